@@ -1,0 +1,1 @@
+"""Algorithms that several effects use."""

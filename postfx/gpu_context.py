@@ -1,0 +1,70 @@
+"""Gets a GPU context under `blender --background`, where Blender starts with none."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+from typing import Any, cast
+
+import bpy
+import gpu
+
+from .errors import PostFXError
+from .scratch import scratch_render, scratch_scene
+
+NO_DRIVER = (
+    "No GPU driver was found. Install your GPU's OpenGL driver, or Mesa's software one "
+    "(Debian and Ubuntu: apt install libegl1 libegl-mesa0 libgl1-mesa-dri libopengl0)"
+)
+
+
+def ensure() -> None:
+    if _works():
+        return
+    if sys.platform == "linux" and not _has_egl_display() and "vulkan" not in sys.argv:
+        raise PostFXError(NO_DRIVER)  # Blender would abort instead of raising
+    try:
+        if hasattr(gpu, "init"):
+            cast(Any, gpu).init()
+        else:
+            _render_with_context()
+    except (RuntimeError, SystemError) as error:
+        raise PostFXError(NO_DRIVER) from error
+    if not _works():
+        raise PostFXError(NO_DRIVER)
+
+
+def _works() -> bool:
+    try:
+        gpu.types.GPUOffScreen(1, 1).free()
+    except (RuntimeError, SystemError):
+        return False
+    return True
+
+
+def _has_egl_display() -> bool:
+    try:
+        egl = ctypes.CDLL("libEGL.so.1")
+    except OSError:
+        return False
+    egl.eglQueryString.restype = ctypes.c_char_p
+    egl.eglQueryString.argtypes = (ctypes.c_void_p, ctypes.c_int)
+    egl_extensions = 0x3055
+    # With no vendor's driver behind it, the dispatch library offers no platform.
+    return b"_platform_" in (egl.eglQueryString(None, egl_extensions) or b"")
+
+
+class _ContextEngine(bpy.types.RenderEngine):
+    bl_idname = "POSTFX_CONTEXT"
+    bl_label = "PostFX GPU context"
+    bl_use_gpu_context = True
+
+    def render(self, depsgraph: Any) -> None:  # type: ignore[override]
+        """Blender has made the context by now, and it outlives the render."""
+
+
+def _render_with_context() -> None:
+    """Before `gpu.init()`, only a render engine could ask for a context."""
+    with scratch_scene() as scene:
+        scene.render.resolution_x = scene.render.resolution_y = 4
+        scratch_render(scene, _ContextEngine)

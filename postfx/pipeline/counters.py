@@ -1,0 +1,15 @@
+"""Running totals of GPU work, for tests and the benchmark."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Counters:
+    compiled: int = 0  # shaders
+    allocated: int = 0  # off-screen buffers, uniform buffers and tables
+    recorded: int = 0  # plans
+    drawn: int = 0  # passes
+    live_bytes: int = 0  # colour held in off-screen buffers now
+
+
+counters = Counters()

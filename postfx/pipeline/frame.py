@@ -1,0 +1,101 @@
+"""A frame on its way into the stack, and the result that comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+from mathutils import Matrix
+
+from .graph import Size, Table
+
+if TYPE_CHECKING:
+    from gpu.types import GPUOffScreen, GPUTexture
+
+Rect = tuple[float, float, float, float]  # x, y, width, height
+
+BACKGROUND_DEPTH = 1e9  # FAR in lib/core.glsl; anything beyond a tenth of it is background
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A camera's optics. Lengths are in millimetres, distances in scene units."""
+
+    focal_length: float = 50.0
+    sensor_width: float = 36.0  # the part of the sensor that the frame's width covers
+    focus_distance: float = 10.0
+    f_stop: float = 2.8
+    blades: int = 0
+    blade_rotation: float = 0.0
+    blade_ratio: float = 1.0
+    ortho_width: float = 0.0  # the frame's width in scene units; 0 for a perspective camera
+
+
+@dataclass(frozen=True)
+class Camera:
+    lens: Lens
+    view: Matrix  # world to view space, where the camera looks down -Z
+    projection: Matrix  # view space to clip space of the whole camera frame
+    previous: Matrix | None = None  # world to clip space one frame earlier, if it moved
+
+    @staticmethod
+    def default(aspect: float) -> Camera:
+        """A 50 mm lens at the origin, for pictures that come without a camera."""
+        lens = Lens()
+        zoom = 2 * lens.focal_length / lens.sensor_width
+        rows = [(zoom, 0, 0, 0), (0, zoom * aspect, 0, 0), (0, 0, -1, -0.2), (0, 0, -1, 0)]
+        return Camera(lens, Matrix.Identity(4), Matrix(rows))
+
+
+@dataclass(frozen=True)
+class ViewTransform:
+    """Scene light to display values: times `gain`, through `table`, to the power of 1 / `gamma`.
+
+    Without a table it is the sRGB curve. The table is indexed as lib/view_transform.glsl says.
+    """
+
+    table: Table | None = None
+    gain: float = 1.0
+    gamma: float = 1.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    color: GPUTexture  # linear, premultiplied
+    rect: Rect  # the whole camera frame, in pixels of `color`; it may reach outside
+    camera: Camera
+    number: int = 1
+    fps: float = 24.0
+    # By `Input`: depth along the view axis in R, view-space normals in RGB, pixels moved per frame
+    # in RG. By `Selection`: coverage in R.
+    inputs: Mapping[Hashable, GPUTexture] = field(default_factory=dict)
+    view: ViewTransform = ViewTransform()
+    precise: bool = True  # 32-bit buffers; else 16-bit
+    cut: bool = False  # history starts again here
+    straight_alpha: bool = False  # bound for a display-referred file with alpha
+
+    @property
+    def size(self) -> Size:
+        return (self.color.width, self.color.height)
+
+    def uniforms(self, scale: float) -> np.ndarray:
+        """The FxFrame struct that shaders get."""
+        view, projection = self.camera.view, self.camera.projection
+        previous = self.camera.previous or projection @ view
+        matrices = (view, view.inverted_safe(), projection, projection.inverted_safe(), previous)
+        data = np.empty(92, dtype=np.float32)
+        data[:80] = np.array(matrices).transpose(0, 2, 1).ravel()
+        data[80:84] = self.rect
+        data[84:88] = (*self.size, scale, self.camera.lens.ortho_width)
+        data[88:] = (self.number, self.number / self.fps, self.fps, 0.0)
+        return data
+
+
+@dataclass(frozen=True)
+class Result:
+    """The processed picture, valid until its pipeline runs again."""
+
+    buffer: GPUOffScreen
+    display_referred: bool  # the view transform is in it; the values are linearised display values

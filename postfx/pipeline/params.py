@@ -1,0 +1,145 @@
+"""The kinds of parameter that an effect can declare, and the values that they hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+Range = tuple[float, float]
+UNBOUNDED: Range = (-1e6, 1e6)
+
+
+class Values(dict[str, Any]):
+    """An effect's settings by name, readable as attributes. Never changed once made."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class Unit(Enum):
+    NONE = auto()
+    FACTOR = auto()
+    PIXELS = auto()  # of the reference frame; an effect receives real pixels
+    DISTANCE = auto()
+    ANGLE = auto()  # radians
+    MILLIMETERS = auto()
+    SECONDS = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Param:
+    name: str
+    default: Any
+    description: str
+    _: KW_ONLY
+    label: str = ""
+    shown: Callable[[Values], bool] | None = None  # the panel hides a setting that has no say
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name.replace("_", " ").title()
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Number(Param):
+    limits: Range = UNBOUNDED
+    soft: Range | None = None  # the slider's range
+    unit: Unit = Unit.NONE
+
+
+class Float(Number):
+    """A real number."""
+
+
+class Int(Number):
+    """A whole number."""
+
+
+class Vector(Number):
+    """Two to four real numbers, as many as the default has."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Color(Param):
+    """RGB in the effect's own colour space."""
+
+    limits: Range = (0.0, 1e4)
+    wheel: bool = False  # show a grading wheel, not a swatch
+
+
+class Bool(Param):
+    """A switch."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Choice(Param):
+    """One of `options`, which maps a lower-case id to its label and description.
+
+    A shader gets a number, to compare with the macro `<TYPE>_<PARAM>_<ID>`.
+    """
+
+    options: Mapping[str, tuple[str, str]]
+
+
+@dataclass(frozen=True)
+class FileData:
+    """A file's content as it travels in the .blend, with the files that it refers to."""
+
+    path: str
+    digest: str
+    content: bytes = field(compare=False, repr=False)
+    companions: Mapping[str, bytes] = field(compare=False, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.path.replace("\\", "/").rpartition("/")[2]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class File(Param):
+    """A file that is copied into the .blend. Its value is a `FileData`, or None."""
+
+    max_bytes: int
+    check: Callable[[FileData], object] | None = None  # raises PostFXError for a broken file
+    companions: Callable[[Path, bytes], Iterable[str]] | None = None  # paths relative to the file
+
+
+class Picture(Param):
+    """A Blender image. Its value is an `Image` to sample, or None."""
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where an object is, in world space. `direction` is its -Z axis, the way a lamp shines."""
+
+    name: str
+    location: tuple[float, ...]
+    direction: tuple[float, ...]
+    is_sun: bool
+
+
+class SceneObject(Param):
+    """An object. Its value is a `Placement`, or None."""
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Objects by name, and a collection. Also the key of their coverage among a frame's inputs."""
+
+    objects: tuple[str, ...] = ()
+    collection: str = ""
+    unseen: bool = False  # they act as windows and are not in the picture
+
+
+class Objects(Param):
+    """Any number of objects, and a collection. Its value is a `Selection`."""
+
+
+class Mask(Param):
+    """A region of the picture. Its value goes to `Passes.mask`."""

@@ -1,0 +1,178 @@
+"""Runs stacks on frames. A viewport, a render and a script each own one `Pipeline`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+from weakref import WeakSet
+
+import gpu
+from gpu.types import GPUTexture, GPUUniformBuf
+
+from .compiler import shader_for
+from .counters import counters
+from .effect import Stack
+from .frame import Frame, Result
+from .graph import Borrowed, Image, Size, Supplied, Table
+from .history import HistoryStore
+from .inspect import Inspection
+from .passes import COLOR, Recording
+from .plan import Plan, Step, make_plan
+from .pool import Buffer, Pool
+from .transfer import bound, free_tables, read_color, table_texture
+
+_SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
+_pipelines: WeakSet[Pipeline] = WeakSet()
+
+Timings = list[tuple[tuple[str, ...], float]]  # for each pass: the layers in it, and seconds
+
+
+class Pipeline:
+    """Keeps buffers, history and the last plan. A steady frame only replays that plan."""
+
+    _format: tuple[Size, bool] | None
+    _output: Buffer | None
+
+    def __init__(self) -> None:
+        self._pool = Pool()
+        self._reset()
+        _pipelines.add(self)
+
+    def run(
+        self,
+        stack: Stack,
+        frame: Frame,
+        inspection: Inspection | None = None,
+        timings: Timings | None = None,
+    ) -> Result:
+        """With `timings`, wait for each pass and append its time there."""
+        if (frame.size, frame.precise) != self._format:
+            self.free()
+            self._format = (frame.size, frame.precise)
+        self._history.move_to(frame.number, frame.cut)
+        scale = frame.rect[3] / stack.reference_height if stack.reference_height else 1.0
+        plan = self._plan_for(stack, frame, scale, inspection)
+        frame_uniforms = self._uniform_buffer(0, frame.uniforms(scale).tobytes())
+
+        if self._output:
+            self._pool.give_back(self._output)
+            self._output = None
+        self._history.begin_frame()
+        stored: dict[Image, Buffer] = {}
+        used: set[Buffer] = set()
+        try:
+            with plain_state():
+                for index, step in enumerate(plan.steps, start=1):
+                    target = stored[step.result] = self._pool.take(step.result.size, step.precise)
+                    used.add(target)
+                    textures = [self._texture(image, frame, stored) for image in step.reads]
+                    uniforms = self._uniform_buffer(index, step.uniforms)
+                    _draw(step, target, frame_uniforms, uniforms, textures, timings)
+                    for image in step.last_reads:
+                        self._pool.give_back(stored.pop(image))
+        except BaseException:
+            self.free()
+            raise
+        for key, image in plan.kept.items():
+            self._history.keep(key, stored[image])
+        output = stored[plan.output]
+        if plan.output not in plan.kept.values():
+            self._output = output
+        self._pool.trim(used, _SPARE_FRAMES * output.bytes)
+        return Result(output.offscreen, plan.display_referred)
+
+    def free(self) -> None:
+        """Free every buffer. The pipeline can run again, with no history."""
+        self._pool.free()
+        self._reset()
+
+    def _reset(self) -> None:
+        self._history = HistoryStore(self._pool)
+        self._format = None
+        self._output = None
+        self._plan: Plan | None = None
+        self._plan_key: object = None
+        self._uniforms: list[tuple[GPUUniformBuf, bytes]] = []
+
+    def _plan_for(
+        self, stack: Stack, frame: Frame, scale: float, inspection: Inspection | None
+    ) -> Plan:
+        past = self._history.past()
+        sizes = {key: (texture.width, texture.height) for key, texture in frame.inputs.items()}
+
+        def key(plan: Plan) -> object:
+            return (
+                (stack, inspection, past, sizes),
+                (frame.rect, frame.fps, frame.view, frame.straight_alpha, frame.camera.lens),
+                (plan.reads_time and frame.number, plan.reads_pose and frame.camera),
+            )
+
+        if self._plan is None or key(self._plan) != self._plan_key:
+            self._plan = make_plan(stack, Recording(frame, scale, past), inspection)
+            self._plan_key = key(self._plan)
+        return self._plan
+
+    def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
+        if index == len(self._uniforms):
+            counters.allocated += 1
+            self._uniforms.append((GPUUniformBuf(data), data))
+        buffer, held = self._uniforms[index]
+        if held != data:
+            buffer.update(data)
+            self._uniforms[index] = (buffer, data)
+        return buffer
+
+    def _texture(self, image: Image, frame: Frame, stored: dict[Image, Buffer]) -> GPUTexture:
+        if isinstance(image, Supplied):
+            if image.key == COLOR:
+                return frame.color
+            return frame.inputs.get(image.key) or self._history.previous[image.key].texture
+        if isinstance(image, Table):
+            return table_texture(image)
+        if isinstance(image, Borrowed):
+            return image.fetch()
+        return stored[image].texture
+
+
+def _draw(
+    step: Step,
+    target: Buffer,
+    frame_uniforms: GPUUniformBuf,
+    uniforms: GPUUniformBuf,
+    textures: list[GPUTexture],
+    timings: Timings | None,
+) -> None:
+    counters.drawn += 1
+    with bound(target.offscreen) as framebuffer:
+        if timings is None:
+            step.shader.draw(frame_uniforms, uniforms, textures)
+            return
+        start = time.perf_counter()
+        step.shader.draw(frame_uniforms, uniforms, textures)
+        read_color(framebuffer, (0, 0, 1, 1))  # waits for the GPU
+        timings.append((step.owners, time.perf_counter() - start))
+
+
+@contextmanager
+def plain_state() -> Iterator[None]:
+    """No blending and no depth test, whatever the caller was drawing with."""
+    state: Any = gpu.state
+    blend, test, mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
+    state.blend_set("NONE")
+    state.depth_test_set("NONE")
+    state.depth_mask_set(False)
+    try:
+        yield
+    finally:
+        state.blend_set(blend)
+        state.depth_test_set(test)
+        state.depth_mask_set(mask)
+
+
+def free_everything() -> None:
+    for pipeline in _pipelines:
+        pipeline.free()
+    shader_for.cache_clear()
+    free_tables()

@@ -1,0 +1,68 @@
+"""Pixels between NumPy and the GPU. Buffers are flat: Blender 4 reverses the strides of others."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, cast
+from weakref import WeakKeyDictionary
+
+import gpu
+import numpy as np
+from gpu.types import Buffer, GPUFrameBuffer, GPUOffScreen, GPUTexture
+
+from .counters import counters
+from .graph import PixelArray, Table
+from .pool import check_size
+
+_tables: WeakKeyDictionary[Table, GPUTexture] = WeakKeyDictionary()
+
+
+def upload(pixels: PixelArray, precise: bool = True) -> GPUTexture:
+    """A texture from `(height, width)`, or RGBA `(height, width, 4)` or `(depth, h, w, 4)`."""
+    size = pixels.shape[::-1] if pixels.ndim == 2 else pixels.shape[-2::-1]
+    check_size((size[0], size[1]))
+    layout = ("R" if pixels.ndim == 2 else "RGBA") + ("32F" if precise else "16F")
+    flat = np.require(pixels, np.float32, ["C", "A", "W"]).reshape(-1)
+    return GPUTexture(size, format=cast(Any, layout), data=_as_buffer(flat))
+
+
+def table_texture(table: Table) -> GPUTexture:
+    if table not in _tables:
+        counters.allocated += 1
+        _tables[table] = upload(table.texels)
+    return _tables[table]
+
+
+def free_tables() -> None:
+    _tables.clear()
+
+
+@contextmanager
+def bound(target: Any) -> Iterator[GPUFrameBuffer]:
+    """Draw into, or read from, an off-screen buffer or a framebuffer."""
+    with target.bind():
+        yield gpu.state.active_framebuffer_get()
+
+
+def download(buffer: GPUOffScreen) -> PixelArray:
+    with bound(buffer) as framebuffer:
+        return read_color(framebuffer, (0, 0, buffer.width, buffer.height))
+
+
+def read_color(framebuffer: GPUFrameBuffer, box: tuple[int, int, int, int]) -> PixelArray:
+    """The pixels in x, y, width, height of the bound `framebuffer`."""
+    pixels = np.empty((box[3], box[2], 4), dtype=np.float32)
+    framebuffer.read_color(*box, 4, 0, "FLOAT", data=_as_buffer(pixels.reshape(-1)))
+    return pixels
+
+
+def read_depth(framebuffer: GPUFrameBuffer, box: tuple[int, int, int, int]) -> PixelArray:
+    depth = np.empty((box[3], box[2]), dtype=np.float32)
+    framebuffer.read_depth(*box, data=_as_buffer(depth.reshape(-1)))
+    return depth
+
+
+def _as_buffer(flat: PixelArray) -> Any:
+    """A view on the same memory."""
+    return cast(Any, Buffer)("FLOAT", flat.size, flat)

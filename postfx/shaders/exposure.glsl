@@ -1,0 +1,4 @@
+vec4 exposure(vec4 color, float stops)
+{
+  return vec4(color.rgb * exp2(stops), color.a);
+}

@@ -1,0 +1,89 @@
+/* In every shader: the frame's facts, colour basics, and the steps that the pipeline adds. */
+
+#define PI 3.14159265358979
+#define TAU 6.28318530717959
+#define FAR 1e9
+
+/* "The frame" is the whole camera frame, also where the buffer holds only a part of it. */
+
+vec2 buffer_size() { return fx_frame.image.xy; }
+vec2 frame_size() { return fx_frame.rect.zw; }
+float frame_aspect() { return fx_frame.rect.z / fx_frame.rect.w; }
+float frame_scale() { return fx_frame.image.z; } /* Real pixels per reference pixel. */
+float frame_number() { return fx_frame.clock.x; }
+float frame_time() { return fx_frame.clock.y; }
+float frame_rate() { return fx_frame.clock.z; }
+
+vec2 frame_pixel(vec2 uv) { return uv * buffer_size() - fx_frame.rect.xy; }
+vec2 frame_uv(vec2 uv) { return frame_pixel(uv) / frame_size(); }
+vec2 buffer_uv(vec2 in_frame) { return (in_frame * frame_size() + fx_frame.rect.xy) / buffer_size(); }
+
+/* Bilinear, clamped at the border. */
+vec4 tap(sampler2D source, vec2 uv) { return textureLod(source, uv, 0.0); }
+
+float luma(vec3 color) { return dot(color, vec3(0.2126, 0.7152, 0.0722)); }
+float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
+float min3(vec3 v) { return min(v.x, min(v.y, v.z)); }
+bool is_background(float depth) { return depth > 0.1 * FAR; }
+
+vec3 straight(vec4 color) { return color.a > 0.0 ? color.rgb / color.a : color.rgb; }
+
+/* Light with no alpha, such as fire, stays light; an empty pixel stays empty. */
+vec4 with_alpha_of(vec3 color, vec4 original)
+{
+  float weight = original.a > 0.0 ? original.a : float(max3(original.rgb) > 0.0);
+  return vec4(color * weight, original.a);
+}
+
+/* Adds light, with the alpha that it needs to show over a transparent background. That alpha is
+ * less than the light itself, so a white glow never darkens what it is laid over. */
+vec4 add_light(vec4 color, vec3 light)
+{
+  float strength = max(max3(light), 0.0);
+  return vec4(color.rgb + light, color.a + max(1.0 - color.a, 0.0) * strength / (1.0 + strength));
+}
+
+/* The sRGB curve, continued above 1, and as a straight line below 0. */
+vec3 linear_to_srgb(vec3 color)
+{
+  vec3 curve = 1.055 * pow(max(color, vec3(0.0031308)), vec3(1.0 / 2.4)) - 0.055;
+  return mix(color * 12.92, curve, greaterThan(color, vec3(0.0031308)));
+}
+
+vec3 srgb_to_linear(vec3 color)
+{
+  vec3 curve = pow((clamp(color, vec3(0.04045), vec3(1e15)) + 0.055) / 1.055, vec3(2.4));
+  return mix(color / 12.92, curve, greaterThan(color, vec3(0.04045)));
+}
+
+/* By their bits: fast-math compilers take isnan() to be false. */
+uvec4 magnitude_bits(vec4 v) { return floatBitsToUint(v) & uvec4(0x7fffffffu); }
+
+vec4 drop_non_finite(vec4 color)
+{
+  return mix(color, vec4(0.0), greaterThanEqual(magnitude_bits(color), uvec4(0x7f800000u)));
+}
+
+vec4 storable(vec4 color, float largest)
+{
+  bvec4 is_nan = greaterThan(magnitude_bits(color), uvec4(0x7f800000u));
+  return clamp(mix(color, vec4(0.0), is_nan), -largest, largest);
+}
+
+vec4 unchanged(vec4 color) { return color; }
+
+vec4 limit_light(vec4 color, float ceiling)
+{
+  return vec4(clamp(color.rgb, -ceiling, ceiling), clamp(color.a, 0.0, 1.0));
+}
+
+/* Exact at both ends, whatever the other side holds. */
+vec4 blend(vec4 before, vec4 after, float amount)
+{
+  return amount <= 0.0 ? before : (amount >= 1.0 ? after : mix(before, after, amount));
+}
+
+vec4 blend_masked(vec4 before, vec4 after, float amount, float mask)
+{
+  return blend(before, after, amount * mask);
+}

@@ -1,0 +1,31 @@
+/* Views for judging. Each returns linearised display values. */
+
+/* Near is white, the focus distance mid-grey, the background black. */
+vec4 show_depth(float depth, float middle)
+{
+  float ratio = max(depth, 0.0) / max(middle, 1e-3);
+  return vec4(srgb_to_linear(vec3(1.0 / (1.0 + ratio * ratio))), 1.0);
+}
+
+vec4 show_mask(float weight) { return vec4(srgb_to_linear(vec3(weight)), 1.0); }
+
+/* Bands by stops from 18 % grey. */
+vec4 show_false_color(vec3 color)
+{
+  float stops = log2(max(luma(color), 1e-8) / 0.18);
+  vec3 band = stops < -7.0 ? vec3(0.3, 0.0, 0.5) :
+              stops < -4.0 ? vec3(0.0, 0.1, 0.9) :
+              stops < -2.0 ? vec3(0.0, 0.6, 0.8) :
+              stops < -0.5 ? vec3(0.3) :
+              stops < 0.5  ? vec3(0.2, 0.8, 0.2) :
+              stops < 2.0  ? vec3(0.7) :
+              stops < 4.0  ? vec3(1.0, 0.9, 0.1) :
+              stops < 6.0  ? vec3(1.0, 0.5, 0.0) :
+                             vec3(1.0, 0.0, 0.0);
+  return vec4(srgb_to_linear(band), 1.0);
+}
+
+vec4 wipe(vec2 uv, vec4 before, vec4 after, float position)
+{
+  return uv.x < position ? before : after;
+}

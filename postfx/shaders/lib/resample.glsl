@@ -1,0 +1,47 @@
+/* Steps between the levels of a pyramid. They work in pixels, not in uv, so that a level's texel
+ * is exactly two of the level below and odd sizes shift nothing. */
+
+/* [1, 3, 3, 1] / 8 along each axis, in four taps. */
+vec4 halve(vec2 pixel, sampler2D source, vec2 source_texel, float shift)
+{
+  vec2 low = (2.0 * pixel + shift - 0.75) * source_texel;
+  vec2 high = low + 1.5 * source_texel;
+  return 0.25 * (tap(source, low) + tap(source, vec2(high.x, low.y)) +
+                 tap(source, vec2(low.x, high.y)) + tap(source, high));
+}
+
+/* A symmetric kernel. `taps` holds (offset, weight) for each of `pairs` taps on one side. */
+vec4 convolve(
+    vec2 uv, vec2 texel, sampler2D source, vec2 axis, float center, mat4 taps, const int pairs)
+{
+  vec4 sum = center * tap(source, uv);
+  for (int i = 0; i < pairs; i++) {
+    vec2 entry = (i & 1) == 0 ? taps[i / 2].xy : taps[i / 2].zw;
+    vec2 offset = entry.x * axis * texel;
+    sum += entry.y * (tap(source, uv + offset) + tap(source, uv - offset));
+  }
+  return sum;
+}
+
+/* A cubic B-spline in four bilinear taps. `position` is in texels of `source`. */
+vec4 tap_cubic(sampler2D source, vec2 source_texel, vec2 position)
+{
+  vec2 base = floor(position - 0.5);
+  vec2 f = position - 0.5 - base;
+  vec2 g = 1.0 - f;
+  vec2 w0 = g * g * g / 6.0;
+  vec2 w3 = f * f * f / 6.0;
+  vec2 w1 = 2.0 / 3.0 - f * f * (1.0 - 0.5 * f);
+  vec2 left = w0 + w1;
+  vec2 right = 1.0 - left;
+  vec2 low = (base - 0.5 + w1 / left) * source_texel;
+  vec2 high = (base + 1.5 + w3 / right) * source_texel;
+  return mix(mix(tap(source, low), tap(source, vec2(high.x, low.y)), right.x),
+             mix(tap(source, vec2(low.x, high.y)), tap(source, high), right.x),
+             right.y);
+}
+
+vec4 enlarge_cubic(vec2 pixel, sampler2D source, vec2 source_texel, float factor, float shift)
+{
+  return tap_cubic(source, source_texel, pixel / factor + shift);
+}

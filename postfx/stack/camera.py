@@ -1,0 +1,80 @@
+"""A Blender camera as the pipeline sees it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mathutils import Matrix
+
+from ..pipeline import Lens, Size
+from ..pipeline.frame import Camera
+
+
+def frame_size(scene: Any) -> Size:
+    render = scene.render
+    percent = render.resolution_percentage
+    return (
+        max(1, render.resolution_x * percent // 100),
+        max(1, render.resolution_y * percent // 100),
+    )
+
+
+def scene_camera(scene: Any, size: Size, camera: Any = None) -> Camera:
+    """`camera`, or the scene's, for a whole frame of `size`. Pass evaluated data."""
+    camera = camera or scene.camera
+    if camera is None or camera.type != "CAMERA":
+        return Camera.default(size[0] / size[1])
+    data, render = camera.data, scene.render
+    aspect = size[0] * render.pixel_aspect_x / (size[1] * render.pixel_aspect_y)
+    is_fit_to_width = data.sensor_fit == "HORIZONTAL" or (data.sensor_fit == "AUTO" and aspect >= 1)
+    sensor = data.sensor_height if data.sensor_fit == "VERTICAL" else data.sensor_width
+    width = 1.0 if is_fit_to_width else aspect  # of the frame, in lengths of the fitted side
+    lens = Lens(
+        focal_length=data.lens,
+        sensor_width=sensor * width,
+        focus_distance=_focus_distance(camera),
+        f_stop=data.dof.aperture_fstop,
+        blades=data.dof.aperture_blades,
+        blade_rotation=data.dof.aperture_rotation,
+        blade_ratio=data.dof.aperture_ratio,
+        ortho_width=data.ortho_scale * width if data.type == "ORTHO" else 0.0,
+    )
+    shift = (2 * data.shift_x / width, 2 * data.shift_y * aspect / width)
+    projection = _projection(lens, aspect, shift, data.clip_start, data.clip_end)
+    return Camera(lens, camera.matrix_world.normalized().inverted_safe(), projection)
+
+
+def _projection(
+    lens: Lens, aspect: float, shift: tuple[float, float], near: float, far: float
+) -> Matrix:
+    span = max(far - near, 1e-6)
+    if lens.ortho_width:
+        zoom = 2 / lens.ortho_width
+        return Matrix(
+            [
+                (zoom, 0, 0, -shift[0]),
+                (0, zoom * aspect, 0, -shift[1]),
+                (0, 0, -2 / span, -(far + near) / span),
+                (0, 0, 0, 1),
+            ]
+        )
+    zoom = 2 * lens.focal_length / lens.sensor_width
+    return Matrix(
+        [
+            (zoom, 0, shift[0], 0),
+            (0, zoom * aspect, shift[1], 0),
+            (0, 0, -(far + near) / span, -2 * far * near / span),
+            (0, 0, -1, 0),
+        ]
+    )
+
+
+def _focus_distance(camera: Any) -> float:
+    dof = camera.data.dof
+    target = dof.focus_object
+    if target is None:
+        return float(dof.focus_distance)
+    bone = target.pose.bones.get(dof.focus_subtarget) if target.pose else None
+    point = (target.matrix_world @ bone.matrix if bone else target.matrix_world).translation
+    axis = camera.matrix_world.col[2].xyz.normalized()
+    return max(abs(axis.dot(point - camera.matrix_world.translation)), 1e-5)

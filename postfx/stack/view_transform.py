@@ -1,0 +1,124 @@
+"""The scene's view transform as a table, baked by letting Blender save a lattice of colours."""
+
+from __future__ import annotations
+
+import tempfile
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..pipeline import Table
+from ..pipeline.frame import ViewTransform
+from ..scratch import scratch_image, scratch_scene
+
+_STOPS = 18  # the table's axes are log2(1 + 1023 x) / 18, as lib/view_transform.glsl reads them
+_NODES = 4 * _STOPS + 1
+_WHITE_BALANCE = ("use_white_balance", "white_balance_temperature", "white_balance_tint")
+_CURVE_SETTINGS = ("black_level", "white_level", "extend", "tone", "use_clip")
+
+
+@dataclass(frozen=True)
+class ViewSettings:
+    """All that decides the view transform."""
+
+    display: str = "sRGB"
+    view_transform: str = "Standard"
+    look: str = "None"
+    exposure: float = 0.0
+    gamma: float = 1.0
+    white_balance: tuple[Any, ...] = ()
+    curves: tuple[Any, ...] = ()
+
+    @staticmethod
+    def of(owner: Any) -> ViewSettings:
+        """`owner` is a scene, or image settings that override its colour management."""
+        view = owner.view_settings
+        is_balanced = getattr(view, "use_white_balance", False)
+        return ViewSettings(
+            owner.display_settings.display_device,
+            view.view_transform,
+            view.look,
+            view.exposure,
+            view.gamma,
+            tuple(getattr(view, name) for name in _WHITE_BALANCE) if is_balanced else (),
+            _read_curves(view.curve_mapping) if view.use_curve_mapping else (),
+        )
+
+    @staticmethod
+    def for_output(scene: Any) -> ViewSettings:
+        settings = scene.render.image_settings
+        return ViewSettings.of(settings if settings.color_management == "OVERRIDE" else scene)
+
+    def apply_to(self, scene: Any) -> None:
+        scene.display_settings.display_device = self.display
+        view = scene.view_settings
+        view.view_transform, view.look = self.view_transform, self.look
+        view.exposure, view.gamma = self.exposure, self.gamma
+        for name, value in zip(_WHITE_BALANCE, self.white_balance or (False,), strict=False):
+            if hasattr(view, name):
+                setattr(view, name, value)
+        view.use_curve_mapping = bool(self.curves)
+        if self.curves:
+            _write_curves(view.curve_mapping, self.curves)
+
+    @property
+    def baked_part(self) -> ViewSettings | None:
+        """What needs a table. Exposure and gamma stay out of it, so their sliders bake nothing."""
+        exposure = self.exposure if self.curves else 0.0  # curves come before exposure
+        part = replace(self, exposure=exposure, gamma=1.0)
+        return None if part == ViewSettings() else part
+
+
+def view_transform(settings: ViewSettings) -> ViewTransform:
+    """The first call for new settings adds and removes data, which a draw handler must not."""
+    part = settings.baked_part
+    gain = 2.0 ** (settings.exposure - (part.exposure if part else 0.0))
+    return ViewTransform(_bake(part) if part else None, gain, settings.gamma)
+
+
+@lru_cache(maxsize=4)
+def _bake(settings: ViewSettings) -> Table:
+    axis = (np.exp2(np.linspace(0, _STOPS, _NODES)) - 1) / 1023
+    lattice = np.ones((_NODES, _NODES, _NODES, 4), dtype=np.float32)
+    lattice[..., 2], lattice[..., 1], lattice[..., 0] = np.meshgrid(axis, axis, axis, indexing="ij")
+    colors: Any = bpy.data.images.new(".PostFX", _NODES * _NODES, _NODES, float_buffer=True)
+    with scratch_image(colors), scratch_scene() as scene, tempfile.TemporaryDirectory() as folder:
+        colors.pixels.foreach_set(lattice.ravel())
+        settings.apply_to(scene)
+        output = scene.render.image_settings
+        output.file_format, output.color_mode, output.color_depth = "TIFF", "RGB", "16"
+        output.tiff_codec = "NONE"
+        path = str(Path(folder, "view.tif"))
+        colors.save_render(path, scene=scene)
+        with scratch_image(bpy.data.images.load(path)) as saved:
+            saved.colorspace_settings.is_data = True
+            saved.pixels.foreach_get(lattice.reshape(-1))
+    return Table(lattice)
+
+
+def _read_curves(mapping: Any) -> tuple[Any, ...]:
+    settings = (getattr(mapping, name) for name in _CURVE_SETTINGS)
+    return (
+        tuple(value if isinstance(value, str | bool) else value[:] for value in settings),
+        tuple(
+            tuple((point.location[:], point.handle_type) for point in curve.points)
+            for curve in mapping.curves
+        ),
+    )
+
+
+def _write_curves(mapping: Any, curves: tuple[Any, ...]) -> None:
+    for name, value in zip(_CURVE_SETTINGS, curves[0], strict=True):
+        setattr(mapping, name, value)
+    for curve, points in zip(mapping.curves, curves[1], strict=True):
+        while len(curve.points) > len(points):
+            curve.points.remove(curve.points[1])
+        while len(curve.points) < len(points):
+            curve.points.new(0.5, 0.5)
+        for point, (location, handle) in zip(curve.points, points, strict=True):
+            point.location, point.handle_type = location, handle
+    mapping.update()

@@ -1,0 +1,177 @@
+"""What must hold for every effect. A new one is checked with no edit here."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.effects import EFFECTS
+from bl_ext.user_default.postfx.pipeline import Bool, Choice, Float, Int, glsl
+from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.stack import presets
+from bl_ext.user_default.postfx.stack.fields.plain import stored_number
+from support.pictures import effect, flat, noise, preset
+from support.samples import at_work
+
+every_effect = pytest.mark.parametrize("kind", sorted(EFFECTS))
+
+METAL_WORDS = (
+    "kernel vertex fragment device constant thread threadgroup half sampler texture2d template "
+    "namespace using class new delete this auto char short long signed unsigned static extern "
+    "operator private public typename union virtual friend and or not xor filter sample patch "
+    "input output common active noise1 noise2 noise3 noise4 buffer shared"
+)
+
+
+def slope(width, height):
+    depth = np.linspace(2, 30, width * height, dtype=np.float32).reshape(height, width)
+    depth[height // 3 : height // 2, width // 3 : width // 2] = 1.5
+    depth[height - height // 4 :] = np.inf
+    return depth
+
+
+def process(pixels, *entries):
+    """The last of two frames, so that history has a say."""
+    height, width = pixels.shape[:2]
+    processor = api.Processor(preset(*entries, reference_height=270))
+    processor.process(pixels[::-1], frame=1, depth=slope(width, height))
+    result = processor.process(pixels, frame=2, depth=slope(width, height))
+    processor.free()
+    return result
+
+
+@every_effect
+def test_bad_pixels_give_a_finite_picture(kind):
+    source = noise(48, 40)
+    for x, bad in enumerate([np.nan, np.inf, -np.inf, -5.0, 1e30, -1e30]):
+        source[20, 4 + 7 * x, :3] = bad
+        source[10, 4 + 7 * x] = bad
+    assert np.isfinite(process(source, at_work(kind))).all()
+
+
+@every_effect
+def test_nan_and_infinity_count_as_black(kind):
+    clean, broken = noise(48, 40), noise(48, 40)
+    clean[20, 10:13, :3] = 0
+    broken[20, 10:13, :3] = np.array([np.nan, np.inf, -np.inf])[:, None]
+    assert np.array_equal(process(broken, at_work(kind)), process(clean, at_work(kind)))
+
+
+@every_effect
+@pytest.mark.parametrize("size", [(1, 1), (2, 3), (4096, 2)])
+def test_tiny_and_odd_frames_work(kind, size):
+    result = process(noise(*size), at_work(kind))
+    assert result.shape == (size[1], size[0], 4)
+    assert np.isfinite(result).all()
+
+
+@every_effect
+def test_an_opaque_picture_stays_opaque(kind):
+    np.testing.assert_allclose(process(noise(48, 40, peak=4), at_work(kind))[..., 3], 1, atol=2e-3)
+
+
+@every_effect
+def test_an_empty_picture_stays_empty(kind):
+    result = process(flat(48, 40, (0, 0, 0, 0)), at_work(kind))
+    assert (result[result[..., 3] == 0] == 0).all()
+
+
+@every_effect
+def test_mix_fades_from_the_input_to_the_result(kind):
+    source = noise(48, 40, peak=0.95)
+    full, half, none = (process(source, at_work(kind) | {"mix": mix}) for mix in (1, 0.5, 0))
+    np.testing.assert_allclose(none, source, atol=1e-6)
+    np.testing.assert_allclose(half, (source + full) / 2, atol=1e-4, rtol=1e-4)
+
+
+@every_effect
+def test_a_mask_limits_where_it_shows(kind):
+    source = noise(48, 40, peak=0.95)
+    left = {"type": "rectangle", "center": [0, 0.5], "size": [1, 2]}
+    np.testing.assert_allclose(
+        process(source, at_work(kind) | {"mask": left})[:, 25:], source[:, 25:], atol=1e-6
+    )
+
+
+@every_effect
+def test_a_frame_processed_twice_is_the_same_and_compiles_nothing(kind):
+    source = noise(48, 40, peak=4)
+    first = process(source, at_work(kind))
+    compiled = counters.compiled
+    assert np.array_equal(process(source, at_work(kind)), first)
+    assert counters.compiled == compiled
+
+
+@every_effect
+def test_every_choice_and_each_end_of_every_slider_works(kind):
+    source = noise(24, 20, peak=4)
+    entry = at_work(kind)
+    for param in EFFECTS[kind].params:
+        tried = ()
+        if isinstance(param, Float | Int):
+            tried = param.limits
+        elif isinstance(param, Choice):
+            tried = param.options
+        elif isinstance(param, Bool):
+            tried = (not param.default,)
+        for value in tried:
+            varied = entry | {"params": entry["params"] | {param.name: value}}
+            assert np.isfinite(process(source, varied)).all(), (param.name, value)
+
+
+@every_effect
+def test_values_that_it_calls_neutral_change_no_pixel(kind):
+    source = noise(24, 20, peak=0.95)
+    (layer,) = presets.parse(preset(effect(kind))).layers
+    (working,) = presets.parse(preset(at_work(kind))).layers
+    assert not working.is_neutral, "tests/support/samples.py has no working values for it"
+    if layer.is_neutral:
+        np.testing.assert_allclose(process(source, effect(kind)), source, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", sorted(kind for kind in EFFECTS if EFFECTS[kind].color_only))
+def test_a_colour_effect_grades_a_half_transparent_pixel_like_an_opaque_one(kind):
+    source = noise(24, 20)
+    opaque = process(source, at_work(kind))
+    np.testing.assert_allclose(process(source / 2, at_work(kind)), opaque / 2, atol=1e-4)
+
+
+def test_it_all_survives_a_scene_and_a_preset(scene):
+    api.load_preset(scene, preset(*map(at_work, sorted(EFFECTS))))
+    saved = json.loads(json.dumps(api.dump_preset(scene)))
+    api.load_preset(scene, saved)
+    assert api.dump_preset(scene) == saved
+    assert [entry["type"] for entry in saved["effects"]] == sorted(EFFECTS)
+
+
+def test_all_shaders_can_share_one_pass():
+    defined = {}
+    for source in glsl.with_includes(
+        glsl.load(path.relative_to(glsl.SHADERS).with_suffix("").as_posix())
+        for path in glsl.SHADERS.rglob("*.glsl")
+    ):
+        pattern = r"^(?:#define|const \w+|struct|\w+) (\w+)"
+        for name in set(re.findall(pattern, source.body, re.MULTILINE)):
+            assert defined.setdefault(name, source.name) == source.name, name
+
+
+@pytest.mark.parametrize("path", sorted(glsl.SHADERS.rglob("*.glsl")), ids=lambda path: path.stem)
+def test_shaders_use_no_word_that_another_backend_reserves(path):
+    words = set(re.findall(r"\w+", glsl.without_comments(path.read_text())))
+    assert not words & set(METAL_WORDS.split())
+
+
+@every_effect
+def test_its_declaration_is_complete(kind):
+    declared = EFFECTS[kind]
+    assert len(declared.description) > 15
+    for param in declared.params:
+        assert len(param.description) > 8, param.name
+        if isinstance(param, Float | Int):
+            low, high = param.soft or param.limits
+            assert param.limits[0] <= low <= param.default <= high <= param.limits[1], param.name
+            assert high - low < 1e5, f"{param.name} needs a soft range"
+        if isinstance(param, Choice):
+            assert len(set(map(stored_number, param.options))) == len(param.options)

@@ -1,0 +1,23 @@
+"""Runs pytest inside Blender: tests/window with a window, all the others without."""
+
+import os
+import sys
+from pathlib import Path
+
+import bpy
+
+TESTS = Path(__file__).parent
+sys.path += [os.environ["POSTFX_TEST_PACKAGES"], str(TESTS)]
+
+import pytest  # noqa: E402
+
+given = sys.argv[sys.argv.index("--") + 1 :]
+names_tests = any(Path(argument.partition("::")[0]).exists() for argument in given)
+
+if bpy.app.background:
+    chosen = [] if names_tests else [str(TESTS)]
+    sys.exit(pytest.main([*chosen, f"--ignore={TESTS / 'window'}", *given]))
+
+from support.event_loop import run_pytest  # noqa: E402
+
+run_pytest([*([] if names_tests else [str(TESTS / "window")]), *given])

@@ -22,7 +22,7 @@ def declared_effect(item: Any) -> Effect:
 def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
     """`is_final` is false for the viewport, where an effect may show its last good state."""
     effect = declared_effect(item)
-    return effect, read_values(item.params, effect.params)
+    return _specialized(effect, read_values(item.params, effect.params))
 
 
 def write(item: Any, effect: Effect, values: Values) -> None:
@@ -30,7 +30,7 @@ def write(item: Any, effect: Effect, values: Values) -> None:
 
 
 def parse(effect: Effect, given: Any, folder: Path) -> tuple[Effect, Values]:
-    return effect, parse_values(effect.params, given, folder)
+    return _specialized(effect, parse_values(effect.params, given, folder))
 
 
 def dump(effect: Effect, values: Values) -> dict[str, Any]:
@@ -39,3 +39,8 @@ def dump(effect: Effect, values: Values) -> dict[str, Any]:
 
 def draw(layout: Any, item: Any) -> None:
     draw_values(layout, item.params, declared_effect(item).params)
+
+
+def _specialized(effect: Effect, values: Values) -> tuple[Effect, Values]:
+    """`specialize` gives the same object for the same definition, so that stacks compare equal."""
+    return effect.specialize(values) if effect.specialize else effect, values

@@ -1,0 +1,1 @@
+"""Readers and writers of other programs' files. Nothing here touches Blender or the GPU."""

@@ -1,0 +1,99 @@
+"""Bloom, with the controls of EEVEE's old one."""
+
+from ..pipeline import (
+    CEILING,
+    Category,
+    Choice,
+    Color,
+    Effect,
+    Float,
+    Image,
+    Mask,
+    Passes,
+    Unit,
+    Values,
+)
+from .shared.glow import glow
+
+# Equal light in each octave falls off as 1 / r², like the glare in an eye or a lens.
+_OCTAVES = (1.0,) * 6
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    light = fx.draw("bloom_source", color=image, limit=p.clamp or CEILING)
+    if mask := fx.mask(p.source_mask, image):
+        light = fx.draw("bloom_masked", light=light, mask=mask)
+    spread = glow(fx, light, p.radius, _OCTAVES)
+    gain = [p.intensity * part for part in p.tint]
+    if p.mode == "scatter":
+        gain = [min(part, 1.0) for part in gain]
+        image = fx.draw("bloom_take", color=image, light=light, gain=gain)
+    fx.preview("glow", fx.draw("bloom_alone", glow=spread, gain=gain))
+    return fx.draw("bloom_add", color=image, glow=spread, gain=gain)
+
+
+EFFECT = Effect(
+    type="bloom",
+    label="Bloom",
+    description="A soft, round glow around bright light",
+    category=Category.LIGHT,
+    params=(
+        Float(
+            "intensity",
+            0.4,
+            "Share of the light above the threshold that becomes glow; Scatter stops at 1",
+            limits=(0, 100),
+            soft=(0, 2),
+        ),
+        Float(
+            "threshold",
+            0.8,
+            "Only light above this level glows, judged by the brightest channel",
+            limits=(0, 1e4),
+            soft=(0, 10),
+        ),
+        Float(
+            "knee",
+            0.5,
+            "How far below the threshold the glow starts to fade in, as a share of it",
+            limits=(0, 1),
+            unit=Unit.FACTOR,
+        ),
+        Float(
+            "radius",
+            400.0,
+            "How far the glow reaches",
+            limits=(0, 8192),
+            soft=(16, 1080),
+            unit=Unit.PIXELS,
+        ),
+        Color("tint", (1.0, 1.0, 1.0), "Multiplies the glow"),
+        Float(
+            "clamp",
+            0.0,
+            "The most light that a pixel gives to the glow, to tame fireflies; 0 for no limit",
+            limits=(0, CEILING),
+            soft=(0, 200),
+        ),
+        Choice(
+            "mode",
+            "add",
+            "Where the glow's light comes from",
+            options={
+                "add": ("Add", "Add the glow to the picture, as EEVEE did"),
+                "scatter": ("Scatter", "Take it from its source, so that the total light is kept"),
+            },
+        ),
+        Mask(
+            "source_mask",
+            None,
+            "Only light from here glows, and its glow spreads past the outline",
+            label="Source",
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.intensity == 0,
+    spreads_light=True,
+    adds_light=True,
+    previews={"glow": "Bloom Alone"},
+)

@@ -1,0 +1,70 @@
+"""Glows: a weighted sum of the levels of one pyramid, each about twice as wide as the last."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ...pipeline import Image, Passes
+from ...pipeline.gaussian import half
+
+
+def glow(fx: Passes, light: Image, radius: float, octaves: Sequence[float]) -> Image:
+    """`light` spread out, with its sum kept.
+
+    `octaves` weighs bells that reach `radius` pixels (three sigmas), half as far, and so on.
+    """
+    weights = _level_weights(radius / 3, octaves)
+    if len(weights) == 1:
+        return light
+    extents = [(light.width / 2**level, light.height / 2**level) for level in range(len(weights))]
+    levels = [light, fx.draw("lib/resample:halve", half(light.size), source=light, shift=0)]
+    for finer, (width, height) in pairwise(extents[1:]):
+        size = (_texels(width), _texels(height))
+        levels.append(fx.draw("lib/glow:glow_reduce", size, source=levels[-1], extent=finer))
+
+    total = levels[-1]
+    for level in reversed(range(len(levels) - 1)):
+        size = levels[level].size
+        if level:
+            total = fx.draw("lib/glow:glow_enlarge", size, source=total, extent=extents[level + 1])
+        else:
+            total = fx.draw("lib/resample:enlarge_linear", size, source=total, factor=2)
+        if weights[level]:
+            share = weights[level] / sum(weights[level:])
+            total = fx.draw("lib/core:blend", before=total, after=levels[level], amount=share)
+    return total
+
+
+def _level_weights(sigma: float, octaves: Sequence[float]) -> list[float]:
+    """Each bell is split between the two levels around it, in shares that give it its variance.
+
+    So the glow's width follows `sigma` smoothly, wherever the levels fall at this resolution.
+    """
+    variances = [0.0]
+    while variances[-1] < sigma**2:
+        variances.append(_variance(len(variances)))
+    if len(variances) == 1:
+        return [1.0]
+    weights = [0.0] * len(variances)
+    for octave, weight in enumerate(octaves):
+        wanted = sigma**2 / 4**octave
+        wider = next(level for level in range(1, len(variances)) if variances[level] >= wanted)
+        share = (wanted - variances[wider - 1]) / (variances[wider] - variances[wider - 1])
+        weights[wider] += weight * share
+        weights[wider - 1] += weight * (1 - share)
+    return weights
+
+
+def _variance(level: int) -> float:
+    """Of the way down to a level and up again, in pixels squared.
+
+    The first step adds 3/4 each way. In its own texels, each further one adds 7/16 down, 11/16 up.
+    """
+    return 1.5 + sum(18 / 16 * 4**step for step in range(2, level + 1))
+
+
+def _texels(extent: float) -> int:
+    """Enough for a bilinear tap at the picture's very edge."""
+    return int(extent) if extent.is_integer() else math.ceil(extent + 0.5)

@@ -1,0 +1,57 @@
+/* The steps of a glow's pyramid, after Jimenez, "Next Generation Post Processing in Call of Duty:
+ * Advanced Warfare" (2014). */
+
+/* The light above `threshold`. A parabola, `knee` wide on each side, rounds off the corner. */
+vec3 light_above(vec3 light, float threshold, float knee)
+{
+  float brightness = max3(light);
+  float ramp = clamp(brightness - threshold + knee, 0.0, 2.0 * knee);
+  float excess = max(ramp * ramp / (4.0 * knee + 1e-9), brightness - threshold);
+  return max(light, 0.0) * (excess / max(brightness, 1e-9));
+}
+
+vec4 highlights(vec4 color, float threshold)
+{
+  return vec4(light_above(color.rgb, threshold, 0.5 * threshold), 1.0);
+}
+
+/* The picture goes on as its mirror image, so light is neither lost nor gained at the border.
+ * `position` and `extent`, the picture's size, are in texels; the result is a uv. */
+vec2 mirrored_uv(vec2 position, vec2 extent, vec2 source_texel)
+{
+  return (extent - abs(extent - abs(position))) * source_texel;
+}
+
+vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
+{
+  return tap(source, low) + tap(source, vec2(high.x, low.y)) + tap(source, vec2(low.x, high.y)) +
+         tap(source, high);
+}
+
+/* Thirteen taps: half of a 4×4 box in the middle, and an eighth of each of four around it. */
+vec4 glow_reduce(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+{
+  vec2 middle = mirrored_uv(2.0 * pixel, extent, source_texel);
+  vec2 low = mirrored_uv(2.0 * pixel - 2.0, extent, source_texel);
+  vec2 high = mirrored_uv(2.0 * pixel + 2.0, extent, source_texel);
+  vec4 inner = tap_corners(source,
+                           mirrored_uv(2.0 * pixel - 1.0, extent, source_texel),
+                           mirrored_uv(2.0 * pixel + 1.0, extent, source_texel));
+  vec4 sides = tap(source, vec2(low.x, middle.y)) + tap(source, vec2(high.x, middle.y)) +
+               tap(source, vec2(middle.x, low.y)) + tap(source, vec2(middle.x, high.y));
+  return (inner + tap(source, middle)) / 8.0 + sides / 16.0 + tap_corners(source, low, high) / 32.0;
+}
+
+/* A 3×3 tent of bilinear taps weighs four texels [1, 5, 7, 3] / 16 or the reverse along each axis,
+ * so four taps between pairs of texels give the same. */
+vec4 glow_enlarge(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+{
+  vec2 is_odd = 2.0 * fract(0.5 * floor(pixel));
+  vec2 position = 0.5 * pixel;
+  vec2 low = mirrored_uv(position - mix(vec2(11.0 / 12.0), vec2(0.55), is_odd), extent, source_texel);
+  vec2 high = mirrored_uv(position + mix(vec2(0.55), vec2(11.0 / 12.0), is_odd), extent, source_texel);
+  vec2 weight = 0.625 - 0.25 * is_odd;
+  return mix(mix(tap(source, low), tap(source, vec2(high.x, low.y)), weight.x),
+             mix(tap(source, vec2(low.x, high.y)), tap(source, high), weight.x),
+             weight.y);
+}

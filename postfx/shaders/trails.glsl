@@ -1,0 +1,1 @@
+vec4 trails(vec4 color, vec4 previous, float kept) { return mix(color, previous, kept); }

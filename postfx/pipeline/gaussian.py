@@ -7,6 +7,7 @@ a cubic B-spline. Halving and the spline blur too, so their variance is taken of
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from .graph import Image, Size
@@ -47,21 +48,37 @@ def half(size: Size) -> Size:
     return ((size[0] + 1) // 2, (size[1] + 1) // 2)
 
 
-def _separable(fx: Passes, image: Image, sigma: float) -> Image:
-    taps = _paired_taps(sigma)
-    for axis in ((1, 0), (0, 1)):
-        image = fx.draw("lib/resample:convolve", image.size, source=image, axis=axis, **taps)
-    return image
+def convolve(
+    fx: Passes,
+    image: Image,
+    center: float,
+    taps: Sequence[tuple[float, float]],
+    axis: tuple[int, int],
+) -> Image:
+    """A symmetric kernel: the centre's weight, and up to eight (offset, weight) for each side."""
+    packed = [number for tap in taps for number in tap]
+    return fx.draw(
+        "lib/resample:convolve",
+        image.size,
+        source=image,
+        axis=axis,
+        center=center,
+        taps=packed + [0.0] * (16 - len(packed)),
+        pairs=len(taps),
+    )
 
 
-def _paired_taps(sigma: float) -> dict[str, object]:
-    """One bilinear tap reads two texels, placed between them by their weights."""
+def narrow_gaussian(fx: Passes, image: Image, sigma: float, axis: tuple[int, int]) -> Image:
+    """Along one axis, for a sigma up to 3.5. A tap reads two texels, placed by their weights."""
     pairs = min(_MAX_PAIRS, max(1, math.ceil(sigma * _REACH / 2)))
     weights = [math.exp(-0.5 * (i / max(sigma, 1e-3)) ** 2) for i in range(2 * pairs + 1)]
     total = 2 * sum(weights) - weights[0]
-    taps = [0.0] * 16
-    for pair in range(pairs):
-        near, far = weights[2 * pair + 1 : 2 * pair + 3]
-        offset = 2 * pair + 1 + (far / (near + far) if near else 0.0)
-        taps[2 * pair : 2 * pair + 2] = (offset, (near + far) / total)
-    return {"center": weights[0] / total, "taps": taps, "pairs": pairs}
+    taps = []
+    for index in range(1, 2 * pairs, 2):
+        near, far = weights[index : index + 2]
+        taps.append((index + (far / (near + far) if near else 0.0), (near + far) / total))
+    return convolve(fx, image, weights[0] / total, taps, axis)
+
+
+def _separable(fx: Passes, image: Image, sigma: float) -> Image:
+    return narrow_gaussian(fx, narrow_gaussian(fx, image, sigma, (1, 0)), sigma, (0, 1))

@@ -50,3 +50,21 @@ vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, float facto
 {
   return tap(source, pixel / factor * source_texel);
 }
+
+/* A tent that reaches `factor` pixels each way, two pixels to a tap. */
+vec4 shrink(vec2 pixel, sampler2D source, vec2 source_texel, int factor)
+{
+  float reach = float(factor);
+  vec2 middle = pixel * reach;
+  vec2 first = floor(middle - reach + 0.25) + 0.5;
+  vec4 sum = vec4(0.0);
+  for (int y = 0; y < factor; y++) {
+    for (int x = 0; x < factor; x++) {
+      vec2 position = first + 2.0 * vec2(float(x), float(y));
+      vec2 second = reach - abs(position + 1.0 - middle);
+      vec2 both = reach - abs(position - middle) + second;
+      sum += both.x * both.y * tap(source, (position + second / both) * source_texel);
+    }
+  }
+  return sum / (reach * reach * reach * reach);
+}

@@ -1,0 +1,73 @@
+"""An exact box blur whose cost grows with the logarithm of its radius.
+
+The windows of four neighbouring texels share nearly all their length. That core is found once for
+the four, as a window over the means of blocks of four texels: the same problem, a quarter the size.
+Nothing is subtracted, as running sums would, so a very bright pixel leaves no error behind it.
+"""
+
+import math
+
+from ..pipeline import Category, Effect, Float, Image, Int, Passes, Size, Values
+from .shared.reduced import enlarge, shrink, whole_factor
+
+Axis = tuple[int, int]
+
+_BLOCK = 4
+_LONGEST_DIRECT = 14  # texels; up to here, plain taps cost less than two more passes
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    texel = p.downsample * fx.scale
+    factor = whole_factor(texel) if p.downsample > 1 else 1
+    ratio = texel / factor
+    # The centre texel follows the frame's scale like the others, once there is a blur.
+    reach = max(p.radius * ratio + 0.5 * (ratio - 1) * min(p.radius, 1), 0.0)
+    small = shrink(fx, image, factor)
+    for axis in ((1, 0), (0, 1)):
+        small = _mean(fx, small, small.size, axis, -reach, reach + 1)
+    return enlarge(fx, small, factor)
+
+
+def _mean(fx: Passes, source: Image, size: Size, axis: Axis, start: float, end: float) -> Image:
+    """For each texel x of `size`, the mean of `source` from x + `start` to x + `end`."""
+    if end - start <= _LONGEST_DIRECT:
+        pairs = math.ceil((math.ceil(end) - math.floor(start)) / 2)
+        window = (start, end)
+        return fx.draw("box_blur", size, source=source, axis=axis, window=window, pairs=pairs)
+    first, last = math.ceil(start) + _BLOCK - 1, math.floor(end)
+    count = (last - first) // _BLOCK
+    # The outermost blocks lie wholly outside, so clamping them equals clamping the picture.
+    lead, phase = first // _BLOCK + 2, first % _BLOCK - 2 * _BLOCK
+    blocks = fx.draw(
+        "box_blur_blocks", _in_blocks(source.size, axis, 3), source=source, axis=axis, phase=phase
+    )
+    whole = _mean(fx, blocks, _in_blocks(size, axis, 0), axis, lead, lead + count)
+    marks = (first, first + count * _BLOCK, last)
+    core = fx.draw("box_blur_core", whole=whole, source=source, axis=axis, marks=marks)
+    marks_with_ends = (start, first, last, end)
+    return fx.draw(
+        "box_blur_ends", size, core=core, source=source, axis=axis, marks=marks_with_ends
+    )
+
+
+def _in_blocks(size: Size, axis: Axis, spare: int) -> Size:
+    width, height = (math.ceil(length / _BLOCK) + spare for length in size)
+    return (width, size[1]) if axis[0] else (size[0], height)
+
+
+EFFECT = Effect(
+    type="box_blur",
+    label="Box Blur",
+    description="The plain mean of a square around each pixel, fast at any radius",
+    category=Category.BLUR,
+    params=(
+        Float(
+            "radius", 5.0, "Texels on each side of the centre; a fraction counts in part",
+            limits=(0, 4096), soft=(0, 128),
+        ),
+        Int("downsample", 1, "How many pixels wide a texel is", limits=(1, 4)),
+    ),
+    run=run,
+    neutral=lambda p: p.radius == 0 and p.downsample == 1,
+    spreads_light=True,
+)  # fmt: skip

@@ -1,0 +1,19 @@
+"""Brightness, saturation and contrast, in that order."""
+
+from ..pipeline import Category, Effect, Float, Space
+
+EFFECT = Effect(
+    type="color_adjust",
+    label="Color Adjust",
+    description="Brightness, saturation and contrast, as a game's settings have them",
+    category=Category.COLOR,
+    space=Space.GAMMA,
+    params=(
+        Float("brightness", 1.0, "Multiplies the colour", limits=(0, 100), soft=(0, 3)),
+        Float("saturation", 1.0, "0 is grey; above 1 is more vivid", limits=(0, 100), soft=(0, 3)),
+        Float("contrast", 1.0, "Scales the distance from mid-grey", limits=(0, 100), soft=(0, 3)),
+    ),
+    neutral=lambda p: p.brightness == p.saturation == p.contrast == 1,
+    color_only=True,
+    example={"brightness": 1.1, "saturation": 1.3, "contrast": 1.1},
+)

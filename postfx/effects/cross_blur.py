@@ -1,0 +1,25 @@
+"""A one-pass blur of thirteen taps in a cross."""
+
+from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    return fx.draw("cross_blur", source=image, spacing=p.step)
+
+
+EFFECT = Effect(
+    type="cross_blur",
+    label="Cross Blur",
+    description="A slight blur in one pass, from three taps each way along both axes",
+    category=Category.BLUR,
+    params=(
+        Float("step", 1.0, "Distance between taps", limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS),
+        Float(
+            "base", 1.0, "Sum of all the weights; higher leaves more to the centre and blurs less",
+            limits=(0.1, 1000), soft=(1, 10),
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.step == 0,
+    spreads_light=True,
+)  # fmt: skip

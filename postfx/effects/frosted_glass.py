@@ -1,0 +1,61 @@
+"""The blurred backdrop of a game's menu."""
+
+from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Unit, Values, Vector
+from .shared.reduced import enlarge, shrink, spaced_taps, whole_factor
+
+_WEIGHTS = (0.40, 0.15, 0.10, 0.05)
+_LEAST_AMOUNT = 0.01
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    factor = whole_factor(2 * fx.scale)
+    small = shrink(fx, image, factor)
+    for spacing in (1, 2, 4):
+        for amount, axis in zip(p.amount, ((1, 0), (0, 1)), strict=True):
+            small = spaced_taps(fx, small, _WEIGHTS, spacing * amount / factor, axis)
+    fade = min((max(p.amount) / fx.scale - _LEAST_AMOUNT) / (1 - _LEAST_AMOUNT), 1.0)
+    cover = fx.draw("frosted_glass_panel") if _is_panel(p) else 1.0
+    blurred = enlarge(fx, small, factor)
+    return fx.draw("frosted_glass", color=image, blurred=blurred, fade=fade, cover=cover)
+
+
+def _is_panel(p: Values) -> bool:
+    return bool(p.region == "rectangle")
+
+
+EFFECT = Effect(
+    type="frosted_glass",
+    label="Frosted Glass",
+    description="The blurred, tinted backdrop of a game's menu",
+    category=Category.BLUR,
+    params=(
+        Vector(
+            "amount", (3.0, 3.0), "Blur across and up; from 0 to 1 the whole effect fades in",
+            limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS,
+        ),
+        Color("tint", (1.0, 1.0, 1.0), "Multiplies what is seen through the glass"),
+        Choice(
+            "region", "frame", "Where the glass is",
+            options={
+                "frame": ("Frame or Mask", "The whole frame, or the effect's mask if it has one"),
+                "rectangle": ("Rectangle", "A panel with round corners"),
+            },
+        ),
+        Vector("center", (0.5, 0.5), "Position in the frame", soft=(0, 1), shown=_is_panel),
+        Vector(
+            "size", (0.5, 0.6), "Width and height, as shares of the frame's",
+            limits=(0, 100), soft=(0, 1), shown=_is_panel,
+        ),
+        Float(
+            "corner_radius", 32.0, "Radius of the panel's corners",
+            limits=(0, 8192), soft=(0, 300), unit=Unit.PIXELS, shown=_is_panel,
+        ),
+        Float(
+            "feather", 0.0, "Width of the panel's soft edge",
+            limits=(0, 4096), soft=(0, 300), unit=Unit.PIXELS, shown=_is_panel,
+        ),
+    ),
+    run=run,
+    neutral=lambda p: max(p.amount) <= _LEAST_AMOUNT,
+    spreads_light=True,
+)  # fmt: skip

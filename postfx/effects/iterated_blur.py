@@ -1,0 +1,15 @@
+"""The Gaussian of game engines: rounds of five taps on a smaller picture."""
+
+from ..pipeline import Category, Effect
+from .shared.reduced import ITERATED_PARAMS, iterated_blur
+
+EFFECT = Effect(
+    type="iterated_blur",
+    label="Iterated Blur",
+    description="The five-tap Gaussian of game engines, to preview what a game will show",
+    category=Category.BLUR,
+    params=ITERATED_PARAMS,
+    run=iterated_blur,
+    neutral=lambda p: p.iterations == 0 and p.downsample == 1,
+    spreads_light=True,
+)

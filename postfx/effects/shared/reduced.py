@@ -1,0 +1,63 @@
+"""Blurs as games do them: a few taps, on a picture that is smaller by a whole factor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ...pipeline import Float, Image, Int, Passes, Size, Values
+from ...pipeline.gaussian import convolve
+
+_MAX_FACTOR = 32
+_ITERATED_WEIGHTS = (0.4026, 0.2442, 0.0545)
+
+ITERATED_PARAMS = (
+    Int("iterations", 3, "Rounds of a vertical and a horizontal five-tap pass", limits=(0, 4)),
+    Float("spread", 0.6, "How many texels further apart each round's taps are", limits=(0.2, 3)),
+    Int("downsample", 2, "How many pixels wide a texel of the blurred buffer is", limits=(1, 8)),
+)
+
+
+def whole_factor(texel: float) -> int:
+    """The reduction whose texels are nearest to `texel` pixels wide."""
+    return min(max(int(texel + 0.5), 1), _MAX_FACTOR)
+
+
+def reduced_size(size: Size, factor: int) -> Size:
+    return (-(-size[0] // factor), -(-size[1] // factor))
+
+
+def shrink(fx: Passes, image: Image, factor: int) -> Image:
+    """Averages under a tent: plain blocks would snap small highlights to their grid."""
+    if factor == 1:
+        return image
+    size = reduced_size(image.size, factor)
+    if factor == 2:
+        return fx.draw("lib/resample:halve", size, source=image, shift=0)
+    return fx.draw("lib/resample:shrink", size, source=image, factor=factor)
+
+
+def enlarge(fx: Passes, small: Image, factor: int) -> Image:
+    """Back to the frame's size, bilinearly."""
+    if factor == 1:
+        return small
+    return fx.draw("lib/resample:enlarge_linear", fx.size, source=small, factor=factor)
+
+
+def spaced_taps(
+    fx: Passes, image: Image, weights: Sequence[float], spacing: float, axis: tuple[int, int]
+) -> Image:
+    """A symmetric kernel, given from its centre outwards, with taps `spacing` texels apart."""
+    taps = [(index * spacing, weight) for index, weight in enumerate(weights)]
+    return convolve(fx, image, weights[0], taps[1:], axis)
+
+
+def iterated_blur(fx: Passes, image: Image, p: Values) -> Image:
+    """The blur that `ITERATED_PARAMS` describe."""
+    texel = p.downsample * fx.scale
+    factor = whole_factor(texel)
+    small = shrink(fx, image, factor)
+    for iteration in range(p.iterations):
+        spacing = (1 + iteration * p.spread) * texel / factor
+        for axis in ((0, 1), (1, 0)):
+            small = spaced_taps(fx, small, _ITERATED_WEIGHTS, spacing, axis)
+    return enlarge(fx, small, factor)

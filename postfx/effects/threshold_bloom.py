@@ -1,0 +1,29 @@
+"""The bloom of game tutorials: a threshold, the iterated blur, and a sum."""
+
+from ..pipeline import Category, Effect, Float, Image, Passes, Values
+from .shared.reduced import ITERATED_PARAMS, iterated_blur
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    glow = iterated_blur(fx, fx.draw("threshold_bloom_source", color=image), p)
+    return fx.draw("threshold_bloom", color=image, glow=glow)
+
+
+EFFECT = Effect(
+    type="threshold_bloom",
+    label="Threshold Bloom",
+    description="The tight, simple bloom of many games: bright parts are blurred and added",
+    category=Category.LIGHT,
+    params=(
+        Float(
+            "threshold", 0.6, "Luminance at which the glow starts; it is whole at 1 above this",
+            limits=(0, 1e4), soft=(0, 4),
+        ),
+        Float("intensity", 1.0, "Multiplies the glow", limits=(0, 100), soft=(0, 4)),
+        *ITERATED_PARAMS,
+    ),
+    run=run,
+    neutral=lambda p: p.intensity == 0,
+    spreads_light=True,
+    adds_light=True,
+)  # fmt: skip

@@ -15,8 +15,9 @@ from ..pipeline import (
 )
 from .shared.glow import glow
 
-# Equal light in each octave falls off as 1 / r², like the glare in an eye or a lens.
-_OCTAVES = (1.0,) * 6
+# Equal light in each octave falls off as 1 / r², like the glare in an eye or a lens. The widest
+# have less, or a scene with many lights turns milky.
+_OCTAVES = (0.6, 0.85, 1.0, 1.0, 1.0, 1.0)
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -40,7 +41,7 @@ EFFECT = Effect(
     params=(
         Float(
             "intensity",
-            0.4,
+            0.3,
             "Share of the light above the threshold that becomes glow; Scatter stops at 1",
             limits=(0, 100),
             soft=(0, 2),

@@ -6,31 +6,48 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ...pipeline import Image, Passes
-from ...pipeline.gaussian import half
+from ...pipeline import Float, Image, Passes
 
 
-def glow(fx: Passes, light: Image, radius: float, octaves: Sequence[float]) -> Image:
-    """`light` spread out, with its sum kept.
+def threshold_param(default: float) -> Float:
+    """The setting that `highlights` reads."""
+    description = "Only light above this level counts; it fades in from half of it"
+    return Float("threshold", default, description, limits=(0, 1e4), soft=(0, 10))
+
+
+def highlights(fx: Passes, image: Image) -> Image:
+    return fx.draw("lib/glow:highlights", color=image)
+
+
+def glow(
+    fx: Passes, light: Image, radius: float, octaves: Sequence[float], *, across: bool = False
+) -> Image:
+    """`light` spread out all round, or only `across`, with its sum kept.
 
     `octaves` weighs bells that reach `radius` pixels (three sigmas), half as far, and so on.
     """
     weights = _level_weights(radius / 3, octaves)
-    if len(weights) == 1:
-        return light
-    extents = [(light.width / 2**level, light.height / 2**level) for level in range(len(weights))]
-    levels = [light, fx.draw("lib/resample:halve", half(light.size), source=light, shift=0)]
-    for finer, (width, height) in pairwise(extents[1:]):
+    factor = (2, 1 if across else 2)
+    down, up = (f"lib/glow:glow_{step}{'_across' * across}" for step in ("down", "up"))
+    extents = [
+        (light.width / factor[0] ** level, light.height / factor[1] ** level)
+        for level in range(len(weights))
+    ]
+    levels = [light]
+    for finer, (width, height) in pairwise(extents):
         size = (_texels(width), _texels(height))
-        levels.append(fx.draw("lib/glow:glow_reduce", size, source=levels[-1], extent=finer))
+        if len(levels) == 1:  # The largest steps have the fewest taps.
+            levels.append(fx.draw("lib/glow:glow_first_down", size, source=light, factor=factor))
+        else:
+            levels.append(fx.draw(down, size, source=levels[-1], extent=finer))
 
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
         size = levels[level].size
         if level:
-            total = fx.draw("lib/glow:glow_enlarge", size, source=total, extent=extents[level + 1])
+            total = fx.draw(up, size, source=total, extent=extents[level + 1])
         else:
-            total = fx.draw("lib/resample:enlarge_linear", size, source=total, factor=2)
+            total = fx.draw("lib/resample:enlarge_linear", size, source=total, factor=factor)
         if weights[level]:
             share = weights[level] / sum(weights[level:])
             total = fx.draw("lib/core:blend", before=total, after=levels[level], amount=share)

@@ -28,8 +28,15 @@ vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
          tap(source, high);
 }
 
+/* [1, 3, 3, 1] / 8 along each axis whose `factor` is 2. */
+vec4 glow_first_down(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
+{
+  vec2 middle = factor * pixel * source_texel, offset = 0.75 * (factor - 1.0) * source_texel;
+  return 0.25 * tap_corners(source, middle - offset, middle + offset);
+}
+
 /* Thirteen taps: half of a 4×4 box in the middle, and an eighth of each of four around it. */
-vec4 glow_reduce(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+vec4 glow_down(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 {
   vec2 middle = mirrored_uv(2.0 * pixel, extent, source_texel);
   vec2 low = mirrored_uv(2.0 * pixel - 2.0, extent, source_texel);
@@ -44,14 +51,37 @@ vec4 glow_reduce(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 
 /* A 3×3 tent of bilinear taps weighs four texels [1, 5, 7, 3] / 16 or the reverse along each axis,
  * so four taps between pairs of texels give the same. */
-vec4 glow_enlarge(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+vec4 glow_up(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 {
   vec2 is_odd = 2.0 * fract(0.5 * floor(pixel));
-  vec2 position = 0.5 * pixel;
-  vec2 low = mirrored_uv(position - mix(vec2(11.0 / 12.0), vec2(0.55), is_odd), extent, source_texel);
-  vec2 high = mirrored_uv(position + mix(vec2(0.55), vec2(11.0 / 12.0), is_odd), extent, source_texel);
+  vec2 near = vec2(0.55), far = vec2(11.0 / 12.0);
+  vec2 low = mirrored_uv(0.5 * pixel - mix(far, near, is_odd), extent, source_texel);
+  vec2 high = mirrored_uv(0.5 * pixel + mix(near, far, is_odd), extent, source_texel);
   vec2 weight = 0.625 - 0.25 * is_odd;
   return mix(mix(tap(source, low), tap(source, vec2(high.x, low.y)), weight.x),
              mix(tap(source, vec2(low.x, high.y)), tap(source, high), weight.x),
              weight.y);
+}
+
+/* The same two kernels along x alone. */
+
+vec4 tap_pair(sampler2D source, vec2 source_texel, vec2 extent, vec2 position, float offset)
+{
+  return tap(source, mirrored_uv(position - vec2(offset, 0.0), extent, source_texel)) +
+         tap(source, mirrored_uv(position + vec2(offset, 0.0), extent, source_texel));
+}
+
+vec4 glow_down_across(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+{
+  /* [1, 3, 4, 4, 3, 1] / 16 */
+  vec2 middle = vec2(2.0, 1.0) * pixel;
+  return 0.25 * tap_pair(source, source_texel, extent, middle, 1.75) +
+         0.5 * tap(source, mirrored_uv(middle, extent, source_texel));
+}
+
+vec4 glow_up_across(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+{
+  vec2 middle = vec2(0.5, 1.0) * pixel;
+  return 0.25 * tap_pair(source, source_texel, extent, middle, 1.0) +
+         0.5 * tap(source, mirrored_uv(middle, extent, source_texel));
 }

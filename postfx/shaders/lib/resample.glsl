@@ -46,7 +46,7 @@ vec4 enlarge_cubic(vec2 pixel, sampler2D source, vec2 source_texel, float factor
   return tap_cubic(source, source_texel, pixel / factor + shift);
 }
 
-vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, float factor)
+vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
 {
   return tap(source, pixel / factor * source_texel);
 }

@@ -1,0 +1,52 @@
+"""The level streaks that the cylindrical glass of an anamorphic lens draws through lights."""
+
+import math
+
+from ..pipeline import Category, Color, Effect, Float, Image, Passes, Unit, Values
+from ..pipeline.gaussian import narrow_gaussian
+from .shared.glow import glow, highlights, threshold_param
+from .shared.reduced import enlarge, shrink, whole_factor
+
+_OCTAVES = (8.0, 4.0, 2.0, 1.0)
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    sigma = p.thickness / 2.355  # of a bell that is this wide at half its height
+    # The way down and up again adds a variance of 3/8 of a small texel squared, or nearly.
+    factor = whole_factor(2 ** math.floor(math.log2(max(sigma / math.sqrt(3 / 8), 1.0))))
+    rest = math.sqrt(max((sigma / factor) ** 2 - (3 / 8 if factor > 1 else 0), 0.0))
+    light = narrow_gaussian(fx, shrink(fx, highlights(fx, image), factor), rest, (0, 1))
+    streaks = enlarge(fx, glow(fx, light, p.length / factor, _OCTAVES, across=True), factor)
+    return fx.draw("anamorphic_streaks", color=image, streaks=streaks)
+
+
+EFFECT = Effect(
+    type="anamorphic_streaks",
+    label="Anamorphic Streaks",
+    description="Long, level lines through bright lights, as from a widescreen cinema lens",
+    category=Category.LENS,
+    params=(
+        Float(
+            "intensity", 0.3, "Share of the light above the threshold that becomes streaks",
+            limits=(0, 100), soft=(0, 2),
+        ),
+        threshold_param(3.0),
+        Float(
+            "length", 900.0, "How far a streak reaches to each side",
+            limits=(0, 8192), soft=(50, 3000), unit=Unit.PIXELS,
+        ),
+        Float(
+            "thickness", 4.0, "Height of a point's streak, at half its brightness",
+            limits=(0, 64), soft=(1, 32), unit=Unit.PIXELS,
+        ),
+        Color("tint", (0.2, 0.45, 1.0), "Colour of the streaks"),
+        Float(
+            "source_color", 0.3, "How much of its light's own colour a streak keeps",
+            limits=(0, 1), unit=Unit.FACTOR,
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.intensity == 0,
+    spreads_light=True,
+    adds_light=True,
+)  # fmt: skip

@@ -1,0 +1,36 @@
+"""Lateral chromatic aberration: a lens magnifies each wavelength a little differently."""
+
+import math
+
+from ..pipeline import Bool, Category, Effect, Float, Image, Passes, Unit, Values, Vector
+
+_TAP_SPACING = 1.5  # pixels
+_MAX_STEPS = 16
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    steps = min(math.ceil(abs(p.amount) / _TAP_SPACING), _MAX_STEPS) if p.spectral else 1
+    return fx.draw("chromatic_aberration", source=image, steps=max(steps, 1))
+
+
+EFFECT = Effect(
+    type="chromatic_aberration",
+    label="Chromatic Aberration",
+    description="Colour fringes that grow towards the corners, as from a simple lens",
+    category=Category.LENS,
+    params=(
+        Float(
+            "amount", 4.0, "How far red moves out and blue moves in, at the frame's corners",
+            limits=(-256, 256), soft=(-24, 24), unit=Unit.PIXELS,
+        ),
+        Float(
+            "falloff", 1.5, "Power of the distance from the centre; higher keeps more of it clean",
+            limits=(1, 8), soft=(1, 4),
+        ),
+        Vector("center", (0.5, 0.5), "The point in the frame that stays sharp", soft=(0, 1)),
+        Bool("spectral", True, "Spread a smooth rainbow; off, the three channels move apart whole"),
+    ),
+    run=run,
+    neutral=lambda p: p.amount == 0,
+    spreads_light=True,
+)  # fmt: skip

@@ -1,0 +1,35 @@
+"""Halation: strong light passes through film, and comes back off its base into the red layer."""
+
+from ..pipeline import Category, Color, Effect, Float, Image, Passes, Unit, Values
+from .shared.glow import glow, highlights, threshold_param
+
+_OCTAVES = (1.0, 1.5, 1.0)
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    light = highlights(fx, image)
+    return fx.draw("halation", color=image, light=light, spread=glow(fx, light, p.radius, _OCTAVES))
+
+
+EFFECT = Effect(
+    type="halation",
+    label="Halation",
+    description="The red rim that film shows on the dark side of bright edges",
+    category=Category.LENS,
+    params=(
+        Float(
+            "intensity", 0.4, "Share of the light above the threshold that comes back",
+            limits=(0, 100), soft=(0, 2),
+        ),
+        threshold_param(0.8),
+        Float(
+            "radius", 36.0, "How far the rim reaches",
+            limits=(0, 2048), soft=(4, 150), unit=Unit.PIXELS,
+        ),
+        Color("tint", (1.0, 0.12, 0.03), "Colour of the rim"),
+    ),
+    run=run,
+    neutral=lambda p: p.intensity * p.radius == 0,
+    spreads_light=True,
+    adds_light=True,
+)  # fmt: skip

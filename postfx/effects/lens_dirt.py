@@ -1,0 +1,59 @@
+"""Dirt on the lens, lit by a wide glow of the highlights."""
+
+from ..pipeline import Category, Color, Effect, Float, Image, Int, Passes, Picture, Unit, Values
+from .shared.glow import glow, highlights, threshold_param
+from .shared.reduced import enlarge, reduced_size, whole_factor
+
+_OCTAVES = (2.0, 1.0)
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    if p.image:
+        dirt = fx.draw("lens_dirt_picture", picture=p.image)
+    else:
+        factor = whole_factor(2 * fx.scale)  # it is out of focus, so half size holds all of it
+        specks = fx.draw("lens_dirt_made", reduced_size(fx.size, factor), factor=factor)
+        dirt = enlarge(fx, specks, factor)
+    fx.preview("dirt", dirt)
+    light = glow(fx, highlights(fx, image), p.radius, _OCTAVES)
+    return fx.draw("lens_dirt", color=image, light=light, dirt=dirt)
+
+
+def _is_made(p: Values) -> bool:
+    return p.image is None
+
+
+EFFECT = Effect(
+    type="lens_dirt",
+    label="Lens Dirt",
+    description="Specks and smudges on the lens that light up near bright light",
+    category=Category.LENS,
+    params=(
+        Float("intensity", 1.0, "Multiplies the lit dirt", limits=(0, 1000), soft=(0, 10)),
+        threshold_param(1.0),
+        Float(
+            "radius", 600.0, "How far from a light the dirt is lit",
+            limits=(0, 8192), soft=(100, 2000), unit=Unit.PIXELS,
+        ),
+        Color("tint", (1.0, 1.0, 1.0), "Multiplies the dirt"),
+        Picture("image", None, "Dirt of your own, bright on black, cropped to fill the frame"),
+        Float(
+            "size", 48.0, "Radius of the largest specks",
+            limits=(4, 1024), soft=(12, 120), unit=Unit.PIXELS, shown=_is_made,
+        ),
+        Float(
+            "specks", 0.3, "How many specks there are",
+            limits=(0, 1), unit=Unit.FACTOR, shown=_is_made,
+        ),
+        Float(
+            "smudges", 0.5, "How greasy the lens is",
+            limits=(0, 1), unit=Unit.FACTOR, shown=_is_made,
+        ),
+        Int("seed", 0, "Picks other dirt", limits=(0, 9999), shown=_is_made),
+    ),
+    run=run,
+    neutral=lambda p: p.intensity == 0,
+    spreads_light=True,
+    adds_light=True,
+    previews={"dirt": "Dirt Alone"},
+)  # fmt: skip

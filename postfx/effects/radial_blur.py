@@ -1,0 +1,41 @@
+"""Zoom and spin blur. Both are one complex factor, so a few passes compose into an even smear."""
+
+import math
+
+from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values, Vector
+from .shared.smear import smear_passes
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    width, height = fx.frame_rect[2:]
+    across, up = (max(part, 1 - part) for part in p.center)
+    longest = math.hypot(across * width, up * height) * math.hypot(p.zoom, p.spin)
+    for sampling in smear_passes(longest):
+        image = fx.draw("radial_blur", source=image, **sampling)
+    return image
+
+
+EFFECT = Effect(
+    type="radial_blur",
+    label="Radial Blur",
+    description="Smear the picture away from a point or around it, for speed and dizziness",
+    category=Category.BLUR,
+    params=(
+        Float(
+            "zoom", 0.12, "Length of the streaks, as a share of their distance from the clear area",
+            limits=(0, 2), soft=(0, 0.6),
+        ),
+        Float(
+            "spin", 0.0, "Angle that the arcs cover; with Zoom they are spirals",
+            limits=(-6.2832, 6.2832), soft=(-0.7854, 0.7854), unit=Unit.ANGLE,
+        ),
+        Vector("center", (0.5, 0.5), "Position in the frame", limits=(-10, 10), soft=(0, 1)),
+        Float(
+            "clear_radius", 0.15, "Radius that stays sharp, as a share of the frame's height",
+            limits=(0, 10), soft=(0, 1),
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.zoom == p.spin == 0,
+    spreads_light=True,
+)  # fmt: skip

@@ -1,0 +1,63 @@
+"""A band of focus, with a lens's round blur growing away from it."""
+
+from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values, Vector
+from .shared.reduced import enlarge, shrink, whole_factor
+
+# Each disc of taps is about as wide as the gaps between the taps of the next.
+_MAIN_PAIRS, _MAIN_GAP = 24, 0.22
+_FILL_PAIRS, _FILL_GAP = 4, 0.5
+_SMALLEST_DISC = 1.5  # texels; bilinear taps close narrower gaps
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    factor = max(whole_factor(2 * fx.scale), 2)
+    discs, share = [(1.0, _MAIN_PAIRS)], _MAIN_GAP
+    while share * p.radius / factor > _SMALLEST_DISC:
+        discs.append((share, _FILL_PAIRS))
+        share *= _FILL_GAP
+    # Variances add, so the discs together are as wide as the one that was asked for.
+    width = sum(share**2 for share, _ in discs) ** 0.5
+
+    small = shrink(fx, image, factor)
+    for share, pairs in reversed(discs):
+        circle = fx.draw("tilt_shift_circle", small.size, factor=factor)
+        small = fx.draw(
+            "tilt_shift_disc",
+            circle=circle,
+            source=small,
+            factor=factor,
+            share=share / width,
+            pairs=pairs,
+        )
+    circle = fx.draw("tilt_shift_circle", factor=1)
+    fx.preview("focus", fx.draw("tilt_shift_focus", color=image, circle=circle))
+    blurred = enlarge(fx, small, factor)
+    return fx.draw("tilt_shift", color=image, blurred=blurred, circle=circle, factor=factor)
+
+
+EFFECT = Effect(
+    type="tilt_shift",
+    label="Tilt-Shift",
+    description="Keep a band sharp and blur the rest, so that the scene looks like a miniature",
+    category=Category.LENS,
+    params=(
+        Float(
+            "radius", 18.0, "Radius of the blur circle where it is widest",
+            limits=(0, 256), soft=(0, 64), unit=Unit.PIXELS,
+        ),
+        Vector("center", (0.5, 0.45), "A point in the middle of the sharp band", soft=(0, 1)),
+        Float("angle", 0.0, "Turn of the band", soft=(-1.5708, 1.5708), unit=Unit.ANGLE),
+        Float(
+            "width", 0.12, "Width of the sharp band, as a share of the frame's height",
+            limits=(0, 10), soft=(0, 1),
+        ),
+        Float(
+            "falloff", 0.4, "Distance over which the blur grows, as a share of the frame's height",
+            limits=(0.01, 10), soft=(0.05, 1),
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.radius == 0,
+    spreads_light=True,
+    previews={"focus": "Sharp Band"},
+)  # fmt: skip

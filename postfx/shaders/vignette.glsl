@@ -1,0 +1,18 @@
+/* 1 at the frame's corners, if `center` is its middle. */
+float vignette_distance(vec2 uv, vec2 center, float roundness)
+{
+  vec2 circle = sqrt(2.0) * normalize(frame_size());
+  vec2 p = 2.0 * abs(frame_uv(uv) - center) * mix(vec2(1.0), circle, max(roundness, 0.0));
+  float power = 2.0 + 6.0 * max(-roundness, 0.0);
+  vec2 raised = pow(clamp(p, 1e-4, 1e3), vec2(power));
+  return pow(0.5 * (raised.x + raised.y), 1.0 / power);
+}
+
+vec4 vignette(
+    vec4 picture, vec2 uv, float intensity, float size, float softness, float roundness,
+    vec2 center, vec3 color)
+{
+  float fade = max(size * softness, 2.0 / frame_size().y);
+  float weight = smoothstep(size - fade, size, vignette_distance(uv, center, roundness));
+  return vec4(picture.rgb * mix(vec3(1.0), color, intensity * weight), picture.a);
+}

@@ -24,14 +24,33 @@ float depth_at(sampler2D depth, vec2 uv)
   return texelFetch(depth, clamp(ivec2(uv * vec2(size)), ivec2(0), size - 1), 0).r;
 }
 
-/* The surface's step along `offset`, from the side that does not cross an outline. */
+vec4 fetch_clamped(sampler2D source, ivec2 at)
+{
+  return texelFetch(source, clamp(at, ivec2(0), textureSize(source, 0) - 1), 0);
+}
+
+/* A measure of depth that changes evenly across the screen on any plane, however steep. */
+float planar_depth(float depth) { return is_orthographic() ? depth : -1.0 / max(depth, 1e-6); }
+
+/* What a step in `planar_depth` is measured against: the distance, or without one the frame's width. */
+float planar_unit(float nearest)
+{
+  return is_orthographic() ? fx_frame.image.w : 1.0 / max(nearest, 1e-6);
+}
+
+/* The surface's step along `offset`, from the side on which it goes on straightest. */
 vec3 surface_step(sampler2D depth, vec2 uv, vec2 offset, vec3 center)
 {
-  vec3 ahead = view_position(uv + offset, depth_at(depth, uv + offset)) - center;
-  vec3 behind = center - view_position(uv - offset, depth_at(depth, uv - offset));
+  float here = planar_depth(-center.z);
+  vec2 next = vec2(depth_at(depth, uv + offset), depth_at(depth, uv - offset));
+  vec2 first = vec2(planar_depth(next.x), planar_depth(next.y)) - here;
+  vec2 second = vec2(planar_depth(depth_at(depth, uv + 2.0 * offset)),
+                     planar_depth(depth_at(depth, uv - 2.0 * offset))) - here;
+  vec2 bend = abs(second - 2.0 * first) + 0.01 * abs(first);
   bool has_ahead = all(lessThan(uv + offset, vec2(1.0)));
   bool has_behind = all(greaterThan(uv - offset, vec2(0.0)));
-  return has_ahead && (!has_behind || abs(ahead.z) < abs(behind.z)) ? ahead : behind;
+  return has_ahead && (!has_behind || bend.x < bend.y) ? view_position(uv + offset, next.x) - center :
+                                                         center - view_position(uv - offset, next.y);
 }
 
 vec4 normal_from_depth(vec2 uv, vec2 texel, sampler2D depth)
@@ -50,4 +69,124 @@ vec2 velocity_from_camera(vec2 uv, float depth)
   vec3 position = view_position(uv, is_background(depth) ? 1.0 : depth);
   vec4 world = fx_frame.view_inverse * vec4(position, is_direction ? 0.0 : 1.0);
   return (uv - clip_to_uv(fx_frame.previous * world)) * buffer_size();
+}
+
+/* ---- Outlines ----
+ * Colour is anti-aliased and depth is not: a pixel on an outline holds light from two surfaces, and
+ * the depth of one. An effect that treats it all as that one's draws a jagged halo. */
+
+/* Among a pixel and its eight neighbours. */
+struct DepthSpan {
+  ivec2 nearest_at;
+  ivec2 furthest_at;
+  float nearest;
+  float furthest;
+  bool is_broken; /* by an outline; a slope is not */
+};
+
+DepthSpan depth_span(sampler2D depth, ivec2 at)
+{
+  float own = texelFetch(depth, at, 0).r;
+  DepthSpan span;
+  span.nearest_at = span.furthest_at = at;
+  span.nearest = span.furthest = own;
+  float bend = 0.0;
+  ivec2 last = textureSize(depth, 0) - 1;
+  for (int axis = 0; axis < 4; axis++) {
+    ivec2 offset = axis < 2 ? ivec2(1 - axis, axis) : ivec2(1, 2 * axis - 5);
+    float sum = -2.0 * planar_depth(own);
+    for (int side = -1; side <= 1; side += 2) {
+      ivec2 other_at = clamp(at + side * offset, ivec2(0), last);
+      float other = texelFetch(depth, other_at, 0).r;
+      span.nearest_at = other < span.nearest ? other_at : span.nearest_at;
+      span.furthest_at = other > span.furthest ? other_at : span.furthest_at;
+      span.nearest = min(span.nearest, other);
+      span.furthest = max(span.furthest, other);
+      sum += planar_depth(other);
+    }
+    bend = max(bend, abs(sum));
+  }
+  span.is_broken = bend > 0.03 * planar_unit(span.nearest);
+  return span;
+}
+
+/* A pixel's colour in two parts that add up to it, with a pixel that has each part's depth. */
+struct Sides {
+  vec4 front;
+  vec4 back;
+  ivec2 front_at;
+  ivec2 back_at;
+  float share; /* of the pixel that the front covers */
+};
+
+bool is_nearer(sampler2D depth, ivec2 at, float planar)
+{
+  return planar_depth(fetch_clamped(depth, at).r) < planar;
+}
+
+/* Where `color` lies between `back` and `front`, kept near what the outline's shape suggests. */
+float front_share(vec4 color, vec4 front, vec4 back, float expected)
+{
+  vec4 contrast = front - back;
+  float doubt = 1e-3 * abs(dot(front.rgb, back.rgb)) + 1e-12;
+  float share = (dot(color - back, contrast) + doubt * expected) / (dot(contrast, contrast) + doubt);
+  return clamp(share, max(expected - 0.45, 0.0), min(expected + 0.45, 1.0));
+}
+
+Sides pixel_sides(sampler2D source, sampler2D depth, ivec2 at)
+{
+  vec4 color = texelFetch(source, at, 0);
+  Sides sides;
+  sides.front = color;
+  sides.back = vec4(0.0);
+  sides.front_at = sides.back_at = at;
+  sides.share = 1.0;
+  DepthSpan span = depth_span(depth, at);
+  if (span.is_broken) {
+    float middle = 0.5 * (planar_depth(span.nearest) + planar_depth(span.furthest));
+    bool is_front = is_nearer(depth, at, middle);
+    sides.front_at = is_front ? at : span.nearest_at;
+    sides.back_at = is_front ? span.furthest_at : at;
+
+    float expected = 0.0;
+    vec2 inward = vec2(0.0);
+    for (int i = 0; i < 9; i++) {
+      ivec2 offset = ivec2(i % 3 - 1, i / 3 - 1);
+      float weight = (offset.x == 0 ? 0.7 : 0.15) * (offset.y == 0 ? 0.7 : 0.15);
+      weight *= float(is_nearer(depth, at + offset, middle));
+      expected += weight;
+      inward += weight * vec2(offset);
+    }
+    /* A line one pixel wide has no inward side. */
+    inward = length(inward) > 1e-3 ? inward : vec2(sides.front_at - sides.back_at);
+    ivec2 stride = ivec2(round(1.3 * normalize(inward)));
+
+    /* Pure colours lie a pixel further from the outline. A texture may change there, so the back
+     * is tried in three places, and the one that explains this pixel best is kept. */
+    vec4 front = fetch_clamped(source, sides.front_at);
+    for (int steps = 1; steps <= 2; steps++) {
+      ivec2 inner = at + (is_front ? 1 : steps) * stride;
+      front = is_nearer(depth, inner, middle) ? fetch_clamped(source, inner) : front;
+    }
+    vec4 back = vec4(0.0);
+    float least_error = 1e38;
+    for (int along = -1; along <= 1; along++) {
+      ivec2 outer = at - (is_front ? 2 : 1) * stride + along * ivec2(-stride.y, stride.x);
+      vec4 tried = fetch_clamped(source, is_nearer(depth, outer, middle) ? sides.back_at : outer);
+      float share = front_share(color, front, tried, expected);
+      vec4 miss = color - mix(tried, front, share);
+      float error = dot(miss, miss) * (along == 0 ? 1.0 : 4.0);
+      if (error < least_error) {
+        least_error = error;
+        back = tried;
+        sides.share = share;
+      }
+    }
+
+    vec4 other = is_front ? (1.0 - sides.share) * back : sides.share * front;
+    other = clamp(other, vec4(0.0), max(color, vec4(0.0)));
+    sides.front = is_front ? color - other : other;
+    sides.back = color - sides.front;
+  }
+  return sides;
 }

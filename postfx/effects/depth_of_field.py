@@ -1,0 +1,244 @@
+"""Thin-lens depth of field, in layers.
+
+Every pixel spreads into its own blur circle. It does so in the level of a pyramid where that circle
+is a few texels wide, and each texel there is visited: no sample is random, and a wide circle costs
+no more than a narrow one. A wider circle is also further from the plane of focus, so the levels
+are depth layers, and hide each other as such.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from ..pipeline import (
+    Bool,
+    Category,
+    Choice,
+    Effect,
+    Float,
+    Image,
+    Input,
+    Int,
+    Lens,
+    Passes,
+    Unit,
+    Values,
+)
+from ..pipeline.gaussian import half
+
+_FAR, _NEAR = 1, -1  # the sign of the blur radius
+_TILE = 4  # DOF_TILE in the shader
+_WIDEST = 500.0  # real pixels; a packed texel holds no wider radius
+_RATIOS = (0.25, 4.0)
+# The widest circle, in texels, of the half-size level and of the cheaper levels above it.
+_REACH = {"low": (4, 7), "medium": (7, 11), "high": (12, 16)}
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    lens = _lens(fx, p)
+    ratio = min(max(lens.blade_ratio, _RATIOS[0]), _RATIOS[1])
+    widest = min(p.max_radius, _WIDEST)
+    radius = fx.draw(
+        "dof_radius",
+        depth=fx.depth,
+        focus=lens.focus_distance,
+        gain=_radius_gain(lens, fx.frame_rect[2]) / min(ratio, 1),
+        is_parallel=bool(lens.ortho_width),
+        widest=widest,
+    )
+    fx.preview("focus", fx.draw("dof_show_focus", color=image, radius=radius))
+
+    reaches = _reaches(p.quality, widest)
+    aperture = _aperture(fx, lens, ratio, max(reaches))
+    far, near = (_field(fx, image, radius, side, reaches, aperture) for side in (_FAR, _NEAR))
+    hidden = _hidden(fx, image, radius, far, widest)
+    return fx.draw(
+        "dof_combine", source=image, depth=fx.depth, radii=radius, far=far, near=near, hidden=hidden
+    )
+
+
+def _lens(fx: Passes, p: Values) -> Lens:
+    if p.use_camera:
+        return fx.lens
+    return replace(
+        fx.lens,
+        focus_distance=p.focus_distance,
+        focal_length=p.focal_length,
+        f_stop=p.f_stop,
+        blades=p.blades,
+        blade_rotation=p.rotation,
+        blade_ratio=p.ratio,
+        ortho_width=0.0,
+    )
+
+
+def _radius_gain(lens: Lens, frame_width: float) -> float:
+    """The blur radius in pixels is this times 1 - S/z; for parallel rays, times z/S - 1."""
+    f_stop = max(lens.f_stop, 1e-3)
+    if lens.ortho_width:  # Cycles gives this camera an aperture 1/N scene units wide
+        return 0.5 / f_stop * frame_width / lens.ortho_width
+    beyond_lens = max(lens.focus_distance * 1000 - lens.focal_length, 1.0)
+    diameter = lens.focal_length**2 / (f_stop * beyond_lens)
+    return 0.5 * diameter * frame_width / lens.sensor_width
+
+
+def _reaches(quality: str, widest: float) -> list[int]:
+    first, other = _REACH[quality]
+    reaches = [first]
+    while reaches[-1] * 2 ** len(reaches) < widest:
+        reaches.append(other)
+    return reaches
+
+
+def _aperture(fx: Passes, lens: Lens, ratio: float, reach: int) -> dict[str, object]:
+    """The bokeh's shape as a table of distances, and its area at radius 1."""
+    blades = lens.blades if lens.blades >= 3 else 0
+    extent = (min(1 / ratio, 1), min(ratio, 1))
+    area = blades / 2 * math.sin(math.tau / blades) if blades else math.pi
+    table = fx.draw(
+        "dof_aperture",
+        (reach + 1, reach + 1),
+        blades=blades,
+        rotation=lens.blade_rotation,
+        extent=extent,
+    )
+    return {"aperture": table, "area": area * extent[0] * extent[1]}
+
+
+def _field(
+    fx: Passes,
+    image: Image,
+    radius: Image,
+    side: int,
+    reaches: list[int],
+    aperture: dict[str, object],
+) -> Image:
+    """All that lies on one side of the focus, blurred, at half size."""
+    levels = [
+        fx.precise(fx.draw("dof_collect", half(fx.size), source=image, radii=radius, side=side))
+    ]
+    for reach in reaches[:-1]:
+        finer = levels[-1]
+        levels.append(
+            fx.precise(fx.draw("dof_pass_on", half(finer.size), finer=finer, reach=reach))
+        )
+
+    blurred = None
+    for level, reach in zip(levels[::-1], reaches[::-1], strict=True):
+        layer = {"level": level, "reach": reach, "is_last": blurred is None}
+        grid = (math.ceil(level.width / _TILE), math.ceil(level.height / _TILE))
+        tiles = fx.draw("dof_tile_radius", grid, **layer)
+        tiles = fx.draw("dof_tile_reach", grid, tiles=tiles, reach=reach)
+        spread = "dof_spread_far" if side == _FAR else "dof_spread_near"
+        blurred = fx.precise(
+            fx.draw(spread, level.size, tiles=tiles, coarser=blurred or level, **layer, **aperture)
+        )
+    assert blurred is not None
+    return blurred
+
+
+def _hidden(fx: Passes, image: Image, radius: Image, far: Image, widest: float) -> Image:
+    """A guess at what the foreground hides, which shows through its blurred rim."""
+    levels = [fx.precise(fx.draw("dof_backdrop", far.size, source=image, radii=radius, far=far))]
+    while 2 ** len(levels) < widest:
+        finer = levels[-1]
+        levels.append(fx.precise(fx.draw("dof_backdrop_halve", half(finer.size), finer=finer)))
+    filled = levels.pop()
+    for level in reversed(levels):
+        filled = fx.precise(fx.draw("dof_backdrop_fill", level.size, level=level, coarser=filled))
+    return filled
+
+
+def _is_manual(p: Values) -> bool:
+    return not p.use_camera
+
+
+EFFECT = Effect(
+    type="depth_of_field",
+    label="Depth of Field",
+    description="Blur what is out of focus as a real lens does, and turn highlights into bokeh",
+    category=Category.SCENE,
+    params=(
+        Bool(
+            "use_camera",
+            True,
+            "Take the focus, focal length and aperture from the camera's depth of field settings",
+        ),
+        Float(
+            "focus_distance",
+            10.0,
+            "Distance from the camera to the plane that is sharp",
+            limits=(0.001, 1e6),
+            soft=(0.1, 100),
+            unit=Unit.DISTANCE,
+            shown=_is_manual,
+        ),
+        Float(
+            "focal_length",
+            50.0,
+            "A longer lens blurs more. The framing does not change",
+            limits=(1, 5000),
+            soft=(10, 300),
+            unit=Unit.MILLIMETERS,
+            shown=_is_manual,
+        ),
+        Float(
+            "f_stop",
+            2.8,
+            "Focal length over aperture: half the number gives twice the blur",
+            label="F-Stop",
+            limits=(0.01, 1000),
+            soft=(0.1, 22),
+            shown=_is_manual,
+        ),
+        Int(
+            "blades",
+            0,
+            "Corners of the bokeh. Under 3, it is round",
+            limits=(0, 16),
+            shown=_is_manual,
+        ),
+        Float(
+            "rotation",
+            0.0,
+            "Turns the bokeh's polygon",
+            limits=(-math.tau, math.tau),
+            soft=(-math.pi, math.pi),
+            unit=Unit.ANGLE,
+            shown=lambda p: _is_manual(p) and p.blades >= 3,
+        ),
+        Float(
+            "ratio",
+            1.0,
+            "The bokeh's height over its width; 2 for an anamorphic lens",
+            limits=_RATIOS,
+            shown=_is_manual,
+        ),
+        Float(
+            "max_radius",
+            96.0,
+            f"No blur circle grows past this radius, nor past {_WIDEST:.0f} real pixels",
+            limits=(0, 500),
+            soft=(0, 200),
+            unit=Unit.PIXELS,
+        ),
+        Choice(
+            "quality",
+            "medium",
+            "How crisp the rim of wide bokeh is",
+            options={
+                "low": ("Low", "Soft rims; the fastest"),
+                "medium": ("Medium", "Clear discs and polygons"),
+                "high": ("High", "The crispest rims; the slowest"),
+            },
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.max_radius <= 0,
+    needs=(Input.DEPTH,),
+    spreads_light=True,
+    replaces_engine_dof=True,
+    previews={"focus": "Focus Plane"},
+    example={"use_camera": False, "focus_distance": 6.0, "focal_length": 85.0, "f_stop": 0.8},
+)

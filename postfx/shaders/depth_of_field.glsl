@@ -1,0 +1,388 @@
+/* A blur radius is signed: positive behind the plane of focus, negative in front of it. */
+
+#include "lib/geometry.glsl"
+
+#define DOF_TILE 4
+
+/* A texel of a layer: the mean colour of the pixels that belong to it, the share of the texel that
+ * they cover, and their blur radius in texels. */
+struct DofTexel {
+  vec4 color;
+  float cover;
+  float radius;
+};
+
+/* One fetch gives a whole texel: alpha, cover and radius share the fourth float, as square roots in
+ * 10, 9 and 10 bits. Bit 29 keeps that float a normal number, which every GPU stores unchanged. */
+#define DOF_STEPS vec3(1023.0, 511.0, 64.0)
+
+vec4 dof_pack(vec4 color, float cover, float radius)
+{
+  vec3 parts = clamp(vec3(color.a, cover, radius), vec3(0.0), vec3(1.0, 1.0, 255.0));
+  ivec3 bits = ivec3(sqrt(parts) * DOF_STEPS + 0.5);
+  return vec4(color.rgb, intBitsToFloat(bits.x | (bits.y << 10) | (bits.z << 19) | (1 << 29)));
+}
+
+DofTexel dof_fetch(sampler2D level, ivec2 at)
+{
+  vec4 stored = texelFetch(level, at, 0);
+  int bits = floatBitsToInt(stored.a);
+  vec3 roots = vec3(bits & 1023, (bits >> 10) & 511, (bits >> 19) & 1023) * (1.0 / DOF_STEPS);
+  DofTexel found;
+  found.color = vec4(stored.rgb, roots.x * roots.x);
+  found.cover = roots.y * roots.y;
+  found.radius = roots.z * roots.z;
+  return found;
+}
+
+/* Mirrored, since clamping would repeat a highlight on the border many times over. */
+ivec2 dof_inside(ivec2 at, vec2 size)
+{
+  ivec2 last = ivec2(size) - 1;
+  return max(last - abs(last - abs(at)), ivec2(0));
+}
+
+/* The four texels of the next coarser level around `pixel`: a place, and a bilinear weight. */
+ivec2 dof_corner(vec2 pixel, int corner, vec2 size)
+{
+  ivec2 at = ivec2(pixel);
+  ivec2 outward = ((at & 1) * 2 - 1) * ivec2(corner & 1, corner >> 1);
+  return clamp((at >> 1) + outward, ivec2(0), ivec2(size) - 1);
+}
+
+float dof_corner_weight(int corner) { return corner == 0 ? 0.5625 : (corner == 3 ? 0.0625 : 0.1875); }
+
+float dof_tent(int i) { return i == 0 || i == 3 ? 0.125 : 0.375; }
+
+DofTexel dof_enlarge(vec2 pixel, sampler2D coarser, vec2 size)
+{
+  DofTexel sum;
+  sum.color = vec4(0.0);
+  sum.cover = 0.0;
+  sum.radius = 0.0;
+  for (int corner = 0; corner < 4; corner++) {
+    DofTexel one = dof_fetch(coarser, dof_corner(pixel, corner, size));
+    float weight = dof_corner_weight(corner) * one.cover;
+    sum.color += weight * one.color;
+    sum.cover += weight;
+  }
+  sum.color /= max(sum.cover, 1e-20);
+  return sum;
+}
+
+/* ---- Blur circles ---- */
+
+/* The pixel's radius, and that of what lies behind it if it is on an outline. Such a pixel goes with
+ * the nearer thing whatever its own depth: else a sharp object would shed a halo into the blur. */
+vec2 dof_radius(vec2 pixel, sampler2D depth, float focus, float gain, bool is_parallel, float widest)
+{
+  DepthSpan span = depth_span(depth, ivec2(pixel));
+  float own = texelFetch(depth, ivec2(pixel), 0).r;
+  vec2 depths = span.is_broken ? vec2(span.nearest, span.furthest) : vec2(own);
+  vec2 ratio = max(depths, vec2(1e-6)) / max(focus, 1e-6);
+  return clamp(gain * (is_parallel ? ratio - 1.0 : 1.0 - 1.0 / ratio), -widest, widest);
+}
+
+/* How much of a pixel leaves the full-size picture for the half-size layer. */
+float dof_defocus(float radius) { return smoothstep(1.2, 2.8, radius); }
+
+/* How much of a texel is too wide for its level, and belongs to the next. */
+float dof_passed_on(float radius, float reach) { return clamp(radius * (6.0 / reach) - 5.0, 0.0, 1.0); }
+
+/* The radius that just reaches `offset`. An edge's middle faces `rotation`, as in Cycles. */
+float dof_distance(vec2 offset, int blades, float rotation)
+{
+  if (blades == 0) {
+    return length(offset);
+  }
+  float sector = TAU / float(blades);
+  float turn = mod(atan(offset.y, offset.x) - rotation + 0.5 * sector, sector) - 0.5 * sector;
+  return length(offset) * cos(turn) / cos(0.5 * sector);
+}
+
+/* Those radii for an offset in the first quadrant, and for its three quarter turns. */
+vec4 dof_aperture(vec2 pixel, int blades, float rotation, vec2 extent)
+{
+  vec2 offset = floor(pixel);
+  vec2 turned = vec2(-offset.y, offset.x);
+  return vec4(dof_distance(offset / extent, blades, rotation),
+              dof_distance(turned / extent, blades, rotation),
+              dof_distance(-offset / extent, blades, rotation),
+              dof_distance(-turned / extent, blades, rotation));
+}
+
+/* ---- Layers ---- */
+
+/* In a texel that mixes depths the brightest pixel decides the radius: its circle is what shows. */
+float dof_prominence(vec4 color) { return max(max3(color.rgb), 0.0) + 0.01; }
+
+/* Halving, and enlarging again later, blur too: `softening` comes off the radius squared. */
+vec4 dof_pack_halved(vec4 color, float cover, vec2 radius_sum, float softening)
+{
+  float radius = 0.5 * radius_sum.x / max(radius_sum.y, 1e-20);
+  return dof_pack(color / max(cover, 1e-20), cover, sqrt(max(radius * radius - softening, 1.0)));
+}
+
+vec4 dof_collect(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii, float side)
+{
+  vec4 color = vec4(0.0);
+  float cover = 0.0;
+  vec2 radius = vec2(0.0);
+  for (int i = 0; i < 4; i++) {
+    ivec2 at = min(2 * ivec2(pixel) + ivec2(i & 1, i >> 1), ivec2(source_size) - 1);
+    vec4 one = texelFetch(source, at, 0);
+    float its_radius = side * texelFetch(radii, at, 0).r;
+    float weight = 0.25 * dof_defocus(its_radius);
+    color += weight * one;
+    cover += weight;
+    radius += weight * dof_prominence(one) * vec2(its_radius, 1.0);
+  }
+  return dof_pack_halved(color, cover, radius, 0.5);
+}
+
+/* Halved with [1, 3, 3, 1] / 8, so that a moving highlight's circle glides. */
+vec4 dof_pass_on(vec2 pixel, sampler2D finer, vec2 finer_size, float reach)
+{
+  vec4 color = vec4(0.0);
+  float cover = 0.0;
+  vec2 radius = vec2(0.0);
+  for (int i = 0; i < 16; i++) {
+    ivec2 at = 2 * ivec2(pixel) + ivec2(i & 3, i >> 2) - 1;
+    DofTexel one = dof_fetch(finer, dof_inside(at, finer_size));
+    float weight = dof_tent(i & 3) * dof_tent(i >> 2) * one.cover * dof_passed_on(one.radius, reach);
+    color += weight * one.color;
+    cover += weight;
+    radius += weight * dof_prominence(one.color) * vec2(one.radius, 1.0);
+  }
+  return dof_pack_halved(color, cover, radius, 1.0);
+}
+
+/* The widest circle of this level that starts in a tile. */
+float dof_tile_radius(vec2 pixel, sampler2D level, vec2 level_size, float reach, bool is_last)
+{
+  float widest = 0.0;
+  for (int i = 0; i < DOF_TILE * DOF_TILE; i++) {
+    ivec2 at = DOF_TILE * ivec2(pixel) + ivec2(i % DOF_TILE, i / DOF_TILE);
+    DofTexel one = dof_fetch(level, min(at, ivec2(level_size) - 1));
+    bool is_here = one.cover > 0.0 && (is_last || one.radius < reach);
+    widest = max(widest, is_here ? min(one.radius, reach) + 0.5 : 0.0);
+  }
+  return widest;
+}
+
+/* The widest that touches a tile: its texels need look no further. */
+float dof_tile_reach(vec2 pixel, sampler2D tiles, vec2 tiles_size, float reach)
+{
+  int span = (int(reach) + DOF_TILE - 1) / DOF_TILE;
+  float widest = 0.0;
+  for (int y = -span; y <= span; y++) {
+    for (int x = -span; x <= span; x++) {
+      ivec2 at = clamp(ivec2(pixel) + ivec2(x, y), ivec2(0), ivec2(tiles_size) - 1);
+      float radius = texelFetch(tiles, at, 0).r;
+      vec2 gap = max(vec2(abs(ivec2(x, y)) * DOF_TILE - (DOF_TILE - 1)), vec2(0.0));
+      widest = max(widest, radius > length(gap) ? radius : 0.0);
+    }
+  }
+  return widest;
+}
+
+/* ---- Spreading, as a gather ---- */
+
+struct DofSum {
+  vec4 color;
+  float cover;  /* by this level's own circles */
+  float beyond; /* by those that it passed on */
+};
+
+DofSum dof_add(DofSum sum, DofTexel one, float away, float limit, float reach)
+{
+  float radius = min(one.radius, limit);
+  /* The rim is a texel wide, which adds 1/12 to the radius squared. */
+  float weight = one.cover * clamp(radius - away + 0.5, 0.0, 1.0) / (radius * radius + 1.0 / 12.0);
+  float passed = weight * dof_passed_on(one.radius, reach);
+  sum.color += (weight - passed) * one.color;
+  sum.cover += weight - passed;
+  sum.beyond += passed;
+  return sum;
+}
+
+/* Every circle that covers `at`, none taken as wider than `limit`. The lens turns the aperture's
+ * image around between the near side and the far. */
+DofSum dof_gather(ivec2 at, sampler2D level, vec2 size, sampler2D tiles, sampler2D aperture,
+                  float area, float limit, float reach, bool is_far)
+{
+  DofSum sum;
+  sum.color = vec4(0.0);
+  sum.cover = 0.0;
+  sum.beyond = 0.0;
+  sum = dof_add(sum, dof_fetch(level, at), 0.0, limit, reach);
+  float bound = min(texelFetch(tiles, at / DOF_TILE, 0).r, limit + 0.5);
+  ivec2 offset = ivec2(1, 0);
+  while (float(offset.x * offset.x + offset.y * offset.y) < bound * bound) {
+    vec4 away = texelFetch(aperture, offset, 0);
+    away = is_far ? away.zwxy : away;
+    ivec2 turned = ivec2(-offset.y, offset.x);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at + offset, size)), away.x, limit, reach);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at + turned, size)), away.y, limit, reach);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at - offset, size)), away.z, limit, reach);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at - turned, size)), away.w, limit, reach);
+    offset.x++;
+    bool is_row_done = float(offset.x * offset.x + offset.y * offset.y) >= bound * bound;
+    offset = is_row_done ? ivec2(1, offset.y + 1) : offset;
+  }
+  sum.color /= max(sum.cover, 1e-20);
+  sum.cover /= area;
+  sum.beyond /= area;
+  return sum;
+}
+
+/* Coarser levels lie behind this one. What is behind a surface shows only through that surface's
+ * own blur, and what nearer things hide counts for neither. */
+vec4 dof_spread_far(vec2 pixel, sampler2D level, vec2 level_size, sampler2D tiles, sampler2D coarser,
+                    vec2 coarser_size, sampler2D aperture, float area, float reach, bool is_last)
+{
+  ivec2 at = ivec2(pixel);
+  vec2 nearby = vec2(0.0);
+  for (int i = 0; i < 9; i++) {
+    DofTexel one = dof_fetch(level, dof_inside(at + ivec2(i % 3 - 1, i / 3 - 1), level_size));
+    nearby += (i == 4 ? 64.0 : 1.0) * one.cover * vec2(min(one.radius, reach), 1.0);
+  }
+  float surface = nearby.y > 0.0 ? nearby.x / nearby.y : reach;
+  /* The slack lets a circle on a slope stay round. */
+  float limit = min(1.25 * surface, reach);
+  DofSum sum = dof_gather(
+      at, level, level_size, tiles, aperture, area, limit, is_last ? FAR : reach, true);
+
+  DofTexel behind = dof_enlarge(pixel, coarser, coarser_size);
+  float open = mix(sum.beyond, max(1.0 - sum.cover, 0.0), dof_passed_on(surface, reach));
+  open *= is_last ? 0.0 : (nearby.y > 0.0 ? float(behind.cover > 0.0) : behind.cover);
+  float cover = sum.cover + open;
+  /* However faint, a colour is better than none for the finer level to look through to. */
+  return dof_pack(mix(sum.color, behind.color, open / max(cover, 1e-20)),
+                  cover > 0.0 ? max(cover, 1e-4) : 0.0,
+                  0.0);
+}
+
+/* Coarser levels lie in front of this one, which fills what they leave open. */
+vec4 dof_spread_near(vec2 pixel, sampler2D level, vec2 level_size, sampler2D tiles, sampler2D coarser,
+                     vec2 coarser_size, sampler2D aperture, float area, float reach, bool is_last)
+{
+  DofSum sum = dof_gather(
+      ivec2(pixel), level, level_size, tiles, aperture, area, reach, is_last ? FAR : reach, false);
+  DofTexel front = dof_enlarge(pixel, coarser, coarser_size);
+  float covered = is_last ? 0.0 : front.cover;
+  float cover = min(covered + sum.cover, 1.0);
+  return dof_pack(mix(sum.color, front.color, covered / max(cover, 1e-20)), cover, 0.0);
+}
+
+/* ---- What the foreground hides ----
+ * A wide blur of the picture, in which a pixel counts for less the nearer it is. A texel's weight
+ * is stored as the near blur radius that stands for it. */
+
+float dof_backdrop_weight(float radius)
+{
+  float size = 1.0 + radius;
+  return 1.0 / (size * size * size);
+}
+
+vec4 dof_backdrop_pack(vec4 sum, float weight)
+{
+  return dof_pack(sum / weight, 1.0, pow(weight, -1.0 / 3.0) - 1.0);
+}
+
+vec4 dof_backdrop(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii, sampler2D far)
+{
+  DofTexel blurred = dof_fetch(far, ivec2(pixel));
+  vec4 sum = vec4(0.0);
+  float total = 0.0;
+  for (int i = 0; i < 4; i++) {
+    ivec2 at = min(2 * ivec2(pixel) + ivec2(i & 1, i >> 1), ivec2(source_size) - 1);
+    float radius = texelFetch(radii, at, 0).r;
+    float weight = 0.25 * dof_backdrop_weight(max(-radius - 1.0, 0.0));
+    sum += weight * mix(texelFetch(source, at, 0), blurred.color, dof_defocus(radius));
+    /* Far circles reach on behind the foreground, and are better than any guess. */
+    float known = dof_defocus(-radius) * blurred.cover * blurred.cover;
+    sum += known * blurred.color;
+    total += weight + known;
+  }
+  return dof_backdrop_pack(sum, total);
+}
+
+vec4 dof_backdrop_halve(vec2 pixel, sampler2D finer, vec2 finer_size)
+{
+  vec4 sum = vec4(0.0);
+  float total = 0.0;
+  for (int i = 0; i < 16; i++) {
+    ivec2 at = 2 * ivec2(pixel) + ivec2(i & 3, i >> 2) - 1;
+    DofTexel one = dof_fetch(finer, dof_inside(at, finer_size));
+    float weight = dof_tent(i & 3) * dof_tent(i >> 2) * dof_backdrop_weight(one.radius);
+    sum += weight * one.color;
+    total += weight;
+  }
+  return dof_backdrop_pack(sum, total);
+}
+
+vec4 dof_backdrop_fill(vec2 pixel, sampler2D level, sampler2D coarser, vec2 coarser_size)
+{
+  const float coarser_share = 0.2;
+  DofTexel own = dof_fetch(level, ivec2(pixel));
+  float total = (1.0 - coarser_share) * dof_backdrop_weight(own.radius);
+  vec4 sum = total * own.color;
+  for (int corner = 0; corner < 4; corner++) {
+    DofTexel one = dof_fetch(coarser, dof_corner(pixel, corner, coarser_size));
+    float weight = coarser_share * dof_corner_weight(corner) * dof_backdrop_weight(one.radius);
+    sum += weight * one.color;
+    total += weight;
+  }
+  return dof_backdrop_pack(sum, total);
+}
+
+/* ---- Full size ---- */
+
+/* A circle too small for the layers, as the 3x3 kernel of the same variance, r^2 / 4. */
+vec4 dof_soften(vec2 uv, vec2 texel, sampler2D source, float radius)
+{
+  vec2 offset = min(0.25 * radius * radius, 2.0 / 3.0) * texel;
+  vec2 across = vec2(offset.x, -offset.y);
+  return 0.25 * (tap(source, uv + offset) + tap(source, uv - offset) + tap(source, uv + across) +
+                 tap(source, uv - across));
+}
+
+vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, vec2 radii,
+                 sampler2D far, vec2 far_size, sampler2D near, sampler2D hidden)
+{
+  float radius = radii.x;
+  float defocus = dof_defocus(abs(radius));
+  vec4 color = texelFetch(source, ivec2(pixel), 0);
+  if (defocus < 1.0 && abs(radius) > 0.05) {
+    color = dof_soften(uv, texel, source, radius);
+  }
+  if (dof_defocus(radii.y) > 0.0) {
+    DofTexel blurred = dof_enlarge(pixel, far, far_size);
+    float is_known = float(blurred.cover > 0.0);
+    if (defocus < 1.0 && radii.y > radius) {
+      /* On a sharp outline, the part of the pixel that is background takes the blur. */
+      Sides sides = pixel_sides(source, depth, ivec2(pixel));
+      float amount = is_known * dof_defocus(radii.y) * (1.0 - smoothstep(0.5, 1.6, abs(radius)));
+      color = mix(color, sides.front + (1.0 - sides.share) * blurred.color, amount);
+    }
+    color = mix(color, blurred.color, is_known * dof_defocus(radius));
+  }
+  if (defocus > 0.0 && radius < 0.0) {
+    color = mix(color, dof_enlarge(pixel, hidden, far_size).color, defocus);
+  }
+  DofTexel front = dof_enlarge(pixel, near, far_size);
+  /* Circles on a grid add up to a few percent off 1; a solid foreground must stay solid. */
+  return mix(color, front.color, min(front.cover * (1.0 + 0.06 * front.cover * front.cover), 1.0));
+}
+
+/* Green is sharp; blue is in front of the focus and orange behind it, deeper as the blur grows. */
+vec4 dof_show_focus(vec4 color, float radius)
+{
+  float light = max(luma(color.rgb), 0.0);
+  float grey = 0.05 + 0.7 * light / (light + 0.3);
+  float blur = abs(radius) / frame_scale();
+  vec3 side = radius < 0.0 ? vec3(0.15, 0.4, 1.0) : vec3(1.0, 0.4, 0.1);
+  vec3 tint = mix(vec3(1.0), side, blur / (blur + 6.0));
+  return vec4(grey * mix(vec3(0.1, 1.2, 0.2), tint, smoothstep(0.8, 1.2, blur)), 1.0);
+}

@@ -1,0 +1,183 @@
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx.pipeline.counters import counters
+from support import traced
+from support.pictures import centroid, flat, impulse, noise, pixel_centers, run
+from support.traced import Shot, card
+
+RED, GREEN = (1, 0, 0), (0, 1, 0)
+FOCUS = 2.0
+
+
+def thin_lens_radius(depth, width, f_stop, focal_length=50.0):
+    diameter = focal_length**2 / (f_stop * (FOCUS * 1000 - focal_length)) * abs(1 - FOCUS / depth)
+    return diameter / 2 * width / 36
+
+
+def blur(pixels, depth, radius, at_depth, **params):
+    """With the f-stop that gives `radius` at `at_depth`."""
+    return run(
+        pixels,
+        "depth_of_field",
+        depth=np.broadcast_to(depth, pixels.shape[:2]),
+        use_camera=False,
+        focus_distance=FOCUS,
+        f_stop=thin_lens_radius(at_depth, pixels.shape[1], 1.0) / radius,
+        **params,
+    )
+
+
+def spot(radius, depth=8.0, size=129, **params):
+    return blur(impulse(size, size), depth, radius, depth, **params)[..., 0]
+
+
+def radius_of(weights):
+    """That of the disc with the same second moment."""
+    rows, columns = np.indices(weights.shape)
+    x, y = centroid(weights)
+    return np.sqrt(2 * (weights * ((columns - x) ** 2 + (rows - y) ** 2)).sum() / weights.sum())
+
+
+@pytest.mark.parametrize("depth", [1.0, 8.0])
+@pytest.mark.parametrize("radius", [6, 11, 13, 24, 40, 52])
+def test_a_highlight_becomes_an_even_disc_of_the_thin_lens_size(radius, depth):
+    disc = spot(radius, depth)
+    assert radius_of(disc) == pytest.approx(radius, rel=0.08)
+    assert disc.sum() == pytest.approx(100, rel=0.03)
+    assert np.abs(centroid(disc) - 64).max() < 0.6
+    x, y = pixel_centers(129, 129)
+    inside = disc[np.hypot(x - 64.5, y - 64.5) < 0.5 * radius]
+    assert inside.std() < 0.02 * inside.mean()
+
+
+@pytest.mark.parametrize("depth", [1.0, 8.0])
+def test_the_blur_grows_from_nothing_without_a_step_or_a_new_shader(depth):
+    spot(5, depth, 65)
+    compiled = counters.compiled
+    radii = np.arange(0.02, 18, 0.3)
+    sizes = np.array([radius_of(spot(radius, depth, 65)) for radius in radii])
+    assert sizes[0] < 0.05
+    assert -0.05 < np.diff(sizes).min() < np.diff(sizes).max() < 1.0
+    assert counters.compiled == compiled
+
+
+def test_what_is_in_focus_is_untouched():
+    source = noise(40, 30, peak=9)
+    assert np.array_equal(blur(source, FOCUS, 20, 8.0), source)
+
+
+def test_blades_make_a_polygon_that_is_turned_around_in_front_of_the_focus():
+    far, near = (spot(36, depth, blades=3) for depth in (8.0, 1.0))
+    level = 100 / (0.75 * np.sqrt(3) * 36**2)
+    assert far[64, 64] == pytest.approx(level, rel=0.03)
+    assert far[64, 64 - 26] > 0.7 * level  # a corner
+    assert far[64, 64 + 26] < 0.02 * level  # past the opposite edge, at 18
+    assert near[64, 64 + 26] > 0.7 * level
+    assert near[64, 64 - 26] < 0.02 * level
+    assert spot(36, blades=3, rotation=np.pi / 2)[64 - 26, 64] > 0.7 * level
+
+
+@pytest.mark.parametrize(("ratio", "expected"), [(2.0, (10, 20)), (0.5, (40, 20))])
+def test_the_ratio_scales_the_width_of_the_bokeh(ratio, expected):
+    disc = spot(20, ratio=ratio)
+    halves = [(line > line.max() / 2).sum() / 2 for line in (disc[64], disc[:, 64])]
+    assert halves == pytest.approx(expected, abs=1.5)
+
+
+@pytest.mark.parametrize("radius", [4, 12, 40])
+def test_a_sharp_card_neither_leaks_nor_gets_a_halo(radius):
+    shot = traced.trace(
+        [card(0.003, 0, FOCUS, 0.5, 0.4, RED), card(0, 0, 8, 9, 9, GREEN)], (96, 80)
+    )
+    result = blur(shot.color, shot.depth, radius, 8.0)
+    np.testing.assert_allclose(result, shot.color, atol=0.01)
+
+
+def test_no_sharp_fringe_of_the_background_clings_to_an_outline():
+    stripes = traced.checker((0, 0, 0), GREEN, 0.25)
+    shot = traced.trace(
+        [traced.Sphere((0, 0, -FOCUS), 0.2, RED), card(0, 0, 8, 9, 9, stripes)], (128, 96)
+    )
+    result = blur(shot.color, np.where(shot.depth < 4, FOCUS, 8.0), 20, 8.0)
+    expected = 0.5 * (1 - shot.color[..., 0])
+    x, y = pixel_centers(128, 96)
+    outline = np.abs(np.hypot(x - 64, y - 48) - 18.2) < 1
+    error, sharp = (np.abs(x[..., 1] - expected)[outline].mean() for x in (result, shot.color))
+    assert error < 0.1 * sharp
+
+
+@pytest.mark.parametrize("radius", [8, 30])
+def test_a_blurred_foreground_fades_evenly_across_its_outline(radius):
+    source = flat(160, 16, (*GREEN, 1))
+    source[:, :80, :3] = RED
+    depth = np.where(np.arange(160) < 80, 1.0, FOCUS)
+    red = blur(source, depth, radius, 1.0)[8, :, 0]
+    x = np.clip((np.arange(160) - 79.5) / radius, -1, 1)
+    covered = (np.arccos(x) - x * np.sqrt(1 - x * x)) / np.pi
+    assert np.abs(red - covered).max() < 0.1
+
+
+@pytest.mark.parametrize("optics", [{"f_stop": 0.12}, {"f_stop": 1.5, "ortho_width": 4.0}])
+def test_it_follows_the_camera_as_a_ray_traced_lens_does(optics):
+    size, sky = (160, 96), (0.2, 0.3, 0.5, 1)
+    shapes = [
+        card(0, 0, 9, 20, 20, traced.checker((0.1, 0.1, 0.1), (0.9, 0.9, 0.9), 0.9)),
+        card(0.9, 0, 6, 1, 1, GREEN),
+        traced.Sphere((0, 0, -4.2), 0.45, RED),
+        card(-0.45, 0, 2.2, 0.3, 0.5, (0, 0, 1)),
+    ]
+    shot = traced.trace(shapes, size, sky=sky, focus_distance=4.0, **optics)
+    aperture = 0.5 / optics["f_stop"] * (1 if "ortho_width" in optics else 0.05)
+    turns = np.arange(64) * 2.399963
+    spiral = (
+        np.sqrt((np.arange(64) + 0.5) / 64) * aperture * np.array([np.cos(turns), np.sin(turns)])
+    )
+    rays = zip(traced.jitters(8), spiral.T, strict=True)
+    exact = np.mean([traced.cast(shapes, shot.camera, size, sky, *ray)[0] for ray in rays], 0)
+    # The lens also sees past the frame's border, which no picture holds.
+    pictures = (shot.run("depth_of_field"), shot.color)
+    error, unblurred = (np.abs(x - exact)[8:-8, 8:-8].mean() for x in pictures)
+    assert error < 0.25 * unblurred
+
+
+def test_a_flat_picture_stays_flat_whatever_the_depth():
+    depth = np.random.default_rng(0).uniform(0.5, 9, (12, 16)).repeat(5, 0).repeat(5, 1)
+    source = flat(80, 60, (0.3, 5, 0.7, 1))
+    np.testing.assert_allclose(blur(source, depth, 30, 9.0), source, rtol=1e-4)
+
+
+def test_the_look_is_the_same_at_every_resolution():
+    sizes = [radius_of(spot(size / 8, size=size)) / size for size in (65, 129, 257)]
+    assert max(sizes) < 1.05 * min(sizes)
+
+
+def test_max_radius_limits_the_circle():
+    assert radius_of(spot(50, max_radius=20)) == pytest.approx(20, rel=0.06)
+
+
+@pytest.mark.parametrize("depth", [1.0, 6.0])
+def test_an_object_on_transparent_film_blurs_without_a_dark_rim(depth):
+    shot = traced.trace(
+        [card(0, 0, depth, depth / 4, depth / 4, (1, 1, 1))], (96, 96), sky=(0,) * 4
+    )
+    result = blur(shot.color, shot.depth, 8, depth)
+    np.testing.assert_allclose(result[..., 0], result[..., 3], atol=4e-3)
+    assert result[..., 3].sum() == pytest.approx(shot.color[..., 3].sum(), rel=0.06)
+    assert 0.05 < result[48, 48 + 20, 3] < 0.4
+
+
+def test_half_float_buffers_give_the_same_picture():
+    depth = np.linspace(1, 9, 64 * 48).reshape(48, 64)
+    shot = Shot(noise(64, 48), depth, traced.camera((64, 48), focus_distance=3, f_stop=0.05))
+    results = (shot.run("depth_of_field", precise=precise) for precise in (True, False))
+    np.testing.assert_allclose(*results, atol=0.01)
+
+
+def test_the_focus_plane_view_tells_near_from_sharp_from_far():
+    depth = np.tile(np.repeat([1.0, 3.0, 9.0], 8), (8, 1))
+    shot = Shot(
+        flat(24, 8, (1, 1, 1, 1)), depth, traced.camera((24, 8), focus_distance=3, f_stop=0.02)
+    )
+    view = shot.run("depth_of_field", view="focus")
+    assert view[4, 4::8, :3].argmax(-1).tolist() == [2, 1, 0]

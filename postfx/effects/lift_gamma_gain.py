@@ -1,0 +1,27 @@
+"""The colourist's three wheels."""
+
+from ..pipeline import Category, Color, Effect, Space
+
+_WHITE = (1.0, 1.0, 1.0)
+
+EFFECT = Effect(
+    type="lift_gamma_gain",
+    label="Lift, Gamma, Gain",
+    description="Set the color and level of black, of the middle tones and of white",
+    category=Category.COLOR,
+    space=Space.GAMMA,
+    params=(
+        Color("lift", _WHITE, "Moves black and leaves white in place", limits=(0, 2), wheel=True),
+        Color(
+            "gamma",
+            _WHITE,
+            "Bends the middle tones and leaves black and white in place",
+            limits=(0, 10),
+            wheel=True,
+        ),
+        Color("gain", _WHITE, "Moves white and leaves black in place", limits=(0, 10), wheel=True),
+    ),
+    neutral=lambda p: p.lift == p.gamma == p.gain == _WHITE,
+    color_only=True,
+    example={"lift": [0.97, 1.02, 1.07], "gamma": [1.05, 1.0, 0.95], "gain": [1.15, 1.03, 0.88]},
+)

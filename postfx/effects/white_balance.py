@@ -1,0 +1,67 @@
+"""White balance: a chromatic adaptation from the given light to daylight."""
+
+import math
+
+import numpy as np
+
+from ..pipeline import Category, Effect, Float, Image, Passes, Values
+from .shared.colorimetry import REC_709, Chromaticity, adaptation, to_xyz
+
+_DAYLIGHT = 6500.0
+_DAYLIGHT_TINT = 10.0  # daylight is a little greener than a black body
+_TINT_STEP = 1 / 3000  # in CIE 1960 uv, as raw converters count it
+_TO_XYZ = to_xyz(REC_709)
+
+
+def _black_body(kelvin: float) -> tuple[float, float]:
+    """CIE 1960 uv, by Krystek's 1985 fit for 1000 to 15000 K."""
+    t = kelvin
+    u = (0.860117757 + t * (1.54118254e-4 + t * 1.28641212e-7)) / (
+        1 + t * (8.42420235e-4 + t * 7.08145163e-7)
+    )
+    v = (0.317398726 + t * (4.22806245e-5 + t * 4.20481691e-8)) / (
+        1 + t * (-2.89741816e-5 + t * 1.61456053e-7)
+    )
+    return u, v
+
+
+def _light(kelvin: float, tint: float) -> Chromaticity:
+    """Tint moves at a right angle to the black bodies' curve."""
+    (u, v), (next_u, next_v) = _black_body(kelvin), _black_body(kelvin + 1)
+    step = (tint + _DAYLIGHT_TINT) * _TINT_STEP / math.hypot(next_u - u, next_v - v)
+    u, v = u + (next_v - v) * step, v - (next_u - u) * step
+    divisor = 2 * u - 8 * v + 4
+    return 3 * u / divisor, 2 * v / divisor
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    in_xyz = adaptation(_light(p.temperature, p.tint), _light(_DAYLIGHT, 0)) @ _TO_XYZ
+    in_xyz /= in_xyz[1].sum()  # grey keeps its luminance
+    return fx.draw("white_balance", color=image, balance=np.linalg.solve(_TO_XYZ, in_xyz))
+
+
+EFFECT = Effect(
+    type="white_balance",
+    label="White Balance",
+    description="Make the picture warmer or cooler, or remove the color cast of its light",
+    category=Category.COLOR,
+    params=(
+        Float(
+            "temperature",
+            _DAYLIGHT,
+            "The light that turns white, in kelvins. Higher values warm the picture",
+            limits=(2000, 15000),
+        ),
+        Float(
+            "tint",
+            0.0,
+            "Above 0 the picture turns magenta, below 0 green",
+            limits=(-100, 100),
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.temperature == _DAYLIGHT and p.tint == 0,
+    per_pixel=True,
+    color_only=True,
+    example={"temperature": 11000},
+)

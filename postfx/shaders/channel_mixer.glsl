@@ -1,0 +1,4 @@
+vec3 channel_mixer(vec3 color, mat3 weights)
+{
+  return max(weights * color, 0.0);
+}

@@ -1,0 +1,4 @@
+vec3 white_balance(vec3 color, mat3 balance)
+{
+  return max(balance * color, 0.0);
+}

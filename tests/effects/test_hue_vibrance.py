@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from support.pictures import flat, noise, run
+
+# Ottosson's matrices from XYZ, not the ones from sRGB that the shader has.
+TO_XYZ = [[0.41239, 0.35758, 0.18048], [0.21264, 0.71517, 0.07219], [0.01933, 0.11919, 0.95053]]
+TO_CONES = [[0.81893, 0.36187, -0.12886], [0.03298, 0.92931, 0.03615], [0.0482, 0.26437, 0.63385]]
+TO_LAB = [[0.21045, 0.79362, -0.00407], [1.978, -2.42859, 0.45059], [0.0259, 0.78277, -0.80868]]
+RED, GREEN = (0.6, 0.05, 0.04, 1), (0.05, 0.4, 0.05, 1)
+
+
+def oklab(pixels):
+    """Lightness, and hue and chroma as one complex number."""
+    cones = pixels[..., :3] @ (np.array(TO_CONES) @ TO_XYZ).T
+    lightness, a, b = np.moveaxis(np.cbrt(cones) @ np.transpose(TO_LAB), -1, 0)
+    return lightness, a + 1j * b
+
+
+@pytest.mark.parametrize("hue", [0.7, -2.0, 0.7 + 4 * np.pi])
+def test_hue_turns_and_saturation_scales_at_a_constant_lightness(hue):
+    source = noise(16, 16, peak=0.3) + np.float32([0.3, 0.3, 0.3, 0])
+    lightness, color = oklab(source)
+    result = oklab(run(source, "hue_vibrance", hue=hue, saturation=0.8))
+    np.testing.assert_allclose(result[0], lightness, atol=5e-4)
+    np.testing.assert_allclose(result[1], color * 0.8 * np.exp(1j * hue), atol=5e-4)
+
+
+def test_vibrance_lifts_muted_colors_and_spares_pure_ones():
+    source = np.float32([[(0.3, 0.25, 0.25, 1), (0.5, 0, 0, 1), (7, 7, 7, 1)]])
+    result = run(source, "hue_vibrance", vibrance=1)
+    assert abs(oklab(result)[1][0, 0]) > 1.8 * abs(oklab(source)[1][0, 0])
+    np.testing.assert_allclose(result[:, 1:], source[:, 1:], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("colors", "kept", "grey"), [("others", RED, GREEN), ("similar", GREEN, RED)]
+)
+def test_a_range_of_hues_can_be_singled_out(colors, kept, grey):
+    params = {"saturation": 0, "colors": colors, "target": [1, 0, 0]}
+    np.testing.assert_allclose(
+        run(flat(1, 1, kept), "hue_vibrance", **params)[0, 0], kept, atol=1e-4
+    )
+    assert np.ptp(run(flat(1, 1, grey), "hue_vibrance", **params)[0, 0, :3]) < 1e-5

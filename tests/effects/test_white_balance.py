@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+
+from support.pictures import LUMA, flat, run
+
+GREY = flat(1, 1, (0.18, 0.18, 0.18, 1))
+
+
+def balanced(pixels, **params):
+    return run(pixels, "white_balance", **params)[0, 0, :3]
+
+
+def test_a_tungsten_lamp_turns_white():
+    illuminant_a = flat(1, 1, (1.845, 0.826, 0.233, 1))  # a black body, so 10 short of daylight
+    result = balanced(illuminant_a, temperature=2856, tint=-10)
+    np.testing.assert_allclose(result / result.mean(), 1, atol=0.015)
+
+
+def test_higher_temperatures_are_warmer_and_a_higher_tint_is_magenta():
+    red, green, blue = balanced(GREY, temperature=9000)
+    assert red > green > blue
+    red, green, blue = balanced(GREY, tint=40)
+    assert green < min(red, blue)
+
+
+@pytest.mark.parametrize("params", [{"temperature": 3000}, {"temperature": 15000}, {"tint": -80}])
+def test_grey_keeps_its_luminance(params):
+    assert balanced(GREY, **params) @ LUMA == pytest.approx(0.18, rel=1e-3)
+
+
+def test_nothing_jumps_beside_the_neutral_value():
+    np.testing.assert_allclose(balanced(GREY, temperature=6501), 0.18, atol=1e-4)

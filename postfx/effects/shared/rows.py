@@ -1,0 +1,18 @@
+"""A one-dimensional table, folded into rows since it can be longer than a texture is wide."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from ...pipeline import Table
+
+_WIDTH = 1024  # as lib/rows.glsl reads it
+
+
+def rows_table(entries: np.ndarray[Any, Any]) -> Table:
+    """`entries` is `(count, 3)`."""
+    texels = np.zeros((-(-len(entries) // _WIDTH), _WIDTH, 4), dtype=np.float32)
+    texels.reshape(-1, 4)[: len(entries), :3] = entries
+    return Table(texels)

@@ -1,0 +1,48 @@
+"""RGB curves, baked into a table."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..pipeline import Category, Effect, Image, Passes, Space, Table, Values
+from ..pipeline.curves import Curves, CurveSet
+from .shared.rows import rows_table
+
+_STEPS = 512  # from black to white
+_ENTRIES = 4 * _STEPS  # up to 25 times white's light; from there the shader goes straight on
+
+
+@lru_cache(maxsize=32)
+def _table(curves: CurveSet) -> Table:
+    return rows_table(curves.evaluate(np.arange(_ENTRIES) / _STEPS))
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    return fx.draw("curves", color=image, table=_table(p.curves), steps=_STEPS, count=_ENTRIES)
+
+
+EFFECT = Effect(
+    type="curves",
+    label="Curves",
+    description="Reshape the tones with a curve for all channels, then one for each",
+    category=Category.COLOR,
+    space=Space.GAMMA,
+    params=(
+        Curves(
+            "curves",
+            CurveSet(),
+            "From the picture's sRGB values to new ones. A preset gives the points [x, y] of "
+            '"combined", "red", "green" and "blue"',
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.curves == CurveSet(),
+    per_pixel=True,
+    color_only=True,
+    example={
+        "curves": {
+            "combined": [[0, 0], [0.25, 0.18], [0.7, 0.8], [1, 1]],
+            "blue": [[0, 0.08], [1, 0.88]],
+        }
+    },
+)

@@ -1,0 +1,53 @@
+"""A cathode-ray tube. The beam, the phosphors and the glass all work on linear light."""
+
+from ..pipeline import Category, Choice, Effect, Float, Image, Int, Passes, Space, Unit, Values
+from ..pipeline.gaussian import gaussian
+
+_BEAM_SIGMA = 0.3  # in lines
+_GLOW_SIGMA = 0.012  # of the frame's height
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    height = fx.frame_rect[3]
+    light = fx.draw("lib/core:srgb_to_linear", color=image)
+    signal = gaussian(fx, light, _BEAM_SIGMA * height / p.lines)
+    halo = gaussian(fx, signal, _GLOW_SIGMA * height)
+    return fx.draw("lib/core:linear_to_srgb", color=fx.draw("crt", signal=signal, halo=halo))
+
+
+def _factor(name: str, default: float, description: str) -> Float:
+    return Float(name, default, description, limits=(0, 1), unit=Unit.FACTOR)
+
+
+EFFECT = Effect(
+    type="crt",
+    label="CRT",
+    description="Show the picture on an old television: scanlines, phosphors and curved glass",
+    category=Category.STYLE,
+    space=Space.DISPLAY,
+    params=(
+        Int(
+            "lines",
+            180,
+            "Scanlines from top to bottom. Those finer than 3 real pixels fade, to avoid moiré",
+            limits=(16, 2160),
+            soft=(60, 540),
+        ),
+        _factor("scanlines", 0.8, "How dark the gaps between lines are. Bright lines fill them"),
+        Choice(
+            "grille",
+            "stripes",
+            "How the red, green and blue phosphors are laid out",
+            options={
+                "stripes": ("Stripes", "An aperture grille, as on a studio monitor"),
+                "dots": ("Dots", "A shadow mask, with every other line shifted"),
+            },
+        ),
+        _factor("phosphors", 0.35, "How strongly the phosphors' pattern shows"),
+        _factor("glow", 0.2, "How much light scatters in the glass; half of it at 1"),
+        _factor("fringe", 0.3, "How far red and blue miss green, in lines"),
+        _factor("curvature", 0.3, "How much the glass bulges"),
+        _factor("corners", 0.3, "How round and dark the tube's corners are"),
+    ),
+    run=run,
+)

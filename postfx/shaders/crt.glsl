@@ -1,0 +1,65 @@
+/* Lines and phosphors are cosines around 1: they keep the picture's brightness, and have no
+ * overtones that could beat against the pixel grid. */
+
+float crt_visibility(float period)
+{
+  return smoothstep(1.8, 3.0, period);
+}
+
+vec4 crt_beam(sampler2D signal, vec2 in_frame, float miss)
+{
+  vec4 red = tap(signal, buffer_uv(in_frame + vec2(miss, 0.0)));
+  vec4 green = tap(signal, buffer_uv(in_frame));
+  vec4 blue = tap(signal, buffer_uv(in_frame - vec2(miss, 0.0)));
+  return vec4(red.r, green.g, blue.b, max(green.a, max(red.a, blue.a)));
+}
+
+/* 1 on the glass and 0 around it. `centered` runs from -1 to 1. */
+float crt_glass(vec2 centered, float corners)
+{
+  float radius = 0.15 * corners * frame_size().y;
+  vec2 beyond = (abs(centered) - 1.0) * 0.5 * frame_size() + radius;
+  float outside = length(max(beyond, 0.0)) + min(max(beyond.x, beyond.y), 0.0) - radius;
+  vec2 squared = min(centered * centered, 1.0);
+  vec2 falloff = 1.0 - squared * squared;
+  return clamp(0.5 - outside, 0.0, 1.0) * mix(1.0, falloff.x * falloff.y, corners);
+}
+
+vec4 crt(vec2 uv,
+         sampler2D signal,
+         sampler2D halo,
+         float lines,
+         float scanlines,
+         const int grille,
+         float phosphors,
+         float glow,
+         float fringe,
+         float curvature,
+         float corners)
+{
+  vec2 centered = 2.0 * frame_uv(uv) - 1.0;
+  centered *= 1.0 + curvature * vec2(0.12, 0.2) * centered.yx * centered.yx;
+  vec2 in_frame = 0.5 * centered + 0.5;
+  float pitch = frame_size().y / lines;
+  float line = in_frame.y * lines;
+
+  /* Each line shows the picture along its own middle, and blends with the next in the gap. */
+  float visible = crt_visibility(pitch);
+  float snapped = floor(line - 0.5) + 0.5 + smoothstep(0.2, 0.8, fract(line - 0.5));
+  vec2 scanned = vec2(in_frame.x, mix(line, snapped, visible * scanlines) / lines);
+  vec4 color = crt_beam(signal, scanned, fringe * pitch / frame_size().x);
+
+  float across = frame_pixel(uv).x / pitch;
+  across += grille == CRT_GRILLE_DOTS ? 0.5 * floor(line) : 0.0;
+  vec3 stripes = cos(TAU * (across - vec3(1.0, 3.0, 5.0) / 6.0));
+  vec2 swing = visible * vec2(scanlines, phosphors);
+  vec3 pattern = (1.0 - swing.x * cos(TAU * line)) * (1.0 + swing.y * stripes);
+  /* A bright beam is wider: the pattern flattens, just enough for its peak to stay under white. */
+  vec3 level = clamp(straight(color), 0.0, 1.0);
+  float overshoot = (1.0 + swing.x) * (1.0 + swing.y) - 1.0;
+  vec3 depth = (1.0 - level) / max(1.0 - level + level * level * overshoot, 1e-6);
+  color.rgb *= mix(vec3(1.0), pattern, depth);
+
+  color = mix(color, tap(halo, buffer_uv(in_frame)), 0.5 * glow);
+  return vec4(color.rgb * crt_glass(centered, corners), color.a);
+}

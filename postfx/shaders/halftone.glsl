@@ -1,0 +1,50 @@
+/* The share of this pixel that is inked, where the screen as a whole covers `tone`. */
+float halftone_screen(vec2 position, float tone, int shape, float size, float angle)
+{
+  vec2 along = vec2(cos(angle), sin(angle));
+  vec2 turned = vec2(dot(position, along), dot(position, vec2(-along.y, along.x)));
+  vec2 offset = abs(fract(turned / size) - 0.5);
+  float inked;
+  if (shape == HALFTONE_SHAPE_LINES) {
+    /* What a pixel-wide box holds of this line, and of the next. */
+    vec2 away = vec2(offset.y, 1.0 - offset.y);
+    vec2 held = clamp((0.5 * tone - away) * size + 0.5, 0.0, tone * size);
+    inked = min(held.x + held.y, 1.0);
+  }
+  else {
+    /* Dots touch at a tone of pi / 4. From there the gaps shrink toward the cell's corners. */
+    float radius = tone < PI / 4.0 ? sqrt(tone / PI) : 0.70711 - 0.44707 * sqrt(1.0 - tone);
+    float next = length(vec2(1.0 - max(offset.x, offset.y), min(offset.x, offset.y)));
+    vec2 held = clamp((radius - vec2(length(offset), next)) * size + 0.5, 0.0, 1.0);
+    /* A pixel can't hold more of a dot, or of a gap, than there is. */
+    float area = size * size;
+    inked = clamp(min(held.x + held.y, 1.0), 1.0 - (1.0 - tone) * area, tone * area);
+  }
+  return mix(tone, inked, smoothstep(1.5, 3.0, size));
+}
+
+vec3 halftone(vec3 color,
+              vec2 uv,
+              const int inks,
+              const int shape,
+              float size,
+              float angle,
+              float contrast,
+              vec3 ink,
+              vec3 paper)
+{
+  color = clamp(mix(vec3(0.4), color, contrast), 0.0, 1.0);
+  size = max(size, 1.0);
+  vec2 position = frame_pixel(uv) - 0.5 * frame_size();
+  /* The dark ink takes over from the colours only toward the shadows, as on a press. */
+  float darkness = 1.0 - max3(color);
+  float key = inks == HALFTONE_INKS_SINGLE ? 1.0 - luma(color) : darkness * darkness;
+  vec3 under = inks == HALFTONE_INKS_SINGLE ? vec3(1.0) : min(color / max(1.0 - key, 1e-4), 1.0);
+  if (inks == HALFTONE_INKS_CMYK) {
+    /* Printers' angles: cyan and magenta 30 degrees to either side, yellow 45 away. */
+    under = 1.0 - vec3(halftone_screen(position, 1.0 - under.r, shape, size, angle - PI / 6.0),
+                       halftone_screen(position, 1.0 - under.g, shape, size, angle + PI / 6.0),
+                       halftone_screen(position, 1.0 - under.b, shape, size, angle - PI / 4.0));
+  }
+  return mix(paper * under, ink, halftone_screen(position, key, shape, size, angle));
+}

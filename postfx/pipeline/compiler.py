@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
-import ctypes
-import os
-import re
-import sys
-import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import IO, Any, cast
+from typing import Any, cast
 
 import gpu
 from gpu.types import GPUShader, GPUShaderCreateInfo, GPUTexture, GPUUniformBuf
 from gpu_extras.batch import batch_for_shader
 
+from ..console import captured_console
 from ..errors import ShaderError
+from . import driver_log, guests
 from .codegen import Program
 from .counters import counters
 from .fuse import UNIFORM_SLOTS
+from .glsl import Function
 
 _TYPES = f"""
 struct FxPass {{ vec4 v[{UNIFORM_SLOTS}]; }};
@@ -30,7 +28,6 @@ struct FxFrame {{
 """
 _VERTEX = "void main() { gl_Position = vec4(position, 0.0, 1.0); }"
 _COVERING_TRIANGLE = [(-1, -1), (3, -1), (-1, 3)]
-_TERMINAL_COLOR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 class Shader:
@@ -58,6 +55,15 @@ def shader_for(program: Program) -> Shader:
     return Shader(program)
 
 
+def fault_in(function: Function) -> str:
+    """Why a guest's function does not compile on its own, or "" if it does."""
+    try:
+        _compile(guests.trial(function))
+    except ShaderError as error:
+        return str(error)
+    return ""
+
+
 def _compile(program: Program) -> GPUShader:
     info = GPUShaderCreateInfo()
     info.typedef_source(_TYPES)
@@ -68,34 +74,16 @@ def _compile(program: Program) -> GPUShader:
     info.vertex_in(0, "VEC2", "position")
     info.fragment_out(0, "VEC4", "fx_output")
     info.vertex_source(_VERTEX)
-    text = program.text()
+    text = guests.link(program).text()
     info.fragment_source(text)
     counters.compiled += 1
     # Blender prints the driver's log and raises a bare Exception without it.
-    with tempfile.TemporaryFile() as output:
-        with _console_into(output), suppress(Exception):
-            return gpu.shader.create_from_info(info)
-        output.seek(0)
-        log = _TERMINAL_COLOR.sub("", output.read().decode(errors="replace"))
-    names = ", ".join(s.name for s in program.sources if not s.name.startswith("lib/"))
-    errors = re.findall(r"error\b[^:\n]*: *(.+)", log, re.IGNORECASE)
-    cause = errors[0].strip() if errors else "the driver gave no reason"
+    with captured_console() as printed, suppress(Exception):
+        return gpu.shader.create_from_info(info)
+    log = printed.getvalue()
+    line, cause = driver_log.first_error(log)
+    sources = [source for source in program.sources if not source.name.startswith("lib/")]
+    if len(sources) == 1 and isinstance(sources[0], guests.Guest):
+        raise ShaderError(sources[0].explain(line, cause), log, text)
+    names = ", ".join(source.name for source in sources)
     raise ShaderError(f"The shader of {names or 'a pass'} does not compile: {cause}", log, text)
-
-
-@contextmanager
-def _console_into(file: IO[bytes]) -> Iterator[None]:
-    c_library = ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None)
-    saved = {}
-    c_library.fflush(None)
-    for descriptor in (1, 2):
-        with suppress(OSError):  # Blender can run with no console
-            saved[descriptor] = os.dup(descriptor)
-            os.dup2(file.fileno(), descriptor)
-    try:
-        yield
-    finally:
-        c_library.fflush(None)
-        for descriptor, original in saved.items():
-            os.dup2(original, descriptor)
-            os.close(original)

@@ -17,7 +17,7 @@ from ..errors import PostFXError
 SHADERS = Path(__file__).parent.parent / "shaders"
 
 _INCLUDE = re.compile(r'^#include "(lib/\w+)\.glsl"[ \t]*$', re.MULTILINE)
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _DEFINITION = re.compile(r"\b(float|vec[234])\s+(\w+)\s*\(([^()]*)\)\s*\{")
 
 

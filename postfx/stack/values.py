@@ -8,7 +8,16 @@ from typing import Any
 from ..effects import EFFECTS
 from ..errors import PostFXError
 from ..pipeline import Effect, Values
-from .fields.base import draw_values, dump_values, parse_values, read_values, write_values
+from . import shaders
+from .fields.base import (
+    check_keys,
+    draw_values,
+    dump_values,
+    parse_values,
+    read_values,
+    write_values,
+)
+from .uniforms import own_params
 
 
 def declared_effect(item: Any) -> Effect:
@@ -21,16 +30,30 @@ def declared_effect(item: Any) -> Effect:
 
 def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
     """`is_final` is false for the viewport, where an effect may show its last good state."""
-    effect = declared_effect(item)
-    return _specialized(effect, read_values(item.params, effect.params))
+    declared = declared_effect(item)
+    if shaders.is_shader(declared):
+        return shaders.read(item, declared, is_final)
+    values = read_values(item.params, declared.params)
+    return declared.specialize(values) if declared.specialize else declared, values
 
 
 def write(item: Any, effect: Effect, values: Values) -> None:
-    write_values(item.params, effect.params, values)
+    declared = declared_effect(item)
+    write_values(item.params, declared.params, values)
+    if shaders.is_shader(declared):
+        shaders.write(item, declared, effect, values)
 
 
 def parse(effect: Effect, given: Any, folder: Path) -> tuple[Effect, Values]:
-    return _specialized(effect, parse_values(effect.params, given, folder))
+    """The declared settings come first, since they say which others there are."""
+    if not (effect.specialize and isinstance(given, dict)):
+        return effect, parse_values(effect.params, given, folder)
+    declared = {key: value for key, value in given.items() if key in effect.by_name}
+    values = parse_values(effect.params, declared, folder)
+    special = effect.specialize(values)
+    check_keys(given, list(special.by_name))
+    rest = {key: value for key, value in given.items() if key not in declared}
+    return special, Values(values | parse_values(own_params(effect, special), rest, folder))
 
 
 def dump(effect: Effect, values: Values) -> dict[str, Any]:
@@ -38,9 +61,8 @@ def dump(effect: Effect, values: Values) -> dict[str, Any]:
 
 
 def draw(layout: Any, item: Any) -> None:
-    draw_values(layout, item.params, declared_effect(item).params)
-
-
-def _specialized(effect: Effect, values: Values) -> tuple[Effect, Values]:
-    """`specialize` gives the same object for the same definition, so that stacks compare equal."""
-    return effect.specialize(values) if effect.specialize else effect, values
+    declared = declared_effect(item)
+    if shaders.is_shader(declared):
+        shaders.draw(layout, item, declared)
+    else:
+        draw_values(layout, item.params, declared.params)

@@ -9,17 +9,18 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 from bpy.props import StringProperty
 
 from ...errors import PostFXError, describe
-from ...pipeline import File, FileData, Space
+from ...pipeline import File, FileData, Param, Space
+from ...pipeline.effect import MAX_EFFECTS
 from .base import Field, check_keys, refuse
 
 _MAIN = "."  # the file's own entry in the archive; its companions go by their relative paths
-_KEPT_UNPACKED = 16
+_KEPT_UNPACKED = MAX_EFFECTS
 _unpacked: dict[str, dict[str, bytes]] = {}  # by digest, so that a redraw reads no large string
 
 
@@ -38,21 +39,45 @@ def read_file(param: File, path: str, folder: Path | None = None) -> FileData:
     return _checked(param, _file_data(kept_path, {_MAIN: content, **companions}))
 
 
-def reload(group: Any, param: File) -> None:
+def reload(group: Any, param: File) -> bool:
     """Copy the file in again. If that fails, the old content stays and the reason is kept."""
     path = getattr(group, param.name)
     try:
         _store(group, param, read_file(param, path) if path else None)
     except PostFXError as error:
         setattr(group, f"{param.name}_error", describe(error))
+        return False
+    return bool(path)
+
+
+def read_stored(group: Any, param: File) -> FileData | None:
+    """The last content that was good."""
+    digest = getattr(group, f"{param.name}_digest")
+    if not digest:
+        return None
+    if digest not in _unpacked:
+        entries = _unpack(param, getattr(group, f"{param.name}_data"))
+        # Else one .blend could plant its content under the digest of another's file.
+        if _file_data("", entries).digest != digest:
+            raise PostFXError(f'the stored copy of "{param.name}" is damaged')
+        if len(_unpacked) == _KEPT_UNPACKED:
+            del _unpacked[next(iter(_unpacked))]
+        _unpacked[digest] = entries
+    return _file_data(getattr(group, param.name), _unpacked[digest], digest)
 
 
 def _read_limited(path: Path, limit: int) -> bytes:
+    if path.exists() and not path.is_file():  # opening a pipe would wait for ever
+        raise PostFXError(f"{path} is not a file")
     with path.open("rb") as file:
         content = file.read(limit + 1) if path.stat().st_size <= limit else None
     if content is None or len(content) > limit:
-        raise PostFXError(f"{path.name} is larger than the limit of {limit / 2**20:.3g} MiB")
+        raise PostFXError(f"{path.name} is larger than the limit of {_in_units(limit)}")
     return content
+
+
+def _in_units(size: int) -> str:
+    return f"{size / 2**20:.3g} MiB" if size >= 2**20 else f"{size / 2**10:.3g} KiB"
 
 
 def _checked(param: File, data: FileData) -> FileData:
@@ -97,13 +122,13 @@ def _store(group: Any, param: File, data: FileData | None) -> None:
 
 
 class FileField(Field):
-    kind = File
+    kind: ClassVar[type[Param]] = File
     _is_writing = False
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
         def on_new_path(group: Any, context: Any) -> None:
-            if not self._is_writing:
-                reload(group, param)
+            if not self._is_writing and reload(group, param):
+                self.on_chosen(group, param)
 
         relative: Any = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5) else set()
         path = StringProperty(
@@ -116,21 +141,13 @@ class FileField(Field):
         hidden = (f"{param.name}_{part}" for part in ("data", "digest", "error"))
         return {param.name: path} | {name: StringProperty(options={"HIDDEN"}) for name in hidden}
 
+    def on_chosen(self, group: Any, param: Any) -> None:
+        """The user has set a path, and the file was read."""
+
     def read(self, group: Any, param: Any) -> FileData | None:
         if error := getattr(group, f"{param.name}_error"):
             raise PostFXError(error)
-        return self.read_stored(group, param)
-
-    def read_stored(self, group: Any, param: Any) -> FileData | None:
-        """The last content that was good."""
-        digest = getattr(group, f"{param.name}_digest")
-        if not digest:
-            return None
-        if digest not in _unpacked:
-            if len(_unpacked) == _KEPT_UNPACKED:
-                del _unpacked[next(iter(_unpacked))]
-            _unpacked[digest] = _unpack(param, getattr(group, f"{param.name}_data"))
-        return _file_data(getattr(group, param.name), _unpacked[digest], digest)
+        return read_stored(group, param)
 
     def write(self, group: Any, param: Any, value: FileData | None) -> None:
         self._is_writing = True

@@ -1,0 +1,83 @@
+"""The images and numbers that a user's shader is handed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..pipeline import Function, Image, Param, Passes, Size, Space, Table
+from .params import DataImage, Menu, ShaderImage
+
+CLEAR, WHITE = 0.0, 1.0
+
+_LARGEST_CANVAS = 4096  # unless the buffer is larger; a zoomed camera view can ask for any size
+
+
+@lru_cache(maxsize=1024)
+def blank(name: str, level: float = CLEAR) -> Table:
+    """One for each name: two names for one sampler would both be hidden by a local of either."""
+    return Table(np.full((1, 1, 4), level, dtype=np.float32))
+
+
+def argument_for(param: Param) -> str:
+    return f"in_{param.name}"
+
+
+def settings(fx: Passes, params: Iterable[Param], space: Space, unset: float) -> dict[str, Any]:
+    """The effect's values as arguments. An image that is not chosen has the level `unset`."""
+    return {argument_for(param): _for_shader(fx, param, space, unset) for param in params}
+
+
+def draw(fx: Passes, function: Function, size: Size, given: dict[str, Any]) -> Image:
+    """With those of `given` that the function takes."""
+    names = (argument.name for argument in function.arguments)
+    return fx.draw(function, size, **{name: given[name] for name in names if name in given})
+
+
+def resized(fx: Passes, image: Image, size: Size) -> Image:
+    """Halving on the way down, so that no pixel is passed over."""
+    while image.size != size:
+        step = (max(size[0], image.width // 2), max(size[1], image.height // 2))
+        image = fx.draw("lib/custom:custom_resample", step, source=image)
+    return image
+
+
+def to_canvas(fx: Passes, image: Image) -> Image:
+    """The camera frame alone, with straight alpha, for shaders that know no other frame."""
+    if not _is_whole_frame(fx):
+        size = fx.frame_rect[2:]
+        factor = min(1.0, max(_LARGEST_CANVAS, *fx.size) / max(size))
+        width, height = (max(1, round(side * factor)) for side in size)
+        image = fx.draw("lib/custom:custom_to_canvas", (width, height), source=image)
+    return fx.draw("lib/custom:custom_unpremultiply", color=image)
+
+
+def from_canvas(fx: Passes, canvas: Image, image: Image, keeps_alpha: bool = False) -> Image:
+    """`canvas` in the place of the camera frame in `image`."""
+    if not keeps_alpha:
+        canvas = fx.draw("lib/custom:custom_premultiply", color=canvas)
+    if canvas.size != fx.size or not _is_whole_frame(fx):
+        canvas = fx.draw("lib/custom:custom_from_canvas", canvas=canvas)
+    if keeps_alpha:
+        canvas = fx.draw("lib/custom:custom_keep_alpha", color=image, result=canvas)
+    if _is_whole_frame(fx):
+        return canvas
+    return fx.draw("lib/custom:custom_inside_frame", inside=canvas, outside=image)
+
+
+def _is_whole_frame(fx: Passes) -> bool:
+    return tuple(fx.frame_rect) == (0, 0, *fx.size)
+
+
+def _for_shader(fx: Passes, param: Param, space: Space, unset: float) -> Any:
+    value = fx.values[param.name]
+    if isinstance(param, Menu):
+        return param.numbers[value]
+    if not isinstance(param, ShaderImage):
+        return value
+    if value is None or space is Space.LINEAR or isinstance(value, DataImage):
+        return value or blank(param.name, unset)
+    return fx.draw("lib/custom:custom_encode", color=value)

@@ -1,0 +1,18 @@
+"""How much a user's shader may ask for. docs/shaders.md states the same figures."""
+
+from ..pipeline.fuse import MAX_SAMPLERS
+
+MAX_SOURCE_BYTES = 256 * 2**10  # of one file
+MAX_ISF_BYTES = 64 * 2**20  # with its vertex shader and its images
+MAX_PASSES = 32
+MAX_SETTINGS = 128
+MAX_OPTIONS = 256  # of one choice
+MAX_NAME_LENGTH = 60  # Blender's properties allow 63
+MAX_IMAGES = MAX_SAMPLERS  # that one pass reads
+MAX_BUFFER_SIDE = 8192  # unless the frame itself is larger
+MAX_EXTRA_PIXELS = 8192**2  # by which all of a shader's buffers together exceed the frame
+MAX_IMPORTED_PIXELS = 4096**2  # in all
+
+# The `memory` of a shader that feeds on its own past and does not say for how long: more frames
+# than a scene can have.
+ENDLESS = 2**21

@@ -1,0 +1,192 @@
+"""PostFX's own kind of shader: a function `effect`, and perhaps passes before it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..pipeline import Effect, Function, Image, Input, Param, Passes, Space, Values
+from . import buffers
+from .code import Code
+from .pragmas import PassDeclaration, take_pragmas
+from .shader_effect import ShaderEffect, derive
+from .uniforms import Uniform, take_uniforms
+from .wrapper import Wrapper
+
+ENTRY = "effect"
+
+# What `<name>_at(uv)` returns, and how it reads the image {0}.
+_READERS = {
+    "color": ("vec4", "tap({0}, uv)"),
+    "previous": ("vec4", "tap({0}, uv)"),
+    "depth": ("float", "depth_at({0}, uv)"),
+    "normal": ("vec3", "tap({0}, uv).xyz"),
+    "velocity": ("vec2", "tap({0}, uv).xy"),
+    "mask": ("float", "tap({0}, uv).r"),
+}
+_OF_THE_SCENE = {"depth": Input.DEPTH, "normal": Input.NORMAL, "velocity": Input.VELOCITY}
+_OF_THE_LENS = ("focal_length", "focus_distance", "f_stop")
+_PARAMETERS = {
+    ("vec3", "color"): "straight(color)",
+    ("vec4", "color"): "color",
+    ("vec2", "uv"): "uv",
+    ("vec2", "pixel"): "gl_FragCoord.xy",
+    ("vec2", "texel"): "${texel}",
+    ("float", "time"): "frame_time()",
+} | {
+    (kind, name): f"${{own}}_{name}_at(uv)"
+    for name, (kind, _) in _READERS.items()
+    if name != "color"
+}
+_AS_VEC4 = {
+    "float": "vec4(vec3({}), 1.0)",
+    "vec2": "vec4({}, 0.0, 1.0)",
+    "vec3": "vec4({}, 1.0)",
+    "vec4": "{}",
+}
+_LIBRARIES = ("lib/geometry", "lib/noise")
+# With one of these, the result depends on more than the pixel's colour.
+_NOT_OF_COLOR = (
+    "frame_",
+    "buffer_",
+    "camera_",
+    "view_",
+    "world_",
+    "projection_",
+    "gl_Frag",
+    "dFd",
+    "fwidth",
+)
+
+
+@dataclass(frozen=True)
+class _Stage:
+    declaration: PassDeclaration
+    function: Function
+    reads: tuple[str, ...]  # what it has an `_at` function for
+    words: frozenset[str]  # all that it calls or uses
+
+
+def translate(base: Effect, code: Code) -> ShaderEffect:
+    pragmas = take_pragmas(code, Space.LINEAR, ("space", "pass", "memory"))
+    uniforms = take_uniforms(code)
+    last = pragmas.passes.pop(ENTRY, PassDeclaration(ENTRY))
+    names = list(pragmas.passes)
+    stages = [_stage(code, x, uniforms, names) for x in (*pragmas.passes.values(), last)]
+
+    reads = {name for stage in stages for name in stage.reads}
+    # A pass that is read before it has run gives what it held one frame earlier.
+    remembered = {x for i, stage in enumerate(stages) for x in stage.reads if x in names[i:]}
+    remembered |= {ENTRY} if "previous" in reads else set()
+    words = frozenset().union(*(stage.words for stage in stages))
+    is_per_pixel = not names and last.scale == 1 and not reads & {"color", "previous"}
+    is_of_color = [name for _, name in code.functions[ENTRY].parameters] == ["color"] and not any(
+        word.startswith(_NOT_OF_COLOR) or word in _OF_THE_LENS for word in words - code.names
+    )
+    params = [uniform.param for uniform in uniforms]
+    return derive(
+        base,
+        params,
+        [stage.function for stage in stages],
+        partial(_run, stages, params, pragmas.space, remembered),
+        space=pragmas.space,
+        needs=tuple(kind for name, kind in _OF_THE_SCENE.items() if name in reads),
+        per_pixel=is_per_pixel,
+        color_only=is_per_pixel and is_of_color and not reads,
+        spreads_light=not is_per_pixel,
+        adds_light="add_light" in words,
+        memory=(lambda p, fps: pragmas.memory) if remembered else None,
+    )
+
+
+def _stage(
+    code: Code, declaration: PassDeclaration, uniforms: list[Uniform], passes: list[str]
+) -> _Stage:
+    name = declaration.name
+    if name in _READERS:
+        code.refuse(
+            declaration.position, f"a pass can't be called {name}, since {name}_at is taken"
+        )
+    if name not in code.functions:
+        code.refuse(declaration.position, f"there is no function {name} for this pass")
+    signature = code.functions[name]
+    returns = ("vec3", "vec4") if name == ENTRY else tuple(_AS_VEC4)
+    if signature.returns not in returns:
+        code.refuse(signature.position, f"{name} must return {' or '.join(returns)}")
+    for parameter in signature.parameters:
+        if parameter not in _PARAMETERS:
+            offered = ", ".join(map(" ".join, _PARAMETERS))
+            code.refuse(
+                signature.position, f"{name} can't take {' '.join(parameter)}, only: {offered}"
+            )
+
+    wrapper = Wrapper(code)
+    for uniform in uniforms:
+        uniform.offer_to(wrapper)
+    words = code.reached_from([name]) | code.used_by_initializers
+    taken = {parameter for _, parameter in signature.parameters} - {"color"}
+    reads = []
+    for image, (kind, lookup) in (_READERS | dict.fromkeys(passes, _READERS["color"])).items():
+        is_read = f"{image}_at" in words - code.names or (image in taken and image in _READERS)
+        reads += [image] * is_read
+        sampler = is_read and wrapper.argument("sampler2D", f"image_{image}")
+        wrapper.offer_function(
+            kind, f"{image}_at", "vec2 uv", lookup.format(sampler) if sampler else f"{kind}(0.0)"
+        )
+    for setting in _OF_THE_LENS:
+        if wrapper.mentions(setting) and setting not in {uniform.name for uniform in uniforms}:
+            wrapper.offer_function(
+                "float", setting, "", wrapper.argument("float", f"lens_{setting}")
+            )
+
+    call = f"{wrapper.own(name)}({', '.join(_PARAMETERS[x] for x in signature.parameters)})"
+    keeps_alpha = name == ENTRY and signature.returns == "vec3"
+    result = (
+        f"with_alpha_of({call}, color)" if keeps_alpha else _AS_VEC4[signature.returns].format(call)
+    )
+    body = f"vec4 result = storable({result}, 1e30);\n"
+    if keeps_alpha or "discard" in words or any(x == "color" for _, x in signature.parameters):
+        wrapper.argument("vec4", "color")
+        body += "if (${own}discarded) { return color; }\n"
+    function = wrapper.finish(body + "return result;", _LIBRARIES)
+    return _Stage(declaration, function, tuple(reads), frozenset(words))
+
+
+def _run(
+    stages: list[_Stage],
+    params: list[Param],
+    space: Space,
+    remembered: set[str],
+    fx: Passes,
+    image: Image,
+    p: Values,
+) -> Image:
+    given: dict[str, Any] = buffers.settings(fx, params, space, buffers.WHITE)
+    given |= {f"lens_{name}": getattr(fx.lens, name) for name in _OF_THE_LENS}
+    histories = {name: fx.history(name) for name in sorted(remembered)}
+    images = {name: x.previous or buffers.blank(name) for name, x in histories.items()}
+    if ENTRY in histories:
+        images["previous"] = histories[ENTRY].previous or image
+    for name in sorted({name for stage in stages for name in stage.reads}):
+        if name in _OF_THE_SCENE:
+            images[name] = getattr(fx, name)
+        elif name == "mask":
+            is_linear = space is Space.LINEAR
+            linear = image if is_linear else fx.draw("lib/core:srgb_to_linear", color=image)
+            images[name] = fx.own_mask(linear) or buffers.blank(name, buffers.WHITE)
+
+    pictures = {fx.size: image}
+    for stage in stages:
+        declared = stage.declaration
+        width, height = (max(1, round(side * declared.scale)) for side in fx.size)
+        size = (width, height)
+        if size not in pictures:
+            pictures[size] = buffers.resized(fx, image, size)
+        given["color"] = images["color"] = pictures[size]
+        given |= {f"image_{name}": images[name] for name in stage.reads}
+        result = buffers.draw(fx, stage.function, size, given)
+        images[declared.name] = fx.precise(result) if declared.is_precise else result
+        if declared.name in histories:
+            histories[declared.name].keep(result)
+    return buffers.resized(fx, images[ENTRY], fx.size)

@@ -1,0 +1,29 @@
+"""A shader in the Interactive Shader Format."""
+
+from ..custom import isf
+from ..custom.limits import MAX_ISF_BYTES
+from ..custom.params import ShaderFile, ShaderText
+from ..custom.shader_effect import specialize
+from ..pipeline import Category, Effect, Space, glsl
+
+EFFECT: Effect = Effect(
+    type="isf",
+    label="ISF Shader",
+    description="A video filter in the Interactive Shader Format. Its inputs become settings",
+    category=Category.CUSTOM,
+    space=Space.DISPLAY,
+    params=(
+        ShaderFile(
+            "file",
+            None,
+            "An .fs file. It is copied into the .blend, with its .vs file and its images",
+            max_bytes=MAX_ISF_BYTES,
+            companions=isf.companions,
+        ),
+        ShaderText("text", None, "A Text of this .blend that holds the shader, in place of a file"),
+    ),
+    run=lambda fx, image, p: image,
+    shader=glsl.load("lib/custom"),
+    neutral=lambda p: True,
+    specialize=lambda p: specialize(EFFECT, p, isf.translate),
+)

@@ -1,0 +1,39 @@
+/* The steps around users' shaders, and what those can call beside the other libraries. */
+
+mat4 view_matrix() { return fx_frame.view; }
+mat4 projection_matrix() { return fx_frame.projection; }
+
+vec4 custom_resample(vec2 uv, sampler2D source) { return tap(source, uv); }
+vec4 custom_encode(vec4 color) { return vec4(linear_to_srgb(color.rgb), color.a); }
+vec4 custom_unpremultiply(vec4 color) { return vec4(straight(color), color.a); }
+vec4 custom_premultiply(vec4 color) { return vec4(color.rgb * color.a, color.a); }
+
+/* An opaque result takes on the picture's alpha. */
+vec3 custom_keep_alpha(vec3 color, vec4 result) { return result.rgb; }
+
+/* A canvas is a buffer that holds exactly the camera frame. */
+vec4 custom_to_canvas(vec2 uv, sampler2D source) { return tap(source, buffer_uv(uv)); }
+vec4 custom_from_canvas(vec2 uv, sampler2D canvas) { return tap(canvas, frame_uv(uv)); }
+
+vec4 custom_inside_frame(vec2 uv, vec4 inside, vec4 outside)
+{
+  return all(lessThanEqual(abs(frame_uv(uv) - 0.5), vec2(0.5))) ? inside : outside;
+}
+
+vec2 isf_size(sampler2D source) { return vec2(textureSize(source, 0)); }
+vec4 isf_pixel(sampler2D source, vec2 position) { return tap(source, position / isf_size(source)); }
+
+/* Where the point `clip` lies in a triangle, with perspective: each corner's weight, or a
+ * negative one if it is outside (Olano and Greer 1997, 2D homogeneous coordinates). */
+vec3 isf_corner_weights(vec2 clip, vec4 a, vec4 b, vec4 c)
+{
+  vec3 ray = vec3(clip, 1.0);
+  vec3 volumes = vec3(dot(ray, cross(b.xyw, c.xyw)),
+                      dot(ray, cross(c.xyw, a.xyw)),
+                      dot(ray, cross(a.xyw, b.xyw)));
+  float sum = volumes.x + volumes.y + volumes.z;
+  bool is_in_front = sum * dot(a.xyw, cross(b.xyw, c.xyw)) > 0.0;
+  return is_in_front ? volumes / sum : vec3(-1.0);
+}
+
+vec4 isf_limit(vec4 color) { return clamp(color, 0.0, 1.0); }

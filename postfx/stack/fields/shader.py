@@ -1,0 +1,128 @@
+"""Where a user's shader comes from, and how its own settings are written in a preset."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty, StringProperty
+
+from ...custom.params import Menu, Rgba, ShaderFile, ShaderImage, ShaderText, TextData
+from ...effects import EFFECTS
+from ...pipeline import Param, Space
+from .. import trust, uniforms
+from .base import Field, check_keys, refuse
+from .file import FileField
+from .plain import VectorField
+from .references import PictureField
+
+
+def _chosen_by_user(group: Any, param: Param) -> None:
+    trust.approve(group)
+    declared = next(effect for effect in EFFECTS.values() if param in effect.params)
+    uniforms.bring_up_to_date(group, declared)
+
+
+class ShaderFileField(FileField):
+    kind = ShaderFile
+
+    def on_chosen(self, group: Any, param: Any) -> None:
+        group.text = None
+        _chosen_by_user(group, param)
+
+
+class ShaderTextField(Field):
+    kind = ShaderText
+
+    def properties(self, param: Any, space: Space) -> dict[str, Any]:
+        def on_new_text(group: Any, context: Any) -> None:
+            if getattr(group, param.name):
+                group.file = ""
+                _chosen_by_user(group, param)
+
+        return {
+            param.name: PointerProperty(
+                type=bpy.types.Text,
+                name=param.title,
+                description=param.description,
+                update=on_new_text,
+            ),
+            "uniforms": PointerProperty(type=uniforms.ShaderUniforms),
+            "uniforms_digest": StringProperty(options={"HIDDEN"}),
+            "session": StringProperty(options={"HIDDEN"}),  # see trust.py
+        }
+
+    def read(self, group: Any, param: Any) -> TextData | None:
+        text = getattr(group, param.name)
+        return TextData(text.name, text.original.as_string()) if text else None
+
+    def write(self, group: Any, param: Any, value: TextData | None) -> None:
+        text: Any = value and bpy.data.texts.get(value.name)
+        if value and not (text and text.as_string() == value.source):
+            text = bpy.data.texts.new(value.name)
+            text.from_string(value.source)
+            text.cursor_set(0)
+        setattr(group, param.name, text)
+
+    def parse(self, param: Any, given: Any, folder: Path) -> TextData | None:
+        """Source code, a Text's name, or {"name": ..., "source": ...} as `dump` writes it."""
+        if given is None or given == "":
+            return None
+        name, source = "Shader", given
+        if isinstance(given, dict):
+            check_keys(given, ["name", "source"])
+            name, source = given.get("name", name), given.get("source")
+        if not (_is_text(name) and _is_text(source)):
+            refuse(param, "source code or the name of a Text", given)
+        if isinstance(given, str) and given in bpy.data.texts:
+            return TextData(given, bpy.data.texts[given].as_string())
+        return TextData(name, source)
+
+    def dump(self, param: Any, value: TextData | None) -> Any:
+        return value and {"name": value.name, "source": value.source}
+
+    def draw(self, layout: Any, group: Any, param: Any) -> None:
+        row = layout.row(align=True)
+        row.use_property_decorate = False
+        row.context_pointer_set("postfx_group", group)
+        row.prop(group, param.name)
+        if getattr(group, param.name):
+            row.operator("postfx.edit_shader", text="", icon="GREASEPENCIL")
+        else:
+            row.operator("postfx.new_shader", text="New", icon="ADD")
+
+
+def _is_text(given: Any) -> bool:
+    """JSON can spell half a surrogate pair, which Blender can't store."""
+    return isinstance(given, str) and given.encode(errors="replace").decode() == given
+
+
+class RgbaField(VectorField):
+    kind = Rgba
+
+    def parse(self, param: Any, given: Any, folder: Path) -> tuple[float, ...]:
+        is_rgb = isinstance(given, list | tuple) and len(given) == 3
+        return super().parse(param, [*given, 1.0] if is_rgb else given, folder)
+
+
+class MenuField(Field):
+    kind = Menu
+
+    def parse(self, param: Any, given: Any, folder: Path) -> str:
+        """An option's label, or the number that the shader sees."""
+        wanted = "_".join(given.lower().split()) if isinstance(given, str) else given
+        is_plain = isinstance(wanted, str | int | float)
+        matches = [x for x, number in param.numbers.items() if is_plain and wanted in (x, number)]
+        if not matches:
+            listed = ", ".join(f"{x} ({number})" for x, number in param.numbers.items())
+            refuse(param, f"one of {listed}", given)
+        return matches[0]
+
+
+class ShaderImageField(PictureField):
+    kind = ShaderImage
+
+    def parse(self, param: Any, given: Any, folder: Path) -> Any:
+        picture = super().parse(param, given, folder)
+        return picture and uniforms.shader_image(bpy.data.images[picture.name])

@@ -1,0 +1,107 @@
+"""Live editing: reads files again when they are saved, and keeps shaders' settings current."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from .. import watch
+from ..effects import EFFECTS
+from ..errors import PostFXError
+from ..pipeline import Effect, File
+from . import shaders, trust, uniforms
+from .fields import file as files
+
+Stamps = dict[Path, tuple[int, int] | None]  # each file's time and size; None if it is not there
+
+_stamps: dict[tuple[str, ...], Stamps] = {}
+_errors: list[str] = []
+
+
+def poll() -> None:
+    if bpy.app.is_job_running("RENDER"):
+        return  # its frames must all have one look
+    errors = []
+    has_changed = False
+    for item, declared in _items():
+        is_editable = item.id_data.library is None
+        for param in declared.params:
+            if isinstance(param, File) and is_editable:
+                has_changed |= _reload_if_saved(item, param)
+        if shaders.is_shader(declared):
+            state = shaders.state_of(item, declared, may_ask=True)
+            errors.append(state.error)
+            if is_editable and not state.error:
+                has_changed |= uniforms.bring_up_to_date(item.params, declared)
+    if has_changed or errors != _errors:
+        _errors[:] = errors
+        _redraw_panels()
+
+
+def _items() -> Iterator[tuple[Any, Effect]]:
+    scenes: list[Any] = list(bpy.data.scenes)
+    for scene in scenes:
+        yield from ((x, EFFECTS[x.type]) for x in scene.postfx.effects if x.type in EFFECTS)
+
+
+def _reload_if_saved(item: Any, param: File) -> bool:
+    """Only a change seen in this session counts: opening a .blend never alters its look."""
+    path = getattr(item.params, param.name)
+    if not path:
+        return False
+    key = (item.id_data.name, item.uid, param.name, path)
+    main = Path(bpy.path.abspath(path))
+    known = _stamps.get(key, {})
+    stamps = _stamps[key] = {x: _stamp(x) for x in (main, *_companions(item.params, param, main))}
+    is_saved = any(stamp != known.get(x, stamp) for x, stamp in stamps.items())
+    if not is_saved or stamps[main] is None:  # the copy in the .blend outlives its file
+        return False
+    files.reload(item.params, param)
+    return True
+
+
+def _companions(group: Any, param: File, main: Path) -> list[Path]:
+    try:
+        data = files.read_stored(group, param) if param.companions else None
+    except PostFXError:
+        return []
+    return [main.parent / name for name in data.companions] if data else []
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _redraw_panels() -> None:
+    manager: Any = bpy.context.window_manager
+    for area in (area for window in manager.windows for area in window.screen.areas):
+        kind = {"VIEW_3D": "UI", "PROPERTIES": "WINDOW"}.get(area.type)
+        for region in area.regions:
+            if region.type == kind:
+                region.tag_redraw()
+
+
+@bpy.app.handlers.persistent
+def _on_load(*_: object) -> None:
+    trust.start_session()
+    shaders.forget()
+    _stamps.clear()
+
+
+def register() -> None:
+    bpy.utils.register_class(uniforms.ShaderUniforms)
+    bpy.app.handlers.load_post.insert(0, _on_load)  # before any script that adds a shader
+    watch.add(poll)
+
+
+def unregister() -> None:
+    bpy.app.handlers.load_post.remove(_on_load)
+    bpy.utils.unregister_class(uniforms.ShaderUniforms)
+    _on_load()

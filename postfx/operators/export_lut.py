@@ -88,7 +88,8 @@ class POSTFX_OT_export_lut(bpy.types.Operator):
                 column.label(text=part, translate=False)
 
     def execute(self, context: Any) -> Any:
-        if not self.properties.is_property_set("file_format", ghost=False) and self._names_a_png():
+        is_chosen = self.properties.is_property_set("file_format", ghost=False)
+        if self.filepath.lower().endswith(".png") and self.file_format == "cube" and not is_chosen:
             self.file_format = "strip_down"
         self.check(context)
         path = Path(bpy.path.abspath(self.filepath))
@@ -103,9 +104,6 @@ class POSTFX_OT_export_lut(bpy.types.Operator):
         level: Any = {"WARNING" if export.left_out or export.moved else "INFO"}
         self.report(level, ". ".join([f"Saved {path.name}", *export.summary()]))
         return {"FINISHED"}
-
-    def _names_a_png(self) -> bool:
-        return self.filepath.lower().endswith(".png")
 
     def _plan(self, context: Any) -> lut_export.Export:
         # Engines put a strip on the finished picture, and 8 bits are too few for log.

@@ -8,15 +8,16 @@ from .shared.glow import glow, highlights, threshold_param
 from .shared.reduced import enlarge, shrink, whole_factor
 
 _OCTAVES = (8.0, 4.0, 2.0, 1.0)
+_RESAMPLING = math.sqrt(3 / 8)  # the sigma of the way down and up again, in small texels
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     sigma = p.thickness / 2.355  # of a bell that is this wide at half its height
-    # The way down and up again adds a variance of 3/8 of a small texel squared, or nearly.
-    factor = whole_factor(2 ** math.floor(math.log2(max(sigma / math.sqrt(3 / 8), 1.0))))
-    rest = math.sqrt(max((sigma / factor) ** 2 - (3 / 8 if factor > 1 else 0), 0.0))
-    light = narrow_gaussian(fx, shrink(fx, highlights(fx, image), factor), rest, (0, 1))
-    streaks = enlarge(fx, glow(fx, light, p.length / factor, _OCTAVES, across=True), factor)
+    factor = whole_factor(2 ** math.floor(math.log2(max(sigma / _RESAMPLING, 1.0))))
+    spent = _RESAMPLING**2 if factor > 1 else 0.0
+    up, across = (math.sqrt(max((s / factor) ** 2 - spent, 0.0)) for s in (sigma, p.length / 3))
+    light = narrow_gaussian(fx, shrink(fx, highlights(fx, image), factor), up, (0, 1))
+    streaks = enlarge(fx, glow(fx, light, 3 * across, _OCTAVES, across=True), factor)
     return fx.draw("anamorphic_streaks", color=image, streaks=streaks)
 
 

@@ -13,7 +13,7 @@ from .shared.reduced import enlarge, shrink, whole_factor
 Axis = tuple[int, int]
 
 _BLOCK = 4
-_LONGEST_DIRECT = 14  # texels; up to here, plain taps cost less than two more passes
+_LONGEST_DIRECT = 8  # texels; up to here, plain taps cost less than two more passes
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -31,22 +31,46 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 def _mean(fx: Passes, source: Image, size: Size, axis: Axis, start: float, end: float) -> Image:
     """For each texel x of `size`, the mean of `source` from x + `start` to x + `end`."""
     if end - start <= _LONGEST_DIRECT:
-        pairs = math.ceil((math.ceil(end) - math.floor(start)) / 2)
-        window = (start, end)
-        return fx.draw("box_blur", size, source=source, axis=axis, window=window, pairs=pairs)
+        return _tapped(fx, source, size, axis, 1, start, end)
     first, last = math.ceil(start) + _BLOCK - 1, math.floor(end)
-    count = (last - first) // _BLOCK
+    count, rest = divmod(last - first, _BLOCK)
     # The outermost blocks lie wholly outside, so clamping them equals clamping the picture.
     lead, phase = first // _BLOCK + 2, first % _BLOCK - 2 * _BLOCK
-    blocks = fx.draw(
-        "box_blur_blocks", _in_blocks(source.size, axis, 3), source=source, axis=axis, phase=phase
-    )
-    whole = _mean(fx, blocks, _in_blocks(size, axis, 0), axis, lead, lead + count)
-    marks = (first, first + count * _BLOCK, last)
-    core = fx.draw("box_blur_core", whole=whole, source=source, axis=axis, marks=marks)
-    marks_with_ends = (start, first, last, end)
+    padded = _in_blocks(source.size, axis, spare=3)
+    blocks = _tapped(fx, source, padded, axis, _BLOCK, phase, phase + _BLOCK)
+    core = _mean(fx, blocks, _in_blocks(size, axis, spare=0), axis, lead, lead + count)
+    if rest:
+        tail = _tapped(fx, source, core.size, axis, _BLOCK, last - rest, last)
+        core = fx.draw("lib/core:blend", before=core, after=tail, amount=rest / (last - first))
+    fractions = (math.ceil(start) - start, end - last)
     return fx.draw(
-        "box_blur_ends", size, core=core, source=source, axis=axis, marks=marks_with_ends
+        "box_blur_ends",
+        size,
+        core=core,
+        source=source,
+        axis=axis,
+        whole=(math.ceil(start), last),
+        fractions=fractions,
+        has_fractions=any(fractions),
+    )
+
+
+def _tapped(
+    fx: Passes, source: Image, size: Size, axis: Axis, stride: int, start: float, end: float
+) -> Image:
+    """The mean from `stride` x + `start` to `stride` x + `end`, two texels to a tap."""
+    taps: list[float] = []
+    for edge in range(math.floor(start), math.ceil(end), 2):
+        near, far = (max(min(at + 1, end) - max(at, start), 0) for at in (edge, edge + 1))
+        taps += (edge + 0.5 + far / (near + far), (near + far) / (end - start))
+    return fx.draw(
+        "box_blur_taps",
+        size,
+        source=source,
+        axis=axis,
+        stride=stride,
+        taps=taps + [0.0] * (16 - len(taps)),
+        count=len(taps) // 2,
     )
 
 

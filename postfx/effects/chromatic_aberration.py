@@ -1,16 +1,14 @@
 """Lateral chromatic aberration: a lens magnifies each wavelength a little differently."""
 
-import math
-
 from ..pipeline import Bool, Category, Effect, Float, Image, Passes, Unit, Values, Vector
 
-_TAP_SPACING = 1.5  # pixels
-_MAX_STEPS = 16
+_TAP_SPACING = 2.0  # pixels, at the corners
+_STEPS = (2, 4, 8, 16)  # one shader for each
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    steps = min(math.ceil(abs(p.amount) / _TAP_SPACING), _MAX_STEPS) if p.spectral else 1
-    return fx.draw("chromatic_aberration", source=image, steps=max(steps, 1))
+    enough = next((n for n in _STEPS if n * _TAP_SPACING >= abs(p.amount)), _STEPS[-1])
+    return fx.draw("chromatic_aberration", source=image, steps=enough if p.spectral else 1)
 
 
 EFFECT = Effect(

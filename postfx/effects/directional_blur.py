@@ -3,13 +3,13 @@
 import math
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values
-from .shared.smear import smear_passes
+from .shared.smear import TAPS, tap_spacings
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     path = (p.length * math.cos(p.angle), p.length * math.sin(p.angle))
-    for sampling in smear_passes(p.length):
-        image = fx.draw("directional_blur", source=image, path=path, **sampling)
+    for spacing in tap_spacings(p.length):
+        image = fx.draw("directional_blur", source=image, path=path, taps=TAPS, spacing=spacing)
     return image
 
 

@@ -4,9 +4,10 @@ from ..pipeline import Category, Color, Effect, Float, Image, Passes, Space, Uni
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    lumas = fx.draw("edge_detect_luma", color=image)
-    sobel = "edge_detect_narrow" if p.width <= 1 else "edge_detect_wide"
-    return fx.draw("edge_detect", picture=image, gradient=fx.draw(sobel, lumas=lumas))
+    is_whole = p.width % 1 == 0
+    rows = fx.draw("edge_detect_rows", source=image, is_whole=is_whole)
+    gradient = fx.draw("edge_detect_gradient", row=rows, rows=rows, is_whole=is_whole)
+    return fx.draw("edge_detect", picture=image, gradient=gradient)
 
 
 EFFECT = Effect(

@@ -21,7 +21,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     shapes = fx.draw(
         "flare_ghosts_aperture", light.size, source=light, aperture=aperture, radius=radius
     )
-    factor = whole_factor(texel / 2)
+    factor = whole_factor(max(texel / 4, 2 * fx.scale))
     ghosts = fx.draw(
         "flare_ghosts_gather",
         reduced_size(fx.size, factor),

@@ -1,14 +1,15 @@
 """Halation: strong light passes through film, and comes back off its base into the red layer."""
 
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Unit, Values
-from .shared.glow import glow, highlights, threshold_param
-
-_OCTAVES = (1.0, 1.5, 1.0)
+from ..pipeline.gaussian import gaussian
+from .shared.glow import highlights, threshold_param
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     light = highlights(fx, image)
-    return fx.draw("halation", color=image, light=light, spread=glow(fx, light, p.radius, _OCTAVES))
+    near, far = (gaussian(fx, light, p.radius / sigmas) for sigmas in (8, 3))
+    spread = fx.draw("lib/core:blend", before=near, after=far, amount=0.4)
+    return fx.draw("halation", color=image, light=light, spread=spread)
 
 
 EFFECT = Effect(
@@ -18,7 +19,7 @@ EFFECT = Effect(
     category=Category.LENS,
     params=(
         Float(
-            "intensity", 0.4, "Share of the light above the threshold that comes back",
+            "intensity", 0.3, "Share of the light above the threshold that comes back",
             limits=(0, 100), soft=(0, 2),
         ),
         threshold_param(0.8),

@@ -3,15 +3,15 @@
 import math
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values, Vector
-from .shared.smear import smear_passes
+from .shared.smear import TAPS, tap_spacings
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     width, height = fx.frame_rect[2:]
     across, up = (max(part, 1 - part) for part in p.center)
     longest = math.hypot(across * width, up * height) * math.hypot(p.zoom, p.spin)
-    for sampling in smear_passes(longest):
-        image = fx.draw("radial_blur", source=image, **sampling)
+    for spacing in tap_spacings(longest):
+        image = fx.draw("radial_blur", source=image, taps=TAPS, spacing=spacing)
     return image
 
 

@@ -4,22 +4,22 @@ from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values, Vec
 from .shared.reduced import enlarge, shrink, whole_factor
 
 # Each disc of taps is about as wide as the gaps between the taps of the next.
-_MAIN_PAIRS, _MAIN_GAP = 24, 0.22
-_FILL_PAIRS, _FILL_GAP = 4, 0.5
-_SMALLEST_DISC = 1.5  # texels; bilinear taps close narrower gaps
+_MAIN_RINGS, _MAIN_GAP = 3, 0.19
+_FILL_RINGS, _FILL_GAP = 1, 0.42
+_SMALLEST_DISC = 0.8  # texels; bilinear taps close narrower gaps
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     factor = max(whole_factor(2 * fx.scale), 2)
-    discs, share = [(1.0, _MAIN_PAIRS)], _MAIN_GAP
+    discs, share = [(1.0, _MAIN_RINGS)], _MAIN_GAP
     while share * p.radius / factor > _SMALLEST_DISC:
-        discs.append((share, _FILL_PAIRS))
+        discs.append((share, _FILL_RINGS))
         share *= _FILL_GAP
     # Variances add, so the discs together are as wide as the one that was asked for.
     width = sum(share**2 for share, _ in discs) ** 0.5
 
     small = shrink(fx, image, factor)
-    for share, pairs in reversed(discs):
+    for share, rings in reversed(discs):
         circle = fx.draw("tilt_shift_circle", small.size, factor=factor)
         small = fx.draw(
             "tilt_shift_disc",
@@ -27,7 +27,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
             source=small,
             factor=factor,
             share=share / width,
-            pairs=pairs,
+            rings=rings,
         )
     circle = fx.draw("tilt_shift_circle", factor=1)
     fx.preview("focus", fx.draw("tilt_shift_focus", color=image, circle=circle))

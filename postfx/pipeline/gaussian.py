@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # its inside, so clamping there equals clamping at full size.
 MARGIN = 2
 _SMALLEST_SIGMA = 1.45  # in texels of the reduced picture; below it the spline's grid shows
+_SMOOTH_SIGMA = 5.0  # in texels; from here on a bilinear tap shows no creases
 _REACH = 3.5  # sigmas
 _MAX_PAIRS = 6
 
@@ -28,18 +29,31 @@ def gaussian(fx: Passes, image: Image, sigma: float) -> Image:
     levels = max(0, math.floor(math.log2(max(sigma, 1e-6) / _SMALLEST_SIGMA)))
     if levels == 0:
         return _separable(fx, image, sigma)
-    small, inner, margin = image, image.size, 0
-    for _ in range(levels):
-        inner = half(inner)
-        padded = (inner[0] + 2 * MARGIN, inner[1] + 2 * MARGIN)
-        small = fx.draw("lib/resample:halve", padded, source=small, shift=margin - 2 * MARGIN)
+    small, margin = image, 0
+    for level in range(1, levels + 1):
+        size = _padded(image.size, level)
+        small = fx.draw("lib/resample:halve", size, source=small, shift=margin - 2 * MARGIN)
         margin = MARGIN
     factor = 2**levels
-    # Each halving adds 3/4 of its source texel squared; the spline adds 1/3 of the last texel's.
-    variance = (sigma / factor) ** 2 - (1 - factor**-2) / 4 - 1 / 3
-    blurred = _separable(fx, small, math.sqrt(variance))
+    # The spline's four taps stop at a level that is smooth enough for one bilinear tap.
+    stop = max(math.floor(math.log2(sigma / _SMOOTH_SIGMA)), 1) if levels > 1 else 0
+    # In its source's texels, a halving adds a variance of 3/4, the spline 1/3, a bilinear tap 1/6.
+    added = (factor**2 - 1) / 4 + factor**2 / 3 + (4**stop / 6 if stop else 0)
+    blurred = _separable(fx, small, math.sqrt(sigma**2 - added) / factor)
+    if not stop:
+        return fx.draw(
+            "lib/resample:enlarge_cubic", image.size, source=blurred, factor=factor, shift=MARGIN
+        )
+    ratio = 2 ** (levels - stop)
+    smooth = fx.draw(
+        "lib/resample:enlarge_cubic",
+        _padded(image.size, stop),
+        source=blurred,
+        factor=ratio,
+        shift=MARGIN - MARGIN / ratio,
+    )
     return fx.draw(
-        "lib/resample:enlarge_cubic", image.size, source=blurred, factor=factor, shift=MARGIN
+        "lib/resample:enlarge_linear", image.size, source=smooth, factor=2**stop, shift=MARGIN
     )
 
 
@@ -82,3 +96,9 @@ def narrow_gaussian(fx: Passes, image: Image, sigma: float, axis: tuple[int, int
 
 def _separable(fx: Passes, image: Image, sigma: float) -> Image:
     return narrow_gaussian(fx, narrow_gaussian(fx, image, sigma, (1, 0)), sigma, (0, 1))
+
+
+def _padded(size: Size, level: int) -> Size:
+    for _ in range(level):
+        size = half(size)
+    return (size[0] + 2 * MARGIN, size[1] + 2 * MARGIN)

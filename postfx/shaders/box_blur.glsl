@@ -1,56 +1,41 @@
-/* Places along `axis` are in texels, counted from the picture's edge: texel x spans x to x + 1. */
+/* Places along `axis` are counted from the picture's edge: texel x spans x to x + 1. */
 
-vec4 box_blur_tap(sampler2D source, vec2 source_texel, vec2 pixel, vec2 axis, float place)
+/* `taps` holds (place, weight) for each of `count` taps. */
+vec4 box_blur_taps(
+    vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float stride, mat4 taps,
+    const int count)
 {
-  return tap(source, (pixel * axis.yx + place * axis) * source_texel);
-}
-
-/* The sum over a stretch that touches at most 2 × `pairs` texels. */
-vec4 box_blur_sum(
-    sampler2D source, vec2 source_texel, vec2 pixel, vec2 axis, float start, float end, int pairs)
-{
+  vec2 origin = (pixel * axis.yx + stride * floor(pixel) * axis) * source_texel;
   vec4 sum = vec4(0.0);
-  for (int i = 0; i < pairs; i++) {
-    vec2 edges = floor(start) + vec2(float(2 * i), float(2 * i + 1));
-    vec2 covered = max(min(edges + 1.0, end) - max(edges, start), 0.0);
-    float weight = covered.x + covered.y;
-    float place = edges.x + 0.5 + covered.y / max(weight, 1e-9);
-    sum += weight * box_blur_tap(source, source_texel, pixel, axis, place);
+  for (int i = 0; i < count; i++) {
+    vec2 entry = (i & 1) == 0 ? taps[i / 2].xy : taps[i / 2].zw;
+    sum += entry.y * tap(source, origin + entry.x * axis * source_texel);
   }
   return sum;
 }
 
-vec4 box_blur(
-    vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, vec2 window, int pairs)
+vec4 box_blur_texel(sampler2D source, ivec2 source_size, ivec2 at)
 {
-  vec2 ends = floor(dot(pixel, axis)) + window;
-  return box_blur_sum(source, source_texel, pixel, axis, ends.x, ends.y, pairs) / (ends.y - ends.x);
+  return texelFetch(source, clamp(at, ivec2(0), source_size - 1), 0);
 }
 
-vec4 box_blur_blocks(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float phase)
-{
-  float start = 4.0 * floor(dot(pixel, axis)) + phase;
-  return 0.5 * (box_blur_tap(source, source_texel, pixel, axis, start + 1.0) +
-                box_blur_tap(source, source_texel, pixel, axis, start + 3.0));
-}
-
-/* `marks`: where the core starts, where its whole blocks end, and where it ends. */
-vec4 box_blur_core(
-    vec2 pixel, vec4 whole, sampler2D source, vec2 source_texel, vec2 axis, vec3 marks)
-{
-  vec3 at = 4.0 * floor(dot(pixel, axis)) + marks;
-  vec4 rest = box_blur_sum(source, source_texel, pixel, axis, at.y, at.z, 2);
-  return (whole * (at.y - at.x) + rest) / (at.z - at.x);
-}
-
-/* `marks`: where the window starts, where its core starts and ends, and where it ends. */
+/* A window's whole texels run from `whole.x` to `whole.y`. All but three are in its block's core;
+ * those three lie before or after the core, by the texel's place in the block. */
 vec4 box_blur_ends(
-    vec2 pixel, sampler2D core, sampler2D source, vec2 source_texel, vec2 axis, vec4 marks)
+    vec2 pixel, sampler2D core, sampler2D source, ivec2 source_size, ivec2 axis, ivec2 whole,
+    vec2 fractions, const bool has_fractions)
 {
-  float x = floor(dot(pixel, axis)), block = floor(x / 4.0);
-  vec4 at = marks + vec4(x, 4.0 * block, 4.0 * block, x);
-  vec4 sum = texelFetch(core, ivec2(pixel * axis.yx + block * axis), 0) * (at.z - at.y);
-  sum += box_blur_sum(source, source_texel, pixel, axis, at.x, at.y, 2);
-  sum += box_blur_sum(source, source_texel, pixel, axis, at.z, at.w, 2);
-  return sum / (at.w - at.x);
+  ivec2 at = ivec2(pixel);
+  int x = at.x * axis.x + at.y * axis.y;
+  int core_length = whole.y - whole.x - 3;
+  vec4 sum = float(core_length) * texelFetch(core, at * axis.yx + (x >> 2) * axis, 0);
+  for (int i = 0; i < 3; i++) {
+    int offset = whole.x + i + ((x & 3) + i < 3 ? 0 : core_length);
+    sum += box_blur_texel(source, source_size, at + offset * axis);
+  }
+  if (has_fractions) {
+    sum += fractions.x * box_blur_texel(source, source_size, at + (whole.x - 1) * axis) +
+           fractions.y * box_blur_texel(source, source_size, at + whole.y * axis);
+  }
+  return sum / (float(whole.y - whole.x) + fractions.x + fractions.y);
 }

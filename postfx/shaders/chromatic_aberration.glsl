@@ -1,7 +1,8 @@
 /* The spectrum runs from -2 to 2. Blue, green and red answer to it as tents around -1, 0 and 1,
  * each with `steps` taps on a side. One step is a plain split of the channels. */
 vec4 chromatic_aberration(
-    vec2 uv, vec2 texel, sampler2D source, float amount, float falloff, vec2 center, int steps)
+    vec2 uv, vec2 texel, sampler2D source, float amount, float falloff, vec2 center,
+    const int steps)
 {
   vec2 outward = (frame_uv(uv) - center) * frame_size() / (0.5 * length(frame_size()));
   vec2 shift = amount * outward * pow(clamp(length(outward), 1e-6, 4.0), falloff - 1.0) * texel;

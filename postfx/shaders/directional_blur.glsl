@@ -1,4 +1,5 @@
-vec4 directional_blur(vec2 uv, vec2 texel, sampler2D source, vec2 path, int taps, float spacing)
+vec4 directional_blur(
+    vec2 uv, vec2 texel, sampler2D source, vec2 path, const int taps, float spacing)
 {
   vec2 stride = spacing * path * texel;
   vec4 sum = vec4(0.0);

@@ -1,27 +1,39 @@
-/* Times alpha, so that an outline against a transparent background is as smooth as any other. */
-float edge_detect_luma(vec4 color) { return clamp(luma(color.rgb), 0.0, 1.0); }
+/* Sobel's kernel is separable. The first pass smooths and differences luma along each row. */
 
-/* Sobel's differences along the two diagonals: Gx is their sum, and Gy their difference. */
-vec2 edge_detect_corners(vec2 uv, vec2 offset, sampler2D lumas)
+/* Premultiplied, so that an outline against a transparent background is as smooth as any other. */
+float edge_detect_luma(sampler2D source, int width, ivec2 at)
 {
-  vec2 across = vec2(offset.x, -offset.y);
-  float rising = tap(lumas, uv + offset).x - tap(lumas, uv - offset).x;
-  float falling = tap(lumas, uv + across).x - tap(lumas, uv - across).x;
-  return vec2(rising + falling, rising - falling);
+  return clamp(luma(texelFetch(source, ivec2(clamp(at.x, 0, width - 1), at.y), 0).rgb), 0.0, 1.0);
 }
 
-vec2 edge_detect_wide(vec2 uv, vec2 texel, sampler2D lumas, float width)
+/* Luma is limited before it is interpolated, so a highlight's edge moves smoothly. */
+vec2 edge_detect_rows(
+    vec2 pixel, sampler2D source, ivec2 source_size, float width, const bool is_whole)
 {
-  vec2 x = vec2(width * texel.x, 0.0), y = vec2(0.0, width * texel.y);
-  vec2 sides = vec2(tap(lumas, uv + x).x - tap(lumas, uv - x).x,
-                    tap(lumas, uv + y).x - tap(lumas, uv - y).x);
-  return edge_detect_corners(uv, x + y, lumas) + 2.0 * sides;
+  ivec2 at = ivec2(pixel), near = ivec2(int(width), 0), far = near + ivec2(1, 0);
+  float left = edge_detect_luma(source, source_size.x, at - near);
+  float right = edge_detect_luma(source, source_size.x, at + near);
+  if (!is_whole) {
+    left = mix(left, edge_detect_luma(source, source_size.x, at - far), fract(width));
+    right = mix(right, edge_detect_luma(source, source_size.x, at + far), fract(width));
+  }
+  return vec2(right - left, left + 2.0 * edge_detect_luma(source, source_size.x, at) + right);
 }
 
-/* Up to a width of one pixel, four bilinear taps at half the distance weigh the same texels. */
-vec2 edge_detect_narrow(vec2 uv, vec2 texel, sampler2D lumas, float width)
+vec2 edge_detect_row(sampler2D rows, vec2 rows_size, vec2 position, bool is_whole)
 {
-  return 4.0 * edge_detect_corners(uv, 0.5 * width * texel, lumas);
+  if (is_whole) {
+    return texelFetch(rows, ivec2(clamp(position, vec2(0.5), rows_size - 0.5)), 0).xy;
+  }
+  return tap(rows, position / rows_size).xy;
+}
+
+vec2 edge_detect_gradient(
+    vec2 pixel, vec2 row, sampler2D rows, vec2 rows_size, float width, const bool is_whole)
+{
+  vec2 below = edge_detect_row(rows, rows_size, pixel - vec2(0.0, width), is_whole);
+  vec2 above = edge_detect_row(rows, rows_size, pixel + vec2(0.0, width), is_whole);
+  return vec2(below.x + 2.0 * row.x + above.x, above.y - below.y);
 }
 
 vec3 edge_detect(

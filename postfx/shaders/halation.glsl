@@ -1,5 +1,8 @@
-/* Only what a pixel gets beyond its own light shows, so that a bright sky does not turn pink. */
+/* What a broad light gets back from itself is hidden, so that a bright sky does not turn pink.
+ * A small light gets back little, and keeps it, so its rim does not flicker as it crosses pixels. */
 vec4 halation(vec4 color, vec4 light, vec4 spread, float intensity, vec3 tint)
 {
-  return add_light(color, intensity * tint * max(luma(spread.rgb - light.rgb), 0.0));
+  float own = luma(light.rgb), received = luma(spread.rgb);
+  float hidden = min(own, received) * smoothstep(0.1, 0.5, received / max(own, 1e-9));
+  return add_light(color, intensity * tint * (received - hidden));
 }

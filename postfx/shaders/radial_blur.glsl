@@ -3,7 +3,7 @@ vec2 radial_blur_factor(vec2 power) { return exp(power.x) * vec2(cos(power.y), s
 
 vec4 radial_blur(
     vec2 uv, vec2 texel, sampler2D source, float zoom, float spin, vec2 center, float clear_radius,
-    int taps, float spacing)
+    const int taps, float spacing)
 {
   vec2 pivot = buffer_uv(center);
   vec2 offset = (uv - pivot) / texel;

@@ -10,19 +10,21 @@ float tilt_shift_circle(
 /* The way down and up again blurs as a disc does whose squared radius is this. */
 float tilt_shift_softness(float factor) { return 1.5 * factor * factor; }
 
-/* Opposite pairs of taps on a spiral that covers a disc evenly. */
+/* Ring k has 8 k taps, so that every tap stands for the same area of the disc. */
 vec4 tilt_shift_disc(
-    vec2 uv, vec2 texel, float circle, sampler2D source, float factor, float share, const int pairs)
+    vec2 uv, vec2 texel, float circle, sampler2D source, float factor, float share, const int rings)
 {
-  vec2 reach = share * sqrt(max(circle * circle - tilt_shift_softness(factor), 0.0)) / factor * texel;
-  vec4 sum = vec4(0.0);
-  for (int i = 0; i < pairs; i++) {
-    /* The golden section of a half turn, since each pair covers both halves. */
-    float turn = float(i) * PI * 0.381966;
-    vec2 offset = reach * (sqrt((float(i) + 0.5) / float(pairs)) * vec2(cos(turn), sin(turn)));
-    sum += tap(source, uv + offset) + tap(source, uv - offset);
+  float rest = sqrt(max(circle * circle - tilt_shift_softness(factor), 0.0));
+  vec2 spacing = share * rest / factor / (float(rings) + 0.5) * texel;
+  vec4 sum = tap(source, uv);
+  for (int ring = 1; ring <= rings; ring++) {
+    for (int i = 0; i < 4 * ring; i++) {
+      float turn = PI * (float(i) + 0.5) / float(4 * ring);
+      vec2 offset = spacing * (float(ring) * vec2(cos(turn), sin(turn)));
+      sum += tap(source, uv + offset) + tap(source, uv - offset);
+    }
   }
-  return sum / float(2 * pairs);
+  return sum / float((2 * rings + 1) * (2 * rings + 1));
 }
 
 vec4 tilt_shift(vec4 color, vec4 blurred, float circle, float factor)

@@ -47,7 +47,9 @@ def glow(
         if level:
             total = fx.draw(up, size, source=total, extent=extents[level + 1])
         else:
-            total = fx.draw("lib/resample:enlarge_linear", size, source=total, factor=factor)
+            total = fx.draw(
+                "lib/resample:enlarge_linear", size, source=total, factor=factor, shift=0
+            )
         if weights[level]:
             share = weights[level] / sum(weights[level:])
             total = fx.draw("lib/core:blend", before=total, after=levels[level], amount=share)

@@ -18,8 +18,8 @@ ITERATED_PARAMS = (
 
 
 def whole_factor(texel: float) -> int:
-    """The reduction whose texels are nearest to `texel` pixels wide."""
-    return min(max(int(texel + 0.5), 1), _MAX_FACTOR)
+    """The reduction for texels `texel` pixels wide. It errs to the finer, which blurs less."""
+    return min(max(int(texel + 0.25), 1), _MAX_FACTOR)
 
 
 def reduced_size(size: Size, factor: int) -> Size:
@@ -40,7 +40,7 @@ def enlarge(fx: Passes, small: Image, factor: int) -> Image:
     """Back to the frame's size, bilinearly."""
     if factor == 1:
         return small
-    return fx.draw("lib/resample:enlarge_linear", fx.size, source=small, factor=factor)
+    return fx.draw("lib/resample:enlarge_linear", fx.size, source=small, factor=factor, shift=0)
 
 
 def spaced_taps(

@@ -29,10 +29,11 @@ vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
 }
 
 /* [1, 3, 3, 1] / 8 along each axis whose `factor` is 2. */
-vec4 glow_first_down(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
+vec4 glow_first_down(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, vec2 factor)
 {
-  vec2 middle = factor * pixel * source_texel, offset = 0.75 * (factor - 1.0) * source_texel;
-  return 0.25 * tap_corners(source, middle - offset, middle + offset);
+  vec2 middle = factor * pixel, offset = 0.75 * (factor - 1.0);
+  vec2 high = mirrored_uv(middle + offset, source_size, source_texel);
+  return 0.25 * tap_corners(source, (middle - offset) * source_texel, high);
 }
 
 /* Thirteen taps: half of a 4×4 box in the middle, and an eighth of each of four around it. */

@@ -46,9 +46,9 @@ vec4 enlarge_cubic(vec2 pixel, sampler2D source, vec2 source_texel, float factor
   return tap_cubic(source, source_texel, pixel / factor + shift);
 }
 
-vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
+vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, float shift)
 {
-  return tap(source, pixel / factor * source_texel);
+  return tap(source, (pixel / factor + shift) * source_texel);
 }
 
 /* A tent that reaches `factor` pixels each way, two pixels to a tap. */

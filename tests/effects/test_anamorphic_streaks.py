@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from support.pictures import flat, impulse, run
+
+SOURCE = impulse(512, 96, value=1000)
+
+
+def streak(source=SOURCE, **params):
+    params = {"length": 120, "tint": [1, 1, 1], "threshold": 0} | params
+    return (run(source, "anamorphic_streaks", **params) - source)[..., :3].astype(float)
+
+
+def deviation(profile, middle):
+    return np.sqrt(np.average((np.arange(len(profile)) - middle) ** 2, weights=profile))
+
+
+@pytest.mark.parametrize("thickness", [2.5, 3, 4, 5.7, 5.9, 11, 24])
+def test_thickness_and_length_are_set_apart(thickness):
+    light = streak(thickness=thickness)[..., 0]
+    assert deviation(light.sum(axis=1), 48) == pytest.approx(thickness / 2.355, rel=0.06)
+    # Four bells from a sigma of 40 down, each half as wide and half as strong as the last.
+    assert deviation(light.sum(axis=0), 256) == pytest.approx(40 * np.sqrt(9.14 / 15), rel=0.05)
+
+
+def test_it_fades_steadily_from_its_light():
+    assert (np.diff(streak()[48, 260:, 0]) <= 0).all()
+
+
+@pytest.mark.parametrize(("kept", "color"), [(1, (1, 0, 0)), (0, (0.2126,) * 3)])
+def test_its_light_is_the_source_times_intensity_and_tint(kept, color):
+    source = flat(128, 32)
+    source[16, 64, 0] = 100
+    light = streak(source, intensity=0.5, tint=[1, 0.5, 2], source_color=kept)
+    np.testing.assert_allclose(light.sum(axis=(0, 1)), np.multiply(color, (50, 25, 100)), rtol=0.01)

@@ -1,7 +1,12 @@
 import numpy as np
 import pytest
 
-from support.pictures import centroid, flat, impulse, noise, pixel_centers, run
+from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
+from bl_ext.user_default.postfx.pipeline.inspect import Inspection
+from bl_ext.user_default.postfx.pipeline.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.transfer import download, upload
+from bl_ext.user_default.postfx.stack import presets
+from support.pictures import centroid, effect, flat, impulse, noise, pixel_centers, preset, run
 
 
 def glow_of(source, **params):
@@ -88,3 +93,14 @@ def test_only_the_source_mask_glows_and_its_glow_spreads_past_it():
 def test_a_picture_below_the_knee_is_untouched():
     source = noise(40, 30, peak=0.39)
     np.testing.assert_array_equal(run(source, "bloom"), source)
+
+
+@pytest.mark.parametrize(("precise", "error"), [(True, 1e-4), (False, 0.01)])
+def test_bloom_alone_shows_the_glow_in_full_and_in_half_floats(precise, error):
+    source = noise(64, 48, peak=5)
+    stack = presets.parse(preset(effect("bloom", radius=40)))
+    frame = Frame(upload(source), (0, 0, 64, 48), Camera.default(4 / 3), precise=precise)
+    pipeline = Pipeline()
+    shown = download(pipeline.run(stack, frame, Inspection("glow", stack.layers[0].uid)).buffer)
+    pipeline.free()
+    np.testing.assert_allclose(shown[..., :3], glow_of(source, radius=40), rtol=error)

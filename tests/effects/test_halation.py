@@ -7,9 +7,9 @@ from support.pictures import flat, impulse, run
 def test_a_rim_of_the_tint_lies_on_the_dark_side_of_an_edge_alone():
     source = flat(128, 16)
     source[:, 64:, :3] = 8
-    rim = (run(source, "halation", radius=20, tint=[1, 0.25, 0]) - source)[8, :, :3]
+    rim = (run(source, "halation", radius=20, intensity=1, tint=[1, 0.25, 0]) - source)[8, :, :3]
     assert np.abs(rim[64:]).max() < 1e-4
-    assert rim[63, 0] > 1
+    assert 0.4 < rim[63, 0] / (8 - 0.8) < 0.5  # beside the edge, nearly half its view is lit
     assert (np.diff(rim[:64, 0]) >= 0).all()
     np.testing.assert_allclose(rim[:64, 1:], rim[:64, :1] * (0.25, 0), atol=1e-5)
 

@@ -41,6 +41,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     widest = min(p.max_radius, _WIDEST)
     radius = fx.draw(
         "dof_radius",
+        source=image,
         depth=fx.depth,
         focus=lens.focus_distance,
         gain=_radius_gain(lens, fx.frame_rect[2]) / min(ratio, 1),
@@ -53,9 +54,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     aperture = _aperture(fx, lens, ratio, max(reaches))
     far, near = (_field(fx, image, radius, side, reaches, aperture) for side in (_FAR, _NEAR))
     hidden = _hidden(fx, image, radius, far, widest)
-    return fx.draw(
-        "dof_combine", source=image, depth=fx.depth, radii=radius, far=far, near=near, hidden=hidden
-    )
+    return fx.draw("dof_combine", source=image, radii=radius, far=far, near=near, hidden=hidden)
 
 
 def _lens(fx: Passes, p: Values) -> Lens:

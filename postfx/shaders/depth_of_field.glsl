@@ -72,15 +72,27 @@ DofTexel dof_enlarge(vec2 pixel, sampler2D coarser, vec2 size)
 
 /* ---- Blur circles ---- */
 
-/* The pixel's radius, and that of what lies behind it if it is on an outline. Such a pixel goes with
- * the nearer thing whatever its own depth: else a sharp object would shed a halo into the blur. */
-vec2 dof_radius(vec2 pixel, sampler2D depth, float focus, float gain, bool is_parallel, float widest)
+/* The radii of the pixel's front and back, which differ on an outline; the front's share; and, as
+ * one small whole number, the rest of what `dof_front` needs. */
+vec4 dof_radius(vec2 pixel, sampler2D source, sampler2D depth, float focus, float gain, bool is_parallel,
+                float widest)
 {
-  DepthSpan span = depth_span(depth, ivec2(pixel));
-  float own = texelFetch(depth, ivec2(pixel), 0).r;
-  vec2 depths = span.is_broken ? vec2(span.nearest, span.furthest) : vec2(own);
+  Sides sides = pixel_sides(source, depth, ivec2(pixel));
+  vec2 depths = vec2(texelFetch(depth, sides.front_at, 0).r, texelFetch(depth, sides.back_at, 0).r);
   vec2 ratio = max(depths, vec2(1e-6)) / max(focus, 1e-6);
-  return clamp(gain * (is_parallel ? ratio - 1.0 : 1.0 - 1.0 / ratio), -widest, widest);
+  vec2 radii = clamp(gain * (is_parallel ? ratio - 1.0 : 1.0 - 1.0 / ratio), -widest, widest);
+  ivec2 offset = sides.other_at - ivec2(pixel) + 3;
+  return vec4(radii, sides.share, float(offset.x + 8 * offset.y + 64 * int(sides.is_front)));
+}
+
+vec4 dof_front(sampler2D source, ivec2 at, vec4 color, vec4 radii)
+{
+  if (radii.z >= 1.0) {
+    return color;
+  }
+  int code = int(radii.w + 0.5);
+  vec4 other = fetch_clamped(source, at + ivec2(code & 7, (code >> 3) & 7) - 3);
+  return front_part(color, other, radii.z, code >= 64);
 }
 
 /* How much of a pixel leaves the full-size picture for the half-size layer. */
@@ -113,8 +125,9 @@ vec4 dof_aperture(vec2 pixel, int blades, float rotation, vec2 extent)
 
 /* ---- Layers ---- */
 
-/* In a texel that mixes depths the brightest pixel decides the radius: its circle is what shows. */
-float dof_prominence(vec4 color) { return max(max3(color.rgb), 0.0) + 0.01; }
+/* In a texel that mixes depths a highlight decides the radius: its circle is what shows. The mean
+ * is harmonic, which keeps the outline of the sharper thing. */
+float dof_prominence(vec4 color, float share) { return max(max3(color.rgb), 0.0) + 0.2 * share; }
 
 /* Halving, and enlarging again later, blur too: `softening` comes off the radius squared. */
 vec4 dof_pack_halved(vec4 color, float cover, vec2 radius_sum, float softening)
@@ -131,11 +144,16 @@ vec4 dof_collect(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii
   for (int i = 0; i < 4; i++) {
     ivec2 at = min(2 * ivec2(pixel) + ivec2(i & 1, i >> 1), ivec2(source_size) - 1);
     vec4 one = texelFetch(source, at, 0);
-    float its_radius = side * texelFetch(radii, at, 0).r;
-    float weight = 0.25 * dof_defocus(its_radius);
-    color += weight * one;
-    cover += weight;
-    radius += weight * dof_prominence(one) * vec2(its_radius, 1.0);
+    vec4 its = texelFetch(radii, at, 0);
+    vec4 front = dof_front(source, at, one, its);
+    vec2 taken = 0.25 * vec2(dof_defocus(side * its.x), dof_defocus(side * its.y));
+    /* Any error in the split would shed a halo from a sharp object, so behind one it is left out. */
+    taken.y *= dof_defocus(abs(its.x));
+    vec2 shares = vec2(its.z, 1.0 - its.z);
+    color += taken.x * front + taken.y * (one - front);
+    cover += dot(taken, shares);
+    vec2 votes = taken * vec2(dof_prominence(front, shares.x), dof_prominence(one - front, shares.y));
+    radius += vec2(votes.x + votes.y, dot(votes, 1.0 / max(abs(its.xy), vec2(1.0))));
   }
   return dof_pack_halved(color, cover, radius, 0.5);
 }
@@ -152,7 +170,7 @@ vec4 dof_pass_on(vec2 pixel, sampler2D finer, vec2 finer_size, float reach)
     float weight = dof_tent(i & 3) * dof_tent(i >> 2) * one.cover * dof_passed_on(one.radius, reach);
     color += weight * one.color;
     cover += weight;
-    radius += weight * dof_prominence(one.color) * vec2(one.radius, 1.0);
+    radius += weight * dof_prominence(one.color, 1.0) * vec2(1.0, 1.0 / one.radius);
   }
   return dof_pack_halved(color, cover, radius, 1.0);
 }
@@ -348,32 +366,50 @@ vec4 dof_soften(vec2 uv, vec2 texel, sampler2D source, float radius)
                  tap(source, uv - across));
 }
 
-vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, vec2 radii,
+/* The same kernel on an outline, over the front alone: `behind` takes the place of the rest. */
+vec4 dof_soften_front(ivec2 own, sampler2D source, vec2 size, sampler2D radii, vec2 own_radii, vec4 behind)
+{
+  float outer = min(0.125 * own_radii.x * own_radii.x, 1.0 / 3.0);
+  vec4 sum = behind;
+  for (int i = 0; i < 9; i++) {
+    ivec2 offset = ivec2(i % 3 - 1, i / 3 - 1);
+    ivec2 at = clamp(own + offset, ivec2(0), ivec2(size) - 1);
+    vec4 its = texelFetch(radii, at, 0);
+    vec2 weights = mix(vec2(1.0 - 2.0 * outer), vec2(outer), vec2(abs(offset)));
+    float weight = its.x < 0.5 * (own_radii.x + own_radii.y) ? weights.x * weights.y : 0.0;
+    sum += weight * (dof_front(source, at, texelFetch(source, at, 0), its) - its.z * behind);
+  }
+  return sum;
+}
+
+vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_size, sampler2D radii,
                  sampler2D far, vec2 far_size, sampler2D near, sampler2D hidden)
 {
-  float radius = radii.x;
-  float defocus = dof_defocus(abs(radius));
-  vec4 color = texelFetch(source, ivec2(pixel), 0);
-  if (defocus < 1.0 && abs(radius) > 0.05) {
-    color = dof_soften(uv, texel, source, radius);
+  ivec2 at = ivec2(pixel);
+  vec2 radius = texelFetch(radii, at, 0).xy;
+  float defocus = dof_defocus(abs(radius.x));
+  vec4 color = texelFetch(source, at, 0);
+  if (defocus < 1.0 && abs(radius.x) > 0.05) {
+    color = dof_soften(uv, texel, source, radius.x);
   }
-  if (dof_defocus(radii.y) > 0.0) {
+  if (dof_defocus(radius.y) > 0.0) {
     DofTexel blurred = dof_enlarge(pixel, far, far_size);
     float is_known = float(blurred.cover > 0.0);
-    if (defocus < 1.0 && radii.y > radius) {
-      /* On a sharp outline, the part of the pixel that is background takes the blur. */
-      Sides sides = pixel_sides(source, depth, ivec2(pixel));
-      float amount = is_known * dof_defocus(radii.y) * (1.0 - smoothstep(0.5, 1.6, abs(radius)));
-      color = mix(color, sides.front + (1.0 - sides.share) * blurred.color, amount);
+    if (defocus < 1.0 && radius.y > radius.x) {
+      vec4 outline = dof_soften_front(at, source, source_size, radii, radius, blurred.color);
+      color = mix(color, outline, is_known * dof_defocus(radius.y));
     }
-    color = mix(color, blurred.color, is_known * dof_defocus(radius));
-  }
-  if (defocus > 0.0 && radius < 0.0) {
-    color = mix(color, dof_enlarge(pixel, hidden, far_size).color, defocus);
+    color = mix(color, blurred.color, is_known * dof_defocus(radius.x));
   }
   DofTexel front = dof_enlarge(pixel, near, far_size);
   /* Circles on a grid add up to a few percent off 1; a solid foreground must stay solid. */
-  return mix(color, front.color, min(front.cover * (1.0 + 0.06 * front.cover * front.cover), 1.0));
+  float cover = min(front.cover * (1.0 + 0.06 * front.cover * front.cover), 1.0);
+  /* What has left this pixel, and is not made up by its neighbours' circles, is seen through. */
+  float gap = dof_defocus(-radius.x) - cover;
+  if (gap > 0.0) {
+    color = mix(color, dof_enlarge(pixel, hidden, far_size).color, gap / (1.0 - cover));
+  }
+  return mix(color, front.color, cover);
 }
 
 /* Green is sharp; blue is in front of the focus and orange behind it, deeper as the blur grows. */

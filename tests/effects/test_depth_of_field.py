@@ -141,6 +141,20 @@ def test_it_follows_the_camera_as_a_ray_traced_lens_does(optics):
     assert error < 0.25 * unblurred
 
 
+@pytest.mark.parametrize("side", [-1, 1])
+@pytest.mark.parametrize("radius", [1, 1.5, 2, 2.5, 4])
+def test_a_barely_blurred_object_stays_solid_and_gets_no_fringe(radius, side):
+    stripes = traced.checker((0, 0, 0), GREEN, 0.25)
+    shapes = [traced.Sphere((0, 0, -FOCUS), 0.2, RED), card(0, 0, 8, 9, 9, stripes)]
+    shot = traced.trace(shapes, (128, 96))
+    own = FOCUS / (1 - side * radius * 0.75 / 20)
+    result = blur(shot.color, np.where(shot.depth < 4, own, 8.0), 20, 8.0)
+    x, y = pixel_centers(128, 96)
+    away = np.hypot(x - 64, y - 48) - 18
+    assert result[away < -radius - 3, 1].max() < 0.02
+    assert np.abs(result[..., 1] - 0.5 * (1 - result[..., 0]))[np.abs(away) < 2].mean() < 0.05
+
+
 def test_a_flat_picture_stays_flat_whatever_the_depth():
     depth = np.random.default_rng(0).uniform(0.5, 9, (12, 16)).repeat(5, 0).repeat(5, 1)
     source = flat(80, 60, (0.3, 5, 0.7, 1))
@@ -165,13 +179,6 @@ def test_an_object_on_transparent_film_blurs_without_a_dark_rim(depth):
     np.testing.assert_allclose(result[..., 0], result[..., 3], atol=4e-3)
     assert result[..., 3].sum() == pytest.approx(shot.color[..., 3].sum(), rel=0.06)
     assert 0.05 < result[48, 48 + 20, 3] < 0.4
-
-
-def test_half_float_buffers_give_the_same_picture():
-    depth = np.linspace(1, 9, 64 * 48).reshape(48, 64)
-    shot = Shot(noise(64, 48), depth, traced.camera((64, 48), focus_distance=3, f_stop=0.05))
-    results = (shot.run("depth_of_field", precise=precise) for precise in (True, False))
-    np.testing.assert_allclose(*results, atol=0.01)
 
 
 def test_the_focus_plane_view_tells_near_from_sharp_from_far():

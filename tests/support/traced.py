@@ -85,14 +85,15 @@ class Shot:
     camera: Camera
     normal: np.ndarray | None = None
     velocity: np.ndarray | None = None
+    rect: tuple | None = None  # the camera frame, where the picture is only a part of it
 
-    def frame(self, rect=None, precise=True):
+    def frame(self, precise=True):
         height, width = self.depth.shape
         inputs = {Input.DEPTH: upload(np.minimum(self.depth, BACKGROUND_DEPTH))}
         for key, vectors in ((Input.NORMAL, self.normal), (Input.VELOCITY, self.velocity)):
             if vectors is not None:
                 inputs[key] = upload(np.pad(vectors, [(0, 0), (0, 0), (0, 4 - vectors.shape[2])]))
-        rect = rect or (0, 0, width, height)
+        rect = self.rect or (0, 0, width, height)
         return Frame(upload(self.color), rect, self.camera, inputs=inputs, precise=precise)
 
     def run(self, kind, /, *, reference_height=0, view=None, precise=True, **params):

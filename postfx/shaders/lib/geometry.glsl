@@ -116,7 +116,9 @@ struct Sides {
   vec4 back;
   ivec2 front_at;
   ivec2 back_at;
-  float share; /* of the pixel that the front covers */
+  float share;    /* of the pixel that the front covers */
+  bool is_front;  /* the side that the pixel's own depth is on */
+  ivec2 other_at; /* a pixel with the pure colour of the other side, at most 3 away */
 };
 
 bool is_nearer(sampler2D depth, ivec2 at, float planar)
@@ -133,13 +135,21 @@ float front_share(vec4 color, vec4 front, vec4 back, float expected)
   return clamp(share, max(expected - 0.45, 0.0), min(expected + 0.45, 1.0));
 }
 
+/* The other side's part is estimated, and the pixel's own side keeps the rest. */
+vec4 front_part(vec4 color, vec4 other, float share, bool is_front)
+{
+  vec4 part = clamp((is_front ? 1.0 - share : share) * other, vec4(0.0), max(color, vec4(0.0)));
+  return is_front ? color - part : part;
+}
+
 Sides pixel_sides(sampler2D source, sampler2D depth, ivec2 at)
 {
   vec4 color = texelFetch(source, at, 0);
   Sides sides;
   sides.front = color;
   sides.back = vec4(0.0);
-  sides.front_at = sides.back_at = at;
+  sides.front_at = sides.back_at = sides.other_at = at;
+  sides.is_front = true;
   sides.share = 1.0;
   DepthSpan span = depth_span(depth, at);
   if (span.is_broken) {
@@ -163,29 +173,27 @@ Sides pixel_sides(sampler2D source, sampler2D depth, ivec2 at)
 
     /* Pure colours lie a pixel further from the outline. A texture may change there, so the back
      * is tried in three places, and the one that explains this pixel best is kept. */
-    vec4 front = fetch_clamped(source, sides.front_at);
-    for (int steps = 1; steps <= 2; steps++) {
-      ivec2 inner = at + (is_front ? 1 : steps) * stride;
-      front = is_nearer(depth, inner, middle) ? fetch_clamped(source, inner) : front;
-    }
-    vec4 back = vec4(0.0);
+    ivec2 inner = is_nearer(depth, at + stride, middle) ? at + stride : sides.front_at;
+    inner = !is_front && is_nearer(depth, at + 2 * stride, middle) ? at + 2 * stride : inner;
+    vec4 front = fetch_clamped(source, inner);
     float least_error = 1e38;
     for (int along = -1; along <= 1; along++) {
       ivec2 outer = at - (is_front ? 2 : 1) * stride + along * ivec2(-stride.y, stride.x);
-      vec4 tried = fetch_clamped(source, is_nearer(depth, outer, middle) ? sides.back_at : outer);
-      float share = front_share(color, front, tried, expected);
-      vec4 miss = color - mix(tried, front, share);
-      float error = dot(miss, miss) * (along == 0 ? 1.0 : 4.0);
+      outer = is_nearer(depth, outer, middle) ? sides.back_at : outer;
+      vec4 back = fetch_clamped(source, outer);
+      float share = front_share(color, front, back, expected);
+      vec4 miss = color - mix(back, front, share);
+      /* The margin keeps rounding from deciding between two good fits. */
+      float margin = 1e-4 * dot(color, color) * float(along + 3);
+      float error = along == 0 ? dot(miss, miss) : 4.0 * dot(miss, miss) + margin;
       if (error < least_error) {
         least_error = error;
-        back = tried;
+        sides.other_at = is_front ? outer : inner;
         sides.share = share;
       }
     }
-
-    vec4 other = is_front ? (1.0 - sides.share) * back : sides.share * front;
-    other = clamp(other, vec4(0.0), max(color, vec4(0.0)));
-    sides.front = is_front ? color - other : other;
+    sides.is_front = is_front;
+    sides.front = front_part(color, fetch_clamped(source, sides.other_at), sides.share, is_front);
     sides.back = color - sides.front;
   }
   return sides;

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx.pipeline.counters import counters
+from support.pictures import flat, noise, pixel_centers, run
+
+
+def picture(values):
+    pixels = flat(*values.shape[::-1])
+    pixels[..., :3] = values[..., None]
+    return pixels
+
+
+@pytest.mark.parametrize("size", [0.5, 6, 12, 100])
+def test_a_flat_picture_stays_flat(size):
+    source = flat(40, 30, (0.2, 30, 0.7, 1))
+    np.testing.assert_allclose(run(source, "kuwahara", size=size), source, rtol=1e-4)
+
+
+@pytest.mark.parametrize("size", [4, 6, 9])
+@pytest.mark.parametrize("angle", [0, 0.4, np.pi / 4])
+def test_it_flattens_texture_and_keeps_edges(size, angle):
+    x, y = pixel_centers(64, 64)
+    across = (x - 32) * np.cos(angle) + (y - 32) * np.sin(angle)
+    clean = np.where(across > 0, 0.7, 0.1)
+    grain = np.random.default_rng(0).normal(0, 0.02, clean.shape)
+    error = run(picture(clean + grain), "kuwahara", size=size)[..., 0] - clean
+    assert error[np.abs(across) > 3].std() < 0.4 * grain.std()
+    assert np.abs(error[np.abs(across) > 1]).max() < 0.06
+
+
+def test_strokes_follow_thin_stripes_that_a_round_brush_would_wipe_out():
+    x, y = pixel_centers(64, 64)
+    source = picture(0.4 + 0.3 * np.sin((x + 0.5 * y) * 0.6))
+    round_brush, long_brush = (
+        run(source, "kuwahara", size=9, eccentricity=e)[16:48, 16:48, 0].std() for e in (0, 2)
+    )
+    assert long_brush > 0.9 * source[..., 0].std()
+    assert round_brush < 0.7 * long_brush
+
+
+def test_it_has_no_favourite_direction():
+    source = noise(48, 48)
+    turned = run(np.rot90(source).copy(), "kuwahara", size=6)
+    np.testing.assert_allclose(turned, np.rot90(run(source, "kuwahara", size=6)), atol=2e-3)
+
+
+def test_the_look_is_the_same_at_every_resolution():
+    def painted(side):
+        x, y = np.array(pixel_centers(side, side)) / side
+        source = picture(0.4 + 0.2 * np.sin(19 * x + 4 * np.sin(7 * y)) * np.cos(13 * y))
+        change = run(source, "kuwahara", size=90, uniformity=40, reference_height=1080) - source
+        return change[..., 0].std()
+
+    assert painted(96) == pytest.approx(painted(384), rel=0.1)
+
+
+def test_an_object_on_transparent_film_keeps_its_colour_to_its_edge():
+    source = flat(40, 40, (0, 0, 0, 0))
+    source[10:30, 10:30] = (0.5, 0.5, 0.5, 1)
+    result = run(source, "kuwahara", size=5)
+    np.testing.assert_allclose(result[..., 0], 0.5 * result[..., 3], atol=1e-4)
+    np.testing.assert_allclose(result[20], source[20], atol=0.02)
+
+
+def test_a_sweep_of_the_size_needs_few_shaders():
+    source, compiled = noise(16, 16), counters.compiled
+    for size in np.geomspace(1, 256, 24):
+        run(source, "kuwahara", size=size)
+    assert counters.compiled - compiled < 16

@@ -1,0 +1,74 @@
+"""Ambient occlusion from horizons (GTAO, Jimenez et al. 2016), at half size.
+
+The samples differ over a tile of 4×4 texels, and a tent that weighs each alike removes the pattern.
+"""
+
+from ..pipeline import Category, Choice, Color, Effect, Float, Image, Input, Passes, Unit, Values
+from ..pipeline.gaussian import half
+
+_SAMPLES = {"low": (2, 5), "medium": (3, 6), "high": (6, 10)}  # slices, and steps to each side
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    size, (slices, steps) = half(fx.size), _SAMPLES[p.quality]
+    surface = {"depth": fx.depth, "normal": fx.normal}
+    hidden = fx.draw("occlusion_horizons", size, slices=slices, steps=steps, **surface)
+    for axis in ((1, 0), (0, 1)):
+        hidden = fx.draw("occlusion_blur", size, hidden=hidden, axis=axis, **surface)
+    light = fx.draw("occlusion_enlarge", hidden=hidden, **surface)
+    fx.preview("occlusion", fx.draw("occlusion_show", light=light))
+    return fx.draw("occlusion_shade", source=image, depth=fx.depth, light=light)
+
+
+EFFECT = Effect(
+    type="ambient_occlusion",
+    label="Ambient Occlusion",
+    description="Darken corners, gaps and the ground beneath objects",
+    category=Category.SCENE,
+    params=(
+        Float(
+            "intensity",
+            1.5,
+            "How dark it gets; at 1, by the share of the sky that is hidden",
+            limits=(0, 16),
+            soft=(0, 4),
+        ),
+        Float(
+            "radius",
+            1.0,
+            "How far a surface casts shade, up to a third of the frame's height on screen",
+            limits=(0.001, 1e4),
+            soft=(0.05, 10),
+            unit=Unit.DISTANCE,
+        ),
+        Color("color", (0.0, 0.0, 0.0), "What the deepest shade is multiplied by", limits=(0, 1)),
+        Float(
+            "bias",
+            0.1,
+            "Shallower dents than this cast no shade. Raise it if a smooth mesh shows its faces",
+            limits=(0, 1),
+            unit=Unit.ANGLE,
+        ),
+        Float(
+            "spare_highlights",
+            1.0,
+            "Keep the shade off lamps and highlights, which are brighter than white",
+            limits=(0, 1),
+            unit=Unit.FACTOR,
+        ),
+        Choice(
+            "quality",
+            "medium",
+            "More samples find thinner objects, and flicker less",
+            options={
+                "low": ("Low", "20 samples"),
+                "medium": ("Medium", "36 samples"),
+                "high": ("High", "120 samples"),
+            },
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.intensity <= 0,
+    needs=(Input.DEPTH, Input.NORMAL),
+    previews={"occlusion": "Occlusion"},
+)

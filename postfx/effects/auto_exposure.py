@@ -1,0 +1,82 @@
+"""An exposure that follows the picture's geometric mean luminance, as an eye does."""
+
+import math
+
+from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Unit, Values
+
+_BLOCK = 8  # METER_BLOCK in the shader
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    sums = fx.precise(fx.draw("meter_read", _blocks(image), source=image))
+    while sums.size != (1, 1):
+        sums = fx.precise(fx.draw("meter_sum", _blocks(sums), sums=sums))
+    stops = fx.draw("meter_stops", sums=sums)
+    history = fx.history()
+    if history.previous:
+        seconds = history.frames / fx.fps
+        lags = [_lag(seconds, time) for time in (p.brighten_time, p.darken_time)]
+        stops = fx.draw("meter_adapt", wanted=stops, previous=history.previous, lags=lags)
+    return fx.draw("auto_exposure", color=image, stops=history.keep(fx.precise(stops)))
+
+
+def _blocks(image: Image) -> tuple[int, int]:
+    return (math.ceil(image.width / _BLOCK), math.ceil(image.height / _BLOCK))
+
+
+def _lag(seconds: float, half_life: float) -> float:
+    return 0.5 ** (seconds / half_life) if half_life > 0 else 0.0
+
+
+def memory(p: Values, fps: float) -> float:
+    """Until the widest swing of exposure is down to a factor of 1 + 1/255."""
+    swing = (p.max_brighten + p.max_darken) / math.log2(1 + 1 / 255)
+    return math.ceil(math.log2(max(swing, 1)) * max(p.brighten_time, p.darken_time) * fps)
+
+
+EFFECT = Effect(
+    type="auto_exposure",
+    label="Auto Exposure",
+    description="Adapt to the picture's brightness over time, as an eye or a video camera does",
+    category=Category.TIME,
+    params=(
+        Float(
+            "compensation",
+            0.0,
+            "Stops above 18 % grey to which the picture's average is brought",
+            limits=(-16, 16),
+            soft=(-4, 4),
+        ),
+        Choice(
+            "metering",
+            "center",
+            "Which part of the frame sets the exposure. Black and transparent pixels never do",
+            options={
+                "average": ("Average", "All of it alike"),
+                "center": ("Center Weighted", "The middle more than the border"),
+                "spot": ("Spot", "Only the middle"),
+            },
+        ),
+        Float("max_brighten", 4.0, "It brightens by at most these stops", limits=(0, 20)),
+        Float("max_darken", 6.0, "It darkens by at most these stops", limits=(0, 20)),
+        Float(
+            "brighten_time",
+            0.6,
+            "Time to adapt halfway to a darker view. The first frame, and a cut, adapt at once",
+            limits=(0, 30),
+            soft=(0, 3),
+            unit=Unit.SECONDS,
+        ),
+        Float(
+            "darken_time",
+            0.25,
+            "Time to adapt halfway to a brighter view",
+            limits=(0, 30),
+            soft=(0, 3),
+            unit=Unit.SECONDS,
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.max_brighten <= 0 and p.max_darken <= 0,
+    memory=memory,
+)

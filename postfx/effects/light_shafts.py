@@ -1,0 +1,115 @@
+"""Light shafts in screen space, after Mitchell, GPU Gems 3, chapter 13.
+
+The air glows around the source, by as much as the way from each pixel toward it is open. Three
+passes of eight samples, each finer than the last, measure that way with 512.
+"""
+
+import math
+
+from ..pipeline import (
+    Category,
+    Color,
+    Effect,
+    Float,
+    Image,
+    Input,
+    Passes,
+    SceneObject,
+    Unit,
+    Values,
+    Vector,
+)
+from ..pipeline.gaussian import half
+
+_TAPS = 8  # SHAFTS_TAPS in the shader
+_PASSES = 3
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    lamp = {"lamp": _lamp(p), "position": p.position}
+    size = half(fx.size)
+    way = fx.draw("shafts_openings", size, picture=image, depth=fx.depth, **lamp)
+    span = -math.log(1 - p.length)
+    for index in range(1, _PASSES + 1):
+        way = fx.draw("shafts_stretch", size, way=way, stride=span / _TAPS**index, **lamp)
+    light = fx.draw("shafts_light", way=way, **lamp)
+    fx.preview("shafts", light)
+    return fx.draw("shafts_add", picture=image, light=light)
+
+
+def _lamp(p: Values) -> tuple[float, ...]:
+    """In world space: a place with w = 1, the way to a sun with w = 0, or all zero for none."""
+    if p.source is None:
+        return (0.0, 0.0, 0.0, 0.0)
+    if p.source.is_sun:
+        return (*(-part for part in p.source.direction), 0.0)
+    return (*p.source.location, 1.0)
+
+
+EFFECT = Effect(
+    type="light_shafts",
+    label="Light Shafts",
+    description="Rays that stream from a lamp or the sun, past whatever stands in front of it",
+    category=Category.SCENE,
+    params=(
+        SceneObject(
+            "source",
+            None,
+            "The lamp or object that the rays come from; of a sun, only the direction counts. They "
+            "fade out as it moves behind the camera",
+        ),
+        Vector(
+            "position",
+            (0.5, 0.85),
+            "Where the rays come from without a source, in shares of the frame",
+            limits=(-10, 10),
+            soft=(-0.5, 1.5),
+            shown=lambda p: p.source is None,
+        ),
+        Float("intensity", 1.0, "The light at the source", limits=(0, 1000), soft=(0, 8)),
+        Color("color", (1.0, 0.8, 0.55), "The colour of the rays"),
+        Float(
+            "spread",
+            0.35,
+            "At this distance from the source, in frame heights, the rays are a quarter as bright",
+            limits=(0.01, 10),
+            soft=(0.05, 2),
+        ),
+        Float(
+            "length",
+            0.85,
+            "How much of the way from a pixel to the source can shade it",
+            limits=(0, 0.99),
+            unit=Unit.FACTOR,
+        ),
+        Float(
+            "streaks",
+            0.25,
+            "Break the light up into rays, also where nothing stands in its way",
+            limits=(0, 1),
+            unit=Unit.FACTOR,
+        ),
+        Float(
+            "from_picture",
+            0.0,
+            "Take the light from what shows in the openings, such as clouds or stained glass",
+            limits=(0, 1),
+            unit=Unit.FACTOR,
+        ),
+        Float(
+            "clearance",
+            1.0,
+            "Surfaces up to this far in front of the source cast no shade, such as its own",
+            limits=(0, 1e6),
+            soft=(0, 10),
+            unit=Unit.DISTANCE,
+            shown=lambda p: p.source is not None and not p.source.is_sun,
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.intensity <= 0,
+    needs=(Input.DEPTH,),
+    spreads_light=True,
+    adds_light=True,
+    previews={"shafts": "Shafts Alone"},
+)

@@ -1,0 +1,59 @@
+"""Motion blur from velocity, with the tiles of McGuire et al. 2012.
+
+A pixel is averaged along its own path, then covered by whatever passes in front of it. Tiles tell
+which way the fastest thing nearby moves, so that it smears past its own outline.
+"""
+
+import math
+
+from ..pipeline import Category, Effect, Float, Image, Input, Int, Passes, Unit, Values
+
+_LONGEST = 1024.0  # real pixels
+_TILE = 16  # MOTION_TILE in the shader
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    reach = min(p.max_length, _LONGEST) / 2
+    motion = fx.precise(fx.draw("motion_paths", velocity=fx.velocity, depth=fx.depth, reach=reach))
+    columns, rows = (math.ceil(side / _TILE) for side in fx.size)
+    tiles = fx.draw("motion_longest", (columns, fx.size[1]), paths=motion, axis=(1, 0))
+    tiles = fx.draw("motion_longest", (columns, rows), paths=tiles, axis=(0, 1))
+    tiles = fx.draw("motion_passing", (columns, rows), tiles=tiles, span=math.ceil(reach / _TILE))
+    return fx.draw("motion_blur", source=image, depth=fx.depth, paths=motion, tiles=tiles)
+
+
+EFFECT = Effect(
+    type="motion_blur",
+    label="Motion Blur",
+    description="Smear what moves, by its own motion and the camera's",
+    category=Category.SCENE,
+    params=(
+        Float(
+            "shutter",
+            0.5,
+            "How long the shutter is open, in frames, centred on the frame",
+            limits=(0, 16),
+            soft=(0, 2),
+        ),
+        Float(
+            "max_length",
+            192.0,
+            f"No smear grows longer than this, nor than {_LONGEST:.0f} real pixels",
+            limits=(0, 1024),
+            soft=(0, 512),
+            unit=Unit.PIXELS,
+        ),
+        Int(
+            "samples",
+            32,
+            "The most samples along a smear. One that is longer, in pixels, turns grainy",
+            limits=(4, 256),
+            soft=(8, 128),
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.shutter <= 0 or p.max_length <= 0,
+    needs=(Input.DEPTH, Input.VELOCITY),
+    spreads_light=True,
+    replaces_engine_motion_blur=True,
+)

@@ -1,0 +1,88 @@
+"""Ink lines from the scene's geometry alone.
+
+Edges lie between pixels. Short straight strokes are fitted to them, which takes out the steps of
+the depth buffer, and a jump flood (Rong and Tan 2006) finds each pixel's nearest stroke.
+"""
+
+from ..pipeline import Bool, Category, Color, Effect, Float, Image, Input, Passes, Unit, Values
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    edges = fx.draw("outline_edges", depth=fx.depth)
+    if p.use_creases:
+        edges = fx.draw("outline_creases", edges=edges, depth=fx.depth, normal=fx.normal)
+    # A wide line shows a longer step, and hides the detail that a wider fit loses.
+    strokes = fx.draw("outline_strokes", edges=edges, window=min(3.0 + p.width / 2, 8.0))
+    # A line thinner than a pixel is drawn one wide, and fainter.
+    radius = max(p.width, 1.0) / 2
+    for jump in reversed(range(int(radius + 1).bit_length())):
+        strokes = fx.draw("outline_flood", strokes=strokes, jump=2**jump, radius=radius)
+    return fx.draw("outline_ink", picture=image, stroke=strokes)
+
+
+EFFECT = Effect(
+    type="outline",
+    label="Outline",
+    description="Draw lines along silhouettes and creases, never along textures or shadows",
+    category=Category.SCENE,
+    params=(
+        Color("color", (0.0, 0.0, 0.0), "The colour of the lines"),
+        Float(
+            "width",
+            4.0,
+            "The width of the lines, which are centred on the edges",
+            limits=(0, 128),
+            soft=(0, 24),
+            unit=Unit.PIXELS,
+        ),
+        Float(
+            "depth_threshold",
+            0.02,
+            "The smallest step in depth that gets a line, as a share of its distance; with an "
+            "orthographic camera, of the frame's width",
+            limits=(0.0005, 10),
+            soft=(0.002, 0.5),
+        ),
+        Bool("use_creases", True, "Draw lines where a surface folds, too", label="Creases"),
+        Float(
+            "crease_angle",
+            0.6,
+            "The slightest fold that gets a line",
+            limits=(0.05, 3.14),
+            unit=Unit.ANGLE,
+            shown=lambda p: p.use_creases,
+        ),
+        Float(
+            "crease_width",
+            0.6,
+            "The width of creases, as a share of that of silhouettes",
+            limits=(0, 1),
+            unit=Unit.FACTOR,
+            shown=lambda p: p.use_creases,
+        ),
+        Float(
+            "fade_distance",
+            0.0,
+            "Lines thin out to nothing at this distance from the camera; at 0 they never do",
+            limits=(0, 1e6),
+            soft=(0, 200),
+            unit=Unit.DISTANCE,
+        ),
+        Float(
+            "lines_only",
+            0.0,
+            "Replace the picture with plain paper under the lines",
+            limits=(0, 1),
+            unit=Unit.FACTOR,
+        ),
+        Color(
+            "paper",
+            (1.0, 1.0, 1.0),
+            "The colour under the lines",
+            shown=lambda p: p.lines_only > 0,
+        ),
+    ),
+    run=run,
+    neutral=lambda p: p.width <= 0 and p.lines_only <= 0,
+    needs=lambda p: (Input.DEPTH, Input.NORMAL) if p.use_creases else (Input.DEPTH,),
+)

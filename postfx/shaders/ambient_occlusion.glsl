@@ -1,0 +1,132 @@
+/* Texel `i` of the half-size pictures stands for pixel `2 i`. */
+
+#include "lib/geometry.glsl"
+
+vec3 occlusion_position(sampler2D depth, ivec2 at)
+{
+  return view_position((vec2(at) + 0.5) / buffer_size(), texelFetch(depth, at, 0).r);
+}
+
+vec3 occlusion_normal(sampler2D normal, ivec2 at)
+{
+  vec3 stored = texelFetch(normal, at, 0).xyz;
+  return dot(stored, stored) > 1e-6 ? normalize(stored) : vec3(0.0, 0.0, 1.0);
+}
+
+/* In scene units, at the depth of `position`. */
+float occlusion_frame_height(vec3 position)
+{
+  return 2.0 / fx_frame.projection[1].y * (is_orthographic() ? 1.0 : max(-position.z, 1e-6));
+}
+
+/* The cosine-weighted light between the line of sight and a horizon, in half a slice. `lean` is the
+ * normal's angle from that line, positive toward the horizon. */
+float occlusion_arc(float horizon, float lean)
+{
+  return cos(lean) + 2.0 * horizon * sin(lean) - cos(2.0 * horizon - lean);
+}
+
+/* The share of that light which is hidden, over a few slices around the line of sight. */
+float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float radius, float bias,
+                         int slices, int steps)
+{
+  ivec2 at = 2 * ivec2(pixel);
+  vec3 center = occlusion_position(depth, at);
+  if (is_background(-center.z)) {
+    return 0.0;
+  }
+  vec3 up = occlusion_normal(normal, at);
+  vec3 sight = is_orthographic() ? vec3(0.0, 0.0, 1.0) : normalize(-center);
+  float frame_height = occlusion_frame_height(center);
+  float reach = min(radius, frame_height / 3.0);
+  float lowest = sin(bias);
+
+  ivec2 cell = ivec2(pixel) & 3;
+  int rank = 4 * cell.x + cell.y;
+  float turn = (float(rank) + 0.5) / 16.0;
+  float lead = (float((7 * rank) & 15) + 0.5) / 16.0;
+  vec2 light = vec2(0.0); /* that which arrives, and that which would */
+  for (int half_slice = 0; half_slice < 2 * slices; half_slice++) {
+    float angle = PI * (float(half_slice) + turn) / float(slices);
+    vec2 direction = vec2(cos(angle), sin(angle));
+    vec3 outward = normalize(vec3(direction, 0.0) - sight * dot(direction, sight.xy));
+    vec2 leaning = vec2(max(dot(up, sight), 1e-3), dot(up, outward));
+    float lean = atan(leaning.y, leaning.x);
+    float flat_horizon = -sin(lean); /* as a cosine */
+    float horizon = flat_horizon;
+    for (int i = 0; i < steps; i++) {
+      float along = (float(i) + fract(lead + 0.618 * float(half_slice))) / float(steps);
+      float pixels = 1.0 + along * (0.3 + 0.7 * along) * reach / frame_height * frame_size().y;
+      ivec2 other = ivec2(clamp(vec2(at) + 0.5 + pixels * direction, vec2(0.0), buffer_size() - 1.0));
+      vec3 offset = occlusion_position(depth, other) - center;
+      float away = max(length(offset), 1e-10);
+      /* A pixel's centre is beside the slice. Only its rise above the surface can't be fooled by that. */
+      float weight = clamp(10.0 * (dot(offset, up) / away - lowest), 0.0, 1.0);
+      weight *= clamp(3.0 - 2.0 * away / reach, 0.0, 1.0);
+      horizon = max(horizon, mix(flat_horizon, dot(offset, sight) / away, weight));
+    }
+    light += length(leaning) * vec2(occlusion_arc(acos(clamp(horizon, -1.0, 1.0)), lean),
+                                    occlusion_arc(acos(flat_horizon), lean));
+  }
+  return clamp(1.0 - light.x / light.y, 0.0, 1.0);
+}
+
+/* 1 for a pixel on the plane through `center`, and facing the same way; near 0 for any other. */
+float occlusion_likeness(sampler2D depth, sampler2D normal, ivec2 other, vec3 center, vec3 up)
+{
+  float off_plane = abs(dot(occlusion_position(depth, other) - center, up));
+  off_plane /= occlusion_frame_height(center);
+  float facing = clamp(2.0 * dot(occlusion_normal(normal, other), up) - 0.8, 0.0, 1.0);
+  return clamp(1.5 - 100.0 * off_plane, 0.0, 1.0) * facing + 1e-4;
+}
+
+float occlusion_blur(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth, sampler2D normal,
+                     ivec2 axis)
+{
+  vec3 center = occlusion_position(depth, 2 * ivec2(pixel));
+  vec3 up = occlusion_normal(normal, 2 * ivec2(pixel));
+  vec2 sum = vec2(0.0);
+  for (int i = -3; i <= 3; i++) {
+    ivec2 at = clamp(ivec2(pixel) + i * axis, ivec2(0), ivec2(hidden_size) - 1);
+    float weight = float(4 - abs(i)) * occlusion_likeness(depth, normal, 2 * at, center, up);
+    sum += weight * vec2(texelFetch(hidden, at, 0).r, 1.0);
+  }
+  return sum.x / sum.y;
+}
+
+/* The light that is left, at full size. */
+float occlusion_enlarge(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth,
+                        sampler2D normal, float intensity)
+{
+  ivec2 own = ivec2(pixel);
+  vec3 center = occlusion_position(depth, own);
+  vec3 up = occlusion_normal(normal, own);
+  vec2 sum = vec2(0.0);
+  for (int i = 0; i < 4; i++) {
+    ivec2 corner = ivec2(i & 1, i >> 1);
+    ivec2 at = min((own >> 1) + corner, ivec2(hidden_size) - 1);
+    vec2 near = 1.01 - abs(vec2(corner) - 0.5 * vec2(own & 1));
+    float weight = near.x * near.y * occlusion_likeness(depth, normal, 2 * at, center, up);
+    sum += weight * vec2(texelFetch(hidden, at, 0).r, 1.0);
+  }
+  return is_background(-center.z) ? 1.0 : pow(max(1.0 - sum.x / sum.y, 1e-4), intensity);
+}
+
+vec4 occlusion_show(float light) { return vec4(vec3(light), 1.0); }
+
+vec3 occlusion_of(vec4 part, float light, vec3 color, float spare_highlights)
+{
+  float spared = spare_highlights * smoothstep(1.0, 4.0, max3(straight(part)));
+  return part.rgb * mix(color, vec3(1.0), mix(light, 1.0, spared));
+}
+
+vec4 occlusion_shade(vec2 pixel, sampler2D source, sampler2D depth, sampler2D light, vec3 color,
+                     float spare_highlights)
+{
+  Sides sides = pixel_sides(source, depth, ivec2(pixel));
+  float front = texelFetch(light, sides.front_at, 0).r;
+  float back = texelFetch(light, sides.back_at, 0).r;
+  return vec4(occlusion_of(sides.front, front, color, spare_highlights) +
+                  occlusion_of(sides.back, back, color, spare_highlights),
+              sides.front.a + sides.back.a);
+}

@@ -1,0 +1,59 @@
+/* Sums hold weighted log2 luminance, and the weight. */
+
+#define METER_BLOCK 8
+
+float meter_weight(vec2 uv, int metering)
+{
+  vec2 offset = frame_uv(uv) - 0.5;
+  vec2 round_offset = offset * vec2(frame_aspect(), 1.0);
+  /* A viewport sees past the camera frame. A final frame does not, and they must agree. */
+  float inside = float(all(lessThanEqual(abs(offset), vec2(0.5))));
+  if (metering == AUTO_EXPOSURE_METERING_SPOT) {
+    return inside * exp(-100.0 * dot(round_offset, round_offset));
+  }
+  return inside * (metering == AUTO_EXPOSURE_METERING_CENTER ? exp(-8.0 * dot(offset, offset)) : 1.0);
+}
+
+vec2 meter_read(vec2 pixel, sampler2D source, vec2 source_size, int metering)
+{
+  ivec2 first = METER_BLOCK * ivec2(pixel);
+  ivec2 end = min(first + METER_BLOCK, ivec2(source_size));
+  vec2 sum = vec2(0.0);
+  for (int y = first.y; y < end.y; y++) {
+    for (int x = first.x; x < end.x; x++) {
+      vec4 color = texelFetch(source, ivec2(x, y), 0);
+      float stops = log2(clamp(luma(straight(color)), 1e-9, 1e9));
+      /* A black backdrop would drag the mean down without end. */
+      float weight = clamp(color.a, 0.0, 1.0) * smoothstep(-17.0, -14.0, stops);
+      sum += weight * meter_weight((vec2(x, y) + 0.5) / source_size, metering) * vec2(stops, 1.0);
+    }
+  }
+  return sum;
+}
+
+vec2 meter_sum(vec2 pixel, sampler2D sums, vec2 sums_size)
+{
+  ivec2 first = METER_BLOCK * ivec2(pixel);
+  ivec2 end = min(first + METER_BLOCK, ivec2(sums_size));
+  vec2 sum = vec2(0.0);
+  for (int y = first.y; y < end.y; y++) {
+    for (int x = first.x; x < end.x; x++) {
+      sum += texelFetch(sums, ivec2(x, y), 0).xy;
+    }
+  }
+  return sum;
+}
+
+/* With nothing to measure, it is as dark as can be. */
+float meter_stops(vec2 sums, float compensation, float max_brighten, float max_darken)
+{
+  float stops = sums.y > 0.0 ? log2(0.18) + compensation - sums.x / sums.y : max_brighten;
+  return clamp(stops, -max_darken, max_brighten);
+}
+
+float meter_adapt(float wanted, float previous, vec2 lags)
+{
+  return mix(wanted, previous, wanted > previous ? lags.x : lags.y);
+}
+
+vec3 auto_exposure(vec3 color, sampler2D stops) { return color * exp2(texelFetch(stops, ivec2(0), 0).r); }

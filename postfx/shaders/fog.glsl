@@ -1,0 +1,44 @@
+#include "lib/geometry.glsl"
+
+/* The mean density between two heights, where it is 1 below 0 and 2^-h above. */
+float fog_mean_density(float from, float to)
+{
+  float low = min(from, to);
+  float high = max(from, to);
+  if (high - low < 0.01) {
+    return exp2(-max(0.5 * (low + high), 0.0));
+  }
+  float below = min(high, 0.0) - min(low, 0.0);
+  float above = (exp2(-clamp(low, 0.0, 120.0)) - exp2(-clamp(high, 0.0, 120.0))) / log(2.0);
+  return (below + above) / (high - low);
+}
+
+/* The share of a surface's light that the fog replaces. `layer` is its height and its falloff. */
+float fog_amount(vec2 uv, float depth, float half_way, float start, bool use_height, vec2 layer)
+{
+  vec3 eye = view_position(uv, 0.0);
+  vec3 ray = view_position(uv, 1.0) - eye;
+  float far = length(ray) * max(depth, 0.0);
+  float base = view_to_world(eye).z - layer.x;
+  float climb = (fx_frame.view_inverse * vec4(normalize(ray), 0.0)).z;
+  vec2 heights = (base + climb * vec2(start, far)) / layer.y;
+  float density = use_height ? fog_mean_density(heights.x, heights.y) : 1.0;
+  return 1.0 - exp2(-min(density * max(far - start, 0.0) / half_way, 60.0));
+}
+
+vec4 fog(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, vec3 color, float distance,
+         float start, bool use_height, float height, float falloff, float opacity, float background)
+{
+  Sides sides = pixel_sides(source, depth, ivec2(pixel));
+  vec4 sum = vec4(0.0);
+  for (int side = 0; side < (sides.share < 1.0 ? 2 : 1); side++) {
+    vec4 part = side == 0 ? sides.front : sides.back;
+    ivec2 at = side == 0 ? sides.front_at : sides.back_at;
+    vec2 uv = (vec2(at) + 0.5) * texel;
+    float its_depth = texelFetch(depth, at, 0).r;
+    float amount = fog_amount(uv, its_depth, distance, start, use_height, vec2(height, falloff));
+    amount *= opacity * (is_background(its_depth) ? background : 1.0);
+    sum += vec4(mix(part.rgb, color * part.a, amount), part.a);
+  }
+  return sum;
+}

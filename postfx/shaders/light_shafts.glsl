@@ -1,0 +1,81 @@
+#include "lib/geometry.glsl"
+#include "lib/noise.glsl"
+
+#define SHAFTS_TAPS 8
+
+/* The source's uv, its depth, and how much of it is left as it goes behind the camera. */
+vec4 shafts_source(vec4 lamp, vec2 position)
+{
+  if (lamp == vec4(0.0)) {
+    return vec4(buffer_uv(position), FAR, 1.0);
+  }
+  vec4 seen = fx_frame.view * lamp;
+  float depth = lamp.w > 0.0 ? -seen.z : FAR;
+  if (is_orthographic() && lamp.w > 0.0) {
+    return vec4(view_to_uv(seen.xyz), depth, smoothstep(0.0, 0.1 * fx_frame.image.w, depth));
+  }
+  vec3 toward = seen.xyz / max(length(seen.xyz), 1e-20);
+  if (is_orthographic()) {
+    /* Parallel rays give a sun no place, so it stands off the centre the way that it leans. */
+    vec2 place = 0.5 + toward.xy * vec2(1.0 / frame_aspect(), 1.0);
+    return vec4(buffer_uv(place), depth, min(1.0 - toward.z, 1.0));
+  }
+  vec2 place = view_to_uv(vec3(toward.xy, min(toward.z, -0.05)));
+  return vec4(place, depth, smoothstep(0.0, 0.3, -toward.z));
+}
+
+/* The light that comes through each pixel, with a weight of 1. */
+vec4 shafts_openings(vec2 uv, sampler2D picture, sampler2D depth, vec2 depth_texel, vec4 lamp,
+                     vec2 position, float from_picture, float clearance)
+{
+  float limit = min(shafts_source(lamp, position).z - clearance, 0.1 * FAR);
+  vec3 sum = vec3(0.0);
+  for (int i = 0; i < 4; i++) {
+    vec2 place = uv + (vec2(i & 1, i >> 1) - 0.5) * depth_texel;
+    float open = smoothstep(0.0, 1.0, (depth_at(depth, place) - limit) / (0.02 * abs(limit) + 1e-3) + 1.0);
+    vec3 seen = max(fetch_clamped(picture, ivec2(place / depth_texel)).rgb, vec3(0.0));
+    sum += open * mix(vec3(1.0), seen, from_picture);
+  }
+  return vec4(0.25 * sum, 1.0);
+}
+
+/* Each tap is nearer the source by the same factor, so that passes multiply out evenly. What lies
+ * outside the picture is unknown, and gets no weight. */
+vec4 shafts_stretch(vec2 uv, vec2 texel, sampler2D way, vec4 lamp, vec2 position, float stride)
+{
+  vec2 to_source = shafts_source(lamp, position).xy - uv;
+  to_source *= min(1.5 / max(length(to_source), 1e-6), 1.0);
+  vec4 sum = vec4(0.0);
+  for (int i = 0; i < SHAFTS_TAPS; i++) {
+    vec2 place = uv + to_source * (1.0 - exp(-stride * float(i)));
+    vec2 inside = clamp((0.5 - abs(place - 0.5)) / texel + 0.5, 0.0, 1.0);
+    sum += inside.x * inside.y * tap(way, place);
+  }
+  return sum / float(SHAFTS_TAPS);
+}
+
+/* Around a circle of `cells`, an even number: brighter and darker than 1 by turns. */
+float shafts_streak(float turn, float cells)
+{
+  float place = turn * cells;
+  vec2 cell = mod(floor(place) + vec2(0.0, 1.0), cells);
+  vec2 sizes = vec2(random3(vec2(cell.x, cells), 0.0).x, random3(vec2(cell.y, cells), 0.0).x);
+  sizes *= 2.0 * mod(cell, 2.0) - 1.0;
+  return 1.0 + mix(sizes.x, sizes.y, smoothstep(0.0, 1.0, fract(place)));
+}
+
+vec4 shafts_light(vec2 uv, sampler2D way, vec4 lamp, vec2 position, float intensity, vec3 color,
+                  float spread, float streaks)
+{
+  vec4 source = shafts_source(lamp, position);
+  vec2 offset = (uv - source.xy) * buffer_size() / frame_size().y;
+  float falloff = 1.0 / (1.0 + dot(offset, offset) / (spread * spread));
+  float turn = atan(offset.y, offset.x + 1e-9) / TAU + 0.5;
+  float rays = 0.6 * shafts_streak(turn, 34.0) + 0.4 * shafts_streak(turn, 94.0);
+  rays = mix(1.0, rays, streaks * smoothstep(0.0, 0.1, length(offset)));
+  vec4 sum = tap(way, uv);
+  vec3 open = sum.rgb / max(sum.a, 1e-6);
+  return vec4(intensity * source.w * falloff * falloff * rays * color * open, 1.0);
+}
+
+vec4 shafts_add(vec4 picture, vec4 light) { return add_light(picture, light.rgb); }

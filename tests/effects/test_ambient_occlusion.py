@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+
+from support import traced
+from support.traced import Plane, Sphere, card, floor
+
+SIZE = (128, 96)
+WHITE = (1, 1, 1)
+CAMERAS = [{}, {"ortho_width": 3.6}]
+
+
+def valley(optics, size=SIZE, color=WHITE):
+    """Two walls that meet at a right angle, down the middle of the frame."""
+    walls = [Plane((0, 0, -5), (side, 0, 1), color) for side in (-1, 1)]
+    return traced.trace(walls, size, samples=1, **optics)
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+@pytest.mark.parametrize("derive_normals", [False, True])
+@pytest.mark.parametrize(
+    "shape", [Plane((0, -1, -50), (0.1, 1, 0.05), WHITE), Sphere((0, 0, -5), 1, WHITE)]
+)
+def test_nothing_flat_or_convex_is_shaded(shape, optics, derive_normals):
+    shot = traced.trace([shape], SIZE, sky=(1, 1, 1, 1), samples=1, **optics)
+    shot.normal = None if derive_normals else shot.normal
+    assert shot.run("ambient_occlusion").min() > 0.99
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+@pytest.mark.parametrize("quality", ["low", "medium", "high"])
+def test_a_right_angle_is_shaded_as_cast_rays_say_and_shows_no_noise(optics, quality):
+    # Cosine-weighted rays from one wall meet the other after `distance / toward`.
+    toward = np.linspace(0, 1, 500)
+    density = 2 / np.pi * np.sqrt(1 - toward**2)
+    distance = (np.arange(4, 30) + 0.5) * np.sqrt(2) * 3.6 / 128
+    exact = 1 - (density * (distance[:, None] < toward * 0.8)).mean(1)
+    light = valley(optics).run(
+        "ambient_occlusion", intensity=1, radius=0.8, bias=0, quality=quality
+    )[..., 0]
+    assert np.abs(light[48, 68:94] - exact).max() < 0.08
+    assert light[48, 4] == 1
+    assert light[36:60].std(0).max() < 0.01
+
+
+def test_the_ground_beside_a_ball_is_shaded_as_its_solid_angle_says():
+    shapes = [floor(-1.5, WHITE), Sphere((0, -1.1, -5), 0.4, WHITE)]
+    shot = traced.trace(shapes, (192, 192), samples=1, focal_length=40.0)
+    position = traced.cast(shapes, shot.camera, (192, 192), 0)[3]
+    offset = position - (0, -1.1, -5)
+    distance = np.linalg.norm(offset, axis=-1)
+    beside = (shot.normal[..., 1] == 1) & (distance < 0.9) & (offset[..., 2] > 0)
+    exact = 1 - (0.4 / distance[beside]) ** 3
+    light = shot.run("ambient_occlusion", intensity=1, radius=1.5, bias=0)[..., 0]
+    assert np.abs(light[beside] - exact).mean() < 0.06
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+def test_a_thing_far_in_front_of_a_wall_gets_no_halo(optics):
+    shapes = [card(0, 0, 3, 1, 1, WHITE), card(0, 0, 6, 9, 9, WHITE)]
+    assert traced.trace(shapes, SIZE, **optics).run("ambient_occlusion").min() > 0.999
+
+
+def test_the_look_is_the_same_at_every_resolution():
+    shade = [1 - valley({}, (n, n)).run("ambient_occlusion")[..., 0].mean() for n in (96, 384)]
+    assert shade[0] == pytest.approx(shade[1], rel=0.05)
+
+
+def test_the_shade_takes_the_colour_and_spares_lamps():
+    red, green, *_ = valley({}).run("ambient_occlusion", color=[1, 0, 0])[48, 63]
+    assert (red, green < 0.6) == (pytest.approx(1), True)
+    lamp = valley({}, color=(8, 8, 8))
+    np.testing.assert_allclose(lamp.run("ambient_occlusion"), lamp.color, rtol=1e-6)
+    assert lamp.run("ambient_occlusion", spare_highlights=0)[48, 63, 0] < 5

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from support import traced
+from support.pictures import flat, run
+from support.traced import Sphere, card, floor
+
+SIZE = (96, 64)
+FOG = np.array([0.6, 0.7, 0.9])
+SKY = (0.1, 0.1, 0.3, 1)
+
+
+def fogged(color, position, is_ortho, density):
+    """Marched along each ray, from 2 units on. `density` takes a height."""
+    eye = position * (1, 1, 0) if is_ortho else np.zeros_like(position)
+    length = np.linalg.norm(position - eye, axis=-1)
+    start = np.minimum(2 / np.maximum(length, 1e-9), 1)
+    shares = start + (1 - start) * ((np.arange(400) + 0.5) / 400)[:, None, None]
+    mean = density(eye[..., 1] + shares * (position - eye)[..., 1]).mean(0)
+    clear = 0.5 ** (mean * length * (1 - start) / 6)
+    return FOG + (color[..., :3] - FOG) * clear[..., None]
+
+
+@pytest.mark.parametrize("optics", [{"focal_length": 24.0}, {"ortho_width": 8.0}])
+@pytest.mark.parametrize("use_height", [False, True])
+def test_it_matches_a_march_along_each_ray(optics, use_height):
+    slope = traced.Plane((0, 0, -9), (0.1, 0.5, 1), (0.9, 0.2, 0.1))
+    shot = traced.trace([slope], SIZE, samples=1, **optics)
+    position = traced.cast([slope], shot.camera, SIZE, SKY)[3]
+    expected = fogged(
+        shot.color,
+        position,
+        "ortho_width" in optics,
+        lambda z: 0.5 ** (np.maximum(z + 0.5, 0) / 0.8 * use_height),
+    )
+    settings = {"distance": 6, "start": 2, "height": -0.5, "falloff": 0.8}
+    result = shot.run("fog", color=list(FOG), use_height=use_height, **settings)
+    np.testing.assert_allclose(result[..., :3], expected, atol=5e-3)
+
+
+@pytest.mark.parametrize("colors", [((0.02,) * 3, (0.2, 0.05, 0)), ((4, 3, 2), (0, 0.1, 0))])
+def test_outlines_stay_anti_aliased_and_get_no_halo(colors):
+    shapes = [Sphere((0, 0, -1.8), 0.3, colors[0]), card(0, 0, 60, 99, 99, colors[1])]
+    shot = traced.trace(shapes, SIZE)
+    rays = (traced.cast(shapes, shot.camera, SIZE, SKY, jitter) for jitter in traced.jitters(3))
+    exact = np.mean([fogged(ray[0], ray[3], False, np.ones_like) for ray in rays], 0)
+    result = shot.run("fog", color=list(FOG), distance=6, start=2, use_height=False)
+    assert np.abs(result[..., :3] - exact).max() < 0.05
+
+
+def test_ground_fog_hides_the_horizon_and_leaves_the_sky_above_clear():
+    shot = traced.trace([floor(-1, (0, 0, 0))], SIZE, sky=SKY, focal_length=12.0)
+    result = shot.run("fog", color=list(FOG), distance=1, height=-1, falloff=0.4, start=0)
+    np.testing.assert_allclose(result[31:33, 48, :3], [FOG, FOG], atol=0.01)
+    np.testing.assert_allclose(result[-1, 48], SKY, atol=0.07)
+
+
+def test_opacity_and_background_limit_it():
+    depth = np.tile(np.repeat([1e5, np.inf], 8), (4, 1))
+    settings = {"color": [1, 1, 1], "use_height": False, "opacity": 0.8, "background": 0.5}
+    result = run(flat(16, 4), "fog", depth=depth, **settings)
+    assert result[2, [2, 13], 0] == pytest.approx([0.8, 0.4])
+
+
+def test_transparent_film_keeps_its_alpha():
+    shot = traced.trace([Sphere((0, 0, -20), 3, (1, 0, 0))], SIZE, sky=(0, 0, 0, 0))
+    result = shot.run("fog", color=[0, 1, 0], distance=0.01, use_height=False)
+    np.testing.assert_allclose(result, shot.color[..., 3:] * (0, 1, 0, 1), atol=1e-5)

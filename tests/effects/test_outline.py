@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from support import traced
+from support.pictures import pixel_centers
+from support.traced import Plane, Sphere, card, floor
+
+SIZE = (128, 96)
+WHITE = (1, 1, 1)
+CAMERAS = [{}, {"ortho_width": 3.6}]
+
+
+def ink(shapes, *, size=SIZE, optics=None, derive_normals=False, **params):
+    shot = traced.trace(shapes, size, sky=(1, 1, 1, 1), samples=1, **(optics or {}))
+    if derive_normals:
+        shot.normal = None
+    return 1 - shot.run("outline", **params)[..., 0]
+
+
+@pytest.mark.parametrize("width", [0.5, 1, 2.5, 7, 24])
+def test_a_ball_gets_an_even_smooth_ring_of_the_given_width(width):
+    lines = ink([Sphere((0, 0, -5), 1, WHITE)], optics={"ortho_width": 4.0}, width=width)
+    x, y = pixel_centers(*SIZE)
+    away = np.abs(np.hypot(x - 64, y - 48) - 32)
+    exact = np.clip(max(width, 1) / 2 + 0.5 - away, 0, 1) * min(width, 1)
+    assert lines.sum() / (2 * np.pi * 32) == pytest.approx(width, rel=0.05, abs=0.15)
+    assert np.abs(lines - exact)[np.abs(away - width / 2) < 1].mean() < 0.1
+    assert lines[away > width / 2 + 1.2].max() == 0
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+@pytest.mark.parametrize("derive_normals", [False, True])
+def test_a_textured_floor_at_a_grazing_angle_gets_no_line(optics, derive_normals):
+    ground = Plane((0, 0, -150 if optics else -5), (0.02, 1, 0.01 if optics else 0.3), WHITE)
+    ground.color = traced.checker((0.1, 0.1, 0.1), WHITE)
+    shot = traced.trace([ground], SIZE, **optics)
+    shot.normal = None if derive_normals else shot.normal
+    assert np.isfinite(shot.depth).all()
+    assert shot.depth.max() > 10 * shot.depth.min()
+    assert np.array_equal(shot.run("outline"), shot.color)
+
+
+def test_an_endless_floor_gets_only_its_horizon():
+    rows = np.flatnonzero(ink([floor(-1, WHITE)], width=2).max(1))
+    assert rows.tolist() == [47, 48]
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+def test_a_step_gets_a_line_from_the_threshold_on(optics):
+    shapes = [card(0, 0, 5, 1, 1, WHITE), card(0, 0, 5.3, 9, 9, WHITE)]
+    assert ink(shapes, optics=optics, width=4)[48].sum() == pytest.approx(8, abs=0.1)
+    assert ink(shapes, optics=optics, depth_threshold=0.1).max() == 0
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+@pytest.mark.parametrize("derive_normals", [False, True])
+def test_a_fold_gets_a_line_from_the_crease_angle_on(optics, derive_normals):
+    corner = [Plane((0.01, 0, -5), (side, 0, 1), WHITE) for side in (-0.5, 0.5)]  # 53 degrees
+    settings = {"optics": optics, "derive_normals": derive_normals, "width": 6, "crease_width": 0.5}
+    np.testing.assert_allclose(ink(corner, **settings).sum(1), 3, atol=0.1)
+    assert ink(corner, crease_angle=1.1, **settings).max() == 0
+    assert ink(corner, use_creases=False, **settings).max() == 0
+
+
+def test_normals_need_not_have_unit_length():
+    shot = traced.trace([card(0, 0, 5, 9, 9, WHITE)], SIZE, samples=1)
+    shot.normal *= np.random.default_rng(0).uniform(0.3, 1.2, (96, 128, 1))
+    assert np.array_equal(shot.run("outline"), shot.color)
+
+
+def test_lines_thin_out_with_distance():
+    lines = ink([card(0, 0, 5, 1, 1, WHITE)], width=8, fade_distance=10)
+    assert lines[48].sum() == pytest.approx(8, abs=0.1)
+
+
+def test_the_look_is_the_same_at_every_resolution():
+    ball = [Sphere((0, 0, -5), 1, WHITE)]
+    shares = [ink(ball, size=(n, n), width=60, reference_height=1080).mean() for n in (64, 256)]
+    assert shares[0] == pytest.approx(shares[1], rel=0.05)
+
+
+def test_lines_show_on_transparent_film_and_paper_keeps_its_alpha():
+    shot = traced.trace([card(0, 0, 5, 1, 1, (1, 0, 0))], SIZE, sky=(0, 0, 0, 0))
+    row = shot.run("outline", width=6, color=[0, 0, 1], lines_only=1, paper=[0, 1, 0])[48]
+    assert row[[20, 44, 64]].tolist() == [[0, 0, 0, 0], [0, 0, 1, 1], [0, 1, 0, 1]]

@@ -53,7 +53,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     reaches = _reaches(p.quality, widest)
     aperture = _aperture(fx, lens, ratio, max(reaches))
     far, near = (_field(fx, image, radius, side, reaches, aperture) for side in (_FAR, _NEAR))
-    hidden = _hidden(fx, image, radius, far, widest)
+    hidden = _hidden(fx, image, radius, far, near, widest)
     return fx.draw("dof_combine", source=image, radii=radius, far=far, near=near, hidden=hidden)
 
 
@@ -137,9 +137,12 @@ def _field(
     return blurred
 
 
-def _hidden(fx: Passes, image: Image, radius: Image, far: Image, widest: float) -> Image:
+def _hidden(
+    fx: Passes, image: Image, radius: Image, far: Image, near: Image, widest: float
+) -> Image:
     """A guess at what the foreground hides, which shows through its blurred rim."""
-    levels = [fx.precise(fx.draw("dof_backdrop", far.size, source=image, radii=radius, far=far))]
+    seen = fx.draw("dof_backdrop", far.size, source=image, radii=radius, far=far, near=near)
+    levels = [fx.precise(seen)]
     while 2 ** len(levels) < widest:
         finer = levels[-1]
         levels.append(fx.precise(fx.draw("dof_backdrop_halve", half(finer.size), finer=finer)))

@@ -212,11 +212,12 @@ struct DofSum {
   float beyond; /* by those that it passed on */
 };
 
-DofSum dof_add(DofSum sum, DofTexel one, float away, float limit, float reach)
+DofSum dof_add(DofSum sum, DofTexel one, float away, float limit, float reach, float rim)
 {
   float radius = min(one.radius, limit);
-  /* The rim is a texel wide, which adds 1/12 to the radius squared. */
-  float weight = one.cover * clamp(radius - away + 0.5, 0.0, 1.0) / (radius * radius + 1.0 / 12.0);
+  /* A soft rim adds 1/12 of its width squared to the radius squared. */
+  float weight = one.cover * clamp((radius - away) * (1.0 / rim) + 0.5, 0.0, 1.0) /
+                 (radius * radius + rim * rim / 12.0);
   float passed = weight * dof_passed_on(one.radius, reach);
   sum.color += (weight - passed) * one.color;
   sum.cover += weight - passed;
@@ -233,22 +234,31 @@ DofSum dof_gather(ivec2 at, sampler2D level, vec2 size, sampler2D tiles, sampler
   sum.color = vec4(0.0);
   sum.cover = 0.0;
   sum.beyond = 0.0;
-  sum = dof_add(sum, dof_fetch(level, at), 0.0, limit, reach);
-  float bound = min(texelFetch(tiles, at / DOF_TILE, 0).r, limit + 0.5);
+  /* A texel wide on average: on a narrow shape, that is more than one step of the radius. */
+  float rim = min(sqrt(PI / area), 1.8);
+  DofTexel own = dof_fetch(level, at);
+  sum = dof_add(sum, own, 0.0, limit, reach, rim);
+  float own_radius = min(own.radius, limit);
+  float own_texels = min(own_radius / rim + 0.5, 1.0);
+  float bound = min(texelFetch(tiles, at / DOF_TILE, 0).r, limit + 0.5) + 0.5 * (rim - 1.0);
   ivec2 offset = ivec2(1, 0);
   while (float(offset.x * offset.x + offset.y * offset.y) < bound * bound) {
     vec4 away = texelFetch(aperture, offset, 0);
     away = is_far ? away.zwxy : away;
     ivec2 turned = ivec2(-offset.y, offset.x);
-    sum = dof_add(sum, dof_fetch(level, dof_inside(at + offset, size)), away.x, limit, reach);
-    sum = dof_add(sum, dof_fetch(level, dof_inside(at + turned, size)), away.y, limit, reach);
-    sum = dof_add(sum, dof_fetch(level, dof_inside(at - offset, size)), away.z, limit, reach);
-    sum = dof_add(sum, dof_fetch(level, dof_inside(at - turned, size)), away.w, limit, reach);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at + offset, size)), away.x, limit, reach, rim);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at + turned, size)), away.y, limit, reach, rim);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at - offset, size)), away.z, limit, reach, rim);
+    sum = dof_add(sum, dof_fetch(level, dof_inside(at - turned, size)), away.w, limit, reach, rim);
+    own_texels += dot(clamp((own_radius - away) / rim + 0.5, 0.0, 1.0), vec4(1.0));
     offset.x++;
     bool is_row_done = float(offset.x * offset.x + offset.y * offset.y) >= bound * bound;
     offset = is_row_done ? ivec2(1, offset.y + 1) : offset;
   }
   sum.color /= max(sum.cover, 1e-20);
+  /* A small or narrow shape has more or fewer texels than its area. A solid surface must not. */
+  float counted = own_texels / (own_radius * own_radius + rim * rim / 12.0);
+  area = own.radius < reach ? mix(area, counted, min(2.0 * own.cover, 1.0)) : area;
   sum.cover /= area;
   sum.beyond /= area;
   return sum;
@@ -308,16 +318,20 @@ vec4 dof_backdrop_pack(vec4 sum, float weight)
   return dof_pack(sum / weight, 1.0, pow(weight, -1.0 / 3.0) - 1.0);
 }
 
-vec4 dof_backdrop(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii, sampler2D far)
+vec4 dof_backdrop(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii, sampler2D far,
+                  sampler2D near)
 {
   DofTexel blurred = dof_fetch(far, ivec2(pixel));
+  vec4 front = dof_fetch(near, ivec2(pixel)).color;
   vec4 sum = vec4(0.0);
   float total = 0.0;
   for (int i = 0; i < 4; i++) {
     ivec2 at = min(2 * ivec2(pixel) + ivec2(i & 1, i >> 1), ivec2(source_size) - 1);
     float radius = texelFetch(radii, at, 0).r;
     float weight = 0.25 * dof_backdrop_weight(max(-radius - 1.0, 0.0));
-    sum += weight * mix(texelFetch(source, at, 0), blurred.color, dof_defocus(radius));
+    sum += weight * mix(texelFetch(source, at, 0),
+                        radius > 0.0 ? blurred.color : front,
+                        dof_defocus(abs(radius)));
     /* Far circles reach on behind the foreground, and are better than any guess. */
     float known = dof_defocus(-radius) * blurred.cover * blurred.cover;
     sum += known * blurred.color;
@@ -402,7 +416,7 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
     color = mix(color, blurred.color, is_known * dof_defocus(radius.x));
   }
   DofTexel front = dof_enlarge(pixel, near, far_size);
-  /* Circles on a grid add up to a few percent off 1; a solid foreground must stay solid. */
+  /* Circles of mixed sizes add up to a few percent off 1; a solid foreground must stay solid. */
   float cover = min(front.cover * (1.0 + 0.06 * front.cover * front.cover), 1.0);
   /* What has left this pixel, and is not made up by its neighbours' circles, is seen through. */
   float gap = dof_defocus(-radius.x) - cover;

@@ -155,6 +155,32 @@ def test_a_barely_blurred_object_stays_solid_and_gets_no_fringe(radius, side):
     assert np.abs(result[..., 1] - 0.5 * (1 - result[..., 0]))[np.abs(away) < 2].mean() < 0.05
 
 
+@pytest.mark.parametrize("shape", [{}, {"blades": 3}, {"blades": 6}, {"ratio": 2}, {"ratio": 4}])
+def test_the_inside_of_a_foreground_hides_the_background_at_any_radius(shape):
+    source, depth = flat(96, 96, (*GREEN, 1)), np.full((96, 96), FOCUS)
+    source[8:88, 8:88, :3], depth[8:88, 8:88] = RED, 1.0
+    leaks = [blur(source, depth, r, 1.0, **shape)[48, 48, 1] for r in np.geomspace(1.5, 24, 16)]
+    assert max(leaks) < 0.02
+
+
+@pytest.mark.parametrize("radius", [8, 24])
+def test_the_disc_of_a_small_moving_lamp_does_not_flicker(radius):
+    sums = []
+    for step in range(9):
+        lamp = card(step * 0.03, 0, 8, 0.15, 0.15, (50, 50, 50))
+        shot = traced.trace([lamp, card(0, 0, 20, 99, 99, (0, 0, 0))], (80, 80), samples=4)
+        sums.append(
+            blur(shot.color, shot.depth, radius, 8.0)[..., 0].sum() / shot.color[..., 0].sum()
+        )
+    assert 0.9 < min(sums) <= max(sums) < 1.05 * min(sums)
+
+
+def test_a_highlight_on_a_sloping_foreground_leaves_no_sharp_core():
+    x, y = pixel_centers(129, 129)
+    disc = blur(impulse(129, 129), 1.0 + 3e-4 * ((x - 64) ** 2 + (y - 64) ** 2) ** 0.8, 30, 1.0)
+    assert disc[64, 64, 0] < 1.2 * disc[64, 72, 0]
+
+
 def test_a_flat_picture_stays_flat_whatever_the_depth():
     depth = np.random.default_rng(0).uniform(0.5, 9, (12, 16)).repeat(5, 0).repeat(5, 1)
     source = flat(80, 60, (0.3, 5, 0.7, 1))

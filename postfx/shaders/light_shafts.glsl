@@ -6,7 +6,7 @@
 /* The source's uv, its depth, and how much of it is left as it goes behind the camera. */
 vec4 shafts_source(vec4 lamp, vec2 position)
 {
-  if (lamp == vec4(0.0)) {
+  if (all(equal(lamp, vec4(0.0)))) {
     return vec4(buffer_uv(position), FAR, 1.0);
   }
   vec4 seen = fx_frame.view * lamp;

@@ -1,0 +1,71 @@
+"""The bundled looks, as they are installed."""
+
+import json
+import re
+from functools import cache
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.stack import presets
+from bl_ext.user_default.postfx.stack.snapshot import snapshot
+from support.pictures import LUMA, flat, to_srgb
+
+LOOKS = {path.stem: path for path in sorted(Path(api.__file__).with_name("looks").glob("*.json"))}
+every_look = pytest.mark.parametrize("name", LOOKS)
+
+
+def still_life():
+    """Coloured cards and a lamp before a wall that is lit from the right, with their depth."""
+    pixels, depth = flat(192, 108), np.full((108, 192), 12, dtype=np.float32)
+    pixels[..., :3] = np.geomspace(0.02, 0.9, 192)[:, None]
+    cards = [(0.6, 0.05, 0.04), (0.1, 0.4, 0.06), (0.05, 0.15, 0.7), (0.6, 0.35, 0.25)]
+    for index, color in enumerate(cards):
+        card = np.s_[30:70, 20 + 40 * index : 50 + 40 * index]
+        pixels[card][..., :3], depth[card] = color, 5
+    pixels[85:88, 95:98, :3] = 30
+    return pixels, depth
+
+
+@cache
+def shown(name):
+    pixels, depth = still_life()
+    return to_srgb(api.apply(pixels, json.loads(LOOKS[name].read_text()), depth=depth)[..., :3])
+
+
+def test_the_zip_holds_them_under_names_that_make_titles():
+    wanted = {"cinematic", "neon", "toon", "ink", "retro_console", "vhs", "miniature", "pause_menu"}
+    assert wanted <= LOOKS.keys()
+    assert all(re.fullmatch(r"[a-z]+(_[a-z]+)*", name) for name in LOOKS)
+
+
+def test_each_loads_into_a_scene_and_has_no_idle_effect(scene):
+    for name, path in LOOKS.items():
+        look = json.loads(path.read_text())
+        api.load_preset(scene, look)
+        layers = snapshot(scene).layers
+        assert [x.effect.type for x in layers] == [x["type"] for x in look["effects"]], name
+        assert not any(layer.is_neutral for layer in layers), name
+
+
+@every_look
+def test_it_tone_maps_once_so_that_the_scenes_view_transform_has_no_say(name):
+    effects = [layer.effect for layer in presets.read(LOOKS[name]).layers]
+    first = next(effect for effect in effects if effect.is_display_referred)
+    assert [effect for effect in effects if effect.tone_maps] == [first]
+
+
+@every_look
+def test_the_picture_can_still_be_read(name):
+    brightness = shown(name) @ LUMA
+    assert 0.15 < brightness.mean() < 0.75
+    wall = brightness[8:24]
+    assert wall[:, 140:170].mean() > wall[:, 20:50].mean() + 0.15
+
+
+def test_no_two_look_alike():
+    for one, other in combinations(LOOKS, 2):
+        assert abs(shown(one) - shown(other)).mean() > 0.03, (one, other)

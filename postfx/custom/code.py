@@ -80,6 +80,7 @@ class Code:
         self.names: set[str] = set()  # of its variables, functions and structs
         self.members: set[int] = set()  # the positions of struct members' names
         self.dropped: set[tuple[int, int]] = set()  # what the driver must not see
+        self._always_used: set[str] = set()
         self._uses: dict[str, set[str]] = defaultdict(set)
         for statement in self._statements(self._active_tokens()):
             self._read(statement)
@@ -96,7 +97,8 @@ class Code:
 
     @property
     def used_by_initializers(self) -> set[str]:
-        return self.reached_from(x.name for x in self.variables if _has_run_time_value(x))
+        computed = {x.name for x in self.variables if _has_run_time_value(x)}
+        return self.reached_from(computed | self._always_used)
 
     def line_at(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
@@ -158,6 +160,14 @@ class Code:
 
     def _read(self, statement: list[Token]) -> None:
         outer = list(_outermost(statement))
+        while len(outer) > 3 and outer[0][0] in self.macros and outer[1][0] == "(":
+            # A macro that defines something. What, only the driver knows; so count it as used.
+            self._always_used.add(outer[0][0])
+            self._always_used.update(
+                re.findall(_WORD, self.text[outer[1].end() : outer[2].start()])
+            )
+            del outer[:3]
+        statement = [token for token in statement if token.start() >= outer[0].start()]
         if statement[0][0] == "precision":
             self.dropped.add((statement[0].start(), statement[-1].end()))
         elif statement[-1][0] == "}":
@@ -181,6 +191,10 @@ class Code:
         if outer[0][0] == "layout":
             outer = outer[3:]
         outer = [token for token in outer if token[0] not in _QUALIFIERS]
+        while (
+            len(outer) > 2 and outer[0][0] in self.macros and outer[1]["word"] and outer[2]["word"]
+        ):
+            del outer[0]  # it stands for a qualifier
         if len(outer) < 2:
             return
         kind, *rest = outer

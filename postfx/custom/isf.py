@@ -73,8 +73,7 @@ def translate(base: Effect, origin: Origin) -> ShaderEffect:
 
 
 def _function(header: Header, code: Code, vertex: Code | None) -> Function:
-    files = (code, vertex) if vertex else (code,)
-    wrapper = Wrapper(*files)
+    wrapper = Wrapper(code, vertex) if vertex else Wrapper(code)
     wrapper.argument("vec2", "pass_size")
     wrapper.argument("int", "pass_index", is_const=True)
     wrapper.argument("float", "elapsed")
@@ -93,23 +92,7 @@ def _function(header: Header, code: Code, vertex: Code | None) -> Function:
     for name, argument in images.items():
         _offer_image(wrapper, name, argument)
 
-    for file in files:
-        for variable in file.variables:
-            if "uniform" in variable.qualifiers:
-                file.refuse(variable.statement[0], "ISF declares uniforms in INPUTS, not in GLSL")
-    for variable in code.variables:
-        if "out" in variable.qualifiers:
-            code.dropped.add(variable.statement)
-            wrapper.offer(variable.name, "${own}_gl_FragColor")
-        elif variable.qualifiers & {"varying", "in"} and not vertex:
-            code.dropped.add(variable.statement)
-            if variable.name not in (
-                *_VARIABLES,
-                *_MACROS,
-                *(code.words - code.reached_from(["main"])),
-            ):
-                reason = f"{variable.name} needs a .vs file of the same name beside this one"
-                code.refuse(variable.statement[0], reason)
+    _take_declarations(wrapper, code, vertex)
 
     # A buffer that is not FLOAT has 8 bits in most hosts, and shaders count on its limits.
     is_float = wrapper.argument("bool", "is_float", is_const=True)
@@ -119,6 +102,24 @@ def _function(header: Header, code: Code, vertex: Code | None) -> Function:
         + "vec4 result = ${own}discarded ? vec4(0.0) : storable(${own}_gl_FragColor, 1e30);\n"
         + f"return {is_float} ? result : clamp(result, 0.0, 1.0);"
     )
+
+
+def _take_declarations(wrapper: Wrapper, code: Code, vertex: Code | None) -> None:
+    """Those of uniforms, outputs and varyings, which are all the host's business."""
+    for file in filter(None, (code, vertex)):
+        for variable in file.variables:
+            if "uniform" in variable.qualifiers:
+                file.refuse(variable.statement[0], "ISF declares uniforms in INPUTS, not in GLSL")
+    needed = code.reached_from(["main"]) - {*_VARIABLES, *_MACROS}
+    for variable in code.variables:
+        if "out" in variable.qualifiers:
+            code.dropped.add(variable.statement)
+            wrapper.offer(variable.name, "${own}_gl_FragColor")
+        elif variable.qualifiers & {"varying", "in"} and not vertex:
+            code.dropped.add(variable.statement)
+            if variable.name in needed:
+                reason = f"{variable.name} needs a .vs file of the same name beside this one"
+                code.refuse(variable.statement[0], reason)
 
 
 def _offer_image(wrapper: Wrapper, name: str, argument: str) -> None:

@@ -27,8 +27,9 @@ def interpolation(wrapper: Wrapper, fragment: Code, vertex: Code) -> str:
     if "main" not in vertex.functions:
         raise PostFXError(f"{vertex.name} has no function main")
     varyings = _take(vertex, {"varying", "out"})
+    used = fragment.reached_from(["main"])
     for name, variable in _take(fragment, {"varying", "in"}).items():
-        if name not in varyings and name in fragment.reached_from(["main"]):
+        if name not in varyings and name in used:
             fragment.refuse(variable.statement[0], f"{vertex.name} does not declare {name}")
     wrapper.offer_variable("vec4", "gl_Position")
     for name in ("isf_vertShaderInit()", "vv_vertShaderInit()"):

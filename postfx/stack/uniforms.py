@@ -34,7 +34,7 @@ def own_params(declared: Effect, effect: Effect) -> tuple[Param, ...]:
 def read(group: Any, params: Sequence[Param]) -> dict[str, Any]:
     """A property that is not there yet, or has another type, reads as the default."""
     stored = group.uniforms
-    return {param.name: _value(param, stored.get(param.name)) for param in params}
+    return {param.name: _value(param, _plain(stored.get(param.name))) for param in params}
 
 
 def write(group: Any, params: Sequence[Param], space: Space, values: Values) -> None:
@@ -89,7 +89,7 @@ def _value(param: Any, held: Any) -> Any:
     if isinstance(param, Menu):
         return next((x for x in param.options if stored_number(x) == held), param.default)
     if isinstance(param.default, tuple):
-        parts = held.to_list() if hasattr(held, "to_list") else ()
+        parts = held if isinstance(held, tuple) else ()
         fits = len(parts) == len(param.default) and all(map(math.isfinite, parts))
         return tuple(_limited(param, part) for part in parts) if fits else param.default
     if not isinstance(held, int | float) or not math.isfinite(held):
@@ -105,25 +105,44 @@ def _limited(param: Any, number: float) -> float:
 
 def _kept(stored: Any, param: Param) -> Any:
     """The artist's value. One that was never changed follows the default in the source."""
-    held = stored.get(param.name)
-    if not isinstance(held, int | float) and not hasattr(held, "to_list"):
-        return _value(param, held)
-    former = stored.id_properties_ui(param.name).as_dict()
-    is_untouched = former.get("default") == (held.to_list() if hasattr(held, "to_list") else held)
-    was_menu = bool(former.get("items"))
-    if is_untouched or was_menu != isinstance(param, Menu):
-        return param.default
+    held = _plain(stored.get(param.name))
+    if isinstance(held, int | float | tuple):
+        former = stored.id_properties_ui(param.name).as_dict().get("default")
+        is_untouched = held == (tuple(former) if isinstance(former, list) else former)
+        if is_untouched or _is_menu(stored, param.name) != isinstance(param, Menu):
+            return param.default
     return _value(param, held)
 
 
 def _declare(stored: Any, param: Any, space: Space, value: Any) -> None:
-    if param.name in stored:
-        del stored[param.name]  # a property keeps its type and its menu otherwise
+    name = param.name
     if isinstance(param, ShaderImage):
-        stored[param.name] = value and bpy.data.images[value.name]
-    else:
-        stored[param.name] = stored_number(value) if isinstance(param, Menu) else value
-    stored.id_properties_ui(param.name).update(**_appearance(param, space))
+        value = value and bpy.data.images[value.name]
+    elif isinstance(param, Menu):
+        value = stored_number(value)
+    # A property keeps its type and its menu. But a slider under the mouse points at it, so it is
+    # replaced only when it must be.
+    if name in stored and (
+        _shape(stored[name]) != _shape(value) or _is_menu(stored, name) != isinstance(param, Menu)
+    ):
+        del stored[name]
+    if name not in stored or _plain(stored[name]) != value:
+        stored[name] = value
+    stored.id_properties_ui(name).update(**_appearance(param, space))
+
+
+def _plain(held: Any) -> Any:
+    return tuple(held.to_list()) if hasattr(held, "to_list") else held
+
+
+def _shape(held: Any) -> object:
+    held = _plain(held)
+    return tuple(map(type, held)) if isinstance(held, tuple) else type(held)
+
+
+def _is_menu(stored: Any, name: str) -> bool:
+    is_whole = isinstance(stored[name], int)
+    return is_whole and bool(stored.id_properties_ui(name).as_dict().get("items"))
 
 
 def _appearance(param: Any, space: Space) -> dict[str, Any]:

@@ -234,7 +234,6 @@ def test_only_a_function_of_colour_alone_may_go_into_a_lut():
 SHARED_NAMES = """
 #define GAIN %s
 #define TAU 2.0
-#define MAKE(name) float name(float x) { return x; }
 uniform float amount = 1.0, r = 1.0;
 const float PI = 3.0, a = 1.0;
 struct Pair { float a; vec3 rgb; };
@@ -276,6 +275,16 @@ def test_a_function_in_a_branch_that_is_off_does_not_hide_the_built_in():
     assert glsl(text)[0, 0, 0] == 2
 
 
+def test_macros_may_declare_things():
+    text = """#define READER(name) float name(vec2 uv) { return depth_at(uv); }
+      #define FIXED const
+      READER(far)
+      uniform float gain = 2.0;
+      FIXED float one = 1.0;
+      vec3 effect(vec2 uv) { return vec3(far(uv), gain, one); }"""
+    assert_allclose(glsl(text, depth=np.full((12, 16), 5.0))[0, 0], (5, 2, 1, 1))
+
+
 GOOD = "vec3 effect(vec3 color) { return color; }"
 
 
@@ -314,9 +323,8 @@ GOOD = "vec3 effect(vec3 color) { return color; }"
 )
 def test_an_error_names_the_users_own_line(text, message):
     good = effect("glsl", text=GOOD)
-    with pytest.raises(api.PostFXError, match=f"Shader,? {message}|Shader .*{message}") as error:
+    with pytest.raises(api.PostFXError, match=rf"\A.*Shader\b.*{message}.*\Z"):
         api.apply(SOURCE, preset(good, effect("glsl", text=text), good))
-    assert "\n" not in str(error.value)
 
 
 def _many(count, line):

@@ -1,5 +1,6 @@
 """A shader that arrives in a .blend runs only where Blender would run its scripts."""
 
+import re
 import subprocess
 
 import bpy
@@ -86,36 +87,46 @@ def test_an_appended_scene_follows_the_rule_too(saved):
         snapshot(loaded.scenes[0])
 
 
-CHECK = """
+VERDICTS = """
 import bpy
-from bl_ext.user_default.postfx.stack.snapshot import snapshot
-preferences = bpy.context.preferences
-{}
-snapshot(bpy.context.scene)
+from bl_ext.user_default.postfx import api
+
+def compare(case):
+    try:
+        runs_shader = bool(api.dump_preset(bpy.context.scene))
+    except api.PostFXError:
+        runs_shader = False
+    print("VERDICT", case, bpy.app.driver_namespace.pop("ran", False), runs_shader)
+
+compare("start")
+path, preferences = bpy.data.filepath, bpy.context.preferences
+preferences.filepaths.use_scripts_auto_execute = True
+bpy.ops.wm.open_mainfile(filepath=path)
+compare("auto_run")
+preferences.autoexec_paths.new().path = bpy.path.abspath("//")
+bpy.ops.wm.open_mainfile(filepath=path)
+compare("excluded")
 """
-AUTO_RUN = "preferences.filepaths.use_scripts_auto_execute = True\n"
-EXCLUDE = "preferences.autoexec_paths.new().path = FOLDER\n"
-OPEN = "bpy.ops.wm.open_mainfile(filepath=FILE)"
 
 
 @pytest.mark.parametrize("saved", ["text"], indirect=True)
 @pytest.mark.parametrize(
-    ("flags", "script", "runs"),
+    ("flags", "expected"),
     [
-        ([], "", False),
-        (["-y"], "", True),
-        ([], AUTO_RUN + OPEN, True),
-        (["-Y"], "", False),
-        ([], AUTO_RUN + EXCLUDE + OPEN, False),
+        ([], {"start": False, "auto_run": True}),
+        (["-y"], {"start": True}),
+        (["-Y"], {"start": False}),
     ],
-    ids=["default", "-y", "auto run", "-Y", "excluded"],
+    ids=["no flag", "-y", "-Y"],
 )
-def test_blenders_flags_and_preferences_decide(saved, tmp_path, flags, script, runs):
-    script = script.replace("FOLDER", repr(str(tmp_path))).replace("FILE", repr(saved))
-    command = [bpy.app.binary_path, "-b", saved, *flags, "--python-exit-code", "1"]
-    result = subprocess.run(
-        [*command, "--python-expr", CHECK.format(script)], capture_output=True, text=True
-    )
-    assert (result.returncode, "pass -y" in result.stderr) == (int(not runs), not runs), (
-        result.stderr
-    )
+def test_it_runs_exactly_when_the_files_own_script_does(saved, flags, expected):
+    script = bpy.data.texts.new("script.py")
+    script.from_string("import bpy; bpy.app.driver_namespace['ran'] = True")
+    script.use_module = True
+    bpy.ops.wm.save_mainfile()
+    command = [bpy.app.binary_path, *flags, "-b", saved, "--python-expr", VERDICTS]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    verdicts = re.findall(r"VERDICT (\w+) (\w+) (\w+)", printed)
+    assert len(verdicts) == 3
+    for case, runs_script, runs_shader in verdicts:
+        assert runs_shader == runs_script == str(expected.get(case, runs_script)), case

@@ -95,13 +95,37 @@ def _on_load(*_: object) -> None:
     _stamps.clear()
 
 
+@bpy.app.handlers.persistent
+def _before_render(*_: object) -> None:
+    trust.set_rendering(False)
+    for item, declared in _items():
+        if shaders.is_shader(declared) and shaders.has_source(item.params):
+            trust.is_trusted(item.params, may_ask=True)
+    trust.set_rendering(True)
+
+
+@bpy.app.handlers.persistent
+def _after_render(*_: object) -> None:
+    trust.set_rendering(False)
+
+
+_HANDLERS = {
+    "load_post": _on_load,
+    "render_init": _before_render,
+    "render_complete": _after_render,
+    "render_cancel": _after_render,
+}
+
+
 def register() -> None:
     bpy.utils.register_class(uniforms.ShaderUniforms)
-    bpy.app.handlers.load_post.insert(0, _on_load)  # before any script that adds a shader
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).insert(0, handler)  # before any that uses a shader
     watch.add(poll)
 
 
 def unregister() -> None:
-    bpy.app.handlers.load_post.remove(_on_load)
+    for event, handler in _HANDLERS.items():
+        getattr(bpy.app.handlers, event).remove(handler)
     bpy.utils.unregister_class(uniforms.ShaderUniforms)
     _on_load()

@@ -28,6 +28,7 @@ class _Session:
     def __init__(self) -> None:
         self.token = secrets.token_hex(16)
         self.runs_scripts = False
+        self.is_rendering = False
         self.asked_under: tuple[bool, bool] | None = None
 
 
@@ -37,6 +38,11 @@ _session = _Session()
 def start_session() -> None:
     global _session
     _session = _Session()
+
+
+def set_rendering(is_rendering: bool) -> None:
+    """Blender crashes if it is asked between two frames, so ask before a render starts."""
+    _session.is_rendering = is_rendering
 
 
 def approve(group: Any) -> None:
@@ -51,7 +57,8 @@ def is_trusted(group: Any, may_ask: bool) -> bool:
     is_stale = _session.asked_under != _circumstances() or (
         bpy.app.background and not _session.runs_scripts
     )
-    if may_ask and is_stale and threading.current_thread() is threading.main_thread():
+    is_safe = not _session.is_rendering and threading.current_thread() is threading.main_thread()
+    if may_ask and is_stale and is_safe:
         _session.runs_scripts = _ask_blender()
         _session.asked_under = _circumstances()
     return _session.runs_scripts

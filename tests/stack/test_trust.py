@@ -87,6 +87,20 @@ def test_an_appended_scene_follows_the_rule_too(saved):
         snapshot(loaded.scenes[0])
 
 
+@pytest.mark.parametrize("saved", ["text"], indirect=True)
+def test_the_answer_is_known_between_the_frames_of_a_render(saved, tmp_path):
+    scene = opened(saved, trusted=True)
+    scene.postfx.effects[0].show_render = False
+    scene.render.engine, scene.render.filepath = "BLENDER_WORKBENCH", f"{tmp_path}/"
+    scene.render.resolution_percentage, scene.frame_end = 1, 2
+    levels = []
+    bpy.app.handlers.render_post.append(
+        lambda *_: levels.append(snapshot(scene, is_final=False).layers[0].values.level)
+    )
+    bpy.ops.render.render(animation=True)
+    assert levels == [3, 3]
+
+
 VERDICTS = """
 import bpy
 from bl_ext.user_default.postfx import api

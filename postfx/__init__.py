@@ -1,7 +1,8 @@
 """PostFX: a game engine's post-processing stack for Blender's viewport and final frames."""
 
 from . import api, operators, render, stack, ui, viewport, watch
-from .pipeline.runner import free_everything
+from .geometry import raster
+from .pipeline import runner
 
 __all__ = ["api", "register", "unregister"]
 
@@ -16,4 +17,5 @@ def register() -> None:
 def unregister() -> None:
     for part in reversed(_PARTS):
         part.unregister()
-    free_everything()
+    runner.free_everything()
+    raster.free_everything()

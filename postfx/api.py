@@ -19,7 +19,7 @@ from .pipeline.frame import BACKGROUND_DEPTH, Frame, ViewTransform
 from .pipeline.graph import PixelArray
 from .pipeline.runner import Pipeline
 from .pipeline.transfer import download, upload
-from .stack import editing, presets, properties
+from .stack import editing, presets, properties, volumes
 from .stack.camera import scene_camera
 from .stack.view_transform import ViewSettings, view_transform
 
@@ -31,6 +31,7 @@ __all__ = [
     "dump_preset",
     "effect_types",
     "load_preset",
+    "override",
     "register_effect",
     "unregister_effect",
 ]
@@ -96,6 +97,14 @@ def dump_preset(scene: Any) -> dict[str, Any]:
 def add_effect(scene: bpy.types.Scene, effect_type: str) -> Any:
     """Add an effect as the panel does, and return its item of `scene.postfx.effects`."""
     return editing.add(scene, effect_type)
+
+
+def override(owner: bpy.types.Object, item: Any, **values: Any) -> Any:
+    """Let a volume or a camera override values of the scene's effect `item`, or its `mix`.
+
+    Returns the item of `owner.postfx.effects` that holds them.
+    """
+    return volumes.set_overrides(owner, item, values)
 
 
 def register_effect(effect: Effect) -> None:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
 
+FRAME_FLOATS = 92
 BACKGROUND_DEPTH = 1e9  # FAR in lib/core.glsl; anything beyond a tenth of it is background
 
 
@@ -85,7 +86,7 @@ class Frame:
         view, projection = self.camera.view, self.camera.projection
         previous = self.camera.previous or projection @ view
         matrices = (view, view.inverted_safe(), projection, projection.inverted_safe(), previous)
-        data = np.empty(92, dtype=np.float32)
+        data = np.empty(FRAME_FLOATS, dtype=np.float32)
         data[:80] = np.array(matrices).transpose(0, 2, 1).ravel()
         data[80:84] = self.rect
         data[84:88] = (*self.size, scale, self.camera.lens.ortho_width)

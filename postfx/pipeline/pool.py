@@ -70,3 +70,22 @@ def check_size(size: Size) -> None:
     limit = gpu.capabilities.max_texture_size_get()
     if max(size) > limit:
         raise PostFXError(f"{size[0]}×{size[1]} is past this GPU's limit of {limit} pixels a side")
+
+
+class Canvas:
+    """One buffer that is kept from use to use, and made again when its size changes."""
+
+    def __init__(self, precise: bool) -> None:
+        self._pool = Pool()
+        self._precise = precise
+        self._buffer: Buffer | None = None
+
+    def sized(self, size: Size) -> Buffer:
+        if self._buffer is None or self._buffer.size != size:
+            self.free()
+            self._buffer = self._pool.take(size, self._precise)
+        return self._buffer
+
+    def free(self) -> None:
+        self._pool.free()
+        self._buffer = None

@@ -32,6 +32,11 @@ def renumber(owner: Any, moves: Mapping[int, int | None]) -> None:
             target.data_path = _with_index(target.data_path, '"deleted"' if new is None else new)
 
 
+def close_gap(owner: Any, index: int, count: int) -> None:
+    """After the item at `index` was removed from a list of `count`."""
+    renumber(owner, {index: None} | {later: later - 1 for later in range(index + 1, count)})
+
+
 def copy(owner: Any, index: int, to: int) -> None:
     data = owner.animation_data
     for curves in _curve_lists(owner):

@@ -51,7 +51,7 @@ def move(scene: Any, index: int, to: int) -> None:
 def remove(scene: Any, index: int) -> None:
     count = len(scene.postfx.effects)
     scene.postfx.effects.remove(index)
-    animation.renumber(scene, {index: None} | {i: i - 1 for i in range(index + 1, count)})
+    animation.close_gap(scene, index, count)
 
 
 def duplicate(scene: Any, index: int) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 import bpy
 from bpy.props import (
     BoolProperty,
+    EnumProperty,
     CollectionProperty,
     FloatProperty,
     IntProperty,
@@ -82,6 +83,47 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
 
 
+class OverriddenValue(bpy.types.PropertyGroup):
+    """Its name is "<uid of the effect>/<setting>"."""
+
+
+class ObjectSettings(bpy.types.PropertyGroup):
+    """The values that a volume or a camera lays over the scene's."""
+
+    shape: EnumProperty(
+        name="Volume",
+        description="Override effects while the camera is inside this object",
+        items=(
+            ("none", "None", "Not a volume", 0),
+            ("box", "Box", "The object's bounding box", 1),
+            ("sphere", "Sphere", "The ellipsoid that fills the object's bounding box", 2),
+        ),
+        options=set(),
+        update=lambda self, context: None,  # so that the dependency graph reports it
+    )
+    blend_distance: FloatProperty(
+        name="Blend Distance",
+        description="How far outside the volume its values start to fade in",
+        default=1.0,
+        min=0.0,
+        soft_max=20.0,
+        subtype="DISTANCE",
+    )
+    weight: FloatProperty(
+        name="Weight",
+        description="How much these values count",
+        default=1.0,
+        min=0.0,
+        max=1.0,
+        subtype="FACTOR",
+    )
+    priority: IntProperty(
+        name="Priority", description="Where volumes overlap, the higher one has the last word"
+    )
+    effects: CollectionProperty(type=EffectItem)  # each has the uid of the scene's effect
+    overridden: CollectionProperty(type=OverriddenValue)
+
+
 def add_effect_type(effect: Effect) -> None:
     """Give items a group for `effect`. Stored values of that type come back with it."""
     for name in (effect.type, *effect.by_name):
@@ -110,7 +152,7 @@ def _remove_group(kind: str) -> None:
     bpy.utils.unregister_class(_groups.pop(kind))
 
 
-_CLASSES = (ObjectSlot, MaskSettings, EffectItem, SceneSettings)
+_CLASSES = (ObjectSlot, MaskSettings, EffectItem, SceneSettings, OverriddenValue, ObjectSettings)
 
 
 def register() -> None:
@@ -119,10 +161,12 @@ def register() -> None:
     for effect in list(EFFECTS.values()):
         add_effect_type(effect)
     bpy.types.Scene.postfx = PointerProperty(type=SceneSettings)  # type: ignore[attr-defined]
+    bpy.types.Object.postfx = PointerProperty(type=ObjectSettings)  # type: ignore[attr-defined]
 
 
 def unregister() -> None:
     del bpy.types.Scene.postfx  # type: ignore[attr-defined]
+    del bpy.types.Object.postfx  # type: ignore[attr-defined]
     for kind in list(_groups):
         _remove_group(kind)
     for cls in reversed(_CLASSES):

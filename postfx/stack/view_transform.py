@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import tempfile
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,9 @@ _STOPS = 18  # the table's axes are log2(1 + 1023 x) / 18, as lib/view_transform
 _NODES = 4 * _STOPS + 1
 _WHITE_BALANCE = ("use_white_balance", "white_balance_temperature", "white_balance_tint")
 _CURVE_SETTINGS = ("black_level", "white_level", "extend", "tone", "use_clip")
+_KEPT_TABLES = 4
+
+_tables: dict[ViewSettings, Table] = {}
 
 
 @dataclass(frozen=True)
@@ -73,14 +75,22 @@ class ViewSettings:
         return None if part == ViewSettings() else part
 
 
-def view_transform(settings: ViewSettings) -> ViewTransform:
-    """The first call for new settings adds and removes data, which a draw handler must not."""
+def is_baked(settings: ViewSettings) -> bool:
+    """If not, `view_transform` will add and remove data, which a draw handler must not."""
     part = settings.baked_part
+    return part is None or part in _tables
+
+
+def view_transform(settings: ViewSettings) -> ViewTransform:
+    part = settings.baked_part
+    if part and part not in _tables:
+        if len(_tables) == _KEPT_TABLES:
+            del _tables[next(iter(_tables))]
+        _tables[part] = _bake(part)
     gain = 2.0 ** (settings.exposure - (part.exposure if part else 0.0))
-    return ViewTransform(_bake(part) if part else None, gain, settings.gamma)
+    return ViewTransform(_tables[part] if part else None, gain, settings.gamma)
 
 
-@lru_cache(maxsize=4)
 def _bake(settings: ViewSettings) -> Table:
     axis = (np.exp2(np.linspace(0, _STOPS, _NODES)) - 1) / 1023
     lattice = np.ones((_NODES, _NODES, _NODES, 4), dtype=np.float32)

@@ -1,0 +1,73 @@
+#include "lib/view_transform.glsl"
+
+/* Into and out of a viewport's two buffers: the scene's light, and the overlays in front of it. */
+
+#define BACKDROP_NONE 0
+#define BACKDROP_LINEAR 2
+#define BACKDROP_RADIAL 3
+#define BACKDROP_CHECKER 4
+
+/* Linearised. `measures`: the region's width and height, and the checker's cell. */
+vec3 backdrop(vec2 pixel, const int pattern, vec3 first, vec3 second, vec3 measures)
+{
+  vec2 place = pixel / measures.xy;
+  ivec2 cell = ivec2(pixel / measures.z);
+  float toward_first = pattern == BACKDROP_LINEAR  ? place.y :
+                       pattern == BACKDROP_RADIAL  ? 1.0 - length(place - 0.5) * sqrt(2.0) :
+                       pattern == BACKDROP_CHECKER ? float((cell.x & 1) == (cell.y & 1)) :
+                                                     1.0;
+  return srgb_to_linear(mix(second, first, toward_first));
+}
+
+/* `origin` is the picture's corner in the region, and `shift` its corner in `source`. */
+vec4 viewport_crop(vec2 pixel, sampler2D source, vec2 origin, vec2 shift, const int pattern,
+                   vec3 first, vec3 second, vec3 measures)
+{
+  vec4 color = texelFetch(source, ivec2(pixel + shift), 0);
+  if (pattern == BACKDROP_NONE) {
+    return color;
+  }
+  vec3 behind = backdrop(pixel + origin, pattern, first, second, measures);
+  return vec4(color.rgb + behind * (1.0 - color.a), 1.0);
+}
+
+vec4 viewport_place(vec2 pixel, sampler2D picture, vec2 origin)
+{
+  return texelFetch(picture, ivec2(pixel - origin), 0);
+}
+
+vec3 viewport_display(vec3 color, const int transform, sampler3D table, vec3 view)
+{
+  return transform == 0 ? clamp(color, 0.0, 1.0) :
+         transform == 1 ? view_standard(color, view.x, view.y) :
+                          view_baked(color, table, view.zz, view.x, view.y);
+}
+
+/* The overlay buffer holds lines over backdrop * (1 - scene alpha). Put the picture under the
+ * lines, in place of that backdrop and of the scene. */
+vec4 viewport_under_overlays(vec2 pixel, sampler2D picture, sampler2D scene, sampler2D overlays,
+                             vec2 origin, vec2 shift, const int transform, sampler3D table,
+                             vec3 view, const int pattern, vec3 first, vec3 second, vec3 measures)
+{
+  vec4 color = texelFetch(picture, ivec2(pixel - origin), 0);
+  vec4 front = texelFetch(overlays, ivec2(pixel - origin), 0);
+  vec3 shown = viewport_display(color.rgb, transform, table, view);
+  float lines = front.a;
+  if (pattern != BACKDROP_NONE) {
+    vec3 behind = backdrop(pixel, pattern, first, second, measures);
+    float solid = clamp(texelFetch(scene, ivec2(pixel - origin + shift), 0).a, 0.0, 1.0);
+    /* Over the backdrop alpha is always 1, so there a line shows only by its colour. */
+    float contrast = max3(abs(front.rgb - linear_to_srgb(behind * (1.0 - solid))));
+    lines = solid > 0.5 ? 1.0 - (1.0 - front.a) / solid : smoothstep(0.02, 0.45, contrast);
+    shown += behind * (solid - color.a);
+  }
+  return vec4(max(srgb_to_linear(front.rgb) + shown * (1.0 - clamp(lines, 0.0, 1.0)), 0.0), 1.0);
+}
+
+/* Display values at a grid of points, for the histogram. */
+vec4 viewport_probe(vec2 pixel, sampler2D picture, vec2 stride, const int transform,
+                    sampler3D table, vec3 view)
+{
+  vec4 color = texelFetch(picture, ivec2(pixel * stride), 0);
+  return vec4(linear_to_srgb(viewport_display(color.rgb, transform, table, view)), color.a);
+}

@@ -1,0 +1,65 @@
+"""What Blender draws where a viewport's picture is transparent.
+
+It goes into the overlay buffer together with the grid, so to put a glow between the two we must
+know its colour at each pixel.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from mathutils import Color
+
+from .view import engine_of, shows_world
+
+
+class Pattern(IntEnum):
+    """As in lib/viewport.glsl."""
+
+    NONE = 0  # the picture is opaque
+    FLAT = 1
+    LINEAR = 2
+    RADIAL = 3
+    CHECKER = 4
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    pattern: Pattern
+    first: tuple[float, ...] = (0.0, 0.0, 0.0)  # display values
+    second: tuple[float, ...] = (0.0, 0.0, 0.0)
+    cell: float = 1.0
+
+    def arguments(self, region: Any) -> dict[str, Any]:
+        return {
+            "pattern": self.pattern,
+            "first": self.first,
+            "second": self.second,
+            "measures": (region.width, region.height, self.cell),
+        }
+
+
+def backdrop_of(shading: Any, scene: Any, preferences: Any) -> Backdrop:
+    theme = preferences.themes[0]
+    if shading.type != "SOLID":
+        is_workbench = engine_of(shading, scene) == "WORKBENCH"
+        if scene.render.film_transparent and (shading.type == "RENDERED" or shows_world(shading)):
+            ui = theme.user_interface
+            cell = ui.transparent_checker_size * preferences.system.pixel_size
+            colors = (ui.transparent_checker_primary[:], ui.transparent_checker_secondary[:])
+            return Backdrop(Pattern.CHECKER, *colors, cell)
+        if is_workbench or shows_world(shading) or shading.studiolight_background_alpha >= 1:
+            return Backdrop(Pattern.NONE)
+    if shading.background_type == "WORLD" and scene.world:
+        return _flat(scene.world.color)
+    if shading.background_type == "VIEWPORT" and shading.type == "SOLID":
+        return _flat(shading.background_color)
+    gradients = theme.view_3d.space.gradients
+    pattern = {"LINEAR": Pattern.LINEAR, "RADIAL": Pattern.RADIAL}.get(gradients.background_type)
+    return Backdrop(pattern or Pattern.FLAT, gradients.high_gradient[:3], gradients.gradient[:3])
+
+
+def _flat(linear: Any) -> Backdrop:
+    return Backdrop(Pattern.FLAT, tuple(Color(linear).from_scene_linear_to_srgb()[:]))

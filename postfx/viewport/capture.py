@@ -1,0 +1,84 @@
+"""The two routes by which a viewport's picture gets into a `GPUOffScreen`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from gpu.types import GPUFrameBuffer, GPUTexture
+
+from ..pipeline.blit import Blit
+from ..pipeline.pool import Canvas
+from ..pipeline.transfer import bound, read_color, read_depth, upload
+from .backdrop import Backdrop, Pattern
+from .view import View
+
+
+class Route(Enum):
+    OFFSCREEN = "offscreen"  # draw_view3d draws the scene again, and the CPU sees no pixel
+    GRAB = "grab"  # the viewport's own buffer, through the CPU
+
+
+@dataclass(frozen=True)
+class Captured:
+    color: GPUTexture  # the view's box, ready for the stack
+    raw: GPUTexture  # as the engine drew it
+    shift: tuple[int, int]  # the box's corner in `raw`
+
+
+class Capture:
+    def __init__(self) -> None:
+        self._drawn = Canvas(precise=False)
+        self._cropped = Canvas(precise=False)
+        self._depth = Canvas(precise=True)
+        self._crop = Blit("lib/viewport", "viewport_crop")
+        self._linear_depth = Blit("lib/capture", "linear_depth")
+
+    def color(
+        self, route: Route, context: Any, view: View, scene_buffer: GPUFrameBuffer, fill: Backdrop
+    ) -> Captured:
+        """`fill` goes behind the picture and makes it opaque."""
+        if route is Route.OFFSCREEN:
+            raw, shift = self._draw_scene(context), view.box[:2]
+        else:
+            with bound(scene_buffer) as framebuffer:
+                raw, shift = upload(read_color(framebuffer, view.box), precise=False), (0, 0)
+        is_whole = (raw.width, raw.height) == view.size
+        if route is Route.OFFSCREEN and is_whole and fill.pattern is Pattern.NONE:
+            return Captured(raw, raw, shift)
+        cropped = self._cropped.sized(view.size)
+        with bound(cropped.offscreen):
+            backdrop = fill.arguments(context.region)
+            self._crop.draw(source=raw, origin=view.box[:2], shift=shift, **backdrop)
+        return Captured(cropped.texture, raw, shift)
+
+    def depth(self, context: Any, view: View, scene_buffer: GPUFrameBuffer) -> GPUTexture:
+        """The engine's own, which has hair and cut-out leaves too. Overlays would write to it."""
+        with bound(scene_buffer) as framebuffer:
+            stored = upload(read_depth(framebuffer, view.box))
+        projection = context.region_data.window_matrix
+        depth = self._depth.sized(view.size)
+        with bound(depth.offscreen):
+            row = (projection[2][2], projection[2][3], projection[3][3])
+            self._linear_depth.draw(window_depth=stored, row=row)
+        return depth.texture
+
+    def free(self) -> None:
+        for canvas in (self._drawn, self._cropped, self._depth):
+            canvas.free()
+
+    def _draw_scene(self, context: Any) -> GPUTexture:
+        region, region_data = context.region, context.region_data
+        drawn = self._drawn.sized((region.width, region.height))
+        drawn.offscreen.draw_view3d(
+            context.scene,
+            context.view_layer,
+            context.space_data,
+            region,
+            region_data.view_matrix,
+            region_data.window_matrix,
+            do_color_management=False,
+            draw_background=not context.scene.render.film_transparent,
+        )
+        return drawn.texture

@@ -1,0 +1,43 @@
+"""A viewport's sense of time: playback, scrubs and cuts, and whether the view is at rest."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from mathutils import Matrix
+
+from ..pipeline.frame import Camera
+from .view import View
+
+REST_SECONDS = 0.5
+
+
+class Clock:
+    def __init__(self) -> None:
+        self._number: int | None = None
+        self._view: View | None = None
+        self._revision = -1
+        self._moved_at = 0.0
+        self._previous: Matrix | None = None
+
+    def tick(self, number: int, view: View, revision: int, is_playing: bool) -> tuple[Camera, bool]:
+        """The camera with its last frame's pose, and whether history starts again."""
+        last = self._view
+        is_cut = last is None or last.camera_name != view.camera_name
+        if last and self._number is not None and number != self._number:
+            elapsed = number - self._number
+            is_cut = is_cut or elapsed < 0 or (elapsed > 1 and not is_playing)
+            # Over dropped frames, one frame's share of the way back.
+            earlier = view.camera.view.lerp(last.camera.view, 1 / max(elapsed, 1))
+            self._previous = None if is_cut else last.camera.projection @ earlier
+        elif last != view:
+            self._previous = None
+        if last and (last != view or revision != self._revision):
+            self._moved_at = time.monotonic()
+        self._number, self._view, self._revision = number, view, revision
+        return replace(view.camera, previous=self._previous), is_cut
+
+    @property
+    def is_at_rest(self) -> bool:
+        return time.monotonic() - self._moved_at > REST_SECONDS

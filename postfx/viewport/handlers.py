@@ -1,0 +1,186 @@
+"""The draw handlers, and the state of each region that they draw into."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import gpu
+
+from ..errors import PostFXError, describe
+from ..pipeline.runner import Timings
+from ..stack.view_transform import is_baked, view_transform
+from .capture import Route
+from .painter import Painter, Redraw
+from .request import Request, request_for
+from .scene_state import SceneState
+from .view import looked_through, view_of
+
+
+@dataclass
+class RegionState:
+    painter: Painter | None = None  # only while there is something to paint
+    request: Request | str | None = None  # what the last redraw was for; or why there was none
+    redraw: Redraw | None = None
+    scene_buffer: Any = None  # valid for one redraw
+    error: str = ""
+    reported: tuple[str, Timings] = ("", [])
+    awaits_table: bool = False
+    is_pending: bool = False
+
+    def free(self) -> None:
+        if self.painter:
+            self.painter.free()
+        self.painter = self.redraw = None
+
+
+regions: dict[int, RegionState] = {}
+scene_state = SceneState()
+_printed: set[str] = set()
+
+
+def before_view() -> None:
+    """Only now is the viewport's scene-linear buffer the active one."""
+    context: Any = bpy.context
+    state = regions.setdefault(context.region.as_pointer(), RegionState())
+    state.scene_buffer = gpu.state.active_framebuffer_get()
+
+
+def after_view() -> None:
+    context: Any = bpy.context
+    state = regions.get(context.region.as_pointer())
+    if state is None or state.scene_buffer is None:
+        return
+    had_error, state.error, state.redraw = bool(state.error), "", None
+    state.request = request = _request(context.scene, context.space_data, context.region_data)
+    if not isinstance(request, Request):
+        state.error = request or ""
+        state.free()
+        return
+    with _reporting(state):
+        redraw = _decide(context, state, request)
+        state.awaits_table = bool(redraw and redraw.needs_transform and not is_baked(request.colors))
+        if redraw is None or state.painter is None or state.awaits_table:
+            return
+        state.redraw = redraw
+        # Blender refuses draw_view3d until POST_PIXEL.
+        state.is_pending = redraw.route is Route.OFFSCREEN
+        if not state.is_pending:
+            state.painter.paint(context, redraw, state.scene_buffer, scene_state)
+        if not (state.is_pending and had_error):
+            state.painter.prepare(redraw)
+
+
+def after_pixels() -> None:
+    context: Any = bpy.context
+    state = regions.get(context.region.as_pointer())
+    if state is None:
+        return
+    scene_buffer, state.scene_buffer = state.scene_buffer, None
+    if state.painter and state.redraw and not state.error:
+        with _reporting(state):
+            if state.is_pending:
+                state.painter.paint(context, state.redraw, scene_buffer, scene_state)
+            if state.redraw.request.histogram:
+                state.painter.histogram.draw(context)
+
+
+def keep_up() -> None:
+    """Redraw what a script has changed, and free what belongs to regions that are gone."""
+    alive = set()
+    for window, area, region in _view_regions():
+        alive.add(region.as_pointer())
+        state = regions.get(region.as_pointer())
+        if state is None or _is_locked():
+            continue
+        if state.awaits_table and isinstance(state.request, Request):
+            state.awaits_table = False
+            with _reporting(state):
+                view_transform(state.request.colors)
+                region.tag_redraw()
+        painter = state.painter
+        if painter and 0 < painter.held_until < time.monotonic():
+            painter.held_until = 0.0
+            region.tag_redraw()
+        if _request(window.scene, area.spaces.active, region.data) != state.request:
+            region.tag_redraw()
+        _report(window, area, state)
+    for address in regions.keys() - alive:
+        regions.pop(address).free()
+
+
+def states_in(area: Any) -> list[RegionState]:
+    return [regions[x.as_pointer()] for x in area.regions if x.as_pointer() in regions]
+
+
+def redraw_all() -> None:
+    for _, _, region in _view_regions():
+        region.tag_redraw()
+
+
+def free_all() -> None:
+    global scene_state
+    for state in regions.values():
+        state.free()
+    regions.clear()
+    scene_state = SceneState()
+
+
+def _request(scene: Any, space: Any, region_data: Any) -> Request | str | None:
+    try:
+        return request_for(scene, space, region_data, scene_state)
+    except PostFXError as error:
+        return describe(error)
+
+
+def _decide(context: Any, state: RegionState, request: Request) -> Redraw | None:
+    space, region_data = context.space_data, context.region_data
+    camera = looked_through(region_data, space, context.scene)
+    view = view_of(context.region, region_data, space, context.scene, camera)
+    if view is None:
+        return None
+    state.painter = state.painter or Painter()
+    return state.painter.decide(context, request, view, state.scene_buffer, scene_state)
+
+
+@contextmanager
+def _reporting(state: RegionState) -> Iterator[None]:
+    """An error goes to the panel. A fault of ours also goes to the console, once."""
+    try:
+        yield
+    except Exception as error:
+        state.error = describe(error)
+        if not isinstance(error, PostFXError) and state.error not in _printed:
+            _printed.add(state.error)
+            traceback.print_exc()
+
+
+def _report(window: Any, area: Any, state: RegionState) -> None:
+    """Redraw the panels when the error or the timings that they show have changed."""
+    timings = state.painter.timings if state.painter else []
+    last_error, last_timings = state.reported
+    state.reported = (state.error, timings)
+    if state.error != last_error:
+        for other in window.screen.areas:
+            other.tag_redraw()
+    elif timings != last_timings:
+        next(region for region in area.regions if region.type == "UI").tag_redraw()
+
+
+def _is_locked() -> bool:
+    manager: Any = bpy.context.window_manager
+    return bool(manager.is_interface_locked)
+
+
+def _view_regions() -> Iterator[tuple[Any, Any, Any]]:
+    manager: Any = bpy.context.window_manager
+    for window in manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions if area.type == "VIEW_3D" else ():
+                if region.type == "WINDOW":
+                    yield window, area, region

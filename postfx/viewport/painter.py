@@ -1,0 +1,155 @@
+"""The effects of one viewport region: capture, run, present."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from gpu.types import GPUFrameBuffer, GPUTexture
+
+from ..pipeline import Input
+from ..pipeline.frame import Camera, Frame, ViewTransform
+from ..pipeline.runner import Pipeline, Timings
+from ..stack.view_transform import view_transform
+from .backdrop import Backdrop, Pattern, backdrop_of
+from .capture import Capture, Captured, Route
+from .clock import Clock
+from .histogram import Histogram
+from .inputs import GeometryInputs
+from .present import Presenter
+from .request import Request
+from .scene_state import SceneState
+from .view import View, engine_of
+
+HOLD_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Redraw:
+    """The decisions for one redraw."""
+
+    request: Request
+    view: View
+    camera: Camera
+    cut: bool
+    route: Route
+    backdrop: Backdrop
+    in_scene_buffer: bool  # else the picture goes into the overlay buffer
+    needs_transform: bool
+    inputs: dict[Hashable, GPUTexture]
+
+
+class Painter:
+    def __init__(self) -> None:
+        self.histogram = Histogram()
+        self.route: Route | None = None  # of the last capture
+        self.timings: Timings = []
+        self.held_until = 0.0
+        self._pipeline = Pipeline()
+        self._capture = Capture()
+        self._geometry = GeometryInputs()
+        self._presenter = Presenter()
+        self._clock = Clock()
+        self._last: tuple[Redraw, Captured, int] | None = None
+
+    def decide(
+        self,
+        context: Any,
+        request: Request,
+        view: View,
+        scene_buffer: GPUFrameBuffer,
+        state: SceneState,
+    ) -> Redraw:
+        """In POST_VIEW, while the depth buffer is still free of gizmos."""
+        scene, space, screen = context.scene, context.space_data, context.screen
+        is_playing = screen.is_animation_playing and not screen.is_scrubbing
+        camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
+        engine = engine_of(space.shading, scene)
+        is_plain = not space.overlay.show_overlays and engine != "EXTERNAL"
+        # For draw_view3d, EEVEE takes all its samples at once: too slow while anything moves.
+        is_offscreen = is_plain and (engine == "WORKBENCH" or self._clock.is_at_rest)
+
+        needs = request.needs() - {Input.VELOCITY}
+        inputs: dict[Hashable, GPUTexture] = {}
+        if needs == {Input.DEPTH} and is_plain and not space.shading.show_xray:
+            inputs[Input.DEPTH] = self._capture.depth(context, view, scene_buffer)
+        elif needs:
+            depsgraph = context.evaluated_depsgraph_get()
+            inputs = self._geometry.get(needs, view, space, depsgraph, state)
+
+        backdrop = backdrop_of(space.shading, scene, context.preferences)
+        inspects = request.inspection is not None and request.inspection.view != "result"
+        is_display = request.stack.is_display_referred or inspects
+        if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
+            in_scene_buffer = is_plain and request.colors.baked_part is None
+        else:
+            in_scene_buffer = backdrop.pattern is Pattern.NONE and not is_display
+        needs_transform = is_display or not in_scene_buffer or request.histogram
+        route = Route.OFFSCREEN if is_offscreen else Route.GRAB
+        return Redraw(
+            request, view, camera, cut, route, backdrop, in_scene_buffer, needs_transform, inputs
+        )
+
+    def prepare(self, redraw: Redraw) -> None:
+        """In POST_VIEW, before gizmos join the backdrop in the overlay buffer."""
+        if redraw.in_scene_buffer and redraw.backdrop.pattern is not Pattern.NONE:
+            self._presenter.clear_backdrop(redraw.view.box)
+
+    def paint(
+        self, context: Any, redraw: Redraw, scene_buffer: GPUFrameBuffer, state: SceneState
+    ) -> None:
+        scene, request, view = context.scene, redraw.request, redraw.view
+        captured = self._held_capture(context, redraw, state)
+        if captured is None:
+            is_solid = context.space_data.shading.type == "SOLID"
+            fill = redraw.backdrop if is_solid else Backdrop(Pattern.NONE)
+            captured = self._capture.color(redraw.route, context, view, scene_buffer, fill)
+            self.route = redraw.route
+        self._last = (redraw, captured, state.revision)
+
+        transform = view_transform(request.colors) if redraw.needs_transform else ViewTransform()
+        frame = Frame(
+            captured.color,
+            view.rect,
+            redraw.camera,
+            number=scene.frame_current,
+            fps=scene.render.fps / scene.render.fps_base,
+            inputs=redraw.inputs,
+            view=transform,
+            precise=False,
+            cut=redraw.cut,
+        )
+        self.timings = []
+        timings = self.timings if request.timings else None
+        result = self._pipeline.run(request.stack, frame, request.inspection, timings)
+        if redraw.in_scene_buffer:
+            self._presenter.as_scene_light(result, view.box, scene_buffer)
+        else:
+            self._presenter.under_overlays(
+                result, view.box, captured, transform, redraw.backdrop, context.region
+            )
+        if request.histogram:
+            self.histogram.measure(result, transform)
+
+    def free(self) -> None:
+        self._last = None
+        for part in (self._pipeline, self._capture, self._geometry, self.histogram):
+            part.free()
+
+    def _held_capture(self, context: Any, redraw: Redraw, state: SceneState) -> Captured | None:
+        """Blender restarts EEVEE's sampling for any slider of the scene's. While ours alone
+        change, the picture from before is still right, and has all its samples."""
+        if self._last is None or engine_of(context.space_data.shading, context.scene) != "EEVEE":
+            return None
+        last, captured, revision = self._last
+        now = time.monotonic()
+        is_same = (last.view, last.backdrop, last.request.colors, revision) == (
+            redraw.view, redraw.backdrop, redraw.request.colors, state.revision,
+        )  # fmt: skip
+        if not is_same:
+            self.held_until = 0.0
+        elif last.request.stack != redraw.request.stack:
+            self.held_until = now + HOLD_SECONDS
+        return captured if now < self.held_until else None

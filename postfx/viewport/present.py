@@ -1,0 +1,77 @@
+"""Puts the processed picture back into the viewport, under grid, outlines and gizmos."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gpu
+import numpy as np
+from gpu.types import GPUFrameBuffer
+
+from ..pipeline import Table
+from ..pipeline.blit import Blit
+from ..pipeline.frame import Result, ViewTransform
+from ..pipeline.transfer import bound, read_color, upload
+from .backdrop import Backdrop
+from .capture import Captured
+from .view import Box
+
+_NO_TABLE = Table(np.zeros((2, 2, 2, 4), dtype=np.float32))
+
+
+class Presenter:
+    def __init__(self) -> None:
+        self._place = Blit("lib/viewport", "viewport_place")
+        self._blank = Blit("lib/core", "unchanged")
+        self._under_overlays = Blit("lib/viewport", "viewport_under_overlays")
+
+    def as_scene_light(self, result: Result, box: Box, scene_buffer: GPUFrameBuffer) -> None:
+        """Blender then applies its view transform and lays the overlays on top."""
+        with bound(scene_buffer), _only(box):
+            self._place.draw(picture=result.buffer.texture_color, origin=box[:2])
+
+    def under_overlays(
+        self,
+        result: Result,
+        box: Box,
+        captured: Captured,
+        view: ViewTransform,
+        backdrop: Backdrop,
+        region: Any,
+    ) -> None:
+        """Into the active overlay buffer, which no view transform touches."""
+        overlays = upload(read_color(gpu.state.active_framebuffer_get(), box), precise=False)
+        with _only(box):
+            self._under_overlays.draw(
+                picture=result.buffer.texture_color,
+                scene=captured.raw,
+                overlays=overlays,
+                origin=box[:2],
+                shift=captured.shift,
+                **display_arguments(result, view),
+                **backdrop.arguments(region),
+            )
+
+    def clear_backdrop(self, box: Box) -> None:
+        """Take the backdrop out of the active overlay buffer, so that the scene's buffer shows."""
+        with _only(box):
+            self._blank.draw(color=(0.0, 0.0, 0.0, 0.0))
+
+
+def display_arguments(result: Result, view: ViewTransform) -> dict[str, Any]:
+    """For `viewport_display` in lib/viewport.glsl."""
+    table = view.table or _NO_TABLE
+    transform = 0 if result.display_referred else 2 if view.table else 1
+    return {"transform": transform, "table": table, "view": (view.gain, view.gamma, table.width)}
+
+
+@contextmanager
+def _only(box: Box) -> Iterator[None]:
+    whole = gpu.state.viewport_get()
+    gpu.state.viewport_set(*box)
+    try:
+        yield
+    finally:
+        gpu.state.viewport_set(*whole)

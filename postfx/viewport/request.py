@@ -1,0 +1,59 @@
+"""What a viewport should show now: its stack, after volumes and solo, and its judging views."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..pipeline import Input
+from ..pipeline.effect import Stack
+from ..pipeline.inspect import Inspection
+from ..stack import volumes
+from ..stack.snapshot import snapshot
+from ..stack.view_transform import ViewSettings
+from .scene_state import SceneState
+from .view import engine_blurs_by_depth, looked_through, view_settings
+
+
+@dataclass(frozen=True)
+class Request:
+    stack: Stack
+    inspection: Inspection | None
+    colors: ViewSettings
+    histogram: bool
+    timings: bool
+
+    def needs(self) -> set[Hashable]:
+        shows_depth = self.inspection and self.inspection.view == "depth"
+        return self.stack.needs() | ({Input.DEPTH} if shows_depth else set())
+
+
+def request_for(scene: Any, space: Any, region_data: Any, state: SceneState) -> Request | None:
+    """None when Blender's own picture is all there is to show."""
+    shading = space.shading
+    settings = shading.postfx
+    if not (settings.enabled and scene.postfx.enabled) or shading.type == "WIREFRAME":
+        return None
+    stack = snapshot(scene, is_final=False)
+    if stack.layers:
+        camera = looked_through(region_data, space, scene)
+        position = region_data.view_matrix.inverted_safe().translation
+        stack = volumes.blend(stack, state.volumes(scene), camera, position)
+        layers = [x for x in stack.layers if x.uid == settings.solo_uid] or stack.layers
+        if engine_blurs_by_depth(shading, scene, camera):
+            layers = [layer for layer in layers if not layer.effect.replaces_engine_dof]
+        stack = replace(stack, layers=tuple(layers))
+    inspection = _inspection(settings, stack)
+    if stack.is_idle and not inspection and not settings.show_histogram:
+        return None
+    colors = view_settings(shading, scene)
+    return Request(stack, inspection, colors, settings.show_histogram, settings.show_timings)
+
+
+def _inspection(settings: Any, stack: Stack) -> Inspection | None:
+    is_gone = settings.view_uid and all(x.uid != settings.view_uid for x in stack.layers)
+    view = "result" if is_gone else settings.view
+    if view == "result" and not settings.use_wipe:
+        return None
+    return Inspection(view, settings.view_uid, settings.wipe if settings.use_wipe else None)

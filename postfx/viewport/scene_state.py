@@ -1,0 +1,39 @@
+"""What viewports remember about the scene between redraws, and when it goes out of date."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import bpy
+
+from ..geometry.meshes import MeshCache
+from ..stack.volumes import find_volumes
+
+
+class SceneState:
+    def __init__(self) -> None:
+        self.revision = 0  # grows with each change other than to the scene's own settings
+        self.meshes = MeshCache()
+        self._volumes: dict[str, list[str]] = {}
+
+    def note(self, depsgraph: Any, is_new_frame: bool) -> None:
+        if depsgraph.mode != "VIEWPORT":
+            return
+        updates = [u for u in depsgraph.updates if not isinstance(u.id, bpy.types.Scene)]
+        self.revision += bool(updates or is_new_frame)
+        self.meshes.outdate({update.id.name for update in updates if update.is_updated_geometry})
+        for update in updates:
+            changed = update.id.original
+            is_volume = isinstance(changed, bpy.types.Object) and changed.postfx.shape != "none"  # type: ignore[attr-defined]
+            is_new = is_volume and not any(changed.name in x for x in self._volumes.values())
+            if is_new or isinstance(changed, bpy.types.Collection):
+                self._volumes.clear()
+
+    def volumes(self, scene: Any) -> list[Any]:
+        """Looking through every object on each redraw would cost more than the effects."""
+        known = [scene.objects.get(name) for name in self._volumes.get(scene.name, ())]
+        if scene.name in self._volumes and all(x and x.postfx.shape != "none" for x in known):
+            return known
+        found = find_volumes(scene)
+        self._volumes[scene.name] = [volume.name for volume in found]
+        return found

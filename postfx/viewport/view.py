@@ -1,0 +1,108 @@
+"""What a 3D view is showing: which part is the picture, through what camera, in which colours."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mathutils import Matrix
+
+from ..pipeline import Lens, Size
+from ..pipeline.frame import Camera, Rect
+from ..stack.camera import frame_size, scene_camera
+from ..stack.view_transform import ViewSettings
+
+Box = tuple[int, int, int, int]  # x, y, width, height in a region
+
+_VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
+
+
+@dataclass(frozen=True)
+class View:
+    box: Box  # the pixels that get effects: in camera view those in the frame, as in a render
+    rect: Rect  # the camera frame, relative to the box
+    camera: Camera
+    camera_name: str  # empty outside camera view
+
+    @property
+    def size(self) -> Size:
+        return (self.box[2], self.box[3])
+
+
+def view_of(region: Any, region_data: Any, space: Any, scene: Any, camera: Any) -> View | None:
+    """None if the camera frame is out of sight. `scene` and `camera` are evaluated."""
+    width, height = region.width, region.height
+    if camera is None:
+        lens = _free_lens(region_data, space, scene, width / max(width, height))
+        free = Camera(lens, region_data.view_matrix.copy(), region_data.window_matrix.copy())
+        return View((0, 0, width, height), (0, 0, width, height), free, "")
+
+    framed = scene_camera(scene, frame_size(scene), camera)
+    to_region = region_data.window_matrix @ framed.projection.inverted_safe()
+    left, bottom = _corner(to_region, -1, width, height)
+    right, top = _corner(to_region, 1, width, height)
+    x, y = max(round(left), 0), max(round(bottom), 0)
+    box = (x, y, min(round(right), width) - x, min(round(top), height) - y)
+    if box[2] <= 0 or box[3] <= 0:
+        return None
+    rect = (left - x, bottom - y, right - left, top - bottom)
+    return View(box, rect, replace(framed, view=region_data.view_matrix.copy()), camera.name)
+
+
+def looked_through(region_data: Any, space: Any, scene: Any) -> Any:
+    camera = space.camera if space.use_local_camera else scene.camera
+    is_used = region_data.view_perspective == "CAMERA" and camera and camera.type == "CAMERA"
+    return camera if is_used else None
+
+
+def engine_of(shading: Any, scene: Any) -> str:
+    """ "WORKBENCH", "EEVEE", or "EXTERNAL" for Cycles and the like."""
+    engine = scene.render.engine
+    if shading.type == "SOLID" or (shading.type == "RENDERED" and engine == "BLENDER_WORKBENCH"):
+        return "WORKBENCH"
+    return "EEVEE" if shading.type == "MATERIAL" or "EEVEE" in engine else "EXTERNAL"
+
+
+def shows_world(shading: Any) -> bool:
+    return bool(
+        shading.use_scene_world if shading.type == "MATERIAL" else shading.use_scene_world_render
+    )
+
+
+def view_settings(shading: Any, scene: Any) -> ViewSettings:
+    """Blender shows Solid as Standard, and without the scene's light uses no exposure or curves."""
+    settings = ViewSettings.of(scene)
+    if shading.type == "SOLID":
+        return ViewSettings(settings.display)
+    is_lit = shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render
+    if engine_of(shading, scene) == "WORKBENCH" or is_lit or shows_world(shading):
+        return settings
+    return ViewSettings(settings.display, settings.view_transform, settings.look)
+
+
+def engine_blurs_by_depth(shading: Any, scene: Any, camera: Any) -> bool:
+    if camera is None or not camera.data.dof.use_dof:
+        return False
+    if engine_of(shading, scene) != "WORKBENCH":
+        return True
+    return bool((shading if shading.type == "SOLID" else scene.display.shading).use_dof)
+
+
+def _corner(to_region: Matrix, side: int, width: int, height: int) -> tuple[float, float]:
+    clip = to_region @ Matrix.Translation((side, side, 0)).col[3]
+    return (
+        round((clip.x / clip.w + 1) * width / 2, 2),
+        round((clip.y / clip.w + 1) * height / 2, 2),
+    )
+
+
+def _free_lens(region_data: Any, space: Any, scene: Any, width_share: float) -> Lens:
+    """Outside camera view, the point that the view turns about is in focus."""
+    projection = region_data.window_matrix
+    return replace(
+        scene_camera(scene, (1, 1)).lens,
+        focal_length=space.lens,
+        sensor_width=_VIEWPORT_SENSOR * width_share,
+        focus_distance=max(region_data.view_distance, 1e-3),
+        ortho_width=0.0 if region_data.is_perspective else 2 / projection[0][0],
+    )

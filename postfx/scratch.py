@@ -77,11 +77,17 @@ def _without_handlers() -> Iterator[None]:
 
 
 def copy_settings(source: Any, target: Any, skip: tuple[str, ...] = ()) -> None:
-    """Copy every plain property that `target` takes, in Blender's order."""
+    """Copy every plain property, in Blender's order."""
+    assign(target, plain_settings(source, skip))
+
+
+def plain_settings(source: Any, skip: tuple[str, ...] = ()) -> dict[str, Any]:
+    settings = {}
     for prop in source.bl_rna.properties:
         name = prop.identifier
         if prop.is_readonly or prop.type in ("POINTER", "COLLECTION") or name in skip:
             continue
         value = getattr(source, name)
         if value != "" or prop.type != "ENUM":  # an enum that the format has no use for is ""
-            assign(target, {name: value})
+            settings[name] = value
+    return settings

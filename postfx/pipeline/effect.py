@@ -156,13 +156,13 @@ class Stack:
     def adds_light(self) -> bool:
         return any(layer.effect.adds_light and not layer.is_neutral for layer in self.layers)
 
-    def needs(self) -> set[Hashable]:
+    def needs(self, even_if_neutral: bool = False) -> set[Hashable]:
         """The `Input`s and `Selection`s that a frame should carry."""
         from .masks import mask_needs
 
         wanted: set[Hashable] = set()
         for layer in self.layers:
-            if layer.is_neutral and not layer.effect.memory:
+            if layer.is_neutral and not (layer.effect.memory or even_if_neutral):
                 continue
             needs = layer.effect.needs
             wanted.update(needs(layer.values) if callable(needs) else needs)

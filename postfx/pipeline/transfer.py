@@ -50,6 +50,11 @@ def download(buffer: GPUOffScreen) -> PixelArray:
         return read_color(framebuffer, (0, 0, buffer.width, buffer.height))
 
 
+def read_texture(texture: GPUTexture) -> PixelArray:
+    with bound(GPUFrameBuffer(color_slots=cast(Any, texture))) as framebuffer:
+        return read_color(framebuffer, (0, 0, texture.width, texture.height))
+
+
 def read_color(framebuffer: GPUFrameBuffer, box: tuple[int, int, int, int]) -> PixelArray:
     """The pixels in x, y, width, height of the bound `framebuffer`."""
     pixels = np.empty((box[3], box[2], 4), dtype=np.float32)

@@ -1,6 +1,25 @@
+"""Final frames: Blender's own renders, playblasts, files, and the command line."""
+
+import bpy
+
+from .. import watch
+from . import cli, hooks, main_thread, result
+
+_PARTS = (main_thread, hooks, result, cli)
+
+
+def _keep_up() -> None:
+    hooks.end_if_over()
+    if not (hooks.is_rendering() or bpy.app.is_job_running("RENDER")):
+        result.shown.regrade()
+
+
 def register() -> None:
-    pass
+    for part in _PARTS:
+        part.register()
+    watch.add(_keep_up)
 
 
 def unregister() -> None:
-    pass
+    for part in reversed(_PARTS):
+        part.unregister()

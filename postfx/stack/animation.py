@@ -48,6 +48,22 @@ def copy(owner: Any, index: int, to: int) -> None:
                 _copy_curve(curve, curves.new(path, index=curve.array_index))
 
 
+def animated_paths(owner: Any) -> set[str]:
+    lists = _curve_lists(owner, for_editing=False)
+    return {curve.data_path for curves in lists for curve in curves if not curve.mute}
+
+
+def mute(owner: Any, prefixes: tuple[str, ...]) -> None:
+    """For a scratch copy of a scene, which gets an action of its own."""
+    data = owner.animation_data
+    if data and data.action:
+        data.action = data.action.copy()
+        data.action.use_fake_user = False
+    for curves in (data.drivers, *(_curves(data) if data.action else ())) if data else ():
+        for curve in curves:
+            curve.mute = curve.mute or curve.data_path.startswith(prefixes)
+
+
 def _index(path: str) -> int:
     match = _PATH.match(path)
     return int(match[1]) if match else -1
@@ -67,14 +83,14 @@ def _copy_curve(source: Any, target: Any) -> None:
     target.update()
 
 
-def _curve_lists(owner: Any) -> list[Any]:
+def _curve_lists(owner: Any, for_editing: bool = True) -> list[Any]:
     """The drivers, and the curves of the action and of each NLA strip's."""
     data = owner.animation_data
     if data is None:
         return []
     users = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
     users = [user for user in users if user.action]
-    for action in {user.action for user in users}:
+    for action in {user.action for user in users} if for_editing else ():
         _stop_sharing(action, [user for user in users if user.action == action])
     unique = {(user.action, getattr(user, "action_slot_handle", 0)): user for user in users}
     return [data.drivers, *(curves for user in unique.values() for curves in _curves(user))]

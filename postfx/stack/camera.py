@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from mathutils import Matrix
@@ -42,6 +43,27 @@ def scene_camera(scene: Any, size: Size, camera: Any = None) -> Camera:
     shift = (2 * data.shift_x / width, 2 * data.shift_y * aspect / width)
     projection = _projection(lens, aspect, shift, data.clip_start, data.clip_end)
     return Camera(lens, camera.matrix_world.normalized().inverted_safe(), projection)
+
+
+def eye_camera(scene: Any, size: Size, camera: Any, view: Any) -> Camera:
+    """The camera of one of the scene's views."""
+    if camera is None or camera.type != "CAMERA":
+        return scene_camera(scene, size, camera)
+    if scene.render.views_format == "MULTIVIEW":  # cameras named alike but for the view's suffix
+        suffixes = (x.camera_suffix for x in scene.render.views)
+        own = max((x for x in suffixes if camera.name.endswith(x)), key=len, default="")
+        sibling = scene.objects.get(camera.name.removesuffix(own) + view.camera_suffix)
+        return scene_camera(scene, size, sibling or camera)
+    middle, stereo = scene_camera(scene, size, camera), camera.data.stereo
+    side = (view.name == "right") - {"LEFT": 0.0, "CENTER": 0.5, "RIGHT": 1.0}[stereo.pivot]
+    offset = side * stereo.interocular_distance
+    slope = offset / stereo.convergence_distance
+    to_eye, projection = Matrix.Translation((-offset, 0, 0)), middle.projection.copy()
+    if stereo.convergence_mode == "TOE":
+        to_eye = Matrix.Rotation(-math.atan(slope), 4, "Y") @ to_eye
+    elif stereo.convergence_mode == "OFFAXIS":
+        projection[0][2] -= projection[0][0] * slope
+    return Camera(middle.lens, to_eye @ middle.view, projection)
 
 
 def _projection(

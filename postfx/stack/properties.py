@@ -75,6 +75,8 @@ class SceneSettings(bpy.types.PropertyGroup):
         soft_max=4320,
         subtype="PIXEL",
     )
+    shot_start: IntProperty(options={"HIDDEN"}, default=1)  # `frame_start` before any `-s`
+    render_journal: StringProperty(options={"HIDDEN"})  # see render/overrides.py
     keep_raw: BoolProperty(
         name="Keep Raw Frames",
         description='Also save each frame without effects, as an EXR in a "raw" folder beside '

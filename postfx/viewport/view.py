@@ -49,6 +49,16 @@ def view_of(region: Any, region_data: Any, space: Any, scene: Any, camera: Any) 
     return View(box, rect, replace(framed, view=region_data.view_matrix.copy()), camera.name)
 
 
+def free_camera(region_data: Any, space: Any, scene: Any, size: Size) -> Camera:
+    """A viewport's own point of view, for a frame of another shape than its region."""
+    projection = region_data.window_matrix.copy()
+    zoom = min(projection[0][0], projection[1][1])  # along the longer side
+    projection[0][0], projection[1][1] = (zoom * max(size) / side for side in size)
+    lens = _free_lens(region_data, space, scene, size[0] / max(size))
+    lens = replace(lens, ortho_width=lens.ortho_width and 2 / projection[0][0])
+    return Camera(lens, region_data.view_matrix.copy(), projection)
+
+
 def looked_through(region_data: Any, space: Any, scene: Any) -> Any:
     camera = space.camera if space.use_local_camera else scene.camera
     is_used = region_data.view_perspective == "CAMERA" and camera and camera.type == "CAMERA"

@@ -1,0 +1,145 @@
+"""What a render engine must do differently for a stack, and getting the picture out of it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Collection, Hashable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..geometry.meshes import members, unseen_members
+from ..pipeline import Input
+from ..pipeline.effect import Stack
+from ..pipeline.params import Selection
+from ..scratch import assign, plain_settings
+from ..stack.camera import frame_size
+from ..stack.panes import UNSEEN, panes
+from . import cryptomatte, image_files, writer
+from .layers import Layers
+from .overrides import Overrides
+from .raw import RawFrame, from_layers, place_in_frame
+from .shot import Shot, border_of, selections
+
+_PASSES: dict[Hashable, tuple[str, str]] = {
+    Input.DEPTH: ("use_pass_z", "Depth"),
+    Input.NORMAL: ("use_pass_normal", "Normal"),
+    Input.VELOCITY: ("use_pass_vector", "Vector"),
+}
+_CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
+
+
+def has_all_passes(scene: Any) -> bool:
+    return scene.render.engine == "CYCLES" or "EEVEE" in scene.render.engine
+
+
+def has_vectors(scene: Any) -> bool:
+    return has_all_passes(scene) and not scene.render.use_motion_blur
+
+
+def prepare(
+    scene: Any, stack: Stack, needs: Collection[Hashable], overrides: Overrides
+) -> set[tuple[str, str]]:
+    """Before a frame. Returns the passes that only we asked for, by layer."""
+    effects = [layer.effect for layer in stack.layers if layer.mix > 0]
+    overrides.restore("use_dof", "use_motion_blur")
+    if any(effect.replaces_engine_dof for effect in effects):
+        for camera in {scene.camera, *(marker.camera for marker in scene.timeline_markers)}:
+            if camera and camera.type == "CAMERA":
+                overrides.set("lens", camera.name, "use_dof", False)
+    if any(effect.replaces_engine_motion_blur for effect in effects):
+        overrides.set("render", "", "use_motion_blur", False)
+    for name in panes(scene):
+        for ray, value in UNSEEN.items():
+            overrides.set("object", name, ray, value)
+
+    wanted = [_PASSES[need] for need in needs if need in _PASSES]
+    if any(is_in_cryptomatte(scene, selection) for selection in selections(needs)):
+        wanted.append(_CRYPTOMATTE)
+    return {
+        (layer.name, name)
+        for layer in scene.view_layers
+        for switch, name in wanted
+        if layer.use and overrides.set("layer", layer.name, switch, True)
+    }
+
+
+def is_in_cryptomatte(scene: Any, selection: Selection) -> bool:
+    """It names an instance after its source, so it can't tell whose instance that is."""
+
+    def may_instance(name: str) -> bool:
+        member: Any = bpy.data.objects[name]
+        has_nodes = any(x.type in ("NODES", "PARTICLE_SYSTEM") for x in member.modifiers)
+        return bool(member.is_instancer or has_nodes)
+
+    is_plain = not selection.unseen and not any(map(may_instance, members(selection)))
+    return is_plain and has_all_passes(scene)
+
+
+def needs_geometry(scene: Any, needs: Collection[Hashable]) -> bool:
+    if unseen_members(needs):
+        return True
+    return any(
+        not is_in_cryptomatte(scene, selection) or any('"' in x or "\\" in x for x in members(selection))
+        for selection in selections(needs)
+    )
+
+
+def read_render_result(scene: Any) -> Layers:
+    """The Render Result has no readable pixels, and saves only with its own scene's settings."""
+    render = scene.render
+    settings = render.image_settings
+    exact = writer.format_settings(
+        "OPEN_EXR_MULTILAYER",
+        color_mode="RGBA",
+        color_depth="32",
+        exr_codec="NONE",
+        use_preview=False,
+        color_management="FOLLOW_SCENE",
+        **({"views_format": "MULTIVIEW"} if render.use_multiview else {}),
+    )
+    # Blender adjusts many of these by itself when the format changes.
+    owners = (settings, settings.linear_colorspace_settings, render.ffmpeg)
+    originals = [plain_settings(owner) for owner in owners]
+    codec, filepath = settings.exr_codec, render.filepath
+    result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "render.exr")
+        try:
+            assign(settings, exact)
+            result.save_render(str(path), scene=scene)
+        finally:
+            assign(settings, {"exr_codec": codec})
+            for owner, values in zip(owners, originals, strict=True):
+                assign(owner, values)
+            assign(render, {"filepath": filepath})
+        return Layers(image_files.read(path))
+
+
+def layer_order(scene: Any, shot: Shot) -> list[str]:
+    return [shot.layer, *(layer.name for layer in scene.view_layers if layer.use)]
+
+
+def raw_frame(
+    scene: Any, layers: Layers, shot: Shot, needs: Collection[Hashable], previous: Any = None
+) -> RawFrame:
+    order = layer_order(scene, shot)
+    metadata = layers.parts[0].metadata()
+    metadata = {key: text for key, text in metadata.items() if not key.startswith("cryptomatte/")}
+    frame = RawFrame(scene.frame_current, {}, shot.camera_name, metadata)
+    in_passes = set(needs) - (set() if has_vectors(scene) else {Input.VELOCITY})
+    if not has_all_passes(scene):
+        in_passes.discard(Input.NORMAL)
+    for view in layers.views:
+        camera = replace(shot.camera(view), previous=previous)
+        raw = frame.views[view] = from_layers(layers, order, view, camera, in_passes)
+        place_in_frame(raw, frame_size(scene), border_of(scene))
+        for selection in selections(needs):
+            if is_in_cryptomatte(scene, selection):
+                layer = layers.main(order)[1]
+                coverage = cryptomatte.coverage(layers, layer, view, members(selection))
+                if coverage is not None:
+                    raw.inputs[selection] = coverage
+    return frame

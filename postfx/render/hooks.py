@@ -1,0 +1,216 @@
+"""The render handlers: F12, Ctrl+F12, `-f` and `-a` all come through here."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..errors import PostFXError, describe
+from . import main_thread, overrides, schedule
+from .grader import Grader
+from .job import Job, Order
+from .result import shown
+from .shot import possible_stack
+
+
+@dataclass
+class _State:
+    job: Job | None = None
+    has_failed: bool = False
+    order: Order | None = None
+    grader: Grader | None = None  # `-f 1..9` is nine renders with one history
+
+
+_state = _State()
+
+
+@contextmanager
+def ordered(order: Order) -> Iterator[None]:
+    _state.order = order
+    try:
+        yield
+    finally:
+        _state.order = None
+        _end()
+
+
+def is_rendering() -> bool:
+    return _state.job is not None
+
+
+def end_if_over() -> None:
+    """With a window: a video can be encoded only once Blender's render has let go."""
+    if _state.job and not bpy.app.is_job_running("RENDER"):
+        _end()
+
+
+def _begin(scene: Any) -> None:
+    _end()
+    _state.has_failed = False
+    shown.forget()
+    is_raw = _state.order is not None and _state.order.raw_only
+    try:
+        is_active = is_raw or bool(possible_stack(scene).layers)
+    except PostFXError:
+        is_active = True  # the job's own check says why, and stops the render
+    if is_active:
+        _state.job = Job(scene, _state.order, _state.grader)
+        _state.job.begin()
+
+
+def _after_frame(scene: Any) -> None:
+    job = _state.job
+    if job is None:
+        shown.note_plain_render(scene)
+        return
+    job.after_frame()
+    if job.last and not bpy.app.background:
+        shown.show(scene, job.grader, *job.last)
+
+
+def _end() -> None:
+    job, _state.job = _state.job, None
+    if job is None:
+        return
+    try:
+        if not _state.has_failed:
+            job.finish()
+    except Exception as error:
+        _fail(job, error)
+    finally:
+        job.close()
+    if schedule.is_command_line_render():
+        _state.grader = job.grader
+    elif bpy.app.background:
+        job.grader.free()
+
+
+def _guarded(step: Callable[[], None]) -> None:
+    """Blender ignores a handler's exception, and would go on without the effects."""
+
+    def attempt() -> None:
+        try:
+            step()
+        except Exception as error:
+            _fail(_state.job, error)
+
+    if not _state.has_failed:
+        try:
+            main_thread.run(attempt)
+        except PostFXError as error:  # the output stays redirected, so no raw frame gets out
+            _state.has_failed, shown.error = True, describe(error)
+
+
+def _fail(job: Job | None, error: Exception) -> None:
+    if not isinstance(error, PostFXError | OSError):
+        traceback.print_exception(error)
+    sys.stdout.flush()
+    print(f"PostFX: {describe(error)}", file=sys.stderr, flush=True)
+    if bpy.app.background:
+        try:
+            if job:
+                job.close()
+        finally:
+            os._exit(1)  # SystemExit would tear Blender down in the middle of its render
+    _state.has_failed = True
+    if job and job is _state.job:
+        job.stop()
+    shown.report(describe(error))
+
+
+def _is_ours(scene: Any) -> bool:
+    return _state.job is not None and _state.job.scene == scene
+
+
+@persistent
+def _on_init(scene: Any, *_: Any) -> None:
+    _state.has_failed = False
+    _guarded(lambda: _begin(scene))
+
+
+@persistent
+def _on_pre(scene: Any, *_: Any) -> None:
+    if _is_ours(scene) and _state.job:
+        _guarded(_state.job.before_frame)
+
+
+@persistent
+def _on_evaluated(scene: Any, depsgraph: Any) -> None:
+    job = _state.job
+    if job and depsgraph.mode == "RENDER" and _is_ours(scene.original):
+        _guarded(lambda: job.note_evaluated(depsgraph))
+
+
+@persistent
+def _on_post(scene: Any, *_: Any) -> None:
+    if _is_ours(scene) or not (bpy.app.background or _state.job):
+        _guarded(lambda: _after_frame(scene))
+
+
+@persistent
+def _on_end(scene: Any, *_: Any) -> None:
+    if main_thread.is_current():
+        _end()
+
+
+@persistent
+def _on_leaving(*_: Any) -> None:
+    main_thread.stop_answering()
+    job, _state.job, _state.grader = _state.job, None, None
+    if job:
+        job.abandon()
+    shown.forget()
+
+
+@persistent
+def _on_other_data(*_: Any) -> None:
+    if _state.job is None:
+        for scene in bpy.data.scenes:
+            overrides.recover(scene)
+
+
+@persistent
+def _on_load_or_save(*_: Any) -> None:
+    if _state.order is None:
+        schedule.remember_shot_starts()
+
+
+_HANDLERS = (
+    ("render_init", _on_init),
+    ("render_pre", _on_pre),
+    ("frame_change_post", _on_evaluated),
+    ("render_post", _on_post),
+    ("render_complete", _on_end),
+    ("render_cancel", _on_end),
+    ("load_pre", _on_leaving),
+    ("exit_pre", _on_leaving),
+    ("load_post", _on_other_data),
+    ("undo_post", _on_other_data),
+    ("redo_post", _on_other_data),
+    ("load_post", _on_load_or_save),
+    ("save_pre", _on_load_or_save),
+)
+
+
+def register() -> None:
+    for event, handler in _HANDLERS:
+        handlers = getattr(bpy.app.handlers, event, [])
+        # First after a frame, so that other add-ons find the finished file under its own name.
+        is_after = event in ("render_post", "render_complete", "render_cancel")
+        handlers.insert(0 if is_after else len(handlers), handler)
+
+
+def unregister() -> None:
+    _end()
+    _on_leaving()
+    for event, handler in _HANDLERS:
+        if handler in (handlers := getattr(bpy.app.handlers, event, [])):
+            handlers.remove(handler)

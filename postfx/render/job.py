@@ -1,0 +1,224 @@
+"""One of Blender's own renders, still or animation, with the stack applied to each frame."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import gpu_context
+from ..pipeline import Input
+from ..pipeline.pool import check_size
+from ..stack.camera import frame_size
+from ..stack.view_transform import ViewSettings
+from . import engine, image_files, raw_files, schedule, stamp, writer
+from .grader import Grader, Picture, rehearse
+from .layers import Layers, write_replaced
+from .overrides import Overrides
+from .publish import check_writable, staged
+from .raw import RawFrame
+from .redirect import Redirect, frame_files, without_view_suffix
+from .shot import (
+    Shot,
+    border_of,
+    collect_geometry,
+    draw_missing,
+    frame_rate,
+    possible_stack,
+    previous_pose,
+    read_shot,
+    scene_depsgraph,
+    selections,
+)
+from .video import Video
+
+
+@dataclass(frozen=True)
+class Order:
+    """What `postfx render` asks beyond the scene's settings."""
+
+    first_written: int  # frames before it only build up history
+    raw_only: bool = False
+    path: Path | None = None  # the whole name of a video, or of a single image
+
+
+class Job:
+    def __init__(self, scene: Any, order: Order | None, grader: Grader | None) -> None:
+        self.scene = scene
+        self.grader = grader or Grader(frame_rate(scene))
+        self.last: tuple[RawFrame, Shot, Picture] | None = None
+        self._order = order
+        self._overrides = Overrides(scene)
+        self._redirect = Redirect(scene, self._overrides)
+        self._burns_stamp = bool(scene.render.use_stamp)
+        self._repeated: set[int] = set()
+        self._repeated_names: set[str] = set()
+        self._needs: set[Hashable] = set()
+        self._added_passes: set[tuple[str, str]] = set()
+        self._shot: Shot | None = None
+        self._awaits_shot = False
+        self._previous_pose: Any = None
+        self._video: Video | None = None
+
+    def begin(self) -> None:
+        """Before Blender copies its output settings."""
+        scene, render = self.scene, self.scene.render
+        try:
+            self._check()
+            if not render.use_overwrite and not render.is_movie_format and not self._is_raw_only:
+                self._repeated = schedule.frames_to_repeat(scene)
+                files = (file for n in self._repeated for file in frame_files(scene, n))
+                self._repeated_names = {file.name for file in files}
+        finally:
+            self._redirect.engage()
+        if self._order or schedule.is_command_line_render():
+            check_writable(self._redirect.folder)
+        self._mirror()
+        self._overrides.set("render", "", "use_stamp", False)
+
+    def before_frame(self) -> None:
+        scene = self.scene
+        self._redirect.engage()
+        stack = read_shot(scene).stack
+        self._check_join(stack)
+        if scene.render.use_placeholder and not scene.render.is_movie_format and self._is_wanted:
+            self._redirect.place_placeholders()
+        self._needs = possible_stack(scene).needs(even_if_neutral=True)
+        self._added_passes = engine.prepare(scene, stack, self._needs, self._overrides)
+        self._previous_pose = None
+        if Input.VELOCITY in self._needs and not engine.has_vectors(scene):
+            self._previous_pose = previous_pose(scene)
+        self._shot, self._awaits_shot = None, True
+
+    def note_evaluated(self, depsgraph: Any) -> None:
+        """The first view layer's graph, at the frame itself: motion blur evaluates more."""
+        if self._awaits_shot:
+            self._awaits_shot = False
+            self._shot = read_shot(self.scene, depsgraph)
+            if engine.needs_geometry(self.scene, self._needs):
+                self._shot.geometry = collect_geometry(depsgraph, self._needs)
+
+    def after_frame(self) -> None:
+        scene = self.scene
+        self._awaits_shot = False
+        self._redirect.release()
+        gpu_context.ensure()
+        shot = self._shot or read_shot(scene, scene_depsgraph(scene))
+        layers = engine.read_render_result(scene)
+        raw = engine.raw_frame(scene, layers, shot, self._needs, self._previous_pose)
+        masks = set(selections(self._needs)) - next(iter(raw.views.values())).inputs.keys()
+        if masks:
+            geometry = shot.geometry or collect_geometry(scene_depsgraph(scene), self._needs)
+            draw_missing(raw, masks, geometry)
+        shot.geometry = None
+
+        written = self._redirect.written(with_empty=scene.render.is_movie_format)
+        if written and self._is_wanted and (self._is_raw_only or scene.postfx.keep_raw):
+            self._keep_raw(raw, written)
+        if not self._is_raw_only:
+            is_straight = writer.wants_straight_alpha(scene.render.image_settings)
+            picture = self.grader.grade(raw, shot.stack, ViewSettings.for_output(scene), is_straight)
+            picture = stamp.burn_in(picture, scene.render) if self._burns_stamp else picture
+            self.last = (raw, shot, picture)
+            if written and self._is_wanted:
+                self._write(picture, written, layers, shot)
+        if not scene.render.is_movie_format:
+            self._redirect.clear_written()
+            self._mirror()
+
+    def stop(self) -> None:
+        """After an error in a window: make Blender give up, with nothing under a final name."""
+        self._redirect.block()
+        if self.grader.last_number is None:  # not begun: a frame of no pixels is refused at once
+            for name, value in (("resolution_percentage", 1), ("resolution_y", 4)):
+                self._overrides.set("render", "", name, value)
+
+    def finish(self) -> None:
+        """Also after a cancel: the frames so far become the video, as in Blender."""
+        self._overrides.restore()
+        if self._video:
+            name = without_view_suffix(self.scene, self._redirect.written(with_empty=True))
+            target = self._target(name)
+            self._video.encode(target, self.scene.frame_step)
+
+    def abandon(self) -> None:
+        """The file is closing while Blender may still write: its output must stay redirected."""
+        self._redirect.close()
+
+    def close(self) -> None:
+        self._overrides.restore()
+        self._redirect.close()
+        if self._video:
+            self._video.close()
+
+    @property
+    def _is_raw_only(self) -> bool:
+        return bool(self._order and self._order.raw_only)
+
+    @property
+    def _is_wanted(self) -> bool:
+        number = self.scene.frame_current
+        is_early = self._order is not None and number < self._order.first_written
+        return not is_early and number not in self._repeated
+
+    def _check(self) -> None:
+        image_files.library()
+        gpu_context.ensure()
+        border = border_of(self.scene)
+        check_size(border[2:] if border else frame_size(self.scene))
+        rehearse(possible_stack(self.scene), ViewSettings.for_output(self.scene))
+
+    def _check_join(self, stack: Any) -> None:
+        scene, last = self.scene, self.grader.last_number
+        if last == scene.frame_current - scene.frame_step or not self._is_wanted:
+            return
+        if last is not None or (self._order is None and schedule.is_command_line_render()):
+            schedule.check_join(scene, stack, scene.postfx.shot_start)
+
+    def _target(self, name: str) -> Path:
+        return (self._order and self._order.path) or self._redirect.folder / name
+
+    def _mirror(self) -> None:
+        if not self.scene.render.use_overwrite and not self.scene.render.is_movie_format:
+            self._redirect.mirror_existing(self._repeated_names)
+
+    def _keep_raw(self, raw: RawFrame, written: list[Path]) -> None:
+        name = Path(without_view_suffix(self.scene, written))
+        if self.scene.render.is_movie_format:
+            name = Path(f"{name.stem}_{raw.number:04}.exr")
+        folder = self._redirect.folder / ("" if self._is_raw_only else "raw")
+        stem = name.stem if writer.format_for(name.suffix) else name.name
+        with staged(folder / f"{stem}.exr") as path:
+            raw_files.save(path, raw)
+
+    def _write(self, picture: Picture, written: list[Path], layers: Layers, shot: Shot) -> None:
+        scene = self.scene
+        if scene.render.is_movie_format:
+            self._video = self._video or Video(scene)
+            self._video.add(scene.frame_current, picture)
+            return
+        target = self._target(without_view_suffix(scene, written))
+        with staged(target) as path, writer.output_scene(scene) as output:
+            settings = output.render.image_settings
+            if settings.file_format != "OPEN_EXR_MULTILAYER":
+                writer.write(picture, path, output)
+            else:
+                layer = layers.main(engine.layer_order(scene, shot))[0]
+                for file in (file for file in written if file.suffix != ".jpg"):
+                    own = Layers(image_files.read(file))
+                    views = _views_in(file, own, picture, scene)
+                    name = file.name if len(own.views) < len(picture.views) else path.name
+                    write_replaced(
+                        path.with_name(name), own, layers, layer, views, self._added_passes
+                    )
+            if settings.use_preview and settings.file_format.startswith("OPEN_EXR"):
+                writer.write_preview(picture, path.with_suffix(".jpg"), output)
+
+
+def _views_in(file: Path, own: Layers, picture: Picture, scene: Any) -> dict[str, Any]:
+    """A file of one view does not name it inside."""
+    if len(own.views) > 1 or len(picture.views) == 1:
+        return dict(zip(own.views, picture.views.values(), strict=True))
+    name = next(x for x in picture.views if file.stem.endswith(scene.render.views[x].file_suffix))
+    return {own.views[0]: picture.views[name]}

@@ -65,6 +65,6 @@ class _ContextEngine(bpy.types.RenderEngine):
 
 def _render_with_context() -> None:
     """Before `gpu.init()`, only a render engine could ask for a context."""
-    with scratch_scene() as scene:
+    with scratch_scene("context") as scene:
         scene.render.resolution_x = scene.render.resolution_y = 4
         scratch_render(scene, _ContextEngine)

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Any, cast
 
 import bpy
+
+_PREFIX = ".PostFX scratch "
+_is_holding = False
 
 
 @contextmanager
@@ -27,21 +31,57 @@ def assign(owner: Any, values: dict[str, Any]) -> None:
             setattr(owner, name, value)
 
 
-@contextmanager
-def scratch_scene() -> Iterator[Any]:
-    scene = bpy.data.scenes.new(".PostFX")
-    try:
-        yield scene
-    finally:
-        bpy.data.scenes.remove(scene)
+def hold() -> None:
+    """Reuse scratch data until `release`: removing any between two frames crashes Blender 5."""
+    global _is_holding
+    _is_holding = True
+
+
+def is_holding() -> bool:
+    return _is_holding
+
+
+def release() -> None:
+    global _is_holding
+    _is_holding = False
+    for blocks in (bpy.data.scenes, bpy.data.images):
+        for block in [block for block in blocks if block.name.startswith(_PREFIX)]:
+            cast(Any, blocks).remove(block)
+
+
+def scratch_scene(role: str) -> AbstractContextManager[Any]:
+    """It may come with the settings that the last user of this `role` left."""
+    name = _PREFIX + role
+    return _lent(bpy.data.scenes, bpy.data.scenes.get(name) or bpy.data.scenes.new(name))
 
 
 @contextmanager
-def scratch_image(image: Any) -> Iterator[Any]:
+def scratch_image(role: str, path: Path) -> Iterator[Any]:
+    image: Any = bpy.data.images.get(_PREFIX + role)
+    if image is None:
+        image = bpy.data.images.load(str(path))
+        image.name = _PREFIX + role
+    else:
+        image.filepath = str(path)
+    with _lent(bpy.data.images, image):
+        try:
+            yield image
+        finally:
+            image.buffers_free()
+
+
+def scratch_float_image(role: str, width: int, height: int) -> AbstractContextManager[Any]:
+    images, name = bpy.data.images, _PREFIX + role
+    return _lent(images, images.get(name) or images.new(name, width, height, float_buffer=True))
+
+
+@contextmanager
+def _lent(blocks: Any, block: Any) -> Iterator[Any]:
     try:
-        yield image
+        yield block
     finally:
-        bpy.data.images.remove(image)
+        if not _is_holding:
+            blocks.remove(block)
 
 
 def scratch_render(scene: Any, engine: Any = None, **options: Any) -> None:

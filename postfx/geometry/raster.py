@@ -23,7 +23,9 @@ from .meshes import Instances, Mesh, members
 
 _PLACEMENTS_A_ROW = 256
 # Eight rooks on a pixel: no two samples share a row or a column.
-_SAMPLES = [((x + 0.5) / 8 - 0.5, (y + 0.5) / 8 - 0.5) for x, y in enumerate((3, 6, 1, 4, 7, 2, 5, 0))]
+_SAMPLES = [
+    ((x + 0.5) / 8 - 0.5, (y + 0.5) / 8 - 0.5) for x, y in enumerate((3, 6, 1, 4, 7, 2, 5, 0))
+]
 
 _batches: WeakKeyDictionary[Mesh, GPUBatch] = WeakKeyDictionary()
 _placements: WeakKeyDictionary[Instances, GPUTexture] = WeakKeyDictionary()

@@ -1,6 +1,11 @@
-def register() -> None:
-    pass
+"""The buttons: `bpy.ops.postfx.*`."""
 
+import bpy
 
-def unregister() -> None:
-    pass
+from . import effect_list, export_lut, judging, preset_files, rendering, scene_tools, shaders
+
+_MODULES = (effect_list, export_lut, judging, preset_files, rendering, scene_tools, shaders)
+
+register, unregister = bpy.utils.register_classes_factory(
+    [cls for module in _MODULES for cls in module.CLASSES]
+)

@@ -43,17 +43,27 @@ def fuse(results: Iterable[Call]) -> list[Pass]:
     readers: dict[Call, set[Pass]] = {call: set() for call in stored}
     passes: list[Pass] = []
     for call in sorted(_reachable(stored), key=lambda call: -call.serial):
-        host = next(iter(readers[call]), None)
-        if call in stored or len(readers[call]) > 1 or not host or not host.has_room_for(call):
-            host = Pass()
-            passes.append(host)
-        host.prepend(call)
+        hosts = readers[call]
+        can_join = call not in stored and (len(hosts) == 1 or _is_trivial(call))
+        if not (can_join and all(host.has_room_for(call) for host in hosts)):
+            passes.append(Pass())
+            hosts = {passes[-1]}
+        for host in hosts:
+            host.prepend(call)
         for image, sampled in call.inputs():
             if isinstance(image, Call):
-                readers.setdefault(image, set()).add(host)
+                readers.setdefault(image, set()).update(hosts)
                 if sampled:
                     stored.add(image)
     return passes[::-1]
+
+
+def _is_trivial(image: Image) -> bool:
+    """Cheaper to compute again in each pass than to store: the frame, cleaned as it enters."""
+    if not isinstance(image, Call):
+        return True
+    is_cleaning = image.function.name in ("drop_non_finite", "limit_light")
+    return is_cleaning and all(_is_trivial(source) for source, _ in image.inputs())
 
 
 def _reachable(results: set[Call]) -> set[Call]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from collections.abc import Collection, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -82,7 +83,8 @@ def needs_geometry(scene: Any, needs: Collection[Hashable]) -> bool:
     if unseen_members(needs):
         return True
     return any(
-        not is_in_cryptomatte(scene, selection) or any('"' in x or "\\" in x for x in members(selection))
+        not is_in_cryptomatte(scene, selection)
+        or any('"' in x or "\\" in x for x in members(selection))
         for selection in selections(needs)
     )
 
@@ -101,7 +103,9 @@ def read_render_result(scene: Any) -> Layers:
         **({"views_format": "MULTIVIEW"} if render.use_multiview else {}),
     )
     # Blender adjusts many of these by itself when the format changes.
-    owners = (settings, settings.linear_colorspace_settings, render.ffmpeg)
+    owners = [settings, render.ffmpeg] if render.is_movie_format else [settings]
+    if settings.has_linear_colorspace and settings.color_management == "OVERRIDE":
+        owners.append(settings.linear_colorspace_settings)
     originals = [plain_settings(owner) for owner in owners]
     codec, filepath = settings.exr_codec, render.filepath
     result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
@@ -109,6 +113,9 @@ def read_render_result(scene: Any) -> Layers:
         path = Path(folder, "render.exr")
         try:
             assign(settings, exact)
+            if render.use_multiview and not result.is_multiview:
+                with suppress(RuntimeError):  # the image learns of its views from a failed try
+                    result.save_render(str(path), scene=scene)
             result.save_render(str(path), scene=scene)
         finally:
             assign(settings, {"exr_codec": codec})

@@ -13,10 +13,12 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
+from .. import scratch
 from ..errors import PostFXError, describe
 from . import main_thread, overrides, schedule
 from .grader import Grader
 from .job import Job, Order
+from .redirect import frame_path
 from .result import shown
 from .shot import possible_stack
 
@@ -25,6 +27,7 @@ from .shot import possible_stack
 class _State:
     job: Job | None = None
     has_failed: bool = False
+    numbers_still: bool = False
     order: Order | None = None
     grader: Grader | None = None  # `-f 1..9` is nine renders with one history
 
@@ -42,27 +45,36 @@ def ordered(order: Order) -> Iterator[None]:
         _end()
 
 
+def number_next_still() -> None:
+    """Blender names a saved still after the output path alone: "/tmp/" gives "/tmp/.png"."""
+    _state.numbers_still = True
+
+
 def is_rendering() -> bool:
     return _state.job is not None
 
 
 def end_if_over() -> None:
     """With a window: a video can be encoded only once Blender's render has let go."""
-    if _state.job and not bpy.app.is_job_running("RENDER"):
+    if scratch.is_holding() and not bpy.app.is_job_running("RENDER"):
         _end()
 
 
 def _begin(scene: Any) -> None:
     _end()
     _state.has_failed = False
+    scratch.hold()
     shown.forget()
     is_raw = _state.order is not None and _state.order.raw_only
     try:
         is_active = is_raw or bool(possible_stack(scene).layers)
     except PostFXError:
         is_active = True  # the job's own check says why, and stops the render
-    if is_active:
-        _state.job = Job(scene, _state.order, _state.grader)
+    order, numbers_still, _state.numbers_still = _state.order, _state.numbers_still, False
+    if numbers_still:
+        order = Order(scene.frame_current, path=frame_path(scene, scene.frame_current))
+    if is_active or numbers_still:
+        _state.job = Job(scene, order, _state.grader)
         _state.job.begin()
 
 
@@ -78,6 +90,7 @@ def _after_frame(scene: Any) -> None:
 
 def _end() -> None:
     job, _state.job = _state.job, None
+    scratch.release()
     if job is None:
         return
     try:

@@ -118,7 +118,9 @@ class Job:
             self._keep_raw(raw, written)
         if not self._is_raw_only:
             is_straight = writer.wants_straight_alpha(scene.render.image_settings)
-            picture = self.grader.grade(raw, shot.stack, ViewSettings.for_output(scene), is_straight)
+            picture = self.grader.grade(
+                raw, shot.stack, ViewSettings.for_output(scene), is_straight
+            )
             picture = stamp.burn_in(picture, scene.render) if self._burns_stamp else picture
             self.last = (raw, shot, picture)
             if written and self._is_wanted:

@@ -76,7 +76,9 @@ def write_replaced(
     """
     values = dict(exact.channels)
     for view, pixels in pictures.items():
-        values |= {Channel(layer, "Combined", view, c): pixels[..., i] for i, c in enumerate("RGBA")}
+        values |= {
+            Channel(layer, "Combined", view, c): pixels[..., i] for i, c in enumerate("RGBA")
+        }
     parts = []
     for part in layout.parts:
         keys = [layout.identify(part, name) for name in part.spec.channelnames]

@@ -1,4 +1,4 @@
-"""With a window, render handlers run on the render thread; the GPU and scene edits need the main one."""
+"""With a window, render handlers run on their own thread. The GPU and edits need the main one."""
 
 from __future__ import annotations
 

@@ -42,7 +42,7 @@ from .video import Video
 
 
 class Playblast:
-    """Draws as `space` does, without overlays. With no `region_data`, through the scene's camera."""
+    """Draws as `space` does, without overlays. With no `region_data`, through the camera."""
 
     def __init__(self, scene: Any, space: Any, region: Any, region_data: Any = None) -> None:
         self._scene, self._space, self._region = scene, space, region
@@ -62,15 +62,19 @@ class Playblast:
         if target:
             self._write(picture, target)
 
-    def animation(self, first: int, last: int, start: int, only: Path | None = None) -> Iterator[int]:
-        """Yields after each frame. Closing it keeps the frames so far. 
+    def animation(
+        self, first: int, last: int, start: int, only: Path | None = None
+    ) -> Iterator[int]:
+        """Yields after each frame. Closing it keeps the frames so far.
 
         `start` is the shot's first frame. `only` is the name of a single image.
         """
         scene, current = self._scene, self._scene.frame_current
         video = Video(scene) if scene.render.is_movie_format else None
         try:
-            for number in range(frames_that_matter(scene, first, start), last + 1, scene.frame_step):
+            for number in range(
+                frames_that_matter(scene, first, start), last + 1, scene.frame_step
+            ):
                 scene.frame_set(number)
                 picture = self._draw()
                 if number >= first and video:
@@ -131,7 +135,9 @@ class Playblast:
         depsgraph = scene_depsgraph(scene)
         target = self._canvas.sized(size).offscreen
         # In camera view EEVEE would follow the region's own zoom and pan, not these matrices.
-        with overridden(self._region.data, view_perspective="ORTHO" if camera.lens.ortho_width else "PERSP"):
+        with overridden(
+            self._region.data, view_perspective="ORTHO" if camera.lens.ortho_width else "PERSP"
+        ):
             target.draw_view3d(
                 scene,
                 depsgraph.view_layer,

@@ -33,7 +33,15 @@ _CHANNELS: dict[Hashable, tuple[str, ...]] = {
     Input.VELOCITY: ("velocity.X", "velocity.Y"),
 }
 # How to turn a photo by its EXIF orientation: flip rows, flip columns, then transpose.
-_ORIENTATIONS = {2: (1, -1, 0), 3: (-1, -1, 0), 4: (-1, 1, 0), 5: (-1, -1, 1), 6: (1, -1, 1), 7: (1, 1, 1), 8: (-1, 1, 1)}
+_ORIENTATIONS = {
+    2: (1, -1, 0),
+    3: (-1, -1, 0),
+    4: (-1, 1, 0),
+    5: (-1, -1, 1),
+    6: (1, -1, 1),
+    7: (1, 1, 1),
+    8: (-1, 1, 1),
+}
 
 
 @dataclass
@@ -53,7 +61,7 @@ def save(path: Path, frame: RawFrame) -> None:
             channels += _channels(key)
             planes.append(np.atleast_3d(values)[..., : len(_channels(key))])
         camera = view.camera
-        poses = (camera.view, camera.projection, camera.previous)
+        poses: Any = (camera.view, camera.projection, camera.previous)
         header = {
             "format": FORMAT,
             "view": name,

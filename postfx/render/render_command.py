@@ -29,7 +29,9 @@ def render(
     """`viewport` is a shading mode, or "" for the one that the file's viewport has."""
     start = scene.frame_start
     ranges = ranges or [(scene.frame_start, scene.frame_end)]
-    is_one_file = _set_output(scene, output, is_one_frame=len(ranges) == 1 and len({*ranges[0]}) == 1)
+    is_one_file = _set_output(
+        scene, output, is_one_frame=len(ranges) == 1 and len({*ranges[0]}) == 1
+    )
     if raw_only:
         assign(scene.render.image_settings, writer.format_settings("OPEN_EXR", exr_codec="NONE"))
         if scene.render.image_settings.views_format != "MULTIVIEW" and scene.render.use_multiview:

@@ -11,7 +11,7 @@ from bpy.app.handlers import persistent
 
 from ..errors import PostFXError, describe
 from ..pipeline import Input
-from ..scratch import assign
+from ..scratch import assign, is_holding
 from ..stack.view_transform import ViewSettings
 from . import engine, stamp, writer
 from .grader import Grader, Picture
@@ -41,9 +41,7 @@ class ShownResult:
         self._is_scene_linear = False
         self._editors_before_save: list[Any] = []
 
-    def show(
-        self, scene: Any, grader: Grader, raw: RawFrame, shot: Shot, picture: Picture
-    ) -> None:
+    def show(self, scene: Any, grader: Grader, raw: RawFrame, shot: Shot, picture: Picture) -> None:
         is_own = picture.colors == ViewSettings.for_output(scene)
         colors = None if is_own else picture.colors
         self._last = _Last(scene.name, shot, raw.number, grader, raw, colors)
@@ -61,8 +59,13 @@ class ShownResult:
                 menu.layout.label(text=line, translate=False)
 
         manager: Any = bpy.context.window_manager
-        with bpy.context.temp_override(window=manager.windows[-1]):  # type: ignore[attr-defined]
+        with bpy.context.temp_override(window=manager.windows[-1]):
             manager.popup_menu(draw, title="PostFX stopped the render", icon="ERROR")
+
+    def open_editor(self) -> None:
+        """Where the user's preferences put renders."""
+        if not _editors():
+            bpy.ops.render.view_show("INVOKE_DEFAULT")
 
     def forget(self) -> None:
         if self._last:
@@ -94,7 +97,7 @@ class ShownResult:
     def hide_for_save(self) -> None:
         """Its file is temporary, so a saved .blend must not refer to it."""
         image = bpy.data.images.get(IMAGE_NAME)
-        if image and image.filepath == str(self._path):
+        if image and image.filepath == str(self._path) and not is_holding():
             self._editors_before_save = [space for space in _editors() if space.image == image]
             bpy.data.images.remove(image)
 
@@ -116,7 +119,7 @@ class ShownResult:
         return stamp.burn_in(picture, scene.render) if scene.render.use_stamp else picture
 
     def _display(self, scene: Any, picture: Picture) -> None:
-        """As a file of the output's kind: Save As applies no view transform to an ordinary image."""
+        """As a file of the output's kind, since Save As gives such an image no view transform."""
         is_linear = scene.render.image_settings.has_linear_colorspace
         is_deep = scene.render.image_settings.color_depth not in ("8", "")
         kind = (
@@ -124,7 +127,9 @@ class ShownResult:
             if is_linear
             else writer.format_settings("PNG", color_depth="16" if is_deep else "8", compression=0)
         )
-        self._path = Path(bpy.app.tempdir, "postfx_result.exr" if is_linear else "postfx_result.png")
+        self._path = Path(
+            bpy.app.tempdir, "postfx_result.exr" if is_linear else "postfx_result.png"
+        )
         self._is_scene_linear = is_linear and not picture.display_referred
         first = next(iter(picture.views.values()))
         with writer.output_scene(scene) as output:
@@ -138,9 +143,7 @@ class ShownResult:
     def _load(self, editors: list[Any]) -> None:
         image: Any = bpy.data.images.get(IMAGE_NAME)
         if image is None or image.filepath != str(self._path):
-            if image and Path(image.filepath).parent == Path(bpy.app.tempdir):
-                bpy.data.images.remove(image)
-            elif image:  # Save As made it the user's own
+            if image:  # Save As has made it the user's own, or the output's format has changed
                 image.name = Path(image.filepath).name
             image = bpy.data.images.load(str(self._path))
             image.name = IMAGE_NAME
@@ -158,7 +161,11 @@ def _editors() -> list[Any]:
     manager: Any = bpy.context.window_manager
     areas = (area for window in manager.windows for area in window.screen.areas)
     spaces = (area.spaces.active for area in areas if area.type == "IMAGE_EDITOR")
-    return [x for x in spaces if x.image and (x.image.type == "RENDER_RESULT" or x.image.name == IMAGE_NAME)]
+    return [
+        x
+        for x in spaces
+        if x.image and (x.image.type == "RENDER_RESULT" or x.image.name == IMAGE_NAME)
+    ]
 
 
 @persistent
@@ -171,7 +178,11 @@ def _after_save(*_: Any) -> None:
     shown.show_after_save()
 
 
-_HANDLERS = (("save_pre", _before_save), ("save_post", _after_save), ("save_post_fail", _after_save))
+_HANDLERS = (
+    ("save_pre", _before_save),
+    ("save_post", _after_save),
+    ("save_post_fail", _after_save),
+)
 
 
 def register() -> None:

@@ -29,7 +29,7 @@ _SWITCH = re.compile(r"postfx\.(?:effects\[(\d+)\]\.)?(?:enabled|show_render)")
 
 @dataclass
 class Shot:
-    """Holds no reference into Blender, so it outlives the dependency graph that it was read from."""
+    """Holds no reference into Blender, so it outlives its dependency graph."""
 
     stack: Stack
     cameras: dict[str, Camera]  # by view; "" is the camera itself
@@ -100,7 +100,9 @@ def previous_pose(scene: Any) -> Matrix | None:
         scene.frame_set(frame)
 
 
-def collect_geometry(depsgraph: Any, needs: Collection[Hashable], space: Any = None) -> list[Instances]:
+def collect_geometry(
+    depsgraph: Any, needs: Collection[Hashable], space: Any = None
+) -> list[Instances]:
     return MeshCache().collect(depsgraph, unseen_members(needs), space)
 
 
@@ -146,7 +148,7 @@ def frame_rate(scene: Any) -> float:
 
 def scene_depsgraph(scene: Any) -> Any:
     layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
-    with bpy.context.temp_override(scene=scene, view_layer=layer):  # type: ignore[attr-defined]
+    with bpy.context.temp_override(scene=scene, view_layer=layer):
         return bpy.context.evaluated_depsgraph_get()
 
 

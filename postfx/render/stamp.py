@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import blf
 import bpy
@@ -69,7 +69,9 @@ def _draw(metadata: dict[str, str], render: Any, size: Size) -> tuple[PixelArray
         framebuffer.clear(color=(0, 0, 0, 0))
         with matrices.push_pop_projection():
             matrices.load_identity()
-            to_clip = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal((2 / size[0], 2 / size[1], 1, 1))
+            to_clip = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal(
+                (2 / size[0], 2 / size[1], 1, 1)
+            )
             matrices.load_projection_matrix(to_clip)
             for line, x, y in placed:
                 boxes[max(y, 0) : max(y + line_height, 0), max(x, 0) : x + width_of(line)] = 1
@@ -81,5 +83,5 @@ def _draw(metadata: dict[str, str], render: Any, size: Size) -> tuple[PixelArray
 
 
 def _monospace() -> int:
-    fonts = Path(bpy.utils.system_resource("DATAFILES", path="fonts"))
+    fonts = Path(cast(Any, bpy.utils).system_resource("DATAFILES", path="fonts"))
     return max(blf.load(str(fonts / "DejaVuSansMono.woff2")), 0)

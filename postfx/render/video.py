@@ -1,4 +1,4 @@
-"""Video files. Finished frames wait on disk; Blender's sequencer then encodes them with the sound."""
+"""Video files. Frames wait on disk until Blender's sequencer encodes them, with the sound."""
 
 from __future__ import annotations
 

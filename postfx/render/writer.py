@@ -1,4 +1,4 @@
-"""Finished pictures into image files. Blender writes them, so every format and setting is its own."""
+"""Pictures into image files. Blender writes them, so every format and setting is its own."""
 
 from __future__ import annotations
 
@@ -41,7 +41,9 @@ def format_for(suffix: str) -> str | None:
 
 def format_settings(file_format: str, **others: Any) -> dict[str, Any]:
     """Image settings to assign in this order: Blender 5 lists formats by their media type."""
-    media = {"media_type": _MEDIA_TYPES.get(file_format, "IMAGE")} if bpy.app.version >= (5, 0) else {}
+    media = (
+        {"media_type": _MEDIA_TYPES.get(file_format, "IMAGE")} if bpy.app.version >= (5, 0) else {}
+    )
     return {**media, "file_format": file_format, **others}
 
 
@@ -52,11 +54,12 @@ def wants_straight_alpha(settings: Any) -> bool:
 @contextmanager
 def output_scene(scene: Any) -> Iterator[Any]:
     """A scratch scene that saves images as `scene` does, and whose settings are free to change."""
-    with scratch_scene() as copy:
+    with scratch_scene("output") as copy:
         source, target = scene.render.image_settings, copy.render.image_settings
         if not scene.render.is_movie_format:
             copy_settings(source, target, skip=("color_management",))
         copy_settings(source.stereo_3d_format, target.stereo_3d_format)
+        target.color_management = "FOLLOW_SCENE"
         if source.color_management == "OVERRIDE" and source.has_linear_colorspace:
             target.color_management = "OVERRIDE"
             target.linear_colorspace_settings.name = source.linear_colorspace_settings.name
@@ -86,7 +89,12 @@ def write(picture: Picture, path: Path, output: Any) -> None:
         picture = replace(picture, views=views)
         view = ViewSettings() if is_srgb else ViewSettings(view.display, "Raw")
     view.apply_to(output)
-    _save(picture.views, picture.metadata, path, output)
+    if len(picture.views) == 1 or settings.views_format != "INDIVIDUAL":
+        _save(picture.views, picture.metadata, path, output)
+        return
+    for name, pixels in picture.views.items():
+        own = path.with_stem(path.stem + output.render.views[name].file_suffix)
+        _save({name: pixels}, picture.metadata, own, output)
 
 
 def write_preview(picture: Picture, path: Path, output: Any) -> None:
@@ -111,7 +119,7 @@ def display_referred(picture: Picture) -> Picture:
 
 
 def _transformed(pixels: PixelArray, view: ViewSettings) -> PixelArray:
-    with scratch_scene() as scene, tempfile.TemporaryDirectory() as folder:
+    with scratch_scene("display") as scene, tempfile.TemporaryDirectory() as folder:
         view.apply_to(scene)
         settings = format_settings("TIFF", color_mode="RGB", color_depth="16", tiff_codec="NONE")
         assign(scene.render.image_settings, settings)
@@ -152,9 +160,8 @@ def _save(views: dict[str, PixelArray], metadata: dict[str, str], path: Path, sc
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "picture.exr")
         image_files.write_exr(source, [image_files.exr_part(channels, pixels, attributes)])
-        with scratch_image(bpy.data.images.load(str(source))) as image:
-            image.use_multiview = len(views) > 1
-            image.use_half_precision = False
+        with scratch_image(f"{len(views)} views", source) as image:
+            assign(image, {"use_multiview": len(views) > 1, "use_half_precision": False})
             try:
                 image.save_render(str(path), scene=scene)
             except RuntimeError as error:

@@ -13,7 +13,6 @@ from ..pipeline.masks import PARAMS
 from ..scratch import assign
 from .fields.base import field_of
 
-
 RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
 UNSEEN = {f"visible_{ray}": False for ray in RAYS}
 
@@ -28,7 +27,9 @@ def panes(scene: Any) -> set[str]:
     for item in scene.postfx.effects:
         params = EFFECTS[item.type].params if item.type in EFFECTS else ()
         masks += [getattr(item.params, p.name) for p in params if isinstance(p, Mask)]
-    grabs = (field_of(_OBJECTS).read(mask, _OBJECTS) for mask in masks if mask.type == "screen_grab")
+    grabs = (
+        field_of(_OBJECTS).read(mask, _OBJECTS) for mask in masks if mask.type == "screen_grab"
+    )
     return set().union(*map(members, grabs))
 
 

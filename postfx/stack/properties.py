@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 from bpy.props import (
     BoolProperty,
-    EnumProperty,
     CollectionProperty,
+    EnumProperty,
     FloatProperty,
     IntProperty,
     PointerProperty,

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ..pipeline import Table
 from ..pipeline.frame import ViewTransform
-from ..scratch import scratch_image, scratch_scene
+from ..scratch import assign, scratch_float_image, scratch_image, scratch_scene
 
 _STOPS = 18  # the table's axes are log2(1 + 1023 x) / 18, as lib/view_transform.glsl reads them
 _NODES = 4 * _STOPS + 1
@@ -95,17 +94,20 @@ def _bake(settings: ViewSettings) -> Table:
     axis = (np.exp2(np.linspace(0, _STOPS, _NODES)) - 1) / 1023
     lattice = np.ones((_NODES, _NODES, _NODES, 4), dtype=np.float32)
     lattice[..., 2], lattice[..., 1], lattice[..., 0] = np.meshgrid(axis, axis, axis, indexing="ij")
-    colors: Any = bpy.data.images.new(".PostFX", _NODES * _NODES, _NODES, float_buffer=True)
-    with scratch_image(colors), scratch_scene() as scene, tempfile.TemporaryDirectory() as folder:
+    with (
+        scratch_float_image("lattice", _NODES * _NODES, _NODES) as colors,
+        scratch_scene("lattice") as scene,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         colors.pixels.foreach_set(lattice.ravel())
         settings.apply_to(scene)
         output = scene.render.image_settings
         output.file_format, output.color_mode, output.color_depth = "TIFF", "RGB", "16"
         output.tiff_codec = "NONE"
-        path = str(Path(folder, "view.tif"))
-        colors.save_render(path, scene=scene)
-        with scratch_image(bpy.data.images.load(path)) as saved:
-            saved.colorspace_settings.is_data = True
+        path = Path(folder, "view.tif")
+        colors.save_render(str(path), scene=scene)
+        with scratch_image("baked", path) as saved:
+            assign(saved.colorspace_settings, {"is_data": True})
             saved.pixels.foreach_get(lattice.reshape(-1))
     return Table(lattice)
 

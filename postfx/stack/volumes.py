@@ -110,12 +110,13 @@ def _between(start: Any, end: Any, weight: float) -> Any:
 
 def _presence(volume: Any, position: Vector) -> float:
     """1 inside, easing to 0 at the blend distance from its surface."""
+    radii: Any
     if volume.type == "EMPTY":
         center, radii = Vector(), Vector((volume.empty_display_size,) * 3)
     else:
         low, high = Vector(volume.bound_box[0]), Vector(volume.bound_box[6])
         center, radii = (low + high) / 2, (high - low) / 2
-    offset = volume.matrix_world.inverted_safe() @ position - center
+    offset: Any = volume.matrix_world.inverted_safe() @ position - center
     if volume.postfx.shape == "box":
         nearest = Vector([max(-r, min(r, x)) for x, r in zip(offset, radii, strict=True)])
     else:

@@ -1,6 +1,26 @@
+"""Panels, menus and the wipe's handle."""
+
+from typing import Any
+
+import bpy
+
+from . import look_picker, menus, overrides, panels, wipe_handle
+
+_CLASSES: list[Any] = [
+    cls for module in (menus, overrides, panels, wipe_handle) for cls in module.CLASSES
+]
+_VIEW_MENU: Any = bpy.types.VIEW3D_MT_view
+
+
 def register() -> None:
-    pass
+    look_picker.register()
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    _VIEW_MENU.append(menus.draw_in_view_menu)
 
 
 def unregister() -> None:
-    pass
+    _VIEW_MENU.remove(menus.draw_in_view_menu)
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
+    look_picker.unregister()

@@ -14,12 +14,13 @@ import gpu
 
 from ..errors import PostFXError, describe
 from ..pipeline.runner import Timings
+from ..pipeline.transfer import bound
 from ..stack.view_transform import is_baked, view_transform
 from .capture import Route
-from .painter import Painter, Redraw
+from .painter import Buffers, Painter, Redraw
 from .request import Request, request_for
 from .scene_state import SceneState
-from .view import looked_through, view_of
+from .view import Box, looked_through, view_of
 
 
 @dataclass
@@ -62,18 +63,20 @@ def after_view() -> None:
         state.error = request or ""
         state.free()
         return
-    with _reporting(state):
-        redraw = _decide(context, state, request)
-        state.awaits_table = bool(redraw and redraw.needs_transform and not is_baked(request.colors))
+    with _reporting(state), _buffers(state.scene_buffer) as buffers:
+        redraw = _decide(context, state, request, buffers)
+        state.awaits_table = bool(
+            redraw and redraw.needs_transform and not is_baked(request.colors)
+        )
         if redraw is None or state.painter is None or state.awaits_table:
             return
         state.redraw = redraw
         # Blender refuses draw_view3d until POST_PIXEL.
         state.is_pending = redraw.route is Route.OFFSCREEN
         if not state.is_pending:
-            state.painter.paint(context, redraw, state.scene_buffer, scene_state)
+            state.painter.paint(context, redraw, buffers, scene_state)
         if not (state.is_pending and had_error):
-            state.painter.prepare(redraw)
+            state.painter.prepare(redraw, buffers)
 
 
 def after_pixels() -> None:
@@ -85,7 +88,8 @@ def after_pixels() -> None:
     if state.painter and state.redraw and not state.error:
         with _reporting(state):
             if state.is_pending:
-                state.painter.paint(context, state.redraw, scene_buffer, scene_state)
+                with _buffers(scene_buffer) as buffers:
+                    state.painter.paint(context, state.redraw, buffers, scene_state)
             if state.redraw.request.histogram:
                 state.painter.histogram.draw(context)
 
@@ -114,8 +118,15 @@ def keep_up() -> None:
         regions.pop(address).free()
 
 
-def states_in(area: Any) -> list[RegionState]:
-    return [regions[x.as_pointer()] for x in area.regions if x.as_pointer() in regions]
+def states_in(place: Any) -> list[RegionState]:
+    """Those of an area, or of all a screen's."""
+    addresses = (x.as_pointer() for area in getattr(place, "areas", [place]) for x in area.regions)
+    return [regions[address] for address in addresses if address in regions]
+
+
+def picture_box(region: Any) -> Box | None:
+    state = regions.get(region.as_pointer())
+    return state.redraw.view.box if state and state.redraw else None
 
 
 def redraw_all() -> None:
@@ -138,14 +149,21 @@ def _request(scene: Any, space: Any, region_data: Any) -> Request | str | None:
         return describe(error)
 
 
-def _decide(context: Any, state: RegionState, request: Request) -> Redraw | None:
+def _decide(context: Any, state: RegionState, request: Request, buffers: Buffers) -> Redraw | None:
     space, region_data = context.space_data, context.region_data
     camera = looked_through(region_data, space, context.scene)
     view = view_of(context.region, region_data, space, context.scene, camera)
     if view is None:
         return None
     state.painter = state.painter or Painter()
-    return state.painter.decide(context, request, view, state.scene_buffer, scene_state)
+    return state.painter.decide(context, request, view, buffers, scene_state)
+
+
+@contextmanager
+def _buffers(scene_buffer: Any) -> Iterator[Buffers]:
+    """Making a GPUOffScreen unbinds the active buffer; leaving this binds it again."""
+    with bound(gpu.state.active_framebuffer_get()) as overlay_buffer:
+        yield Buffers(scene_buffer, overlay_buffer)
 
 
 @contextmanager

@@ -27,6 +27,14 @@ HOLD_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
+class Buffers:
+    """A viewport's own, valid for one redraw."""
+
+    scene: GPUFrameBuffer
+    overlay: GPUFrameBuffer
+
+
+@dataclass(frozen=True)
 class Redraw:
     """The decisions for one redraw."""
 
@@ -59,7 +67,7 @@ class Painter:
         context: Any,
         request: Request,
         view: View,
-        scene_buffer: GPUFrameBuffer,
+        buffers: Buffers,
         state: SceneState,
     ) -> Redraw:
         """In POST_VIEW, while the depth buffer is still free of gizmos."""
@@ -74,7 +82,7 @@ class Painter:
         needs = request.needs() - {Input.VELOCITY}
         inputs: dict[Hashable, GPUTexture] = {}
         if needs == {Input.DEPTH} and is_plain and not space.shading.show_xray:
-            inputs[Input.DEPTH] = self._capture.depth(context, view, scene_buffer)
+            inputs[Input.DEPTH] = self._capture.depth(context, view, buffers.scene)
         elif needs:
             depsgraph = context.evaluated_depsgraph_get()
             inputs = self._geometry.get(needs, view, space, depsgraph, state)
@@ -92,20 +100,18 @@ class Painter:
             request, view, camera, cut, route, backdrop, in_scene_buffer, needs_transform, inputs
         )
 
-    def prepare(self, redraw: Redraw) -> None:
+    def prepare(self, redraw: Redraw, buffers: Buffers) -> None:
         """In POST_VIEW, before gizmos join the backdrop in the overlay buffer."""
         if redraw.in_scene_buffer and redraw.backdrop.pattern is not Pattern.NONE:
-            self._presenter.clear_backdrop(redraw.view.box)
+            self._presenter.clear_backdrop(redraw.view.box, buffers.overlay)
 
-    def paint(
-        self, context: Any, redraw: Redraw, scene_buffer: GPUFrameBuffer, state: SceneState
-    ) -> None:
+    def paint(self, context: Any, redraw: Redraw, buffers: Buffers, state: SceneState) -> None:
         scene, request, view = context.scene, redraw.request, redraw.view
         captured = self._held_capture(context, redraw, state)
         if captured is None:
             is_solid = context.space_data.shading.type == "SOLID"
             fill = redraw.backdrop if is_solid else Backdrop(Pattern.NONE)
-            captured = self._capture.color(redraw.route, context, view, scene_buffer, fill)
+            captured = self._capture.color(redraw.route, context, view, buffers.scene, fill)
             self.route = redraw.route
         self._last = (redraw, captured, state.revision)
 
@@ -125,10 +131,16 @@ class Painter:
         timings = self.timings if request.timings else None
         result = self._pipeline.run(request.stack, frame, request.inspection, timings)
         if redraw.in_scene_buffer:
-            self._presenter.as_scene_light(result, view.box, scene_buffer)
+            self._presenter.as_scene_light(result, view.box, buffers.scene)
         else:
             self._presenter.under_overlays(
-                result, view.box, captured, transform, redraw.backdrop, context.region
+                result,
+                view.box,
+                captured,
+                transform,
+                redraw.backdrop,
+                context.region,
+                buffers.overlay,
             )
         if request.histogram:
             self.histogram.measure(result, transform)

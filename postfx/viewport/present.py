@@ -40,10 +40,11 @@ class Presenter:
         view: ViewTransform,
         backdrop: Backdrop,
         region: Any,
+        overlay_buffer: GPUFrameBuffer,
     ) -> None:
-        """Into the active overlay buffer, which no view transform touches."""
-        overlays = upload(read_color(gpu.state.active_framebuffer_get(), box), precise=False)
-        with _only(box):
+        """Into the overlay buffer, which no view transform touches."""
+        with bound(overlay_buffer), _only(box):
+            overlays = upload(read_color(overlay_buffer, box), precise=False)
             self._under_overlays.draw(
                 picture=result.buffer.texture_color,
                 scene=captured.raw,
@@ -54,9 +55,9 @@ class Presenter:
                 **backdrop.arguments(region),
             )
 
-    def clear_backdrop(self, box: Box) -> None:
-        """Take the backdrop out of the active overlay buffer, so that the scene's buffer shows."""
-        with _only(box):
+    def clear_backdrop(self, box: Box, overlay_buffer: GPUFrameBuffer) -> None:
+        """Take the backdrop out of the overlay buffer, so that the scene's buffer shows."""
+        with bound(overlay_buffer), _only(box):
             self._blank.draw(color=(0.0, 0.0, 0.0, 0.0))
 
 

@@ -84,7 +84,9 @@ def view_settings(shading: Any, scene: Any) -> ViewSettings:
     settings = ViewSettings.of(scene)
     if shading.type == "SOLID":
         return ViewSettings(settings.display)
-    is_lit = shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render
+    is_lit = (
+        shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render
+    )
     if engine_of(shading, scene) == "WORKBENCH" or is_lit or shows_world(shading):
         return settings
     return ViewSettings(settings.display, settings.view_transform, settings.look)

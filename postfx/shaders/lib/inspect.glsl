@@ -25,7 +25,8 @@ vec4 show_false_color(vec3 color)
   return vec4(srgb_to_linear(band), 1.0);
 }
 
-vec4 wipe(vec2 uv, vec4 before, vec4 after, float position)
+vec4 wipe(vec2 pixel, vec4 before, vec4 after, float position)
 {
-  return uv.x < position ? before : after;
+  float line = floor(position * buffer_size().x);
+  return floor(pixel.x) == line ? vec4(1.0) : (pixel.x < line ? before : after);
 }

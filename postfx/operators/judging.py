@@ -1,0 +1,69 @@
+"""Buttons that change what one viewport shows, and never a final frame."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.props import StringProperty
+from bpy.types import Operator
+
+from ..viewport.handlers import picture_box
+from .base import Action
+
+
+class _InViewport:
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(context.space_data and context.space_data.type == "VIEW_3D")
+
+
+class POSTFX_OT_view(_InViewport, Action):
+    """Show this in the viewport, in place of the result"""
+
+    bl_idname = "postfx.view"
+    bl_label = "View"
+    bl_options = {"INTERNAL"}
+
+    view: StringProperty(default="result", options={"SKIP_SAVE"})
+    uid: StringProperty(options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> None:
+        settings = context.space_data.shading.postfx
+        is_shown = (settings.view, settings.view_uid) == (self.view, self.uid)
+        settings.view, settings.view_uid = ("result", "") if is_shown else (self.view, self.uid)
+
+
+class POSTFX_OT_solo(_InViewport, Action):
+    """Show this effect alone in the viewport, or all of them again"""
+
+    bl_idname = "postfx.solo"
+    bl_label = "Solo"
+    bl_options = {"INTERNAL"}
+
+    uid: StringProperty(options={"SKIP_SAVE"})
+
+    def act(self, context: Any) -> None:
+        settings = context.space_data.shading.postfx
+        settings.solo_uid = "" if settings.solo_uid == self.uid else self.uid
+
+
+class POSTFX_OT_drag_wipe(_InViewport, Operator):
+    """Drag the line between before and after"""
+
+    bl_idname = "postfx.drag_wipe"
+    bl_label = "Before / After"
+    bl_options = {"INTERNAL"}
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        if box := picture_box(context.region):
+            context.space_data.shading.postfx.wipe = (event.mouse_region_x - box[0]) / box[2]
+            context.area.tag_redraw()
+        is_done = event.type == "ESC" or (event.type == "LEFTMOUSE" and event.value == "RELEASE")
+        return {"FINISHED" if is_done else "RUNNING_MODAL"}
+
+
+CLASSES = (POSTFX_OT_view, POSTFX_OT_solo, POSTFX_OT_drag_wipe)

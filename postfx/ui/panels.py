@@ -1,0 +1,123 @@
+"""The panels, in the 3D viewport's sidebar and in the Properties editor."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import Panel
+
+from .effect_list import draw_stack
+from .overrides import draw_overrides
+from .widgets import button, viewport_settings
+
+
+class _InSidebar:
+    bl_space_type: Any = "VIEW_3D"
+    bl_region_type: Any = "UI"
+    bl_category = "PostFX"
+
+
+class _InProperties:
+    bl_space_type: Any = "PROPERTIES"
+    bl_region_type: Any = "WINDOW"
+    bl_context = "render"
+
+
+class _Stack:
+    bl_label = "PostFX"
+    layout: Any
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.scene.postfx, "enabled", text="")
+
+    def draw(self, context: Any) -> None:
+        draw_stack(self.layout, context)
+
+
+class _Output:
+    bl_label = "Final Frames"
+    layout: Any
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        for operator, title in (("postfx.render", "Render"), ("postfx.playblast", "Viewport")):
+            split = layout.split(factor=0.27, align=True)
+            split.label(text=title)
+            row = split.row(align=True)
+            row.operator(operator, text="Image", icon="RENDER_STILL")
+            button(row, operator, {"text": "Animation", "icon": "RENDER_ANIMATION"}, animation=True)
+        layout.use_property_split, layout.use_property_decorate = True, False
+        layout.prop(context.scene.postfx, "reference_height")
+        layout.prop(context.scene.postfx, "keep_raw")
+
+
+class POSTFX_PT_stack(_Stack, _InSidebar, Panel):
+    def draw_header_preset(self, context: Any) -> None:
+        settings = viewport_settings(context)
+        icon = "RESTRICT_VIEW_OFF" if settings.enabled else "RESTRICT_VIEW_ON"
+        self.layout.prop(settings, "enabled", text="", icon=icon)
+
+
+class POSTFX_PT_output(_Output, _InSidebar, Panel):
+    pass
+
+
+class POSTFX_PT_judge(_InSidebar, Panel):
+    bl_label = "Inspect"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = viewport_settings(context)
+        row = layout.row(align=True)
+        for view, text in (("result", "Result"), ("depth", "Depth"), ("false_color", "Exposure")):
+            button(row, "postfx.view", {"text": text, "depress": settings.view == view}, view=view)
+        row = layout.row()
+        row.prop(settings, "use_wipe")
+        slider = row.row()
+        slider.active = settings.use_wipe
+        slider.prop(settings, "wipe", text="")
+        layout.prop(settings, "show_histogram")
+        layout.prop(settings, "show_timings")
+
+
+class POSTFX_PT_volumes(_InSidebar, Panel):
+    bl_label = "Volumes and Cameras"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        row = layout.row(align=True)
+        button(row, "postfx.add_volume", {"text": "Add Box", "icon": "CUBE"}, shape="box")
+        button(row, "postfx.add_volume", {"text": "Add Sphere", "icon": "SPHERE"}, shape="sphere")
+        if context.object:
+            layout.label(text=context.object.name, icon="OBJECT_DATA", translate=False)
+            draw_overrides(layout, context)
+
+
+class POSTFX_PT_render_stack(_Stack, _InProperties, Panel):
+    pass
+
+
+class POSTFX_PT_render_output(_Output, _InProperties, Panel):
+    bl_parent_id = "POSTFX_PT_render_stack"
+
+
+class POSTFX_PT_object(_InProperties, Panel):
+    bl_label = "PostFX Overrides"
+    bl_context = "object"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Any) -> None:
+        draw_overrides(self.layout, context)
+
+
+CLASSES = (
+    POSTFX_PT_stack,
+    POSTFX_PT_output,
+    POSTFX_PT_judge,
+    POSTFX_PT_volumes,
+    POSTFX_PT_render_stack,
+    POSTFX_PT_render_output,
+    POSTFX_PT_object,
+)

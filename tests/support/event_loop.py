@@ -1,0 +1,74 @@
+"""Runs pytest beside a live Blender window.
+
+pytest has a thread of its own. A test is a generator that runs on Blender's main thread, where
+each `yield` lets the event loop turn; `yield seconds` lets it turn for that long.
+"""
+
+import inspect
+import os
+import queue
+import sys
+import threading
+import time
+from concurrent.futures import Future
+
+import bpy
+import pytest
+
+_calls = queue.SimpleQueue()
+
+
+def on_main_thread(function, *arguments, **named):
+    future = Future()
+    _calls.put((lambda: function(*arguments, **named), future))
+    return future.result()
+
+
+def drive(steps):
+    if not inspect.isgenerator(steps):
+        return
+    done = object()
+    while (pause := on_main_thread(next, steps, done)) is not done:
+        time.sleep(pause or 0.02)
+
+
+class _MainThreadTests:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector, name, obj):
+        if name.startswith("test_") and inspect.isgeneratorfunction(obj):
+            setattr(collector.obj, name, _as_plain_test(obj))
+            return list(collector._genfunctions(name, getattr(collector.obj, name)))
+        return None
+
+
+def _as_plain_test(generator):
+    def test(**fixtures):
+        drive(generator(**fixtures))
+
+    test.__signature__, test.__name__ = inspect.signature(generator), generator.__name__
+    test.pytestmark = getattr(generator, "pytestmark", [])
+    return test
+
+
+def _serve():
+    if not _calls.empty():
+        call, future = _calls.get()
+        try:
+            with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+                result = call()
+        except BaseException as error:
+            future.set_exception(error)
+        else:
+            future.set_result(result)
+    return 0.01
+
+
+def run_pytest(arguments):
+    def main():
+        status = pytest.main([*arguments, "--capture=sys"], plugins=[_MainThreadTests()])
+        sys.stdout.flush()
+        os._exit(status)
+
+    bpy.context.preferences.view.show_splash = False
+    bpy.app.timers.register(_serve, persistent=True)
+    threading.Thread(target=main, daemon=True).start()

@@ -1,0 +1,110 @@
+"""A live window: its viewport, its screen's pixels, and waiting for it to settle."""
+
+import os
+import struct
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+from bl_ext.user_default.postfx.viewport import handlers
+
+_redraws = []
+
+
+def _count_redraw():
+    _redraws.append(time.monotonic())
+
+
+def start_counting():
+    bpy.types.SpaceView3D.draw_handler_add(_count_redraw, (), "WINDOW", "POST_PIXEL")
+
+
+def redraws():
+    return len(_redraws)
+
+
+def window():
+    return bpy.context.window_manager.windows[0]
+
+
+def area(kind="VIEW_3D"):
+    return next(x for x in window().screen.areas if x.type == kind)
+
+
+def space():
+    return area().spaces.active
+
+
+def region(kind="WINDOW"):
+    return next(x for x in area().regions if x.type == kind)
+
+
+def state(of=None):
+    return handlers.regions[(of or region()).as_pointer()]
+
+
+def in_viewport():
+    return bpy.context.temp_override(window=window(), area=area(), region=region())
+
+
+def until(condition, seconds=240):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        yield
+
+
+def settle(quiet=0.35, force=True):
+    """Until the viewport has redrawn, then rested."""
+    count = redraws()
+    if force:
+        area().tag_redraw()
+    yield from until(lambda: redraws() > count)
+
+    def is_quiet():
+        is_compiling = bpy.app.is_job_running("SHADER_COMPILATION")
+        return time.monotonic() - _redraws[-1] > quiet and not is_compiling
+
+    yield from until(is_quiet)
+    count = redraws()
+    yield 0.15  # a redraw that was long may have starved the timers
+    if redraws() > count:
+        yield from settle(quiet)
+
+
+def screen():
+    """What the X server shows, as RGB integers, bottom row first."""
+    dump = Path(os.environ["POSTFX_SCREEN"]).read_bytes()
+    header = struct.unpack(">25I", dump[:100])
+    width, height, start = header[4], header[5], header[0] + 12 * header[19]
+    pixels = np.frombuffer(dump, np.uint8, width * height * 4, start).reshape(height, width, 4)
+    return pixels[::-1, :, 2::-1].astype(int)
+
+
+def shown(of=None):
+    of = of or region()
+    return screen()[of.y : of.y + of.height, of.x : of.x + of.width]
+
+
+def camera_frame():
+    """The pixels inside the camera's frame, and their box in the region."""
+    scene, view = bpy.context.scene, region()
+    corners = [scene.camera.matrix_world @ x for x in scene.camera.data.view_frame(scene=scene)]
+    clips = np.array([view.data.perspective_matrix @ corner.to_4d() for corner in corners])
+    places = (clips[:, :2] / clips[:, 3:] + 1) / 2 * (view.width, view.height)
+    (left, bottom), (right, top) = (
+        places.min(0).round().astype(int),
+        places.max(0).round().astype(int),
+    )
+    return shown()[bottom:top, left:right]
+
+
+def press(key, **options):
+    where = {"x": region().x + region().width // 2, "y": region().y + region().height // 2}
+    window().event_simulate("MOUSEMOVE", "NOTHING", **where | options)
+    yield
+    for value in ("PRESS", "RELEASE"):
+        window().event_simulate(key, value, **where | options)
+        yield

@@ -39,5 +39,5 @@ def dithered(display: PixelArray, intensity: float) -> Any:
     steps = display * 255 + 0.5
     color = display[..., :3]
     # Black and white stay pure.
-    steps[..., :3] += noise * (0.84 * intensity) * ((color > 0) & (color < 1))
+    steps[..., :3] += noise * (0.84 * intensity) * ((color > 1e-4) & (color < 1 - 1e-4))
     return np.clip(steps, 0, 255).astype(np.uint8)

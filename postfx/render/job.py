@@ -30,6 +30,7 @@ from .shot import (
     read_shot,
     scene_depsgraph,
     selections,
+    tag_settings,
 )
 from .video import Video
 
@@ -64,6 +65,7 @@ class Job:
     def begin(self) -> None:
         """Before Blender copies its output settings."""
         scene, render = self.scene, self.scene.render
+        tag_settings(scene)
         try:
             self._check()
             if not render.use_overwrite and not render.is_movie_format and not self._is_raw_only:

@@ -146,7 +146,16 @@ def frame_rate(scene: Any) -> float:
     return float(scene.render.fps / scene.render.fps_base)
 
 
+def tag_settings(scene: Any) -> None:
+    """A script's changes to our properties reach an evaluated copy only after a tag."""
+    scene.update_tag()
+    for owner in scene.objects:
+        if owner.postfx.effects:
+            owner.update_tag(refresh={"OBJECT"})
+
+
 def scene_depsgraph(scene: Any) -> Any:
+    tag_settings(scene)
     layer = bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
     with bpy.context.temp_override(scene=scene, view_layer=layer):
         return bpy.context.evaluated_depsgraph_get()

@@ -29,8 +29,8 @@ def state_of(scene):
     render = scene.render
     owners = (render, render.image_settings, scene.view_layers[0], scene.camera.data.dof)
     settings = [
-        {name: str(getattr(value, "__getitem__", None) and value[:]) + str(value)[:60] for name, value in plain_settings(owner).items()}
-        for owner in (*owners, *scene.objects)
+        {name: x[:] if isinstance(x, bpy.types.bpy_prop_array) else str(x) for name, x in values.items()}
+        for values in map(plain_settings, (*owners, *scene.objects))
     ]
     blocks = (bpy.data.scenes, bpy.data.objects, bpy.data.cameras, bpy.data.actions)
     images = [image.name for image in bpy.data.images if image.type != "RENDER_RESULT"]

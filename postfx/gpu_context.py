@@ -31,6 +31,10 @@ def ensure() -> None:
     except (RuntimeError, SystemError) as error:
         raise PostFXError(NO_DRIVER) from error
     if not _works():
+        # After EEVEE or Workbench has drawn a frame, Blender 5 leaves no context active until the
+        # render ends. Freeing the engine's kept data, which this does, makes one active again.
+        bpy.data.scenes[0].update_render_engine()
+    if not _works():
         raise PostFXError(NO_DRIVER)
 
 

@@ -11,7 +11,7 @@ _SAMPLES = {"low": (2, 5), "medium": (3, 6), "high": (6, 10)}  # slices, and ste
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     size, (slices, steps) = half(fx.size), _SAMPLES[p.quality]
-    surface = {"depth": fx.depth, "normal": fx.normal}
+    surface = {"depth": fx.depth, "normal": fx.face_normal}
     hidden = fx.draw("occlusion_horizons", size, slices=slices, steps=steps, **surface)
     for axis in ((1, 0), (0, 1)):
         hidden = fx.draw("occlusion_blur", size, hidden=hidden, axis=axis, **surface)
@@ -69,6 +69,6 @@ EFFECT = Effect(
     ),
     run=run,
     neutral=lambda p: p.intensity <= 0,
-    needs=(Input.DEPTH, Input.NORMAL),
+    needs=(Input.DEPTH,),
     previews={"occlusion": "Occlusion"},
 )

@@ -10,7 +10,7 @@ from ..pipeline import Bool, Category, Color, Effect, Float, Image, Input, Passe
 def run(fx: Passes, image: Image, p: Values) -> Image:
     edges = fx.draw("outline_edges", depth=fx.depth)
     if p.use_creases:
-        edges = fx.draw("outline_creases", edges=edges, depth=fx.depth, normal=fx.normal)
+        edges = fx.draw("outline_creases", edges=edges, depth=fx.depth, normal=fx.face_normal)
     # A wide line shows a longer step, and hides the detail that a wider fit loses.
     strokes = fx.draw("outline_strokes", edges=edges, window=min(3.0 + p.width / 2, 8.0))
     # A line thinner than a pixel is drawn one wide, and fainter.
@@ -84,5 +84,5 @@ EFFECT = Effect(
     ),
     run=run,
     neutral=lambda p: p.width <= 0 and p.lines_only <= 0,
-    needs=lambda p: (Input.DEPTH, Input.NORMAL) if p.use_creases else (Input.DEPTH,),
+    needs=(Input.DEPTH,),
 )

@@ -97,13 +97,20 @@ class Passes:
 
     @property
     def normal(self) -> Image:
-        """View-space unit normals in RGB; zero on the background."""
-        return self._supplied_or_derived(Input.NORMAL, "lib/geometry:normal_from_depth")
+        """View-space shading normals in RGB; zero on the background."""
+        return self._if_supplied(Input.NORMAL) or self.face_normal
+
+    @property
+    def face_normal(self) -> Image:
+        """The same from depth alone: faceted, but free of bump and normal maps."""
+        return self._from_depth("lib/geometry:normal_from_depth")
 
     @property
     def velocity(self) -> Image:
         """Pixels moved per frame in RG."""
-        return self._supplied_or_derived(Input.VELOCITY, "lib/geometry:velocity_from_camera")
+        return self._if_supplied(Input.VELOCITY) or self._from_depth(
+            "lib/geometry:velocity_from_camera"
+        )
 
     @property
     def frame_number(self) -> int:
@@ -153,13 +160,14 @@ class Passes:
                 )
         return scaled
 
-    def _supplied_or_derived(self, kind: Input, function: str) -> Image:
-        recording = self._recording
-        if kind in recording.frame.inputs:
-            return self.supplied(kind, kind.value)
-        if kind not in recording.derived:
-            recording.derived[kind] = self.draw(function, depth=self.depth)
-        return recording.derived[kind]
+    def _if_supplied(self, kind: Input) -> Image | None:
+        return self.supplied(kind, kind.value) if kind in self._recording.frame.inputs else None
+
+    def _from_depth(self, function: str) -> Image:
+        derived = self._recording.derived
+        if function not in derived:
+            derived[function] = self.draw(function, depth=self.depth)
+        return derived[function]
 
     def _find(self, function: str | glsl.Function) -> glsl.Function:
         if isinstance(function, glsl.Function):

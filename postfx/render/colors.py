@@ -31,6 +31,12 @@ def straight(pixels: PixelArray) -> PixelArray:
     return divided
 
 
+def grey(pixels: PixelArray) -> PixelArray:
+    result = pixels.copy()
+    result[..., :3] = pixels[..., :3] @ np.array([[0.2126], [0.7152], [0.0722]], dtype=np.float32)
+    return result
+
+
 def dithered(display: PixelArray, intensity: float) -> Any:
     """Bytes from display values, with triangular noise of one step at intensity 1, as Blender's."""
     chance = np.random.default_rng(0)

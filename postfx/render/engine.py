@@ -15,7 +15,7 @@ from ..geometry.meshes import members, unseen_members
 from ..pipeline import Input
 from ..pipeline.effect import Stack
 from ..pipeline.params import Selection
-from ..scratch import assign, plain_settings
+from ..scratch import assign, plain_settings, scratch_float_image
 from ..stack.camera import frame_size
 from ..stack.panes import UNSEEN, panes
 from . import cryptomatte, image_files, writer
@@ -36,6 +36,11 @@ def has_all_passes(scene: Any) -> bool:
     return scene.render.engine == "CYCLES" or "EEVEE" in scene.render.engine
 
 
+def keeps_panes_in_graph(scene: Any) -> bool:
+    """An engine without ray visibility has them hidden outright."""
+    return has_all_passes(scene) or not panes(scene)
+
+
 def has_vectors(scene: Any) -> bool:
     return has_all_passes(scene) and not scene.render.use_motion_blur
 
@@ -53,8 +58,8 @@ def prepare(
     if any(effect.replaces_engine_motion_blur for effect in effects):
         overrides.set("render", "", "use_motion_blur", False)
     for name in panes(scene):
-        for ray, value in UNSEEN.items():
-            overrides.set("object", name, ray, value)
+        for switch, value in (UNSEEN if has_all_passes(scene) else {"hide_render": True}).items():
+            overrides.set("object", name, switch, value)
 
     wanted = [_PASSES[need] for need in needs if need in _PASSES]
     if any(is_in_cryptomatte(scene, selection) for selection in selections(needs)):
@@ -99,7 +104,6 @@ def read_render_result(scene: Any) -> Layers:
         color_depth="32",
         exr_codec="NONE",
         use_preview=False,
-        color_management="FOLLOW_SCENE",
         **({"views_format": "MULTIVIEW"} if render.use_multiview else {}),
     )
     # Blender adjusts many of these by itself when the format changes.
@@ -113,6 +117,9 @@ def read_render_result(scene: Any) -> Layers:
         path = Path(folder, "render.exr")
         try:
             assign(settings, exact)
+            if settings.color_management == "OVERRIDE":  # switching it off would reset it
+                with scratch_float_image("linear", 1, 1) as linear:
+                    settings.linear_colorspace_settings.name = linear.colorspace_settings.name
             if render.use_multiview and not result.is_multiview:
                 with suppress(RuntimeError):  # the image learns of its views from a failed try
                     result.save_render(str(path), scene=scene)

@@ -98,7 +98,9 @@ class Job:
         if self._awaits_shot:
             self._awaits_shot = False
             self._shot = read_shot(self.scene, depsgraph)
-            if engine.needs_geometry(self.scene, self._needs):
+            if engine.needs_geometry(self.scene, self._needs) and engine.keeps_panes_in_graph(
+                self.scene
+            ):
                 self._shot.geometry = collect_geometry(depsgraph, self._needs)
 
     def after_frame(self) -> None:
@@ -111,8 +113,10 @@ class Job:
         raw = engine.raw_frame(scene, layers, shot, self._needs, self._previous_pose)
         masks = set(selections(self._needs)) - next(iter(raw.views.values())).inputs.keys()
         if masks:
-            geometry = shot.geometry or collect_geometry(scene_depsgraph(scene), self._needs)
-            draw_missing(raw, masks, geometry)
+            if shot.geometry is None:
+                scene.frame_set(scene.frame_current)  # the viewport's graph has not followed
+                shot.geometry = collect_geometry(scene_depsgraph(scene), self._needs)
+            draw_missing(raw, masks, shot.geometry)
         shot.geometry = None
 
         written = self._redirect.written(with_empty=scene.render.is_movie_format)

@@ -17,7 +17,7 @@ from ..scratch import assign
 class Overrides:
     def __init__(self, scene: Any) -> None:
         self._scene = scene
-        self._originals: dict[tuple[str, ...], Any] = {}
+        self._originals: dict[tuple[str, str, str], Any] = {}
 
     def set(self, kind: str, name: str, attribute: str, value: Any) -> bool:
         """Change `attribute` of the thing that `_owner` finds. Returns whether it is overridden."""

@@ -32,6 +32,9 @@ class Video:
         self._views: list[str] = []
 
     def add(self, number: int, picture: Picture) -> None:
+        settings = self._scene.render.image_settings
+        if len(picture.views) > 1 and settings.views_format == "STEREO_3D":
+            picture = writer.packed_stereo(picture, self._scene)
         height, width = next(iter(picture.views.values())).shape[:2]
         if self._frames and self._size != (width, height):
             raise PostFXError(f"Frame {number} has another size than the video's first frame")
@@ -49,14 +52,10 @@ class Video:
         scene = self._scene.copy()  # with the codec, the sound strips and the speakers
         try:
             self._set_colors(scene)
-            self._set_frames(scene, step)
-            with staged(target) as path:
-                scene.render.filepath = str(path.with_name("video"))
-                try:
-                    scratch_render(scene, animation=True)
-                except RuntimeError as error:
-                    raise PostFXError(f"Can't encode {target.name}: {error}") from error
-                self._name_like(path)
+            self._set_range(scene, step)
+            for view in self._views:
+                with staged(target.with_stem(target.stem + self._suffix(view))) as path:
+                    self._encode_view(scene, view, path)
         finally:
             action = scene.animation_data and scene.animation_data.action
             bpy.data.scenes.remove(scene)
@@ -74,15 +73,6 @@ class Video:
         known = self._scene.render.views.get(view)
         return known.file_suffix if known and len(self._views) > 1 else ""
 
-    def _name_like(self, path: Path) -> None:
-        files = [file for file in path.parent.iterdir() if file.stat().st_size]
-        if not files:
-            raise PostFXError(f"Blender did not encode {path.name}; its console output says why")
-        for file in files:
-            suffixes = (self._suffix(view) for view in self._views)
-            suffix = next((x for x in suffixes if file.stem.endswith(x)), "")
-            file.rename(path.with_stem(path.stem + suffix))
-
     def _set_colors(self, scene: Any) -> None:
         """One view transform for the whole video, unless the frames differ in theirs."""
         kinds = {(frame.colors, frame.display_referred) for frame in self._frames.values()}
@@ -94,30 +84,38 @@ class Video:
         scene.render.image_settings.color_management = "FOLLOW_SCENE"
         (ViewSettings() if is_display or len(kinds) > 1 else colors).apply_to(scene)
 
-    def _set_frames(self, scene: Any, step: int) -> None:
+    def _set_range(self, scene: Any, step: int) -> None:
         first, last = min(self._frames), max(self._frames)
         scene.frame_end = max(scene.frame_end, last)
         assign(scene, {"frame_start": first, "frame_end": last, "frame_step": step})
         sizes = {"resolution_x": self._size[0], "resolution_y": self._size[1]}
         switches = dict.fromkeys(("use_border", "use_compositing", "use_stamp"), False)
         assign(scene.render, {**sizes, **switches, "resolution_percentage": 100})
-        assign(scene.render, {"use_sequencer": True, "use_multiview": len(self._views) > 1})
+        assign(scene.render, {"use_sequencer": True, "use_multiview": False})
         scene.render.use_file_extension = True
 
+    def _encode_view(self, scene: Any, view: str, path: Path) -> None:
+        first, last = scene.frame_start, scene.frame_end
         editor = scene.sequence_editor or scene.sequence_editor_create()
-        for kind in ("raw", "preprocessed", "composite", "final"):
-            if hasattr(editor, f"use_cache_{kind}"):
-                setattr(editor, f"use_cache_{kind}", False)
         strips = editor.strips if hasattr(editor, "strips") else editor.sequences
-        start = self._path(first, self._views[0])
+        start = self._path(first, view)
         strip = strips.new_image("PostFX", str(start), _TOP_CHANNEL, first)
         shown = first
         for number in range(first + 1, last + 1):
             shown = number if number in self._frames else shown
-            strip.elements.append(self._path(shown, self._views[0]).name)
+            strip.elements.append(self._path(shown, view).name)
         strip.blend_type, strip.alpha_mode = "REPLACE", "PREMUL"
-        strip.use_multiview = len(self._views) > 1
         scene.sequencer_colorspace_settings.name = strip.colorspace_settings.name
+        scene.render.filepath = str(path.with_name("video"))
+        try:
+            scratch_render(scene, animation=True)
+        except RuntimeError as error:
+            raise PostFXError(f"Can't encode {path.name}: {error}") from error
+        strips.remove(strip)
+        encoded = next((file for file in path.parent.iterdir() if file.stat().st_size), None)
+        if encoded is None:
+            raise PostFXError(f"Blender did not encode {path.name}; its console output says why")
+        encoded.rename(path)
 
 
 def use_container(scene: Any, suffix: str) -> None:

@@ -32,6 +32,15 @@ _FORMATS = {
     ".bmp": "BMP",
     ".dpx": "DPX",
 }
+_RENDER_SETTINGS = (
+    "dither_intensity",
+    "use_multiview",
+    "views_format",
+    "ppm_factor",
+    "ppm_base",
+    "pixel_aspect_x",
+    "pixel_aspect_y",
+)
 _MEDIA_TYPES = {"FFMPEG": "VIDEO", "OPEN_EXR_MULTILAYER": "MULTI_LAYER_IMAGE"}
 
 
@@ -63,7 +72,7 @@ def output_scene(scene: Any) -> Iterator[Any]:
         if source.color_management == "OVERRIDE" and source.has_linear_colorspace:
             target.color_management = "OVERRIDE"
             target.linear_colorspace_settings.name = source.linear_colorspace_settings.name
-        for name in ("dither_intensity", "use_multiview", "views_format", "ppm_factor", "ppm_base"):
+        for name in _RENDER_SETTINGS:
             if hasattr(scene.render, name):
                 setattr(copy.render, name, getattr(scene.render, name))
         for view in scene.render.views:
@@ -78,6 +87,8 @@ def write(picture: Picture, path: Path, output: Any) -> None:
     is_linear = settings.has_linear_colorspace
     if settings.color_mode != "RGBA" and not is_linear:
         picture = replace(picture, views={n: _over_black(v) for n, v in picture.views.items()})
+    if settings.color_mode == "BW":
+        picture = replace(picture, views={n: colors.grey(v) for n, v in picture.views.items()})
     # Blender dithers only its own Render Result.
     dither = output.render.dither_intensity if settings.color_depth in ("8", "") else 0
     view = picture.colors
@@ -118,6 +129,19 @@ def display_referred(picture: Picture) -> Picture:
     return replace(picture, views=views, display_referred=True)
 
 
+def packed_stereo(picture: Picture, scene: Any) -> Picture:
+    """Both eyes in one picture, as the scene's Stereo 3D mode has them."""
+    with output_scene(scene) as output, tempfile.TemporaryDirectory() as folder:
+        exact = format_settings(
+            "TIFF", color_mode="RGB", color_depth="16", views_format="STEREO_3D"
+        )
+        assign(output.render.image_settings, exact)
+        write(picture, Path(folder, "stereo.tif"), output)
+        display = image_files.read(Path(folder, "stereo.tif"))[0].pixels
+    opaque = np.dstack((display[..., :3], np.ones_like(display[..., 0])))
+    return replace(picture, views={"": _as_light(opaque, 0, True)}, display_referred=True)
+
+
 def _transformed(pixels: PixelArray, view: ViewSettings) -> PixelArray:
     with scratch_scene("display") as scene, tempfile.TemporaryDirectory() as folder:
         view.apply_to(scene)
@@ -152,6 +176,10 @@ def _over_black(pixels: PixelArray) -> PixelArray:
 def _save(views: dict[str, PixelArray], metadata: dict[str, str], path: Path, scene: Any) -> None:
     """Through an EXR, since only an image that Blender loads can carry metadata and views."""
     attributes: dict[str, Any] = dict(metadata)
+    if hasattr(scene.render, "ppm_factor"):
+        per_inch = 0.0254 * scene.render.ppm_factor / scene.render.ppm_base
+        aspect = scene.render.pixel_aspect_x / scene.render.pixel_aspect_y
+        attributes |= {"XResolution": per_inch, "ResolutionUnit": "in", "PixelAspectRatio": aspect}
     channels, pixels = list("RGBA"), next(iter(views.values()))
     if len(views) > 1:
         attributes["multiView"] = tuple(views)

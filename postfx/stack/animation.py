@@ -24,7 +24,7 @@ def renumber(owner: Any, moves: Mapping[int, int | None]) -> None:
                 curves.remove(curve)
             elif index in moves:
                 curve.data_path = _with_index(curve.data_path, moves[index])
-    for target in _driver_targets():
+    for target in set(_driver_targets()):
         index = _index(target.data_path)
         if index in moves and (target.id == owner or target.id is None):
             # A driver that read a deleted effect is left broken, not reading a neighbour.

@@ -77,7 +77,7 @@ def _ask_blender() -> bool:
     handlers: Any = bpy.app.handlers
     lists = (handlers.depsgraph_update_pre, handlers.depsgraph_update_post)
     saved = [list(each) for each in lists]
-    with scratch_scene() as scene, captured_console():
+    with scratch_scene("trust") as scene, captured_console():
         scene["is_trusted"] = 0.0
         scene.driver_add('["is_trusted"]').driver.expression = _NEEDS_TRUST
         try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ..pipeline import Lens, Size
 from ..pipeline.frame import Camera, Rect
@@ -101,7 +101,7 @@ def engine_blurs_by_depth(shading: Any, scene: Any, camera: Any) -> bool:
 
 
 def _corner(to_region: Matrix, side: int, width: int, height: int) -> tuple[float, float]:
-    clip = to_region @ Matrix.Translation((side, side, 0)).col[3]
+    clip = to_region @ Vector((side, side, 0, 1))
     return (
         round((clip.x / clip.w + 1) * width / 2, 2),
         round((clip.y / clip.w + 1) * height / 2, 2),

@@ -16,13 +16,11 @@ def valley(optics, size=SIZE, color=WHITE):
 
 
 @pytest.mark.parametrize("optics", CAMERAS)
-@pytest.mark.parametrize("derive_normals", [False, True])
 @pytest.mark.parametrize(
     "shape", [Plane((0, -1, -50), (0.1, 1, 0.05), WHITE), Sphere((0, 0, -5), 1, WHITE)]
 )
-def test_nothing_flat_or_convex_is_shaded(shape, optics, derive_normals):
+def test_nothing_flat_or_convex_is_shaded(shape, optics):
     shot = traced.trace([shape], SIZE, sky=(1, 1, 1, 1), samples=1, **optics)
-    shot.normal = None if derive_normals else shot.normal
     assert shot.run("ambient_occlusion").min() > 0.99
 
 

@@ -10,10 +10,8 @@ WHITE = (1, 1, 1)
 CAMERAS = [{}, {"ortho_width": 3.6}]
 
 
-def ink(shapes, *, size=SIZE, optics=None, derive_normals=False, **params):
+def ink(shapes, *, size=SIZE, optics=None, **params):
     shot = traced.trace(shapes, size, sky=(1, 1, 1, 1), samples=1, **(optics or {}))
-    if derive_normals:
-        shot.normal = None
     return 1 - shot.run("outline", **params)[..., 0]
 
 
@@ -29,12 +27,10 @@ def test_a_ball_gets_an_even_smooth_ring_of_the_given_width(width):
 
 
 @pytest.mark.parametrize("optics", CAMERAS)
-@pytest.mark.parametrize("derive_normals", [False, True])
-def test_a_textured_floor_at_a_grazing_angle_gets_no_line(optics, derive_normals):
+def test_a_textured_floor_at_a_grazing_angle_gets_no_line(optics):
     ground = Plane((0, 0, -150 if optics else -5), (0.02, 1, 0.01 if optics else 0.3), WHITE)
     ground.color = traced.checker((0.1, 0.1, 0.1), WHITE)
     shot = traced.trace([ground], SIZE, **optics)
-    shot.normal = None if derive_normals else shot.normal
     assert np.isfinite(shot.depth).all()
     assert shot.depth.max() > 10 * shot.depth.min()
     assert np.array_equal(shot.run("outline"), shot.color)
@@ -53,18 +49,17 @@ def test_a_step_gets_a_line_from_the_threshold_on(optics):
 
 
 @pytest.mark.parametrize("optics", CAMERAS)
-@pytest.mark.parametrize("derive_normals", [False, True])
-def test_a_fold_gets_a_line_from_the_crease_angle_on(optics, derive_normals):
+def test_a_fold_gets_a_line_from_the_crease_angle_on(optics):
     corner = [Plane((0.01, 0, -5), (side, 0, 1), WHITE) for side in (-0.5, 0.5)]  # 53 degrees
-    settings = {"optics": optics, "derive_normals": derive_normals, "width": 6, "crease_width": 0.5}
+    settings = {"optics": optics, "width": 6, "crease_width": 0.5}
     np.testing.assert_allclose(ink(corner, **settings).sum(1), 3, atol=0.1)
     assert ink(corner, crease_angle=1.1, **settings).max() == 0
     assert ink(corner, use_creases=False, **settings).max() == 0
 
 
-def test_normals_need_not_have_unit_length():
+def test_bumpy_shading_normals_give_no_line():
     shot = traced.trace([card(0, 0, 5, 9, 9, WHITE)], SIZE, samples=1)
-    shot.normal *= np.random.default_rng(0).uniform(0.3, 1.2, (96, 128, 1))
+    shot.normal += np.random.default_rng(0).uniform(-1, 1, shot.normal.shape)
     assert np.array_equal(shot.run("outline"), shot.color)
 
 

@@ -29,12 +29,15 @@ def state_of(scene):
     render = scene.render
     owners = (render, render.image_settings, scene.view_layers[0], scene.camera.data.dof)
     settings = [
-        {name: x[:] if isinstance(x, bpy.types.bpy_prop_array) else str(x) for name, x in values.items()}
+        {
+            name: x[:] if isinstance(x, bpy.types.bpy_prop_array) else str(x)
+            for name, x in values.items()
+        }
         for values in map(plain_settings, (*owners, *scene.objects))
     ]
     blocks = (bpy.data.scenes, bpy.data.objects, bpy.data.cameras, bpy.data.actions)
     images = [image.name for image in bpy.data.images if image.type != "RENDER_RESULT"]
-    return settings, [x.keys() for x in blocks], images, scene.postfx.render_journal
+    return *settings, [x.keys() for x in blocks], images, scene.postfx.render_journal
 
 
 def test_a_scene_with_no_active_effect_takes_blenders_own_path(scene, tmp_path):
@@ -100,7 +103,8 @@ def test_the_scene_is_as_before(scene, tmp_path):
     before = state_of(scene)
     bpy.ops.render.render(animation=True)
     assert names(tmp_path) == ["0001.jpg", "0002.jpg", "0003.jpg"]
-    assert state_of(scene) == before
+    for found, expected in zip(state_of(scene), before, strict=True):
+        assert found == expected
 
 
 def test_a_file_saved_in_the_middle_of_a_render_opens_with_its_own_settings(scene, tmp_path):

@@ -87,7 +87,7 @@ def metadata(scene):
 def burnt_in_text(scene):
     render = scene.render
     render.resolution_x, render.resolution_y, render.use_stamp = 240, 120, True
-    for field in ("date", "render_time", "time", "filename", "scene", "camera"):
+    for field in ("date", "render_time", "time", "filename", "scene", "camera", "memory"):
         setattr(render, f"use_stamp_{field}", False)
 
 
@@ -207,6 +207,13 @@ def stereo_video(scene):
     scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "MKV", "FFV1"
 
 
+@case
+def side_by_side_video(scene):
+    stereo_video(scene)
+    stereo_side_by_side(scene)
+    scene.render.image_settings.stereo_3d_format.use_squeezed_frame = True
+
+
 @pytest.fixture(scope="module")
 def outputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outputs")
@@ -268,7 +275,7 @@ def test_dither_is_as_strong_as_blenders_and_absent_at_zero(outputs):
 def test_metadata_is_kept(outputs, name):
     ours, blenders = (open_image(path).spec() for path in pairs(outputs, name)[1])
     fields = {x.name: x.value for x in ours.extra_attribs}
-    assert {x.name for x in blenders.extra_attribs} <= fields.keys()
+    assert not {x.name for x in blenders.extra_attribs} - fields.keys()
     for key in ("Frame", "Note", "Time", "compression"):
         assert fields.get(key) == blenders.getattribute(key)
 
@@ -282,7 +289,7 @@ def test_burnt_in_text_stands_where_blenders_does_and_gets_no_effect(outputs):
     assert ours[:24, :, 2].max() == pytest.approx(0.8, abs=0.05)
 
 
-@pytest.mark.parametrize("name", ["video", "stereo_video"])
+@pytest.mark.parametrize("name", [name for name in CASES if "video" in name])
 def test_a_video_has_the_same_frames(outputs, name, scene):
     for ours, blenders in pairs(outputs, name):
         found, expected = scenes.video_frames(ours), scenes.video_frames(blenders)

@@ -222,7 +222,9 @@ def test_a_playblast_in_the_background(shot, tmp_path):
     blender(file, *POSTFX, "render", "--viewport", "--frames", "4-5")
     pictures = frames(tmp_path / "out")
     assert list(pictures) == ["0004.png", "0005.png"]
-    np.testing.assert_allclose(pictures["0004.png"][24, 30, :3], to_srgb([0.8, 0.4, 0.1]), atol=0.01)
+    np.testing.assert_allclose(
+        pictures["0004.png"][24, 30, :3], to_srgb([0.8, 0.4, 0.1]), atol=0.01
+    )
     assert np.ptp(pictures["0004.png"][:12, :, :3]) < 0.02, "the grid is in the picture"
     assert not np.array_equal(*pictures.values())
     blender(file, *POSTFX, "render", "--viewport", "solid", "--output", tmp_path / "blast.mp4")

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..pipeline import Effect, Function, Image, Input, Param, Passes, Space, Values
 from . import buffers
-from .code import Code
+from .code import Code, Signature
 from .pragmas import PassDeclaration, take_pragmas
 from .shader_effect import ShaderEffect, derive
 from .uniforms import Uniform, take_uniforms
@@ -35,7 +35,7 @@ _PARAMETERS = {
     ("vec2", "texel"): "${texel}",
     ("float", "time"): "frame_time()",
 } | {
-    (kind, name): f"${{own}}_{name}_at(uv)"
+    (kind, name): f"${{own}}g_{name}_at(uv)"
     for name, (kind, _) in _READERS.items()
     if name != "color"
 }
@@ -104,10 +104,40 @@ def _stage(
     code: Code, declaration: PassDeclaration, uniforms: list[Uniform], passes: list[str]
 ) -> _Stage:
     name = declaration.name
+    signature = _checked_signature(code, declaration)
+    words = code.reached_from([name]) | code.used_by_initializers
+    taken = {parameter for _, parameter in signature.parameters}
+    readers = _READERS | dict.fromkeys(passes, _READERS["color"])
+    sampled = {x for x in readers if f"{x}_at" in words - code.names}
+    sampled |= taken & _READERS.keys() - {"color"}  # which comes from the pass before, fused
+
+    wrapper = Wrapper(code)
+    for setting in filter(wrapper.mentions, _OF_THE_LENS):
+        wrapper.offer_function("float", setting, "", wrapper.argument("float", f"lens_{setting}"))
+    for image, (kind, lookup) in readers.items():
+        # Every pass holds the whole text, so a reader that this one never calls must still exist.
+        result = f"{kind}(0.0)"
+        if image in sampled:
+            result = lookup.format(wrapper.argument("sampler2D", f"image_{image}"))
+        wrapper.offer_function(kind, f"{image}_at", "vec2 uv", result)
+    for uniform in uniforms:
+        uniform.offer_to(wrapper)
+
+    call = f"{wrapper.own(name)}({', '.join(_PARAMETERS[x] for x in signature.parameters)})"
+    keeps_alpha = name == ENTRY and signature.returns == "vec3"
+    as_vec4 = "with_alpha_of({}, color)" if keeps_alpha else _AS_VEC4[signature.returns]
+    body = f"vec4 result = storable({as_vec4.format(call)}, 1e30);\n"
+    if keeps_alpha or "discard" in words or "color" in taken:
+        wrapper.argument("vec4", "color")
+        body += "if (${own}discarded) { return color; }\n"
+    function = wrapper.finish(body + "return result;", _LIBRARIES)
+    return _Stage(declaration, function, tuple(sorted(sampled)), frozenset(words))
+
+
+def _checked_signature(code: Code, declaration: PassDeclaration) -> Signature:
+    name = declaration.name
     if name in _READERS:
-        code.refuse(
-            declaration.position, f"a pass can't be called {name}, since {name}_at is taken"
-        )
+        code.refuse(declaration.position, f"a pass can't be called {name}: {name}_at is taken")
     if name not in code.functions:
         code.refuse(declaration.position, f"there is no function {name} for this pass")
     signature = code.functions[name]
@@ -116,41 +146,9 @@ def _stage(
         code.refuse(signature.position, f"{name} must return {' or '.join(returns)}")
     for parameter in signature.parameters:
         if parameter not in _PARAMETERS:
-            offered = ", ".join(map(" ".join, _PARAMETERS))
-            code.refuse(
-                signature.position, f"{name} can't take {' '.join(parameter)}, only: {offered}"
-            )
-
-    wrapper = Wrapper(code)
-    for uniform in uniforms:
-        uniform.offer_to(wrapper)
-    words = code.reached_from([name]) | code.used_by_initializers
-    taken = {parameter for _, parameter in signature.parameters} - {"color"}
-    reads = []
-    for image, (kind, lookup) in (_READERS | dict.fromkeys(passes, _READERS["color"])).items():
-        is_read = f"{image}_at" in words - code.names or (image in taken and image in _READERS)
-        reads += [image] * is_read
-        sampler = is_read and wrapper.argument("sampler2D", f"image_{image}")
-        wrapper.offer_function(
-            kind, f"{image}_at", "vec2 uv", lookup.format(sampler) if sampler else f"{kind}(0.0)"
-        )
-    for setting in _OF_THE_LENS:
-        if wrapper.mentions(setting) and setting not in {uniform.name for uniform in uniforms}:
-            wrapper.offer_function(
-                "float", setting, "", wrapper.argument("float", f"lens_{setting}")
-            )
-
-    call = f"{wrapper.own(name)}({', '.join(_PARAMETERS[x] for x in signature.parameters)})"
-    keeps_alpha = name == ENTRY and signature.returns == "vec3"
-    result = (
-        f"with_alpha_of({call}, color)" if keeps_alpha else _AS_VEC4[signature.returns].format(call)
-    )
-    body = f"vec4 result = storable({result}, 1e30);\n"
-    if keeps_alpha or "discard" in words or any(x == "color" for _, x in signature.parameters):
-        wrapper.argument("vec4", "color")
-        body += "if (${own}discarded) { return color; }\n"
-    function = wrapper.finish(body + "return result;", _LIBRARIES)
-    return _Stage(declaration, function, tuple(reads), frozenset(words))
+            wanted, offered = " ".join(parameter), ", ".join(map(" ".join, _PARAMETERS))
+            code.refuse(signature.position, f"{name} can't take {wanted}, only: {offered}")
+    return signature
 
 
 def _run(

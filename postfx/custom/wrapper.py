@@ -118,8 +118,9 @@ class Wrapper:
         return full_name
 
     def offer_function(self, returns: str, name: str, parameters: str, result: str) -> None:
-        self._helpers.append(f"{returns} ${{own}}_{name}({parameters}) {{ return {result}; }}")
-        self.offer(name, f"${{own}}_{name}")
+        """Its full name is `${own}g_<name>`, so that a uniform offered later can have `name`."""
+        self._helpers.append(f"{returns} ${{own}}g_{name}({parameters}) {{ return {result}; }}")
+        self.offer(name, f"${{own}}g_{name}")
 
     def mentions(self, name: str) -> bool:
         return name in self._words

@@ -90,6 +90,11 @@ def test_uniforms_may_have_names_that_python_and_blender_use():
     assert_allclose(glsl(text, file_=1, name_=2, values=3)[0, 0], (1, 2, 3, 1))
 
 
+def test_a_uniform_may_have_the_name_of_an_offered_function():
+    text = "uniform float f_stop = 2.0, luma = 3.0;\nvec3 effect() { return vec3(f_stop * luma); }"
+    assert glsl(text)[0, 0, 0] == 6
+
+
 def test_sweeping_a_uniform_compiles_nothing():
     glsl(EVERY_KIND)
     compiled = counters.compiled

@@ -7,7 +7,6 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.operators.shaders import CLASSES
 from bl_ext.user_default.postfx.stack import live, shaders
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.shaders import add_text_shader, isf, shown
@@ -31,16 +30,6 @@ def watched(scene, kind, path, text):
     item.params.file = str(path)
     live.poll()
     return item
-
-
-@pytest.fixture
-def operators():
-    missing = [cls for cls in CLASSES if not cls.is_registered]
-    for cls in missing:
-        bpy.utils.register_class(cls)
-    yield bpy.ops.postfx
-    for cls in missing:
-        bpy.utils.unregister_class(cls)
 
 
 def test_editing_the_text_changes_the_snapshot(scene):
@@ -109,7 +98,7 @@ def test_saving_a_lut_reloads_it(scene, tmp_path):
     assert shown(scene) == pytest.approx((0, 1, 0), abs=1e-4)
 
 
-def test_a_change_from_another_time_waits_for_the_reload_button(scene, tmp_path, operators):
+def test_a_change_from_another_time_waits_for_the_reload_button(scene, tmp_path):
     path = tmp_path / "a.glsl"
     path.write_text(giving(2))
     params = api.add_effect(scene, "glsl").params
@@ -117,23 +106,23 @@ def test_a_change_from_another_time_waits_for_the_reload_button(scene, tmp_path,
     save(path, giving(3))
     assert shown(scene) == (2, 2, 2)
     with bpy.context.temp_override(postfx_group=params):
-        operators.reload_file(name="file")
+        bpy.ops.postfx.reload_file(name="file")
     assert shown(scene) == (3, 3, 3)
     path.write_text(giving(4))
-    operators.reload_file()
+    bpy.ops.postfx.reload_file()
     assert shown(scene) == (4, 4, 4)
 
 
 @pytest.mark.parametrize(("kind", "setting"), [("glsl", "amount"), ("isf", "shift")])
-def test_new_starts_from_a_commented_template_that_runs(scene, operators, kind, setting):
+def test_new_starts_from_a_commented_template_that_runs(scene, kind, setting):
     params = api.add_effect(scene, kind).params
     with bpy.context.temp_override(postfx_group=params):
-        operators.new_shader()
+        bpy.ops.postfx.new_shader()
     assert "// " in params.text.as_string()
     assert setting in params.uniforms
     assert shown(scene, is_final=True)[0] == pytest.approx(1, abs=1e-4)
 
 
-def test_new_from_the_search_menu_adds_the_effect_too(scene, operators):
-    operators.new_shader()
+def test_new_from_the_search_menu_adds_the_effect_too(scene):
+    bpy.ops.postfx.new_shader()
     assert scene.postfx.effects[0].params.text.name == "Shader.glsl"

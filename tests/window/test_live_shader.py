@@ -1,0 +1,61 @@
+"""Editing a shader in a real window, where nothing but PostFX's own timer notices it."""
+
+import bpy
+import numpy as np
+
+from bl_ext.user_default.postfx.stack import values
+from support import window
+from support.shaders import add_text_shader
+
+SOURCE = """#pragma space display
+uniform vec3 paint = vec3(%s); // @color
+uniform int mode; // @choice(One, Two)
+uniform sampler2D dirt;
+vec4 effect() { return vec4(%s, 1.0); }"""
+
+
+class POSTFX_PT_first_effect(bpy.types.Panel):
+    """Without a header it is at the top of the editor, whatever else is there."""
+
+    bl_label = "Test"
+    bl_space_type = "PROPERTIES"
+    bl_region_type = "WINDOW"
+    bl_options = {"HIDE_HEADER"}
+
+    def draw(self, context):
+        values.draw(self.layout, context.scene.postfx.effects[0])
+
+
+def viewport_is(color):
+    return np.abs(np.median(window.shown(), axis=(0, 1)) - color).max() <= 1
+
+
+def panel_pixels(choose):
+    region = next(x for x in window.area("PROPERTIES").regions if x.type == "WINDOW")
+    return choose(*np.moveaxis(window.shown(region), -1, 0)).sum()
+
+
+def shows_error():
+    return panel_pixels(lambda r, g, b: (r > g + 70) & (abs(g - b) < 12)) > 150
+
+
+def test_the_viewport_and_the_panel_follow_the_text():
+    scene = bpy.context.scene
+    scene.postfx.effects.clear()
+    text = add_text_shader(scene, "").params.text
+    bpy.utils.register_class(POSTFX_PT_first_effect)
+    try:
+        text.from_string(SOURCE % ("0, 1, 0", "paint"))
+        yield from window.until(lambda: viewport_is((0, 255, 0)), 60)
+        yield from window.until(lambda: panel_pixels(lambda r, g, b: g > r + b + 200) > 300, 60)
+        assert not shows_error()
+
+        text.from_string(SOURCE % ("0, 1, 0", "pain"))
+        yield from window.until(shows_error, 60)
+        assert viewport_is((0, 255, 0))
+
+        text.from_string(SOURCE % ("0, 0, 1", "paint"))
+        yield from window.until(lambda: viewport_is((0, 0, 255)) and not shows_error(), 60)
+    finally:
+        bpy.utils.unregister_class(POSTFX_PT_first_effect)
+        scene.postfx.effects.clear()

@@ -102,9 +102,17 @@ def camera_frame():
 
 
 def press(key, **options):
-    where = {"x": region().x + region().width // 2, "y": region().y + region().height // 2}
+    where = {"x": 500, "y": 400}
     window().event_simulate("MOUSEMOVE", "NOTHING", **where | options)
     yield
     for value in ("PRESS", "RELEASE"):
         window().event_simulate(key, value, **where | options)
         yield
+
+
+def load_factory_file():
+    """From a timer of its own: the test's steps run with a window that loading replaces."""
+    loaded = []
+    bpy.app.timers.register(lambda: loaded.append(bpy.ops.wm.read_homefile(use_factory_startup=True)))
+    yield from until(lambda: loaded)
+    yield 0.1

@@ -1,0 +1,169 @@
+"""Panels, menus and the tools for judging, in a real window."""
+
+import bpy
+import numpy as np
+import pytest
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.viewport.histogram import BINS
+from support import scenes, window
+from support.pictures import effect, preset, to_srgb
+from support.samples import at_work
+from support.scenes import card
+from support.window import press, settle, shown, space, state
+
+
+def open_sidebar():
+    space().show_region_ui = True
+    yield from settle(0.15)
+    window.region("UI").active_panel_category = "PostFX"
+    yield from settle(0.15)
+
+
+def flat_wall(scene):
+    scenes.stage(scene)
+    card(scene, "Wall", 0, 0, 10, 99, (0.18, 0.18, 0.18))
+    view = space()
+    view.shading.light, view.overlay.show_overlays = "FLAT", False
+    view.region_3d.view_perspective = "CAMERA"
+
+
+def middle(shift=0):
+    frame = window.camera_frame()
+    return frame[len(frame) // 3, frame.shape[1] // 2 + shift]
+
+
+def test_every_panel_and_menu_draws(scene, capsys):
+    space().shading.postfx.enabled = False
+    masks = ("objects", "depth", "luminance", "ellipse", "image")
+    entries = [at_work(kind) for kind in api.effect_types()]
+    for entry, mask in zip(entries, masks, strict=False):
+        entry["mask"] = {"type": mask}
+    api.load_preset(scene, preset(*entries))
+    first = scene.postfx.effects[0]
+    scene.postfx.effects[-1].type = "missing"
+    api.override(bpy.data.objects["Cube"], first, mix=0.5)
+    bpy.data.objects["Cube"].postfx.shape = "box"
+    window.area("PROPERTIES").spaces.active.context = "RENDER"
+    yield from open_sidebar()
+    for name in dir(bpy.types):
+        if name.startswith(("POSTFX_MT_", "POSTFX_PT_")):
+            call = bpy.ops.wm.call_menu if "_MT_" in name else bpy.ops.wm.call_panel
+            with window.in_viewport(), bpy.context.temp_override(postfx_item=first):
+                call(name=name)
+            yield 0.1
+            yield from press("ESC")
+    assert "Traceback" not in capsys.readouterr().err
+
+
+def test_typing_in_the_add_menu_finds_an_effect_and_undo_takes_it_away(scene):
+    bpy.ops.ed.undo_push()
+    yield from press("ESC")
+    with window.in_viewport():
+        bpy.ops.wm.call_menu(name="POSTFX_MT_add")
+    yield 0.3
+    for key in (*"KUWA", "RET"):
+        typed = {"unicode": key.lower()} if len(key) == 1 else {}
+        window.window().event_simulate(key, "PRESS", x=500, y=400, **typed)
+        window.window().event_simulate(key, "RELEASE", x=500, y=400)
+        yield 0.2
+    yield from window.until(lambda: len(bpy.context.scene.postfx.effects), seconds=20)
+    assert bpy.context.scene.postfx.effects[0].type == "kuwahara"
+    yield from press("Z", ctrl=True)
+    yield from window.until(lambda: not bpy.context.scene.postfx.effects, seconds=20)
+
+
+def test_copy_and_paste_between_scenes(scene):
+    api.load_preset(scene, preset(effect("bloom", intensity=0.7), at_work("lut")))
+    other = bpy.data.scenes.new("Other")
+    for index in (-1, 0):
+        bpy.ops.postfx.copy(index=index)
+        yield
+        with bpy.context.temp_override(scene=other):
+            bpy.ops.postfx.paste()
+    copied, pasted = (api.dump_preset(x)["effects"] for x in (scene, other))
+    assert pasted == [*copied, copied[0] | {"name": "Bloom.001"}]
+
+
+def test_the_wipe_can_be_dragged(scene):
+    flat_wall(scene)
+    api.add_effect(scene, "exposure").params.stops = 1
+    space().shading.postfx.use_wipe = True
+    yield from settle(0.15)
+    before, after = (round(255 * float(to_srgb(x))) for x in (0.18, 0.36))
+    assert [middle(-40)[0], middle(40)[0]] == pytest.approx([before, after], abs=1)
+    region = window.region()
+    x, y = region.x + region.width // 2, region.y + region.height // 2
+    for value, shift in (("", 3), ("", 0), ("PRESS", 0), ("", 50), ("", 100), ("RELEASE", 100)):
+        event = ("LEFTMOUSE", value) if value else ("MOUSEMOVE", "NOTHING")
+        window.window().event_simulate(*event, x=x + shift, y=y)
+        yield 0.2
+    yield from settle(0.15)
+    assert [middle(95)[0], middle(105)[0]] == pytest.approx([before, after], abs=1)
+
+
+def test_solo_and_the_views_show_in_the_viewport_alone(scene, tmp_path):
+    flat_wall(scene)
+    ellipse = {"mask": {"type": "ellipse", "size": [0.9, 0.9]}}
+    stack = (effect("exposure", stops=-1) | ellipse, effect("exposure", stops=1), effect("bloom"))
+    api.load_preset(scene, preset(*stack))
+    darker, brighter, bloom = (item.uid for item in scene.postfx.effects)
+    final = scenes.rendered(scene, tmp_path)
+    grey = 255 * to_srgb(0.36)
+    for operator, options, color in (
+        (bpy.ops.postfx.view, {"view": "false_color"}, (51, 204, 51)),
+        (bpy.ops.postfx.view, {"view": "depth"}, (128, 128, 128)),
+        (bpy.ops.postfx.view, {"view": "mask", "uid": darker}, (255, 255, 255)),
+        (bpy.ops.postfx.view, {"view": "glow", "uid": bloom}, (0, 0, 0)),
+        (bpy.ops.postfx.solo, {"uid": brighter}, (grey, grey, grey)),
+    ):
+        with window.in_viewport():
+            operator(**options)
+        yield from settle(0.15)
+        assert middle() == pytest.approx(color, abs=2), options
+        assert np.array_equal(scenes.rendered(scene, tmp_path), final)
+
+
+def test_the_histogram_and_the_timings(scene):
+    flat_wall(scene)
+    item = api.add_effect(scene, "exposure")
+    item.params.stops = 1
+    yield from settle(0.15)
+    corner = shown()[16:112, 70:330].copy()
+    space().shading.postfx.show_histogram = space().shading.postfx.show_timings = True
+    yield from settle(0.3)
+    peaks = state().painter.histogram.counts.argmax(axis=1)
+    assert peaks.tolist() == [int(to_srgb(0.36) * BINS)] * 3
+    assert np.abs(shown()[16:112, 70:330] - corner).mean() > 10
+    ((owners, seconds),) = state().painter.timings
+    assert owners == (item.uid,) and seconds > 0
+
+
+def test_the_picker_focuses_on_what_is_clicked(scene):
+    flat_wall(scene)
+    card(scene, "Subject", 0.5, 0.2, 3, 0.2, (1, 0, 0))
+    api.add_effect(scene, "depth_of_field")
+    yield from settle(0.3)
+    region = window.region()
+    place = location_3d_to_region_2d(region, region.data, (0.5, 0.2, -3))
+    with window.in_viewport():
+        bpy.ops.postfx.pick_focus("INVOKE_DEFAULT", index=0)
+    yield from press("LEFTMOUSE", x=region.x + int(place.x), y=region.y + int(place.y))
+    yield 0.2
+    assert scene.camera.data.dof.focus_distance == pytest.approx(3, abs=1e-4)
+
+
+def test_a_pane_is_hidden_while_it_is_one_and_then_is_as_before(scene):
+    cube = bpy.data.objects["Cube"]
+    cube.visible_glossy = False
+    mask = api.add_effect(scene, "frosted_glass").mask
+    mask.type = "screen_grab"
+    with bpy.context.temp_override(postfx_mask=mask):
+        bpy.ops.postfx.mask_use_selected()
+    yield from window.until(lambda: cube.display_type == "WIRE", seconds=20)
+    assert not cube.visible_camera
+    bpy.ops.postfx.remove(index=0)
+    yield from window.until(lambda: cube.display_type == "TEXTURED", seconds=20)
+    assert cube.visible_camera and not cube.visible_glossy
+    assert not set(cube.keys()) - {"cycles", "postfx"}

@@ -1,0 +1,244 @@
+"""The stack in a real viewport, checked on the X server's pixels."""
+
+import addon_utils
+import bpy
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.viewport import handlers
+from bl_ext.user_default.postfx.viewport.capture import Route
+from support import scenes, window
+from support.pictures import effect, preset, to_linear, to_srgb
+from support.scenes import EEVEE, card
+from support.window import settle, shown, space, state
+
+MODES = {
+    "solid": ("SOLID", EEVEE),
+    "material": ("MATERIAL", EEVEE),
+    "eevee": ("RENDERED", EEVEE),
+    "cycles": ("RENDERED", "CYCLES"),
+}
+
+
+def look_through_camera(scene, mode, overlays=False):
+    shading, engine = MODES[mode]
+    scenes.stage(scene, engine=engine)
+    scene.eevee.taa_samples = scene.cycles.preview_samples = 1
+    view = space()
+    view.shading.light = "FLAT"
+    view.shading.type, view.overlay.show_overlays, view.show_gizmo = shading, overlays, False
+    view.region_3d.view_perspective, view.region_3d.view_camera_zoom = "CAMERA", -12
+
+
+def center():
+    frame = window.camera_frame()
+    return frame[len(frame) // 2 + 20, frame.shape[1] // 2 + 20]
+
+
+def rest(mode):
+    yield from settle(0.7 if mode != "solid" else 0.2)
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_both_routes_show_the_stack_alike_and_then_rest(scene, mode):
+    look_through_camera(scene, mode)
+    card(scene, "Card", 0, 0, 5, 1, (0.2, 0.1, 0.05))
+    yield from rest(mode)
+    plain = center()
+    api.load_preset(scene, preset(effect("exposure", stops=1), effect("bloom", threshold=0.1)))
+    scene.postfx.effects[1].mix = 0
+    yield from settle(0.3, force=False)
+    np.testing.assert_allclose(center(), 255 * to_srgb(2 * to_linear(plain / 255)), atol=2)
+
+    scene.postfx.effects[1].mix = 1
+    yield 1.2
+    yield from rest(mode)
+    assert state().painter.route is (Route.GRAB if mode == "cycles" else Route.OFFSCREEN)
+    without_overlays = window.camera_frame()
+    overlay = space().overlay
+    overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
+    overlay.show_overlays = True
+    yield from rest(mode)
+    assert state().painter.route is Route.GRAB
+    difference = np.abs(window.camera_frame() - without_overlays)[3:-3, 3:-3].max(axis=2)
+    assert np.percentile(difference, 99) <= 2
+
+    count = window.redraws()
+    yield 0.8
+    assert window.redraws() == count and not state().error
+
+
+@pytest.mark.parametrize("mode", ["solid", "eevee"])
+def test_overlays_stay_sharp_and_feed_no_effect(scene, mode):
+    space().shading.type, scene.eevee.taa_samples = MODES[mode][0], 1
+    yield from rest(mode)
+    plain = shown()
+    is_outline = (plain[..., 0] > 225) & (plain[..., 2] < 60) & (abs(plain[..., 1] - 160) < 20)
+    assert is_outline.sum() > 100
+    api.load_preset(scene, preset(effect("gaussian_blur", radius=30)))
+    yield from rest(mode)
+    blurred = shown()
+    assert np.abs(blurred - plain)[is_outline].mean() < 6
+    assert (np.abs(blurred - plain).max(axis=2) > 8).sum() > 2000, "the cube is not blurred"
+    far = np.s_[60:200, 600:900]  # only grid and axes
+    assert plain[far].std() > 2 and np.abs(blurred[far] - plain[far]).max() <= 2
+
+
+@pytest.mark.parametrize("mode", ["eevee", "cycles"])
+def test_under_agx_a_lut_that_gives_yellow_shows_just_that(scene, mode, tmp_path):
+    look_through_camera(scene, mode, overlays=mode == "eevee")
+    scene.view_settings.view_transform = "AgX"
+    (tmp_path / "yellow.cube").write_text("LUT_3D_SIZE 2\n" + "1 1 0\n" * 8)
+    api.load_preset(scene, preset(effect("lut", file=str(tmp_path / "yellow.cube"))))
+    yield from rest(mode)
+    yield from rest(mode)
+    assert np.median(window.camera_frame(), axis=(0, 1)).tolist() == [255, 255, 0]
+
+
+def test_a_glow_shows_over_transparent_film(scene):
+    look_through_camera(scene, "eevee", overlays=True)
+    scene.render.film_transparent = True
+    card(scene, "Lamp", 0, 0, 5, 0.1, (1, 1, 1), 100)
+    yield from rest("eevee")
+    plain = window.camera_frame()
+    api.load_preset(scene, preset(effect("bloom", radius=200), reference_height=1080))
+    yield from rest("eevee")
+    gain = (window.camera_frame() - plain)[..., 1]
+    y, x = np.array(gain.shape) // 2
+    assert np.median(gain[y + 12 : y + 16, x - 8 : x + 8]) > 40
+    assert np.abs(gain[3:20, 3:20]).max() <= 2
+
+
+def test_each_viewport_and_quad_view_has_its_own_switch(scene):
+    api.load_preset(scene, preset(effect("exposure", stops=2)))
+    with window.in_viewport():
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.5)
+    yield 0.3
+    with window.in_viewport():
+        bpy.ops.screen.region_quadview()
+    quad, single = (x for x in window.window().screen.areas if x.type == "VIEW_3D")
+    single.spaces.active.shading.postfx.enabled = False
+    yield 0.3
+    yield from settle()
+
+    def backgrounds(area):
+        return [np.median(shown(region)) for region in area.regions if region.type == "WINDOW"]
+
+    (plain,) = backgrounds(single)
+    brighter = 255 * to_srgb(4 * to_linear(plain / 255))
+    assert backgrounds(quad) == pytest.approx([brighter] * 4, abs=3)
+    with window.in_viewport():
+        bpy.ops.screen.region_quadview()
+    yield from settle()
+    assert sum(bool(x.painter) for x in handlers.regions.values()) == 1
+
+
+def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):
+    space().overlay.show_overlays = False
+    yield from settle()
+    plain = shown()
+    api.load_preset(scene, preset(effect("exposure", stops=2) | {"mask": {"type": "image"}}))
+    yield from settle()
+    yield from settle()
+    assert "has no image" in state().error
+    assert np.abs(shown() - plain).max() <= 1 and capsys.readouterr().err == ""
+    scene.postfx.effects[0].mask.type = "none"
+    yield from settle(force=False)
+    assert not state().error and np.median(shown()) > np.median(plain) + 30
+
+
+def test_loading_a_file_or_disabling_frees_everything(scene):
+    api.load_preset(scene, preset(effect("bloom"), effect("outline")))
+    yield from settle()
+    assert counters.live_bytes > 0
+    yield from window.load_factory_file()
+    yield from settle()
+    assert counters.live_bytes == 0
+    plain = shown()
+    api.load_preset(bpy.context.scene, preset(effect("exposure", stops=2)))
+    yield from settle()
+    addon_utils.disable("bl_ext.user_default.postfx")
+    try:
+        drawn = counters.drawn
+        yield from settle()
+        assert counters.live_bytes == 0 and counters.drawn == drawn
+        assert np.abs(shown() - plain)[:-30].max() <= 1
+    finally:
+        addon_utils.enable("bl_ext.user_default.postfx")
+
+
+def test_a_steady_redraw_compiles_and_allocates_nothing(scene):
+    bpy.ops.postfx.use_look(name="cinematic")
+    for overlays in (True, False):
+        space().overlay.show_overlays = overlays
+        yield from settle()
+        yield from settle()
+        before = (counters.compiled, counters.allocated, counters.recorded)
+        space().region_3d.view_location.x += 0.1
+        yield from settle()
+        assert (counters.compiled, counters.allocated, counters.recorded) == before
+
+
+def test_trails_advance_by_scene_frame_and_restart_at_a_scrub(scene):
+    look_through_camera(scene, "solid")
+    flash = card(scene, "Flash", 0, 0, 5, 9, (1, 1, 1))
+    card(scene, "Wall", 0, 0, 6, 9, (0, 0, 0))
+    for frame, x in ((1, 0), (2, 99)):
+        flash.location.x = x
+        flash.keyframe_insert("location", frame=frame)
+    api.load_preset(scene, preset(effect("trails", persistence=0.5)))
+    for frame, light in ((1, 1), (2, 0.5), (2, 0.5), (3, 0.25), (1, 1), (9, 0)):
+        scene.frame_set(frame)
+        yield from settle(0.15)
+        assert center()[0] == pytest.approx(255 * to_srgb(light), abs=2), frame
+
+
+def test_walking_into_a_volume_shows_the_blend(scene):
+    look_through_camera(scene, "solid")
+    card(scene, "Wall", 0, 0, 6, 99, (0.1, 0.1, 0.1))
+    item = api.add_effect(scene, "exposure")
+    yield from settle(0.15)
+    bpy.ops.postfx.add_volume()
+    volume = bpy.context.view_layer.objects.active
+    volume.postfx.blend_distance = 2
+    api.override(volume, item, stops=2)
+    for x, light in ((5, 0.1), (3, 0.2), (0, 0.4)):
+        scene.camera.location.x = x
+        yield from settle(0.15)
+        assert center()[0] == pytest.approx(255 * to_srgb(light), abs=2)
+    volume.name = "Renamed"
+    yield from settle(0.15)
+    assert center()[0] == pytest.approx(255 * to_srgb(0.4), abs=2)
+    bpy.data.objects.remove(volume)
+    yield from settle(0.15)
+    assert center()[0] == pytest.approx(255 * to_srgb(0.1), abs=2) and not state().error
+
+
+def test_a_slider_restarts_no_cycles_render(scene):
+    look_through_camera(scene, "cycles")
+    scene.cycles.preview_samples = 8
+    item = api.add_effect(scene, "exposure")
+    item.params.stops = 1
+    yield from rest("cycles")
+    count = window.redraws()
+    item.params.stops = 2
+    scene.update_tag()  # as a slider does
+    yield from rest("cycles")
+    assert window.redraws() - count <= 2
+    assert center()[0] == pytest.approx(255 * to_srgb(0.2), abs=2)
+
+
+def test_eevee_keeps_its_samples_while_a_slider_moves(scene):
+    look_through_camera(scene, "eevee", overlays=True)
+    scene.eevee.taa_samples = 8
+    card(scene, "Card", 0, 0, 5, 1, (0.5, 0.5, 0.5)).rotation_euler.z = 0.3
+    item = api.add_effect(scene, "exposure")
+    item.params.stops = 0.001
+    yield from rest("eevee")
+    smooth, count = window.camera_frame(), window.redraws()
+    item.params.stops = 0.002
+    scene.update_tag()
+    yield from window.until(lambda: window.redraws() > count)
+    assert np.abs(window.camera_frame() - smooth).max() <= 2

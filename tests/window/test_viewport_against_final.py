@@ -1,0 +1,117 @@
+"""The Rendered camera view and the final frame agree as closely with effects as without."""
+
+import math
+
+import bpy
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx import api
+from support import scenes, window
+from support.pictures import effect, preset
+from support.scenes import EEVEE, card
+from support.window import settle, space
+
+
+def masked(**mask):
+    return [effect("exposure", stops=1.5) | {"mask": mask}]
+
+
+LOOKS = {
+    "bloom and grade": [effect("bloom"), effect("color_adjust", saturation=1.4), effect("vignette")],
+    "tone map": [effect("tone_map"), effect("gaussian_blur", radius=12)],
+}
+SCENE_AWARE = {
+    "depth of field": [effect("depth_of_field")],
+    "outline": [effect("outline", width=12)],
+    "fog": [effect("fog")],
+    "ambient occlusion": [effect("ambient_occlusion")],
+    "light shafts": [effect("light_shafts", source="Lamp")],
+    "auto exposure": [effect("auto_exposure")],
+    "object mask": masked(type="objects", objects=["Ball"], feather=20),
+    "depth mask": masked(type="depth", near=5, far=7),
+    "background mask": masked(type="background"),
+    "glass pane": [effect("frosted_glass") | {"mask": {"type": "screen_grab", "objects": ["Pane"]}}],
+}
+
+
+def build(scene, engine, ortho):
+    scenes.stage(scene, (400, 300), engine)
+    scene.view_settings.view_transform = "AgX"
+    scene.cycles.samples = scene.cycles.preview_samples = 8
+    lens = scene.camera.data
+    lens.type, lens.ortho_scale, lens.shift_x = "ORTHO" if ortho else "PERSP", 6, 0.05
+    lens.dof.focus_distance, lens.dof.aperture_fstop = 4, 12 if ortho else 0.1
+    card(scene, "Lamp", 1.6, 1.2, 9, 0.4, (1, 0.7, 0.4), 15)
+    card(scene, "Near", -1.1, 0.2, 4, 0.5, (0.6, 0.1, 0.1))
+    card(scene, "Floor", 0, -1.2, 7, 4, (0.3, 0.35, 0.3)).rotation_euler.x = -math.radians(75)
+    bpy.ops.mesh.primitive_uv_sphere_add(location=(0, -0.3, -6), radius=0.9)
+    ball = bpy.context.view_layer.objects.active
+    ball.name = "Ball"
+    ball.data.materials.append(scenes.glowing((0.1, 0.3, 0.7)))
+    view = space()
+    view.shading.type, view.overlay.show_overlays, view.show_gizmo = "RENDERED", False, False
+    view.region_3d.view_perspective, view.region_3d.view_camera_zoom = "CAMERA", -18
+
+
+def final(scene, size, folder):
+    """With the view's own pixels, so that no resampling comes between the two."""
+    twin = scene.copy()
+    twin.render.resolution_x, twin.render.resolution_y = size
+    scenes.set_format(twin, "PNG", color_mode="RGB")
+    twin.render.filepath = str(folder / "final.png")
+    bpy.ops.render.render(write_still=True, scene=twin.name)
+    bpy.data.scenes.remove(twin)
+    return scenes.read(folder / "final.png") * 255
+
+
+def both(scene, folder):
+    yield from settle(0.6)
+    yield from window.until(lambda: not window.state().awaits_table)
+    yield from settle(0.2)
+    assert not window.state().error
+    seen = window.camera_frame()
+    return seen, final(scene, seen.shape[1::-1], folder)
+
+
+def distance(first, second):
+    return np.abs(first - second)[2:-2, 2:-2].mean()
+
+
+@pytest.mark.parametrize(("engine", "ortho"), [("CYCLES", False), ("CYCLES", True), (EEVEE, False)])
+def test_they_agree(scene, tmp_path, engine, ortho):
+    build(scene, engine, ortho)
+    plain_view, plain_final = yield from both(scene, tmp_path)
+    without = distance(plain_view, plain_final)
+    assert without < 1
+    report = {}
+    for name, effects in (SCENE_AWARE | ({} if ortho else LOOKS)).items():
+        if name == "glass pane":
+            pane = card(scene, "Pane", 0.6, 0, 5, 0.8, (9, 0, 9))
+        api.load_preset(scene, preset(*effects, reference_height=1080))
+        view, result = yield from both(scene, tmp_path)
+        report[name] = (distance(view, result).round(2), distance(result, plain_final).round(2))
+        if name == "glass pane":
+            bpy.data.objects.remove(pane)
+    print(without, report)
+    for name, (apart, changed) in report.items():
+        assert changed > 0.2, f"{name} does nothing here"
+        # A tenth of a step for 16-bit buffers; depth is sampled a little differently as well.
+        assert apart < without + (0.1 if name in LOOKS else 0.1 + 0.1 * changed), name
+
+
+def test_a_moving_camera_blurs_alike(scene, tmp_path):
+    build(scene, "CYCLES", ortho=False)
+    for frame in range(5):
+        scene.camera.location.x = 0.3 * frame
+        scene.camera.keyframe_insert("location", frame=frame)
+    scene.frame_set(2)
+    plain_view, plain_final = yield from both(scene, tmp_path)
+    api.load_preset(scene, preset(effect("motion_blur", shutter=1), reference_height=1080))
+    scene.frame_set(1)
+    yield from settle(0.6)
+    scene.frame_set(2)
+    view, result = yield from both(scene, tmp_path)
+    changed = distance(result, plain_final)
+    assert changed > 1
+    assert distance(view, result) < distance(plain_view, plain_final) + 0.1 * changed

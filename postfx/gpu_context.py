@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import sys
+import threading
 from typing import Any, cast
 
 import bpy
@@ -19,7 +20,7 @@ NO_DRIVER = (
 
 
 def ensure() -> None:
-    if _works():
+    if is_active():
         return
     if sys.platform == "linux" and not _has_egl_display() and "vulkan" not in sys.argv:
         raise PostFXError(NO_DRIVER)  # Blender would abort instead of raising
@@ -30,15 +31,19 @@ def ensure() -> None:
             _render_with_context()
     except (RuntimeError, SystemError) as error:
         raise PostFXError(NO_DRIVER) from error
-    if not _works():
+    if not is_active():
         # After EEVEE or Workbench has drawn a frame, Blender 5 leaves no context active until the
         # render ends. Freeing the engine's kept data, which this does, makes one active again.
         bpy.data.scenes[0].update_render_engine()
-    if not _works():
+    if not is_active():
         raise PostFXError(NO_DRIVER)
 
 
-def _works() -> bool:
+def is_active() -> bool:
+    if threading.current_thread() is not threading.main_thread():
+        return False
+    if not bpy.app.background:
+        return True
     try:
         gpu.types.GPUOffScreen(1, 1).free()
     except (RuntimeError, SystemError):

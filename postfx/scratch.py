@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import bpy
 
@@ -44,15 +44,20 @@ def is_holding() -> bool:
 def release() -> None:
     global _is_holding
     _is_holding = False
-    for blocks in (bpy.data.scenes, bpy.data.images):
-        for block in [block for block in blocks if block.name.startswith(_PREFIX)]:
-            cast(Any, blocks).remove(block)
+    blocks: Any = (*bpy.data.scenes, *bpy.data.images)
+    remove(*(block for block in blocks if block.name.startswith(_PREFIX)))
+
+
+def remove(*blocks: Any) -> None:
+    """`bpy.data.scenes.remove` crashes Blender 4 in a handler, which has no window."""
+    if blocks:
+        bpy.data.batch_remove(blocks)
 
 
 def scratch_scene(role: str) -> AbstractContextManager[Any]:
     """It may come with the settings that the last user of this `role` left."""
     name = _PREFIX + role
-    return _lent(bpy.data.scenes, bpy.data.scenes.get(name) or bpy.data.scenes.new(name))
+    return _lent(bpy.data.scenes.get(name) or bpy.data.scenes.new(name))
 
 
 @contextmanager
@@ -63,7 +68,7 @@ def scratch_image(role: str, path: Path) -> Iterator[Any]:
         image.name = _PREFIX + role
     else:
         image.filepath = str(path)
-    with _lent(bpy.data.images, image):
+    with _lent(image):
         try:
             yield image
         finally:
@@ -72,16 +77,16 @@ def scratch_image(role: str, path: Path) -> Iterator[Any]:
 
 def scratch_float_image(role: str, width: int, height: int) -> AbstractContextManager[Any]:
     images, name = bpy.data.images, _PREFIX + role
-    return _lent(images, images.get(name) or images.new(name, width, height, float_buffer=True))
+    return _lent(images.get(name) or images.new(name, width, height, float_buffer=True))
 
 
 @contextmanager
-def _lent(blocks: Any, block: Any) -> Iterator[Any]:
+def _lent(block: Any) -> Iterator[Any]:
     try:
         yield block
     finally:
         if not _is_holding:
-            blocks.remove(block)
+            remove(block)
 
 
 def scratch_render(scene: Any, engine: Any = None, **options: Any) -> None:
@@ -99,8 +104,7 @@ def scratch_render(scene: Any, engine: Any = None, **options: Any) -> None:
     finally:
         if engine:
             bpy.utils.unregister_class(engine)
-        bpy.data.objects.remove(camera)
-        bpy.data.cameras.remove(lens)
+        remove(camera, lens)
 
 
 @contextmanager

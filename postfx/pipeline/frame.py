@@ -40,6 +40,7 @@ class Camera:
     view: Matrix  # world to view space, where the camera looks down -Z
     projection: Matrix  # view space to clip space of the whole camera frame
     previous: Matrix | None = None  # world to clip space one frame earlier, if it moved
+    far: float = BACKGROUND_DEPTH  # the far clipping plane
 
     @staticmethod
     def default(aspect: float) -> Camera:

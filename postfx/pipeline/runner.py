@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -176,3 +177,4 @@ def free_everything() -> None:
         pipeline.free()
     shader_for.cache_clear()
     free_tables()
+    gc.collect()  # a traceback may hold textures, which must go while the GPU is still there

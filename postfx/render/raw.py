@@ -61,7 +61,7 @@ def from_layers(
         depth = layers.get(layer, "Depth", view, "Z")
         depth = layers.get(layer, "Combined", view, "Z") if depth is None else depth
         if depth is not None:
-            raw.inputs[Input.DEPTH] = _with_background(depth[..., 0])
+            raw.inputs[Input.DEPTH] = _with_background(depth[..., 0], camera.far)
     if Input.NORMAL in needs and (normal := layers.get(layer, "Normal", view, "XYZ")) is not None:
         to_view = np.array(camera.view.to_3x3(), dtype=np.float32)
         raw.inputs[Input.NORMAL] = _padded(np.nan_to_num(normal) @ to_view.T, 1.0)
@@ -79,8 +79,9 @@ def place_in_frame(raw: RawView, frame: Size, border: Box | None) -> None:
         raw.rect = (-border[0], -border[1], *frame)
 
 
-def _with_background(depth: PixelArray) -> Any:
-    return np.where(depth < BACKGROUND_DEPTH, depth, np.float32(BACKGROUND_DEPTH))
+def _with_background(depth: PixelArray, far: float) -> Any:
+    """Engines mark it with a huge number, or, as EEVEE in Blender 4, with the far clipping plane."""
+    return np.where(depth < min(0.999 * far, BACKGROUND_DEPTH), depth, np.float32(BACKGROUND_DEPTH))
 
 
 def _padded(values: Any, fill: float) -> PixelArray:

@@ -7,10 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import bpy
-
 from ..errors import PostFXError
-from ..scratch import assign, scratch_render
+from ..scratch import assign, remove, scratch_render
 from ..stack import animation
 from ..stack.view_transform import ViewSettings
 from . import image_files, writer
@@ -58,9 +56,9 @@ class Video:
                     self._encode_view(scene, view, path)
         finally:
             action = scene.animation_data and scene.animation_data.action
-            bpy.data.scenes.remove(scene)
+            remove(scene)
             if action and not action.users:
-                bpy.data.actions.remove(action)
+                remove(action)
 
     def close(self) -> None:
         self._folder.cleanup()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from mathutils import Matrix
@@ -42,7 +43,9 @@ def scene_camera(scene: Any, size: Size, camera: Any = None) -> Camera:
     )
     shift = (2 * data.shift_x / width, 2 * data.shift_y * aspect / width)
     projection = _projection(lens, aspect, shift, data.clip_start, data.clip_end)
-    return Camera(lens, camera.matrix_world.normalized().inverted_safe(), projection)
+    return Camera(
+        lens, camera.matrix_world.normalized().inverted_safe(), projection, far=data.clip_end
+    )
 
 
 def eye_camera(scene: Any, size: Size, camera: Any, view: Any) -> Camera:
@@ -63,7 +66,7 @@ def eye_camera(scene: Any, size: Size, camera: Any, view: Any) -> Camera:
         to_eye = Matrix.Rotation(-math.atan(slope), 4, "Y") @ to_eye
     elif stereo.convergence_mode == "OFFAXIS":
         projection[0][2] -= projection[0][0] * slope
-    return Camera(middle.lens, to_eye @ middle.view, projection)
+    return replace(middle, view=to_eye @ middle.view, projection=projection)
 
 
 def _projection(

@@ -6,12 +6,13 @@ import uuid
 from collections.abc import Sequence
 from typing import Any
 
+from ..custom.params import ShaderText
 from ..effects import EFFECTS
 from ..errors import PostFXError
-from ..pipeline import Category, Effect, masks
+from ..pipeline import Category, Effect, File, Values, masks
 from ..pipeline.effect import MAX_EFFECTS, Layer, Stack
-from . import animation, values
-from .fields.base import default_values, field_of
+from . import animation, shaders, values
+from .fields.base import default_values, field_of, read_values
 from .properties import FORMAT, MASK
 from .snapshot import read_layer
 
@@ -63,7 +64,16 @@ def duplicate(scene: Any, index: int) -> Any:
 def reset(scene: Any, index: int) -> None:
     item = scene.postfx.effects[index]
     effect = values.declared_effect(item)
-    _write(item, Layer(effect, default_values(effect.params), masks.NO_MASK))
+    defaults = default_values(effect.params)
+    # A LUT or a shader is what the effect is, not a setting of it.
+    sources = tuple(p for p in effect.params if isinstance(p, File | ShaderText))
+    defaults.update(read_values(item.params, sources))
+    if sources and effect.specialize:
+        if shaders.is_shader(effect):
+            values.read(item, is_final=True)  # raises unless it is trusted, since writing trusts it
+        effect = effect.specialize(defaults)
+        defaults = Values(default_values(effect.params) | defaults)
+    _write(item, Layer(effect, defaults, masks.NO_MASK))
 
 
 def append(scene: Any, layers: Sequence[Layer]) -> None:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import textwrap
-import threading
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
-import gpu
 
+from .. import gpu_context
 from ..custom.params import ShaderText
 from ..custom.shader_effect import ShaderEffect
 from ..errors import PostFXError
@@ -64,7 +63,7 @@ def state_of(item: Any, declared: Effect, may_ask: bool = False) -> State:
         source = read_values(group, declared.params)
         effect = declared.specialize(source)
         if isinstance(effect, ShaderEffect):
-            if not (effect.is_checked or _has_gpu()):
+            if not (effect.is_checked or gpu_context.is_active()):
                 return State((effect, source))  # the pipeline checks it before it runs it
             effect.check()
     except PostFXError as error:
@@ -97,13 +96,3 @@ def _draw_error(layout: Any, state: State) -> None:
         column.separator()
         column.operator_context = "INVOKE_DEFAULT"
         column.operator("wm.revert_mainfile", text="Reload Trusted").use_scripts = True
-
-
-def _has_gpu() -> bool:
-    if threading.current_thread() is not threading.main_thread():
-        return False
-    try:
-        gpu.types.GPUOffScreen(1, 1).free()
-    except (RuntimeError, SystemError):
-        return False
-    return True

@@ -36,11 +36,12 @@ class Capture:
         self._linear_depth = Blit("lib/capture", "linear_depth")
 
     def color(
-        self, route: Route, context: Any, view: View, scene_buffer: GPUFrameBuffer, fill: Backdrop
+        self, route: Route, context: Any, view: View, scene_buffer: GPUFrameBuffer, behind: Backdrop
     ) -> Captured:
-        """`fill` goes behind the picture and makes it opaque."""
+        """Solid has no world, so there the backdrop is part of the picture."""
+        fill = behind if context.space_data.shading.type == "SOLID" else Backdrop(Pattern.NONE)
         if route is Route.OFFSCREEN:
-            raw, shift = self._draw_scene(context), view.box[:2]
+            raw, shift = self._draw_scene(context, behind), view.box[:2]
         else:
             with bound(scene_buffer) as framebuffer:
                 raw, shift = upload(read_color(framebuffer, view.box), precise=False), (0, 0)
@@ -68,7 +69,7 @@ class Capture:
         for canvas in (self._drawn, self._cropped, self._depth):
             canvas.free()
 
-    def _draw_scene(self, context: Any) -> GPUTexture:
+    def _draw_scene(self, context: Any, behind: Backdrop) -> GPUTexture:
         region, region_data = context.region, context.region_data
         drawn = self._drawn.sized((region.width, region.height))
         drawn.offscreen.draw_view3d(
@@ -79,6 +80,6 @@ class Capture:
             region_data.view_matrix,
             region_data.window_matrix,
             do_color_management=False,
-            draw_background=not context.scene.render.film_transparent,
+            draw_background=behind.pattern is Pattern.NONE,
         )
         return drawn.texture

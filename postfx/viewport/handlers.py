@@ -13,6 +13,7 @@ import bpy
 import gpu
 
 from ..errors import PostFXError, describe
+from ..pipeline.pool import Canvas
 from ..pipeline.runner import Timings
 from ..pipeline.transfer import bound
 from ..stack.view_transform import is_baked, view_transform
@@ -42,6 +43,7 @@ class RegionState:
 
 regions: dict[int, RegionState] = {}
 scene_state = SceneState()
+_anchor = Canvas(precise=False)
 _printed: set[str] = set()
 
 
@@ -50,6 +52,7 @@ def before_view() -> None:
     context: Any = bpy.context
     state = regions.setdefault(context.region.as_pointer(), RegionState())
     state.scene_buffer = gpu.state.active_framebuffer_get()
+    _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
 
 
 def after_view() -> None:
@@ -139,6 +142,7 @@ def free_all() -> None:
     for state in regions.values():
         state.free()
     regions.clear()
+    _anchor.free()
     scene_state = SceneState()
 
 
@@ -161,8 +165,9 @@ def _decide(context: Any, state: RegionState, request: Request, buffers: Buffers
 
 @contextmanager
 def _buffers(scene_buffer: Any) -> Iterator[Buffers]:
-    """Making a GPUOffScreen unbinds the active buffer; leaving this binds it again."""
-    with bound(gpu.state.active_framebuffer_get()) as overlay_buffer:
+    """Making a GPUOffScreen unbinds the active buffer. Leaving the anchor binds it again."""
+    overlay_buffer = gpu.state.active_framebuffer_get()
+    with bound(_anchor.sized((1, 1)).offscreen):
         yield Buffers(scene_buffer, overlay_buffer)
 
 

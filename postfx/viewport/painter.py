@@ -21,7 +21,7 @@ from .inputs import GeometryInputs
 from .present import Presenter
 from .request import Request
 from .scene_state import SceneState
-from .view import View, engine_of
+from .view import View, engine_of, has_faded_world
 
 HOLD_SECONDS = 1.0
 
@@ -78,6 +78,7 @@ class Painter:
         is_plain = not space.overlay.show_overlays and engine != "EXTERNAL"
         # For draw_view3d, EEVEE takes all its samples at once: too slow while anything moves.
         is_offscreen = is_plain and (engine == "WORKBENCH" or self._clock.is_at_rest)
+        is_offscreen = is_offscreen and not has_faded_world(space.shading)
 
         needs = request.needs() - {Input.VELOCITY}
         inputs: dict[Hashable, GPUTexture] = {}
@@ -109,9 +110,9 @@ class Painter:
         scene, request, view = context.scene, redraw.request, redraw.view
         captured = self._held_capture(context, redraw, state)
         if captured is None:
-            is_solid = context.space_data.shading.type == "SOLID"
-            fill = redraw.backdrop if is_solid else Backdrop(Pattern.NONE)
-            captured = self._capture.color(redraw.route, context, view, buffers.scene, fill)
+            captured = self._capture.color(
+                redraw.route, context, view, buffers.scene, redraw.backdrop
+            )
             self.route = redraw.route
         self._last = (redraw, captured, state.revision)
 

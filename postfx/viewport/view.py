@@ -79,6 +79,12 @@ def shows_world(shading: Any) -> bool:
     )
 
 
+def has_faded_world(shading: Any) -> bool:
+    """`draw_view3d` draws all of a studio light's background or none."""
+    is_studio = shading.type != "SOLID" and not shows_world(shading)
+    return is_studio and 0 < shading.studiolight_background_alpha < 1
+
+
 def view_settings(shading: Any, scene: Any) -> ViewSettings:
     """Blender shows Solid as Standard, and without the scene's light uses no exposure or curves."""
     settings = ViewSettings.of(scene)

@@ -100,6 +100,7 @@ def test_the_scene_is_as_before(scene, tmp_path):
     grab = effect("exposure", stops=1) | {"mask": {"type": "screen_grab", "objects": ["Card"]}}
     kinds = ("depth_of_field", "motion_blur", "outline", "posterize")
     api.load_preset(scene, preset(grab, *map(effect, kinds)))
+    scene.frame_set(1)
     before = state_of(scene)
     bpy.ops.render.render(animation=True)
     assert names(tmp_path) == ["0001.jpg", "0002.jpg", "0003.jpg"]

@@ -15,6 +15,7 @@ from bl_ext.user_default.postfx import api
 from support import scenes
 from support.scenes import channels, names, open_image, set_format
 
+TONE = (np.sin(np.arange(48000) * math.tau / 100) * 9000).astype("<i2")
 CASES = {}
 
 
@@ -218,8 +219,8 @@ def side_by_side_video(scene):
 def outputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("outputs")
     with wave.open(str(folder / "tone.wav"), "wb") as tone:
-        tone.setparams((1, 2, 48000, 0, "NONE", ""))
-        tone.writeframes((np.sin(np.arange(48000) * math.tau / 100) * 9000).astype("<i2").tobytes())
+        tone.setparams((2, 2, 48000, 0, "NONE", ""))
+        tone.writeframes(np.repeat(TONE, 2).tobytes())
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     flags = []
     for name, set_up in CASES.items():
@@ -275,7 +276,8 @@ def test_dither_is_as_strong_as_blenders_and_absent_at_zero(outputs):
 def test_metadata_is_kept(outputs, name):
     ours, blenders = (open_image(path).spec() for path in pairs(outputs, name)[1])
     fields = {x.name: x.value for x in ours.extra_attribs}
-    assert not {x.name for x in blenders.extra_attribs} - fields.keys()
+    stored = [x.name for x in blenders.extra_attribs if not x.name.startswith("oiio:")]
+    assert [name for name in stored if name not in fields] == []
     for key in ("Frame", "Note", "Time", "compression"):
         assert fields.get(key) == blenders.getattribute(key)
 
@@ -293,17 +295,16 @@ def test_burnt_in_text_stands_where_blenders_does_and_gets_no_effect(outputs):
 def test_a_video_has_the_same_frames(outputs, name, scene):
     for ours, blenders in pairs(outputs, name):
         found, expected = scenes.video_frames(ours), scenes.video_frames(blenders)
-        assert found.shape == expected.shape == (3, 48, 64, 3)
+        assert found.shape == expected.shape and len(found) >= 3  # sound can add to the length
         np.testing.assert_allclose(found, expected, atol=2.001 / 255)
         assert b"FFV1" in ours.read_bytes()
 
 
 def test_a_video_has_the_scenes_sound(outputs):
-    import aud
-
+    # PCM lies in the file as it is: a stretch of the tone, on both channels.
+    stretch = np.repeat(TONE[:200], 2).tobytes()
     ours, blenders = (
-        aud.Sound(str(outputs / side / "video" / "0001-0003.mkv")).data()
+        (outputs / side / "video" / "0001-0003.mkv").read_bytes().count(stretch)
         for side in ("ours", "blenders")
     )
-    assert np.abs(blenders).max() > 0.1
-    np.testing.assert_allclose(ours, blenders, atol=1e-3)
+    assert ours == blenders > 5

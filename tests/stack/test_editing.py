@@ -31,7 +31,9 @@ def animated(scene):
 def stops_at_ten(scene):
     for item in scene.postfx.effects:
         item.params.stops = -9
+    scene.update_tag()
     bpy.context.window.scene = scene
+    bpy.context.view_layer.update()
     scene.frame_set(9)
     scene.frame_set(10)
     return [(item.name, item.params.stops) for item in scene.postfx.effects]
@@ -77,7 +79,8 @@ def test_a_driver_elsewhere_goes_on_reading_its_effect(animated):
 
 
 def test_a_copied_scene_keeps_its_own_animation(animated):
-    twin = animated.copy()
+    bpy.ops.scene.new(type="LINK_COPY")
+    twin = bpy.context.window.scene
     editing.move(animated, 0, 2)
     assert stops_at_ten(twin) == [("A", 1), ("B", 2), ("C", 3)]
     assert stops_at_ten(animated) == [("B", 2), ("C", 3), ("A", 1)]
@@ -96,6 +99,15 @@ def test_reset_brings_back_the_defaults(scene):
     item = api.add_effect(scene, "bloom")
     fresh = api.dump_preset(scene)
     item.mix, item.params.intensity, item.mask.type = 0.5, 3, "ellipse"
+    ops.reset(index=0)
+    assert api.dump_preset(scene) == fresh
+
+
+@pytest.mark.parametrize("kind", ["lut", "glsl", "isf"])
+def test_reset_keeps_the_file(scene, kind):
+    api.load_preset(scene, preset(at_work(kind)))
+    fresh = api.dump_preset(scene)
+    scene.postfx.effects[0].mix = 0.5
     ops.reset(index=0)
     assert api.dump_preset(scene) == fresh
 

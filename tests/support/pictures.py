@@ -46,13 +46,13 @@ def centroid(weights):
 def to_srgb(linear):
     linear = np.asarray(linear, dtype=np.float64)
     curve = 1.055 * np.maximum(linear, 0.0031308) ** (1 / 2.4) - 0.055
-    return np.where(linear > 0.0031308, curve, linear * 12.92)
+    return np.where(linear > 0.0031308, curve, linear * 12.92)[()]
 
 
 def to_linear(srgb):
     srgb = np.asarray(srgb, dtype=np.float64)
     curve = ((np.maximum(srgb, 0.04045) + 0.055) / 1.055) ** 2.4
-    return np.where(srgb > 0.04045, curve, srgb / 12.92)
+    return np.where(srgb > 0.04045, curve, srgb / 12.92)[()]
 
 
 def convolve(pixels, kernel, axis):

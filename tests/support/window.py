@@ -113,6 +113,8 @@ def press(key, **options):
 def load_factory_file():
     """From a timer of its own: the test's steps run with a window that loading replaces."""
     loaded = []
-    bpy.app.timers.register(lambda: loaded.append(bpy.ops.wm.read_homefile(use_factory_startup=True)))
+    bpy.app.timers.register(
+        lambda: loaded.append(bpy.ops.wm.read_homefile(use_factory_startup=True))
+    )
     yield from until(lambda: loaded)
     yield 0.1

@@ -152,10 +152,10 @@ def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):
 def test_loading_a_file_or_disabling_frees_everything(scene):
     api.load_preset(scene, preset(effect("bloom"), effect("outline")))
     yield from settle()
-    assert counters.live_bytes > 0
+    assert counters.live_bytes > 1e6
     yield from window.load_factory_file()
     yield from settle()
-    assert counters.live_bytes == 0
+    assert counters.live_bytes == 8  # one pixel, by which the handlers keep Blender's buffer bound
     plain = shown()
     api.load_preset(bpy.context.scene, preset(effect("exposure", stops=2)))
     yield from settle()

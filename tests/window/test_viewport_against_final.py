@@ -18,7 +18,11 @@ def masked(**mask):
 
 
 LOOKS = {
-    "bloom and grade": [effect("bloom"), effect("color_adjust", saturation=1.4), effect("vignette")],
+    "bloom and grade": [
+        effect("bloom"),
+        effect("color_adjust", saturation=1.4),
+        effect("vignette"),
+    ],
     "tone map": [effect("tone_map"), effect("gaussian_blur", radius=12)],
 }
 SCENE_AWARE = {
@@ -31,7 +35,9 @@ SCENE_AWARE = {
     "object mask": masked(type="objects", objects=["Ball"], feather=20),
     "depth mask": masked(type="depth", near=5, far=7),
     "background mask": masked(type="background"),
-    "glass pane": [effect("frosted_glass") | {"mask": {"type": "screen_grab", "objects": ["Pane"]}}],
+    "glass pane": [
+        effect("frosted_glass") | {"mask": {"type": "screen_grab", "objects": ["Pane"]}}
+    ],
 }
 
 

@@ -7,7 +7,11 @@
 #define BACKDROP_RADIAL 3
 #define BACKDROP_CHECKER 4
 
-/* Linearised. `measures`: the region's width and height, and the checker's cell. */
+/* Blender shows the overlay buffer with a gamma of 2.2, not with the sRGB curve. */
+vec3 to_overlay(vec3 light) { return pow(max(linear_to_srgb(light), 1e-9), vec3(2.2)); }
+vec3 from_overlay(vec3 stored) { return srgb_to_linear(pow(max(stored, 1e-9), vec3(1.0 / 2.2))); }
+
+/* As the overlay buffer holds it. `measures`: the region's width and height, and the checker's cell. */
 vec3 backdrop(vec2 pixel, const int pattern, vec3 first, vec3 second, vec3 measures)
 {
   vec2 place = pixel / measures.xy;
@@ -27,7 +31,7 @@ vec4 viewport_crop(vec2 pixel, sampler2D source, vec2 origin, vec2 shift, const 
   if (pattern == BACKDROP_NONE) {
     return color;
   }
-  vec3 behind = backdrop(pixel + origin, pattern, first, second, measures);
+  vec3 behind = from_overlay(backdrop(pixel + origin, pattern, first, second, measures));
   return vec4(color.rgb + behind * (1.0 - color.a), 1.0);
 }
 
@@ -51,7 +55,7 @@ vec4 viewport_under_overlays(vec2 pixel, sampler2D picture, sampler2D scene, sam
 {
   vec4 color = texelFetch(picture, ivec2(pixel - origin), 0);
   vec4 front = texelFetch(overlays, ivec2(pixel - origin), 0);
-  vec3 shown = viewport_display(color.rgb, transform, table, view);
+  vec3 shown = to_overlay(viewport_display(color.rgb, transform, table, view));
   float lines = front.a;
   if (pattern != BACKDROP_NONE) {
     vec3 behind = backdrop(pixel, pattern, first, second, measures);

@@ -22,12 +22,13 @@ NO_DRIVER = (
 def ensure() -> None:
     if is_active():
         return
-    if sys.platform == "linux" and not _has_egl_display() and "vulkan" not in sys.argv:
+    uses_egl = bpy.app.background and sys.platform == "linux" and "vulkan" not in sys.argv
+    if uses_egl and not _has_egl_display():
         raise PostFXError(NO_DRIVER)  # Blender would abort instead of raising
     try:
         if hasattr(gpu, "init"):
             cast(Any, gpu).init()
-        else:
+        elif bpy.app.background:
             _render_with_context()
     except (RuntimeError, SystemError) as error:
         raise PostFXError(NO_DRIVER) from error
@@ -42,10 +43,8 @@ def ensure() -> None:
 def is_active() -> bool:
     if threading.current_thread() is not threading.main_thread():
         return False
-    if not bpy.app.background:
-        return True
     try:
-        gpu.types.GPUOffScreen(1, 1).free()
+        gpu.types.GPUUniformBuf(cast(Any, bytes(16)))  # a GPUOffScreen would unbind the framebuffer
     except (RuntimeError, SystemError):
         return False
     return True

@@ -102,7 +102,7 @@ def _colonnade() -> None:
 
 def _centerpiece() -> None:
     gold = _material((1.0, 0.66, 0.25), roughness=0.24, metal=0.7)
-    head = _add("monkey", gold, size=1.4, location=(0, 0, 1.28), rotation=(-0.1, 0, -0.15))
+    head = _add("monkey", gold, size=1.4, location=(0, 0, 1.3), rotation=(-0.1, 0, -0.15))
     head.name = "Head"
     head.data.set_sharp_from_angle(angle=math.pi)
     head.modifiers.new("Smooth", "SUBSURF").levels = 2

@@ -35,7 +35,7 @@ class GeometryPass:
     def __init__(self) -> None:
         self._canvases: dict[Hashable, Canvas] = {}
         self._cameras: list[GPUUniformBuf] = []
-        self._depth = Blit("lib/capture", "surface_depth")
+        self._depth = Blit("lib/surface", "surface_depth")
 
     def draw(
         self,

@@ -62,12 +62,6 @@ def read_color(framebuffer: GPUFrameBuffer, box: tuple[int, int, int, int]) -> P
     return pixels
 
 
-def read_depth(framebuffer: GPUFrameBuffer, box: tuple[int, int, int, int]) -> PixelArray:
-    depth = np.empty((box[3], box[2]), dtype=np.float32)
-    framebuffer.read_depth(*box, data=_as_buffer(depth.reshape(-1)))
-    return depth
-
-
 def _as_buffer(flat: PixelArray) -> Any:
     """A view on the same memory."""
     return cast(Any, Buffer)("FLOAT", flat.size, flat)

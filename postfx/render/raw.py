@@ -80,7 +80,7 @@ def place_in_frame(raw: RawView, frame: Size, border: Box | None) -> None:
 
 
 def _with_background(depth: PixelArray, far: float) -> Any:
-    """Engines mark it with a huge number, or, as EEVEE in Blender 4, with the far clipping plane."""
+    """Engines mark it with a huge number or, in Blender 4's EEVEE, the far clipping plane."""
     return np.where(depth < min(0.999 * far, BACKGROUND_DEPTH), depth, np.float32(BACKGROUND_DEPTH))
 
 

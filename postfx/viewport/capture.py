@@ -10,7 +10,7 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..pipeline.blit import Blit
 from ..pipeline.pool import Canvas
-from ..pipeline.transfer import bound, read_color, read_depth, upload
+from ..pipeline.transfer import bound, read_color, upload
 from .backdrop import Backdrop, Pattern
 from .view import View
 
@@ -31,9 +31,7 @@ class Capture:
     def __init__(self) -> None:
         self._drawn = Canvas(precise=False)
         self._cropped = Canvas(precise=False)
-        self._depth = Canvas(precise=True)
         self._crop = Blit("lib/viewport", "viewport_crop")
-        self._linear_depth = Blit("lib/capture", "linear_depth")
 
     def color(
         self, route: Route, context: Any, view: View, scene_buffer: GPUFrameBuffer, behind: Backdrop
@@ -54,19 +52,8 @@ class Capture:
             self._crop.draw(source=raw, origin=view.box[:2], shift=shift, **backdrop)
         return Captured(cropped.texture, raw, shift)
 
-    def depth(self, context: Any, view: View, scene_buffer: GPUFrameBuffer) -> GPUTexture:
-        """The engine's own, which has hair and cut-out leaves too. Overlays would write to it."""
-        with bound(scene_buffer) as framebuffer:
-            stored = upload(read_depth(framebuffer, view.box))
-        projection = context.region_data.window_matrix
-        depth = self._depth.sized(view.size)
-        with bound(depth.offscreen):
-            row = (projection[2][2], projection[2][3], projection[3][3])
-            self._linear_depth.draw(window_depth=stored, row=row)
-        return depth.texture
-
     def free(self) -> None:
-        for canvas in (self._drawn, self._cropped, self._depth):
+        for canvas in (self._drawn, self._cropped):
             canvas.free()
 
     def _draw_scene(self, context: Any, behind: Backdrop) -> GPUTexture:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -67,7 +66,7 @@ def after_view() -> None:
         state.free()
         return
     with _reporting(state), _buffers(state.scene_buffer) as buffers:
-        redraw = _decide(context, state, request, buffers)
+        redraw = _decide(context, state, request)
         state.awaits_table = bool(
             redraw and redraw.needs_transform and not is_baked(request.colors)
         )
@@ -110,9 +109,7 @@ def keep_up() -> None:
             with _reporting(state):
                 view_transform(state.request.colors)
                 region.tag_redraw()
-        painter = state.painter
-        if painter and 0 < painter.held_until < time.monotonic():
-            painter.held_until = 0.0
+        if state.painter and state.painter.hold.runs_out():
             region.tag_redraw()
         if _request(window.scene, area.spaces.active, region.data) != state.request:
             region.tag_redraw()
@@ -153,14 +150,14 @@ def _request(scene: Any, space: Any, region_data: Any) -> Request | str | None:
         return describe(error)
 
 
-def _decide(context: Any, state: RegionState, request: Request, buffers: Buffers) -> Redraw | None:
+def _decide(context: Any, state: RegionState, request: Request) -> Redraw | None:
     space, region_data = context.space_data, context.region_data
     camera = looked_through(region_data, space, context.scene)
     view = view_of(context.region, region_data, space, context.scene, camera)
     if view is None:
         return None
     state.painter = state.painter or Painter()
-    return state.painter.decide(context, request, view, buffers, scene_state)
+    return state.painter.decide(context, request, view, scene_state)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -12,18 +11,17 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 from ..pipeline import Input
 from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.runner import Pipeline, Timings
-from ..stack.view_transform import view_transform
+from ..stack.view_transform import ViewSettings, view_transform
 from .backdrop import Backdrop, Pattern, backdrop_of
 from .capture import Capture, Captured, Route
 from .clock import Clock
 from .histogram import Histogram
+from .hold import Hold
 from .inputs import GeometryInputs
 from .present import Presenter
 from .request import Request
 from .scene_state import SceneState
 from .view import View, engine_of, has_faded_world
-
-HOLD_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -54,23 +52,15 @@ class Painter:
         self.histogram = Histogram()
         self.route: Route | None = None  # of the last capture
         self.timings: Timings = []
-        self.held_until = 0.0
+        self.hold = Hold()
         self._pipeline = Pipeline()
         self._capture = Capture()
         self._geometry = GeometryInputs()
         self._presenter = Presenter()
         self._clock = Clock()
-        self._last: tuple[Redraw, Captured, int] | None = None
+        self._captured: Captured | None = None
 
-    def decide(
-        self,
-        context: Any,
-        request: Request,
-        view: View,
-        buffers: Buffers,
-        state: SceneState,
-    ) -> Redraw:
-        """In POST_VIEW, while the depth buffer is still free of gizmos."""
+    def decide(self, context: Any, request: Request, view: View, state: SceneState) -> Redraw:
         scene, space, screen = context.scene, context.space_data, context.screen
         is_playing = screen.is_animation_playing and not screen.is_scrubbing
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
@@ -82,9 +72,7 @@ class Painter:
 
         needs = request.needs() - {Input.VELOCITY}
         inputs: dict[Hashable, GPUTexture] = {}
-        if needs == {Input.DEPTH} and is_plain and not space.shading.show_xray:
-            inputs[Input.DEPTH] = self._capture.depth(context, view, buffers.scene)
-        elif needs:
+        if needs:
             depsgraph = context.evaluated_depsgraph_get()
             inputs = self._geometry.get(needs, view, space, depsgraph, state)
 
@@ -94,7 +82,8 @@ class Painter:
         if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
             in_scene_buffer = is_plain and request.colors.baked_part is None
         else:
-            in_scene_buffer = backdrop.pattern is Pattern.NONE and not is_display
+            is_lossless = not is_display or request.colors == ViewSettings()
+            in_scene_buffer = backdrop.pattern is Pattern.NONE and is_lossless
         needs_transform = is_display or not in_scene_buffer or request.histogram
         route = Route.OFFSCREEN if is_offscreen else Route.GRAB
         return Redraw(
@@ -108,13 +97,13 @@ class Painter:
 
     def paint(self, context: Any, redraw: Redraw, buffers: Buffers, state: SceneState) -> None:
         scene, request, view = context.scene, redraw.request, redraw.view
-        captured = self._held_capture(context, redraw, state)
-        if captured is None:
+        captured = self._captured
+        if not self._is_held(context, redraw, state) or captured is None:
             captured = self._capture.color(
                 redraw.route, context, view, buffers.scene, redraw.backdrop
             )
             self.route = redraw.route
-        self._last = (redraw, captured, state.revision)
+        self._captured = captured
 
         transform = view_transform(request.colors) if redraw.needs_transform else ViewTransform()
         frame = Frame(
@@ -147,22 +136,13 @@ class Painter:
             self.histogram.measure(result, transform)
 
     def free(self) -> None:
-        self._last = None
+        self._captured = None
         for part in (self._pipeline, self._capture, self._geometry, self.histogram):
             part.free()
 
-    def _held_capture(self, context: Any, redraw: Redraw, state: SceneState) -> Captured | None:
-        """Blender restarts EEVEE's sampling for any slider of the scene's. While ours alone
-        change, the picture from before is still right, and has all its samples."""
-        if self._last is None or engine_of(context.space_data.shading, context.scene) != "EEVEE":
-            return None
-        last, captured, revision = self._last
-        now = time.monotonic()
-        is_same = (last.view, last.backdrop, last.request.colors, revision) == (
-            redraw.view, redraw.backdrop, redraw.request.colors, state.revision,
-        )  # fmt: skip
-        if not is_same:
-            self.held_until = 0.0
-        elif last.request.stack != redraw.request.stack:
-            self.held_until = now + HOLD_SECONDS
-        return captured if now < self.held_until else None
+    def _is_held(self, context: Any, redraw: Redraw, state: SceneState) -> bool:
+        scene, shading = context.scene, context.space_data.shading
+        engine = engine_of(shading, scene)
+        picture = (redraw.view, redraw.backdrop, state.revision, engine, shading.type)
+        stack, samples = redraw.request.stack, scene.eevee.taa_samples
+        return engine == "EEVEE" and self.hold.keeps(picture, stack, state.updates, samples)

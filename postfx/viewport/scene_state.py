@@ -13,6 +13,7 @@ from ..stack.volumes import find_volumes
 class SceneState:
     def __init__(self) -> None:
         self.revision = 0  # grows with each change other than to the scene's own settings
+        self.updates = 0  # grows with every change
         self.meshes = MeshCache()
         self._volumes: dict[str, list[str]] = {}
 
@@ -20,6 +21,7 @@ class SceneState:
         if depsgraph.mode != "VIEWPORT":
             return
         updates = [u for u in depsgraph.updates if not isinstance(u.id, bpy.types.Scene)]
+        self.updates += 1
         self.revision += bool(updates or is_new_frame)
         self.meshes.outdate({update.id.name for update in updates if update.is_updated_geometry})
         for update in updates:

@@ -74,6 +74,12 @@ def exr_in_another_space(scene):
 
 
 @case
+def agx_16(scene):
+    scene.view_settings.view_transform = "AgX"
+    set_format(scene, "PNG", color_depth="16")
+
+
+@case
 def dither(scene):
     scene.view_settings.view_transform = "AgX"
     scene.render.dither_intensity = 1
@@ -268,7 +274,7 @@ def test_dither_is_as_strong_as_blenders_and_absent_at_zero(outputs):
 
     ours, blenders = flat_corner("ours", "dither"), flat_corner("blenders", "dither")
     assert ours.std() == pytest.approx(blenders.std(), rel=0.25)
-    assert ours.mean() == pytest.approx(blenders.mean(), abs=0.1)
+    assert ours.mean() == pytest.approx(flat_corner("blenders", "agx_16").mean(), abs=0.1)
     assert np.ptp(flat_corner("ours", "png_8")) == 0
 
 

@@ -118,3 +118,21 @@ def load_factory_file():
     )
     yield from until(lambda: loaded)
     yield 0.1
+
+
+def open_sidebar():
+    space().show_region_ui = True
+    yield from settle(0.15)
+    region("UI").active_panel_category = "PostFX"
+    yield from settle(0.15)
+
+
+def drag_first_slider():
+    """With the mouse, as only that makes Blender tag the scene. Yields after each move."""
+    sidebar = region("UI")
+    x, y = sidebar.x + sidebar.width * 2 // 3, sidebar.y + sidebar.height - 101
+    for value, shift in (("", 1), ("", 0), ("PRESS", 0), ("", 8), ("", 14), ("RELEASE", 14)):
+        event = ("LEFTMOUSE", value) if value else ("MOUSEMOVE", "NOTHING")
+        window().event_simulate(*event, x=x + shift, y=y)
+        yield
+        yield

@@ -14,13 +14,6 @@ from support.scenes import card
 from support.window import press, settle, shown, space, state
 
 
-def open_sidebar():
-    space().show_region_ui = True
-    yield from settle(0.15)
-    window.region("UI").active_panel_category = "PostFX"
-    yield from settle(0.15)
-
-
 def flat_wall(scene):
     scenes.stage(scene)
     card(scene, "Wall", 0, 0, 10, 99, (0.18, 0.18, 0.18))
@@ -46,7 +39,7 @@ def test_every_panel_and_menu_draws(scene, capsys):
     api.override(bpy.data.objects["Cube"], first, mix=0.5)
     bpy.data.objects["Cube"].postfx.shape = "box"
     window.area("PROPERTIES").spaces.active.context = "RENDER"
-    yield from open_sidebar()
+    yield from window.open_sidebar()
     for name in dir(bpy.types):
         if name.startswith(("POSTFX_MT_", "POSTFX_PT_")):
             call = bpy.ops.wm.call_menu if "_MT_" in name else bpy.ops.wm.call_panel

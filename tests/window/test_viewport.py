@@ -1,5 +1,7 @@
 """The stack in a real viewport, checked on the X server's pixels."""
 
+import itertools
+
 import addon_utils
 import bpy
 import numpy as np
@@ -216,29 +218,40 @@ def test_walking_into_a_volume_shows_the_blend(scene):
     assert center()[0] == pytest.approx(255 * to_srgb(0.1), abs=2) and not state().error
 
 
-def test_a_slider_restarts_no_cycles_render(scene):
-    look_through_camera(scene, "cycles")
-    scene.cycles.preview_samples = 8
+@pytest.mark.parametrize("mode", ["cycles", "eevee"])
+def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
+    look_through_camera(scene, mode, overlays=True)
+    scene.cycles.preview_samples, scene.eevee.taa_samples = 16, 6
+    tilted = card(scene, "Card", -1, 0, 5, 0.5, (0.5, 0.5, 0.5))
+    tilted.rotation_euler.z = 0.3
     item = api.add_effect(scene, "exposure")
-    item.params.stops = 1
-    yield from rest("cycles")
-    count = window.redraws()
-    item.params.stops = 2
-    scene.update_tag()  # as a slider does
-    yield from rest("cycles")
-    assert window.redraws() - count <= 2
-    assert center()[0] == pytest.approx(255 * to_srgb(0.2), abs=2)
+    item.params.stops, item.mix = 1, 0.001
+    yield from window.open_sidebar()
+    yield from rest(mode)
+
+    def worst_change_during(steps):
+        smooth, worst = window.camera_frame(), 0
+        for _ in itertools.chain(steps, rest(mode)):
+            worst = max(worst, np.abs(window.camera_frame() - smooth)[5:-5, 5:200].max())
+            yield
+        return worst
+
+    assert (yield from worst_change_during(window.drag_first_slider())) <= 4
+    assert item.params.stops != 1, "the drag missed the slider"
+    yield 1.2
+    tilted.update_tag()
+    assert (yield from worst_change_during(())) > 20, "a restart would not show"
 
 
-def test_eevee_keeps_its_samples_while_a_slider_moves(scene):
-    look_through_camera(scene, "eevee", overlays=True)
-    scene.eevee.taa_samples = 8
-    card(scene, "Card", 0, 0, 5, 1, (0.5, 0.5, 0.5)).rotation_euler.z = 0.3
-    item = api.add_effect(scene, "exposure")
-    item.params.stops = 0.001
-    yield from rest("eevee")
-    smooth, count = window.camera_frame(), window.redraws()
-    item.params.stops = 0.002
-    scene.update_tag()
-    yield from window.until(lambda: window.redraws() > count)
-    assert np.abs(window.camera_frame() - smooth).max() <= 2
+@pytest.mark.parametrize("overlays", [False, True])
+def test_selecting_in_edit_mode_works_under_effects(scene, overlays):
+    api.load_preset(scene, preset(effect("bloom"), effect("outline")))
+    space().overlay.show_overlays = overlays
+    with window.in_viewport():
+        bpy.ops.object.mode_set(mode="EDIT")
+        bpy.ops.mesh.select_all(action="DESELECT")
+    yield from settle()
+    with window.in_viewport():
+        bpy.ops.view3d.select_box(xmin=0, xmax=2000, ymin=0, ymax=2000)
+    yield from settle()
+    assert bpy.data.meshes["Cube"].total_vert_sel == 7 and not state().error

@@ -39,6 +39,8 @@ SCENE_AWARE = {
         effect("frosted_glass") | {"mask": {"type": "screen_grab", "objects": ["Pane"]}}
     ],
 }
+# The viewport's depth and masks are the same for any engine, and EEVEE is slow in software.
+WITH_EEVEE = ("bloom and grade", "depth of field", "object mask", "glass pane")
 
 
 def build(scene, engine, ortho):
@@ -48,6 +50,13 @@ def build(scene, engine, ortho):
     lens = scene.camera.data
     lens.type, lens.ortho_scale, lens.shift_x = "ORTHO" if ortho else "PERSP", 6, 0.05
     lens.dof.focus_distance, lens.dof.aperture_fstop = 4, 12 if ortho else 0.1
+    scene.camera.rotation_euler.z = 0.1  # so that no edge runs along a row of pixels
+    # With gradients, rounding to eight bits counts in the plain picture too.
+    tree = scene.world.node_tree
+    sky, place = tree.nodes.new("ShaderNodeTexGradient"), tree.nodes.new("ShaderNodeTexCoord")
+    tree.links.new(place.outputs["Generated"], sky.inputs[0])
+    tree.links.new(sky.outputs[0], tree.nodes["Background"].inputs["Color"])
+    tree.nodes["Background"].inputs["Strength"].default_value = 0.3
     card(scene, "Lamp", 1.6, 1.2, 9, 0.4, (1, 0.7, 0.4), 15)
     card(scene, "Near", -1.1, 0.2, 4, 0.5, (0.6, 0.1, 0.1))
     card(scene, "Floor", 0, -1.2, 7, 4, (0.3, 0.35, 0.3)).rotation_euler.x = -math.radians(75)
@@ -92,6 +101,8 @@ def test_they_agree(scene, tmp_path, engine, ortho):
     assert without < 1
     report = {}
     for name, effects in (SCENE_AWARE | ({} if ortho else LOOKS)).items():
+        if engine == EEVEE and name not in WITH_EEVEE:
+            continue
         if name == "glass pane":
             pane = card(scene, "Pane", 0.6, 0, 5, 0.8, (9, 0, 9))
         api.load_preset(scene, preset(*effects, reference_height=1080))
@@ -102,8 +113,9 @@ def test_they_agree(scene, tmp_path, engine, ortho):
     print(without, report)
     for name, (apart, changed) in report.items():
         assert changed > 0.2, f"{name} does nothing here"
-        # A tenth of a step for 16-bit buffers; depth is sampled a little differently as well.
-        assert apart < without + (0.1 if name in LOOKS else 0.1 + 0.1 * changed), name
+        # In steps of 255. A display-referred picture is rounded once more, in the overlay buffer.
+        slack = {"bloom and grade": 0.1, "tone map": 0.5}.get(name, 0.1 + 0.1 * changed)
+        assert apart < without + slack, name
 
 
 def test_a_moving_camera_blurs_alike(scene, tmp_path):

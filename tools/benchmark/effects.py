@@ -1,0 +1,192 @@
+"""Each effect beside the compositor, and how the cost grows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.pipeline import Input
+from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
+from bl_ext.user_default.postfx.pipeline.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.transfer import bound, download, read_color, upload
+from bl_ext.user_default.postfx.stack import presets
+from support.pictures import effect, exact_gaussian, preset
+from support.samples import at_work
+
+from . import nodes, references
+from .timing import heading, median_ms, picture, row
+
+DEPTH, FOCUS = 20.0, 2.0
+SIX = (
+    "exposure",
+    "white_balance",
+    "lift_gamma_gain",
+    "color_adjust",
+    "hue_vibrance",
+    "channel_mixer",
+)
+Entries = list[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    ours: Callable[[int], Entries]  # for a frame's width
+    theirs: tuple[nodes.Nodes, ...]  # the fastest counts
+    target: str
+    exact: Callable[[np.ndarray], np.ndarray] | None = None  # else: the effects one by one
+    chain: int = 2
+
+
+def defocus(width: int) -> dict[str, Any]:
+    """Every pixel gets a radius of 16."""
+    at_f1 = 50**2 / (FOCUS * 1000 - 50) * (1 - FOCUS / DEPTH) / 2 * width / 36
+    return effect("depth_of_field", use_camera=False, focus_distance=FOCUS, f_stop=at_f1 / 16)
+
+
+def cinematic(width: int) -> Entries:
+    rest = (at_work("color_adjust"), effect("vignette"), effect("film_grain"))
+    return [effect("bloom"), defocus(width), *rest]
+
+
+def gaussian(radius: int) -> Case:
+    return Case(
+        f"Gaussian, radius {radius}",
+        lambda _: [effect("gaussian_blur", radius=radius)],
+        (nodes.blur("Gaussian", radius), nodes.blur("Fast Gaussian", radius)),
+        "5×",
+        lambda pixels: exact_gaussian(pixels, radius / 3),
+        chain=1,
+    )
+
+
+CASES = (
+    Case("Bloom", lambda _: [effect("bloom")], (nodes.bloom,), "3×", references.bloom),
+    gaussian(64),
+    gaussian(256),
+    Case(
+        "Box, radius 64",
+        lambda _: [effect("box_blur", radius=64)],
+        (nodes.blur("Flat", 64),),
+        "3×",
+        lambda pixels: references.box(pixels, 64),
+        chain=1,
+    ),
+    Case(
+        "Depth of field, radius 16",
+        lambda width: [defocus(width)],
+        (nodes.defocus,),
+        "10×",
+        lambda pixels: references.disc(pixels, 16),
+        chain=1,
+    ),
+    Case(
+        "Kuwahara, size 6",
+        lambda _: [effect("kuwahara", size=6)],
+        (nodes.kuwahara,),
+        "2×",
+        references.kuwahara,
+        chain=1,
+    ),
+    Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), "1×", references.sobel, 6),
+    Case(
+        "Six colour effects",
+        lambda _: list(map(at_work, SIX)),
+        (nodes.six_colours,),
+        "1 pass",
+        chain=1,
+    ),
+    Case(
+        "Bloom, depth of field, grade, vignette, grain",
+        cinematic,
+        (nodes.cinematic,),
+        "5×",
+        chain=1,
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Measured:
+    milliseconds: float
+    passes: int
+    buffers: float  # in frames' worth
+    pixels: np.ndarray
+
+
+def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measured:
+    height, width = pixels.shape[:2]
+    depth = {Input.DEPTH: upload(np.full((height, width), DEPTH, dtype=np.float32))}
+    camera = Camera.default(width / height)
+    frame = Frame(
+        upload(pixels, precise), (0, 0, width, height), camera, inputs=depth, precise=precise
+    )
+    stack, pipeline, held = presets.parse(preset(*entries)), Pipeline(), counters.live_bytes
+
+    def work() -> None:
+        with bound(pipeline.run(stack, frame).buffer) as framebuffer:
+            read_color(framebuffer, (0, 0, 1, 1))
+
+    milliseconds, drawn = median_ms(work), counters.drawn
+    result = download(pipeline.run(stack, frame).buffer)
+    buffers = (counters.live_bytes - held) / (width * height * (16 if precise else 8))
+    pipeline.free()
+    return Measured(milliseconds, counters.drawn - drawn, buffers, result)
+
+
+def error(case: Case) -> str:
+    """The largest as a share of the reference's peak, and the RMS as a share of its RMS."""
+    pixels = picture(480, 270)
+    entries = case.ours(480)
+    exact = pixels
+    if case.exact:
+        exact = case.exact(pixels[..., :3].astype(float))
+    else:
+        for entry in entries:
+            exact = api.apply(exact, preset(entry), depth=np.full((270, 480), DEPTH))
+    difference = measure(entries, pixels).pixels[..., :3] - exact[..., :3]
+    largest = np.abs(difference).max() / exact[..., :3].max()
+    typical = np.sqrt((difference**2).mean() / (exact[..., :3] ** 2).mean())
+    return f"{largest:.2%} / {typical:.2%}"
+
+
+def compare(heights: list[int], only: str) -> None:
+    cases = [case for case in CASES if only.lower() in case.name.lower()]
+    errors = {case.name: error(case) for case in cases}
+    for height in heights:
+        width = height * 16 // 9
+        pixels = picture(width, height)
+        compositor = nodes.Compositor(pixels)
+        heading(
+            f"{width}×{height}", "Passes", "PostFX ms", "Compositor ms", "Faster", "Target", "Error"
+        )
+        row("A plain copy", 1, measure([], pixels).milliseconds, "", "", "", "")
+        for case in cases:
+            ours = measure(case.ours(width), pixels)
+            theirs = min(compositor.milliseconds(way, case.chain) for way in case.theirs)
+            ratio = f"{theirs / ours.milliseconds:.1f}×"
+            row(
+                case.name,
+                ours.passes,
+                ours.milliseconds,
+                theirs,
+                ratio,
+                case.target,
+                errors[case.name],
+            )
+
+
+def scaling() -> None:
+    heading("Five-effect stack, 16-bit", "ms", "Of the first", "Buffers, in frames")
+    first = 0.0
+    for name, (width, height), copies in (
+        ("1214×683", (1214, 683), 1),
+        ("3840×2160: ten times the pixels", (3840, 2160), 1),
+        ("1214×683, ten times the effects", (1214, 683), 10),
+    ):
+        result = measure(cinematic(width) * copies, picture(width, height), precise=False)
+        first = first or result.milliseconds
+        row(name, result.milliseconds, f"{result.milliseconds / first:.1f}×", result.buffers)

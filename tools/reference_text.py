@@ -1,0 +1,81 @@
+"""The text of docs/effects.md."""
+
+import json
+import math
+from typing import Any
+
+from bl_ext.user_default.postfx.effects import EFFECTS
+from bl_ext.user_default.postfx.pipeline import Category, Choice, Effect, Input, Param, Unit, masks
+from bl_ext.user_default.postfx.pipeline.params import UNBOUNDED, Number
+from bl_ext.user_default.postfx.stack.fields.base import default_values
+
+INTRODUCTION = """# Effects
+
+`./run docs` writes this page from the effects' declarations. Each picture shows the demo scene
+before and after, close up where the change is fine. Names in `code` are those of presets and
+scripts. Sizes in px are pixels of a frame `reference_height` tall, and angles are in radians.
+"""
+UNITS = {
+    Unit.PIXELS: " px",
+    Unit.DISTANCE: " m",
+    Unit.ANGLE: " rad",
+    Unit.MILLIMETERS: " mm",
+    Unit.SECONDS: " s",
+}
+
+
+def page() -> str:
+    groups = {
+        category: sorted(
+            (x for x in EFFECTS.values() if x.category is category), key=lambda x: x.label
+        )
+        for category in Category
+    }
+    lines = [INTRODUCTION, "| Category | Effects |", "|---|---|"]
+    for category, effects in groups.items():
+        links = (
+            f"[{x.label}](#{x.label.lower().replace(',', '').replace(' ', '-')})" for x in effects
+        )
+        lines.append(f"| {category.value} | {', '.join(links)} |")
+    for category, effects in groups.items():
+        lines += ["", f"## {category.value}"]
+        for effect in effects:
+            lines += _section(effect)
+    lines += ["", "## Mask", "", "Every effect has these, under `mask`.", "", *_table(masks.PARAMS)]
+    return "\n".join(lines) + "\n"
+
+
+def _section(effect: Effect) -> list[str]:
+    values = default_values(effect.params)
+    needs = effect.needs(values) if callable(effect.needs) else effect.needs
+    facts = [f"`{effect.type}`", f"{effect.space.value} space"]
+    facts += [f"needs {need.value}" for need in Input if need in needs]
+    facts += ["has history"] * bool(effect.memory)
+    return [
+        *("", f"### {effect.label}", "", f"{effect.description}. ({', '.join(facts)})"),
+        *("", f"![{effect.label}](pictures/{effect.type}.jpg)", "", *_table(effect.params)),
+    ]
+
+
+def _table(params: tuple[Param, ...]) -> list[str]:
+    rows = (f"| `{p.name}` | {_default(p)} | {_range(p)} | {p.description} |" for p in params)
+    return ["| Setting | Default | Range | |", "|---|---|---|---|", *rows]
+
+
+def _default(param: Any) -> str:
+    if isinstance(param.default, bool | str):
+        return json.dumps(param.default).strip('"')
+    if isinstance(param.default, int | float):
+        return f"{param.default:.4g}{UNITS.get(param.unit, '')}"
+    if type(param.default) is tuple:
+        return ", ".join(f"{part:g}" for part in param.default)
+    return ""
+
+
+def _range(param: Param) -> str:
+    if isinstance(param, Choice):
+        return ", ".join(f"`{option}`" for option in param.options)
+    if isinstance(param, Number) and param.limits != UNBOUNDED:
+        low, high = param.limits
+        return f"from {low:.4g}" if math.log10(high) >= 6 else f"{low:.5g} to {high:.5g}"
+    return ""

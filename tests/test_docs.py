@@ -1,8 +1,14 @@
+import json
 import re
+import runpy
 from pathlib import Path
 
+import demo
 import pytest
 import reference_text
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.render.shot import read_shot
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -16,3 +22,23 @@ def test_the_reference_is_up_to_date():
 def test_every_link_and_picture_exists(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_scripting_pages_examples_run(scene, tmp_path):
+    page = (ROOT / "docs" / "scripting.md").read_text()
+    (tmp_path / "example.py").write_text("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)))
+    names = runpy.run_path(str(tmp_path / "example.py"))
+    assert names["brighter"][0, 0].tolist() == pytest.approx([0.2, 0.4, 0.6, 1])
+    api.load_preset(scene, json.loads(re.search(r"```json\n(.*?)```", page, re.S)[1]))
+    assert scene.postfx.effects[1].mask.type == "ellipse"
+
+
+def test_the_demo_has_a_focus_pull_a_pane_and_a_volume(scene):
+    shots = []
+    built = demo.build()
+    for frame in (1, 40, built.frame_end):
+        built.frame_set(frame)
+        shots.append(read_shot(built))
+    assert len({shot.camera("").lens.focus_distance for shot in shots}) == 3
+    assert any(getattr(need, "unseen", False) for need in shots[0].stack.needs())
+    assert shots[0].stack != shots[2].stack

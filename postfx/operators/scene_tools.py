@@ -10,8 +10,6 @@ from bpy_extras import view3d_utils
 
 from ..errors import PostFXError
 from ..stack import volumes
-from ..stack.fields.base import field_of
-from ..stack.values import declared_effect
 from .base import Action, EffectAction
 
 
@@ -108,10 +106,10 @@ class POSTFX_OT_add_override(EffectAction):
 
     def act(self, context: Any) -> None:
         item = self.item(context)
-        param = volumes.overridable(declared_effect(item)).get(self.setting)
+        param = volumes.overridable(volumes.effect_of(item)).get(self.setting)
         if param is None or context.object is None:
             raise PostFXError(f'Can\'t override "{self.setting}" of {item.name} here')
-        value = field_of(param).read(volumes.holder(item, param), param)
+        value = volumes.read_setting(item, param)
         volumes.set_overrides(context.object, item, {param.name: value})
 
 

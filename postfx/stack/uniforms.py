@@ -42,7 +42,7 @@ def write(group: Any, params: Sequence[Param], space: Space, values: Values) -> 
     for key in list(stored.keys()):
         del stored[key]
     for param in params:
-        _declare(stored, param, space, values[param.name])
+        declare(stored, param, space, values[param.name])
     group.uniforms_digest = _digest(params, space)
 
 
@@ -58,7 +58,7 @@ def bring_up_to_date(group: Any, declared: Effect) -> bool:
     if group.uniforms_digest == digest:
         return False
     for param in params:
-        _declare(group.uniforms, param, effect.space, _kept(group.uniforms, param))
+        declare(group.uniforms, param, effect.space, _kept(group.uniforms, param))
     group.uniforms_digest = digest
     return True
 
@@ -114,7 +114,7 @@ def _kept(stored: Any, param: Param) -> Any:
     return _value(param, held)
 
 
-def _declare(stored: Any, param: Any, space: Space, value: Any) -> None:
+def declare(stored: Any, param: Any, space: Space, value: Any) -> None:
     name = param.name
     if isinstance(param, ShaderImage):
         value = value and bpy.data.images[value.name]

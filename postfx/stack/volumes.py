@@ -9,13 +9,11 @@ from typing import Any
 
 from mathutils import Vector
 
-from ..errors import PostFXError
 from ..pipeline import Bool, Choice, Color, Effect, Float, Param, Values
 from ..pipeline.effect import Layer, Stack
 from ..pipeline.params import Number
-from . import animation
+from . import animation, shaders, uniforms, values
 from .fields.base import check_keys, field_of
-from .values import declared_effect
 
 MIX = Float("mix", 1.0, "How much of the effect shows", limits=(0, 1))
 
@@ -25,28 +23,44 @@ def overridable(effect: Effect) -> dict[str, Param]:
     return {param.name: param for param in (MIX, *plain)}
 
 
-def holder(item: Any, param: Param) -> Any:
-    """The property group that has this setting."""
-    return item if param is MIX else item.params
+def effect_of(item: Any) -> Effect:
+    """Of one of the scene's items. A shader's has that shader's own settings too."""
+    return values.read(item, is_final=False)[0]
 
 
-def overridden(owner: Any, item: Any) -> list[Param]:
-    """The settings that `item`, one of the owner's, overrides."""
-    params = overridable(declared_effect(item)).values()
-    return [param for param in params if f"{item.uid}/{param.name}" in owner.postfx.overridden]
+def overridden(owner: Any, uid: str, effect: Effect) -> list[Param]:
+    return [p for p in overridable(effect).values() if f"{uid}/{p.name}" in owner.postfx.overridden]
 
 
-def set_overrides(owner: Any, target: Any, values: Mapping[str, Any]) -> Any:
-    params = overridable(declared_effect(target))
-    check_keys(dict(values), list(params))
-    parsed = {n: field_of(params[n]).parse(params[n], v, Path()) for n, v in values.items()}
+def read_setting(item: Any, param: Param) -> Any:
+    if _is_uniform(item, param):
+        return uniforms.read(item.params, [param])[param.name]
+    return field_of(param).read(_holder(item, param), param)
+
+
+def draw_setting(layout: Any, item: Any, param: Param) -> None:
+    if _is_uniform(item, param):
+        uniforms.draw(layout, item.params, [param])
+    else:
+        layout.prop(_holder(item, param), param.name)
+
+
+def set_overrides(owner: Any, target: Any, given: Mapping[str, Any]) -> Any:
+    effect = effect_of(target)
+    params = overridable(effect)
+    check_keys(dict(given), list(params))
+    parsed = {n: field_of(params[n]).parse(params[n], v, Path()) for n, v in given.items()}
     settings = owner.postfx
     item = next((item for item in settings.effects if item.uid == target.uid), None)
     if item is None:
         item = settings.effects.add()
         item.type, item.name, item.uid = target.type, target.name, target.uid
     for name, value in parsed.items():
-        field_of(params[name]).write(holder(item, params[name]), params[name], value)
+        param = params[name]
+        if _is_uniform(item, param):
+            uniforms.declare(item.params.uniforms, param, effect.space, value)
+        else:
+            field_of(param).write(_holder(item, param), param, value)
         if f"{item.uid}/{name}" not in settings.overridden:
             settings.overridden.add().name = f"{item.uid}/{name}"
     return item
@@ -86,17 +100,25 @@ def blend(
 
 
 def _overridden_layer(layer: Layer, owner: Any, item: Any, weight: float) -> Layer:
-    values = Values(layer.values, mix=layer.mix)
-    for param in overridden(owner, item):
-        try:
-            target = field_of(param).read(holder(item, param), param)
-        except PostFXError as error:
-            raise PostFXError(f"{owner.name}: {error}") from error
-        values[param.name] = _between(values[param.name], target, weight)
-    mix = values.pop("mix")
-    declared = declared_effect(item)
-    effect = declared.specialize(values) if declared.specialize else layer.effect
-    return replace(layer, effect=effect, values=values, mix=mix)
+    blended, mix = Values(layer.values), layer.mix
+    for param in overridden(owner, item.uid, layer.effect):
+        if param is MIX:
+            mix = _between(mix, item.mix, weight)
+        else:
+            blended[param.name] = _between(blended[param.name], read_setting(item, param), weight)
+    declared = values.declared_effect(item)
+    effect = layer.effect
+    if declared.specialize and not shaders.is_shader(declared):  # such as a LUT's colour space
+        effect = declared.specialize(blended)
+    return replace(layer, effect=effect, values=blended, mix=mix)
+
+
+def _is_uniform(item: Any, param: Param) -> bool:
+    return param is not MIX and param.name not in values.declared_effect(item).by_name
+
+
+def _holder(item: Any, param: Param) -> Any:
+    return item if param is MIX else item.params
 
 
 def _between(start: Any, end: Any, weight: float) -> Any:

@@ -7,6 +7,8 @@ from typing import Any
 from bpy.types import Menu
 
 from ..effects import EFFECTS
+from ..errors import PostFXError
+from ..pipeline import Effect
 from ..stack import volumes
 from .widgets import CATEGORY_ICONS, button, message
 
@@ -22,21 +24,29 @@ def draw_overrides(layout: Any, context: Any) -> None:
         layout.prop(settings, "blend_distance")
         layout.prop(settings, "priority")
     layout.prop(settings, "weight")
-    names = {item.uid: item.name for item in context.scene.postfx.effects}
+    targets = {item.uid: item for item in context.scene.postfx.effects}
     for item in settings.effects:
         box = layout.box()
         if item.type not in EFFECTS:
             message(box, context, f'The effect "{item.type}" is missing')
             continue
-        box.active = item.uid in names
-        title = names.get(item.uid, f"{item.name} (not in this scene)")
+        target = targets.get(item.uid)
+        box.active = target is not None
+        title = target.name if target else f"{item.name} (not in this scene)"
         box.label(text=title, icon=CATEGORY_ICONS[EFFECTS[item.type].category], translate=False)
-        for param in volumes.overridden(owner, item):
+        for param in volumes.overridden(owner, item.uid, _effect(target or item)):
             row = box.row()
-            row.column().prop(volumes.holder(item, param), param.name)
+            volumes.draw_setting(row.column(), item, param)
             look = {"text": "", "icon": "X", "emboss": False}
             button(row, "postfx.remove_override", look, key=f"{item.uid}/{param.name}")
     layout.menu("POSTFX_MT_add_override", icon="ADD")
+
+
+def _effect(item: Any) -> Effect:
+    try:
+        return volumes.effect_of(item)
+    except PostFXError:  # the effect's own panel says why
+        return EFFECTS[item.type]
 
 
 class POSTFX_MT_add_override(Menu):
@@ -59,7 +69,7 @@ class POSTFX_MT_override_setting(Menu):
     def draw(self, context: Any) -> None:
         item = context.postfx_item
         index = list(context.scene.postfx.effects).index(item)
-        for name, param in volumes.overridable(EFFECTS[item.type]).items():
+        for name, param in volumes.overridable(_effect(item)).items():
             look = {"text": param.title}
             button(self.layout, "postfx.add_override", look, index=index, setting=name)
 

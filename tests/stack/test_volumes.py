@@ -6,6 +6,7 @@ from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.stack import volumes
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support import scenes
+from support.pictures import effect, preset
 
 
 def add_volume(scene, shape="box", **values):
@@ -60,6 +61,14 @@ def test_an_override_follows_its_effect_and_touches_nothing_else(scene):
     assert (values.tint, values.mode, values.intensity) == ((1, 0, 0), "scatter", 2)
     bpy.ops.postfx.remove(index=0)
     assert layer_at(scene, 0, 0, 0).values.mode == "add"
+
+
+def test_a_shaders_own_settings_can_be_overridden(scene):
+    source = "uniform float gain = 1.0;\nvec4 effect(vec4 color) { return color * gain; }"
+    api.load_preset(scene, preset(effect("glsl", text=source, gain=2)))
+    add_volume(scene, gain=4).postfx.weight = 0.5
+    assert layer_at(scene, 0, 0, 0).values.gain == 3
+    assert layer_at(scene, 9, 0, 0).values.gain == 2
 
 
 def test_the_buttons_add_and_remove_an_override(exposed):

@@ -31,9 +31,8 @@ def report() -> Iterator[float | None]:
     if bpy.app.version < (5, 0):
         parser.error("the compositor's nodes are set up as in Blender 5")
     device = f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}"
-    print(
-        f"| Blender {bpy.app.version_string}, {device}, {platform.machine()}, {os.cpu_count()} cores"
-    )
+    machine = f"{platform.machine()}, {os.cpu_count()} cores"
+    print(f"Blender {bpy.app.version_string}, {device}, {machine}")
     if "effects" in parts:
         effects.compare(options.sizes, options.only)
     if "scaling" in parts:

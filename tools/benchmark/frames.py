@@ -17,6 +17,8 @@ from .timing import heading, median_ms, picture, row
 
 STACKS = {"Exposure": [effect("exposure", stops=1)], "Bloom": [effect("bloom")]}
 FILES = 6
+CLOCK = """import bpy, time
+bpy.app.handlers.render_write.append(lambda *_: print("AT", time.time()))"""
 
 
 def measure() -> None:
@@ -43,8 +45,7 @@ def measure() -> None:
 def _frame_ms(scene: bpy.types.Scene, file: Path) -> float:
     """In a background Blender, as on a farm: the time between frames."""
     bpy.data.libraries.write(str(file), {scene})
-    clock = "import bpy, time; bpy.app.handlers.render_write.append(lambda *_: print('AT', time.time()))"
-    options = ("-S", scene.name, "--python-expr", clock, "-o", f"{file.parent}/out/", "-e", 6, "-a")
+    options = ("-S", scene.name, "--python-expr", CLOCK, "-o", f"{file.parent}/out/", "-e", 6, "-a")
     lines = scenes.blender(file, *options).stdout.splitlines()
     times = [float(line.split()[1]) for line in lines if line.startswith("AT ")]
     return 1000 * sorted(b - a for a, b in pairwise(times))[len(times) // 2 - 1]

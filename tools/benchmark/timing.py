@@ -21,7 +21,7 @@ def median_ms(work: Callable[[], object], repeats: int = 7) -> float:
 
 
 def heading(*columns: str) -> None:
-    print("|")
+    print()
     row(*columns)
     print("|" + "---|" * len(columns))
 

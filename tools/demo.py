@@ -17,6 +17,7 @@ EFFECTS = [
     {
         "type": "frosted_glass",
         "name": "Glass Pane",
+        "params": {"amount": [5, 5], "tint": [0.8, 1.1, 1.3]},
         "mask": {"type": "screen_grab", "objects": ["Pane"]},
     },
     {"type": "bloom"},
@@ -30,8 +31,8 @@ EFFECTS = [
 def build() -> Any:
     """The scene, with a focus pull, a glass pane, and a volume that the camera walks into."""
     scene = demo_scene.build()
-    bpy.ops.mesh.primitive_plane_add(size=1, location=(2.15, -1.7, 1.0), rotation=(1.5708, 0, -0.5))
-    bpy.context.object.name, bpy.context.object.scale = "Pane", (0.9, 2.0, 1)
+    bpy.ops.mesh.primitive_plane_add(size=1, location=(1.3, -2.3, 0.8), rotation=(1.5708, 0, -0.5))
+    bpy.context.object.name, bpy.context.object.scale = "Pane", (0.75, 1.6, 1)
     api.load_preset(scene, {"effects": EFFECTS})
 
     focus = scene.camera.data.dof

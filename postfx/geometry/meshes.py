@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ..names import find
 from ..pipeline.params import Selection
 
 _NOT_SOLID = ("WIRE", "BOUNDS")
@@ -33,8 +34,8 @@ class Instances:
 
 
 def members(selection: Selection) -> frozenset[str]:
-    collection = bpy.data.collections.get(selection.collection)
-    in_collection = (member.name for member in collection.all_objects) if collection else ()
+    collection = find(bpy.data.collections, selection.collection)
+    in_collection = (member.name_full for member in collection.all_objects) if collection else ()
     return frozenset((*selection.objects, *in_collection))
 
 
@@ -63,7 +64,7 @@ class MeshCache:
                 continue
             owner = instance.parent if instance.is_instance else shown
             address = shown.data.as_pointer()
-            key = (address, shown.name, owner.name)
+            key = (address, shown.name_full, owner.name_full)
             if key not in groups:
                 names = frozenset(key[1:])
                 is_seen = names.isdisjoint(unseen) and _is_seen(shown, owner, space)

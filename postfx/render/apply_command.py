@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +42,11 @@ def apply_to_files(scene: Any, names: list[str], output: str | None, view: str |
     colors = _chosen_view(scene, view)
     gpu_context.ensure()
     check_writable(targets[0].parent)
-    video = None
+    video, step = None, 1
     if targets[0].suffix.lower() in CONTAINERS or (not output and scene.render.is_movie_format):
         if output:
             use_container(scene, targets[0].suffix)
-        video = Video(scene)
+        video, step = Video(scene), _frame_step([number for number, _ in inputs])
     grader, start = Grader(frame_rate(scene)), time.perf_counter()
     try:
         for done, ((number, source), target) in enumerate(zip(inputs, targets, strict=True), 1):
@@ -54,8 +54,7 @@ def apply_to_files(scene: Any, names: list[str], output: str | None, view: str |
             rate = done / (time.perf_counter() - start)
             print(f"PostFX: {done}/{len(inputs)} {source.name} ({rate:.1f} frames/s)", flush=True)
         if video:
-            step = math.gcd(*(number - inputs[0][0] for number, _ in inputs))
-            video.encode(targets[0], max(step, 1))
+            video.encode(targets[0], step)
     finally:
         grader.free()
         if video:
@@ -140,6 +139,14 @@ def _targets(scene: Any, inputs: list[tuple[int, Path]], output: str | None) -> 
     if len(inputs) == 1 and "#" not in path.name:
         return [path]
     return [numbered(path, number) for number, _ in inputs]
+
+
+def _frame_step(numbers: list[int]) -> int:
+    step = min((b - a for a, b in pairwise(numbers)), default=1)
+    for earlier, later in pairwise(numbers):
+        if later - earlier != step:
+            raise PostFXError(f"The video would lack frame {earlier + step}: no input has it")
+    return step
 
 
 def _protect(sources: list[Path], targets: list[Path]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import tempfile
+from collections import Counter
 from collections.abc import Collection, Hashable
 from contextlib import suppress
 from dataclasses import replace
@@ -10,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
-from ..geometry.meshes import members, unseen_members
+from ..geometry.meshes import members
+from ..names import find
 from ..pipeline import Input
 from ..pipeline.effect import Stack
 from ..pipeline.params import Selection
@@ -21,8 +24,9 @@ from ..stack.panes import UNSEEN, panes
 from . import cryptomatte, image_files, writer
 from .layers import Layers
 from .overrides import Overrides
-from .raw import RawFrame, from_layers, place_in_frame
+from .raw import RawFrame, from_layers, place_in_frame, take_nearer
 from .shot import Shot, border_of, selections
+from .sources import picture_layers
 
 _PASSES: dict[Hashable, tuple[str, str]] = {
     Input.DEPTH: ("use_pass_z", "Depth"),
@@ -34,11 +38,6 @@ _CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
 
 def has_all_passes(scene: Any) -> bool:
     return scene.render.engine == "CYCLES" or "EEVEE" in scene.render.engine
-
-
-def keeps_panes_in_graph(scene: Any) -> bool:
-    """An engine without ray visibility has them hidden outright."""
-    return has_all_passes(scene) or not panes(scene)
 
 
 def has_vectors(scene: Any) -> bool:
@@ -54,7 +53,7 @@ def prepare(
     if any(effect.replaces_engine_dof for effect in effects):
         for camera in {scene.camera, *(marker.camera for marker in scene.timeline_markers)}:
             if camera and camera.type == "CAMERA":
-                overrides.set("lens", camera.name, "use_dof", False)
+                overrides.set("lens", camera.name_full, "use_dof", False)
     if any(effect.replaces_engine_motion_blur for effect in effects):
         overrides.set("render", "", "use_motion_blur", False)
     for name in panes(scene):
@@ -73,25 +72,27 @@ def prepare(
 
 
 def is_in_cryptomatte(scene: Any, selection: Selection) -> bool:
-    """It names an instance after its source, so it can't tell whose instance that is."""
+    """It knows objects by their bare names, and an instance by the name of its source."""
+    if selection.unseen or not has_all_passes(scene):
+        return False
+    uses = Counter(candidate.name for candidate in bpy.data.objects) if bpy.data.libraries else {}
 
-    def may_instance(name: str) -> bool:
-        member: Any = bpy.data.objects[name]
+    def is_ambiguous(member: Any) -> bool:
         has_nodes = any(x.type in ("NODES", "PARTICLE_SYSTEM") for x in member.modifiers)
-        return bool(member.is_instancer or has_nodes)
+        is_unescaped = '"' in member.name or "\\" in member.name  # by Cycles, in its manifest
+        return member.is_instancer or has_nodes or is_unescaped or uses.get(member.name, 1) > 1
 
-    is_plain = not selection.unseen and not any(map(may_instance, members(selection)))
-    return is_plain and has_all_passes(scene)
+    return not any(map(is_ambiguous, _objects_of(selection)))
+
+
+def _objects_of(selection: Selection) -> list[Any]:
+    return [find(bpy.data.objects, name) for name in members(selection)]
 
 
 def needs_geometry(scene: Any, needs: Collection[Hashable]) -> bool:
-    if unseen_members(needs):
-        return True
-    return any(
-        not is_in_cryptomatte(scene, selection)
-        or any('"' in x or "\\" in x for x in members(selection))
-        for selection in selections(needs)
-    )
+    """Whether to take it from the render's own graph, which has no pane that is hidden outright."""
+    lacks_mask = not all(is_in_cryptomatte(scene, selection) for selection in selections(needs))
+    return lacks_mask and (has_all_passes(scene) or not panes(scene))
 
 
 def read_render_result(scene: Any) -> Layers:
@@ -133,7 +134,8 @@ def read_render_result(scene: Any) -> Layers:
 
 
 def layer_order(scene: Any, shot: Shot) -> list[str]:
-    return [shot.layer, *(layer.name for layer in scene.view_layers if layer.use)]
+    rendered = (layer.name for layer in scene.view_layers if layer.use)
+    return [*picture_layers(scene), shot.layer, *rendered]
 
 
 def raw_frame(
@@ -150,10 +152,15 @@ def raw_frame(
         camera = replace(shot.camera(view), previous=previous)
         raw = frame.views[view] = from_layers(layers, order, view, camera, in_passes)
         place_in_frame(raw, frame_size(scene), border_of(scene))
-        for selection in selections(needs):
-            if is_in_cryptomatte(scene, selection):
-                layer = layers.main(order)[1]
-                coverage = cryptomatte.coverage(layers, layer, view, members(selection))
-                if coverage is not None:
-                    raw.inputs[selection] = coverage
+        names = [name for name in picture_layers(scene) if name in layers.with_pictures()]
+        for name in names[1:] if Input.DEPTH in raw.inputs else ():
+            take_nearer(raw, from_layers(layers, [name], view, camera, in_passes))
+        for selection in (x for x in selections(needs) if is_in_cryptomatte(scene, x)):
+            chosen = [member.name for member in _objects_of(selection)]
+            shares = (
+                cryptomatte.coverage(layers, name, view, chosen)
+                for name in names or [layers.main(order)[1]]
+            )
+            if found := [share for share in shares if share is not None]:
+                raw.inputs[selection] = np.maximum.reduce(found)
     return frame

@@ -14,7 +14,7 @@ from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.graph import PixelArray
 from ..pipeline.runner import Pipeline
 from ..pipeline.transfer import download, upload
-from ..stack.view_transform import ViewSettings, view_transform
+from ..stack.view_transform import REC_709, ViewSettings, view_transform
 from .raw import RawFrame, RawView
 
 
@@ -26,6 +26,10 @@ class Picture:
     colors: ViewSettings  # the view transform that belongs to it
     display_referred: bool  # that transform is already in the pixels
     metadata: dict[str, str]
+
+    @property
+    def color_space(self) -> str:
+        return REC_709 if self.display_referred else self.colors.working_space
 
 
 class Grader:

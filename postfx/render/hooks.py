@@ -15,7 +15,7 @@ from bpy.app.handlers import persistent
 
 from .. import scratch
 from ..errors import PostFXError, describe
-from . import main_thread, overrides, schedule
+from . import main_thread, overrides, schedule, sources
 from .grader import Grader
 from .job import Job, Order
 from .redirect import frame_path
@@ -29,7 +29,9 @@ class _State:
     has_failed: bool = False
     numbers_still: bool = False
     order: Order | None = None
-    grader: Grader | None = None  # `-f 1..9` is nine renders with one history
+    scene_name: str = ""  # of the last render, not counting those of its scene strips
+    is_in_frame: bool = False
+    grader: Grader | None = None  # `-f 1..9`, or a script's loop, is nine renders with one history
 
 
 _state = _State()
@@ -66,7 +68,13 @@ def _begin(scene: Any) -> None:
     scratch.hold()
     shown.forget()
     is_raw = _state.order is not None and _state.order.raw_only
+    if scene.name_full != _state.scene_name and _state.grader:
+        _state.grader.free()
+        _state.grader = None
+    _state.scene_name = scene.name_full
+    _go_last()
     try:
+        sources.check_scene_strips(scene)
         is_active = is_raw or bool(possible_stack(scene).layers)
     except PostFXError:
         is_active = True  # the job's own check says why, and stops the render
@@ -89,7 +97,7 @@ def _after_frame(scene: Any) -> None:
 
 
 def _end() -> None:
-    job, _state.job = _state.job, None
+    job, _state.job, _state.is_in_frame = _state.job, None, False
     scratch.release()
     if job is None:
         return
@@ -100,10 +108,8 @@ def _end() -> None:
         _fail(job, error)
     finally:
         job.close()
-    if schedule.is_command_line_render():
+    if bpy.app.background:
         _state.grader = job.grader
-    elif bpy.app.background:
-        job.grader.free()
 
 
 def _guarded(step: Callable[[], None]) -> None:
@@ -118,8 +124,10 @@ def _guarded(step: Callable[[], None]) -> None:
     if not _state.has_failed:
         try:
             main_thread.run(attempt)
-        except PostFXError as error:  # the output stays redirected, so no raw frame gets out
+        except PostFXError as error:
             _state.has_failed, shown.error = True, describe(error)
+            if _state.job:
+                _state.job.stop()
 
 
 def _fail(job: Job | None, error: Exception) -> None:
@@ -139,47 +147,61 @@ def _fail(job: Job | None, error: Exception) -> None:
     shown.report(describe(error))
 
 
-def _is_ours(scene: Any) -> bool:
-    return _state.job is not None and _state.job.scene == scene
+def _is_strip(scene: Any) -> bool:
+    """The sequencer renders a scene strip inside the frame, with all the same handlers."""
+    return _state.is_in_frame and scene.original.name_full != _state.scene_name
 
 
 @persistent
 def _on_init(scene: Any, *_: Any) -> None:
-    _state.has_failed = False
-    _guarded(lambda: _begin(scene))
+    if not _is_strip(scene):
+        _state.has_failed = False
+        _guarded(lambda: _begin(scene))
 
 
 @persistent
 def _on_pre(scene: Any, *_: Any) -> None:
-    if _is_ours(scene) and _state.job:
-        _guarded(_state.job.before_frame)
+    if not _is_strip(scene):
+        _state.is_in_frame = True
+        if _state.job:
+            _guarded(_state.job.before_frame)
+
+
+@persistent
+def _before_others(scene: Any, *_: Any) -> None:
+    if _state.job and not _is_strip(scene):
+        _guarded(_state.job.before_other_handlers)
 
 
 @persistent
 def _on_evaluated(scene: Any, depsgraph: Any) -> None:
     job = _state.job
-    if job and depsgraph.mode == "RENDER" and _is_ours(scene.original):
-        _guarded(lambda: job.note_evaluated(depsgraph))
+    if job and not _is_strip(scene):
+        _guarded(lambda: job.after_evaluation(depsgraph))
 
 
 @persistent
 def _on_post(scene: Any, *_: Any) -> None:
-    if _is_ours(scene) or not (bpy.app.background or _state.job):
-        _guarded(lambda: _after_frame(scene))
+    if not _is_strip(scene):
+        _state.is_in_frame = False
+        if _state.job or not bpy.app.background:
+            _guarded(lambda: _after_frame(scene))
 
 
 @persistent
 def _on_end(scene: Any, *_: Any) -> None:
-    if main_thread.is_current():
+    if main_thread.is_current() and not _is_strip(scene):
         _end()
 
 
 @persistent
 def _on_leaving(*_: Any) -> None:
     main_thread.stop_answering()
-    job, _state.job, _state.grader = _state.job, None, None
-    if job:
-        job.abandon()
+    if _state.job:
+        _state.job.abandon()
+    if _state.grader:
+        _state.grader.free()
+    _state.job, _state.grader, _state.is_in_frame = None, None, False
     shown.forget()
 
 
@@ -198,7 +220,9 @@ def _on_load_or_save(*_: Any) -> None:
 
 _HANDLERS = (
     ("render_init", _on_init),
+    ("render_pre", _before_others),
     ("render_pre", _on_pre),
+    ("frame_change_pre", _before_others),
     ("frame_change_post", _on_evaluated),
     ("render_post", _on_post),
     ("render_complete", _on_end),
@@ -213,12 +237,21 @@ _HANDLERS = (
 )
 
 
+def _go_last() -> None:
+    """Those that redirect the output run after other add-ons' handlers; the others run before.
+
+    So those see the user's own path, may change it, and find finished files under their names.
+    """
+    for event, handler in _HANDLERS:
+        if handler in (_on_pre, _on_evaluated):
+            getattr(bpy.app.handlers, event).remove(handler)
+            getattr(bpy.app.handlers, event).append(handler)
+
+
 def register() -> None:
     for event, handler in _HANDLERS:
         handlers = getattr(bpy.app.handlers, event, [])
-        # First after a frame, so that other add-ons find the finished file under its own name.
-        is_after = event in ("render_post", "render_complete", "render_cancel")
-        handlers.insert(0 if is_after else len(handlers), handler)
+        handlers.insert(0, handler)
 
 
 def unregister() -> None:

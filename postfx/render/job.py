@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import gpu_context
+from ..errors import PostFXError
 from ..pipeline import Input
 from ..pipeline.pool import check_size
 from ..stack.camera import frame_size
 from ..stack.view_transform import ViewSettings
-from . import engine, image_files, raw_files, schedule, stamp, writer
+from . import engine, image_files, raw_files, schedule, sources, stamp, writer
 from .grader import Grader, Picture, rehearse
 from .layers import Layers, write_replaced
 from .overrides import Overrides
@@ -58,8 +59,9 @@ class Job:
         self._needs: set[Hashable] = set()
         self._added_passes: set[tuple[str, str]] = set()
         self._shot: Shot | None = None
-        self._awaits_shot = False
+        self._is_in_frame = False
         self._previous_pose: Any = None
+        self._has_begun = False
         self._video: Video | None = None
 
     def begin(self) -> None:
@@ -91,21 +93,31 @@ class Job:
         self._previous_pose = None
         if Input.VELOCITY in self._needs and not engine.has_vectors(scene):
             self._previous_pose = previous_pose(scene)
-        self._shot, self._awaits_shot = None, True
+        self._shot, self._is_in_frame = None, True
 
-    def note_evaluated(self, depsgraph: Any) -> None:
-        """The first view layer's graph, at the frame itself: motion blur evaluates more."""
-        if self._awaits_shot:
-            self._awaits_shot = False
+    def before_other_handlers(self) -> None:
+        """Other add-ons' handlers see the user's own output path, and may change it."""
+        self._redirect.release()
+
+    def after_evaluation(self, depsgraph: Any) -> None:
+        """Reads the picture's view layer at the frame itself; motion blur evaluates more."""
+        if not self._is_in_frame:
+            return
+        self._redirect.engage()
+        layer = next(iter(sources.picture_layers(self.scene)), depsgraph.view_layer.name)
+        if self._shot is None and depsgraph.mode == "RENDER" and depsgraph.view_layer.name == layer:
             self._shot = read_shot(self.scene, depsgraph)
-            if engine.needs_geometry(self.scene, self._needs) and engine.keeps_panes_in_graph(
-                self.scene
-            ):
+            if engine.needs_geometry(self.scene, self._needs):
                 self._shot.geometry = collect_geometry(depsgraph, self._needs)
 
     def after_frame(self) -> None:
         scene = self.scene
-        self._awaits_shot = False
+        self._is_in_frame = False
+        if not self._redirect.is_engaged:
+            raise PostFXError(
+                f"A script changed the output path in mid-frame, so frame {scene.frame_current} "
+                "may have been saved without effects"
+            )
         self._redirect.release()
         gpu_context.ensure()
         shot = self._shot or read_shot(scene, scene_depsgraph(scene))
@@ -138,7 +150,7 @@ class Job:
     def stop(self) -> None:
         """After an error in a window: make Blender give up, with nothing under a final name."""
         self._redirect.block()
-        if self.grader.last_number is None:  # not begun: a frame of no pixels is refused at once
+        if not self._has_begun:  # a frame of no pixels is refused at once
             for name, value in (("resolution_percentage", 1), ("resolution_y", 4)):
                 self._overrides.set("render", "", name, value)
 
@@ -171,6 +183,7 @@ class Job:
         return not is_early and number not in self._repeated
 
     def _check(self) -> None:
+        sources.check_scene_strips(self.scene)
         image_files.library()
         gpu_context.ensure()
         border = border_of(self.scene)
@@ -179,9 +192,16 @@ class Job:
 
     def _check_join(self, stack: Any) -> None:
         scene, last = self.scene, self.grader.last_number
-        if last == scene.frame_current - scene.frame_step or not self._is_wanted:
+        is_first, self._has_begun = not self._has_begun, True
+        if last == scene.frame_current - scene.frame_step:
             return
-        if last is not None or (self._order is None and schedule.is_command_line_render()):
+        if is_first and last != scene.frame_current:
+            self.grader.free()  # an earlier render's history is of no use here
+        if (
+            self._is_wanted
+            and not self._is_raw_only
+            and (not is_first or (self._order is None and schedule.is_chunk(scene)))
+        ):
             schedule.check_join(scene, stack, scene.postfx.shot_start)
 
     def _target(self, name: str) -> Path:

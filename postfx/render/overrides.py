@@ -11,6 +11,7 @@ from typing import Any
 
 import bpy
 
+from ..names import find
 from ..scratch import assign
 
 
@@ -27,6 +28,10 @@ class Overrides:
             self._write_journal()
             setattr(owner, attribute, value)
         return key in self._originals
+
+    def adopt(self, kind: str, name: str, attribute: str) -> None:
+        """Somebody else has set it since, so there is nothing to put back."""
+        self._originals.pop((kind, name, attribute), None)
 
     def restore(self, *attributes: str) -> None:
         """Those attributes, or all."""
@@ -56,8 +61,8 @@ def _owner(scene: Any, kind: str, name: str) -> Any:
     if kind == "layer":
         return scene.view_layers.get(name)
     if kind == "object":
-        return bpy.data.objects.get(name)
+        return find(bpy.data.objects, name)
     if kind == "lens":
-        camera: Any = bpy.data.objects.get(name)
+        camera: Any = find(bpy.data.objects, name)
         return camera and camera.data.dof
     return scene.render

@@ -13,6 +13,7 @@ import bpy
 
 from .. import gpu_context
 from ..errors import PostFXError
+from ..names import find
 from ..pipeline import Input
 from ..pipeline.frame import Camera
 from ..pipeline.pool import Canvas
@@ -79,7 +80,7 @@ class Playblast:
                 picture = self._draw()
                 if number >= first and video:
                     video.add(number, picture)
-                elif number >= first:
+                elif number >= first and (only or _is_due(scene, number)):
                     self._write(picture, only or frame_path(scene, number))
                 try:
                     yield number
@@ -118,10 +119,12 @@ class Playblast:
                 changes.enter_context(overridden(space.shading, type="MATERIAL", **lit))
             elif space.shading.type == "WIREFRAME":
                 changes.enter_context(overridden(space.shading, type="SOLID"))
+            if looking and space.camera != looking:
+                changes.enter_context(overridden(space, use_local_camera=True, camera=looking))
             if looking and any(layer.effect.replaces_engine_dof for layer in stack.layers):
                 changes.enter_context(overridden(looking.data.dof, use_dof=False))
             for name in panes(scene):
-                changes.enter_context(overridden(bpy.data.objects[name], display_type="WIRE"))
+                changes.enter_context(overridden(find(bpy.data.objects, name), display_type="WIRE"))
             raw = self._capture(camera, needs, shot.camera_name)
             colors = view_settings(space.shading, scene)
         is_straight = writer.wants_straight_alpha(scene.render.image_settings)
@@ -134,10 +137,9 @@ class Playblast:
         scene, size = self._scene, frame_size(self._scene)
         depsgraph = scene_depsgraph(scene)
         target = self._canvas.sized(size).offscreen
-        # In camera view EEVEE would follow the region's own zoom and pan, not these matrices.
-        with overridden(
-            self._region.data, view_perspective="ORTHO" if camera.lens.ortho_width else "PERSP"
-        ):
+        # EEVEE in Blender 4 takes its lens from the region's view, not from the matrix.
+        perspective = self._region.data.view_perspective if self._free else "CAMERA"
+        with overridden(self._region.data, view_perspective=perspective):
             target.draw_view3d(
                 scene,
                 depsgraph.view_layer,
@@ -163,6 +165,10 @@ def saved_view() -> tuple[Any, Any]:
             if area.type == "VIEW_3D":
                 return area.spaces.active, next(x for x in area.regions if x.type == "WINDOW")
     raise PostFXError("This file has no 3D viewport to render with")
+
+
+def _is_due(scene: Any, number: int) -> bool:
+    return scene.render.use_overwrite or not frame_path(scene, number).exists()
 
 
 def _metadata(scene: Any) -> dict[str, str]:

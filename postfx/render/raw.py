@@ -71,6 +71,13 @@ def from_layers(
     return raw
 
 
+def take_nearer(raw: RawView, other: RawView) -> None:
+    """Of two composited layers, each pixel's passes are those of the nearer surface."""
+    is_nearer = other.inputs.get(Input.DEPTH, np.inf) < raw.inputs[Input.DEPTH]
+    for key in raw.inputs.keys() & other.inputs.keys():
+        raw.inputs[key][is_nearer] = other.inputs[key][is_nearer]
+
+
 def place_in_frame(raw: RawView, frame: Size, border: Box | None) -> None:
     """A border render comes cropped, or at full size and empty outside."""
     if border and raw.size == frame:

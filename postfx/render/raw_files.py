@@ -87,7 +87,8 @@ def load(path: Path, number: int, scene: Any, needs: Collection[Hashable]) -> Lo
             return Loaded(_kept_frame(parts, number, metadata, needs), bits, has_alpha=True)
         camera = scene_camera(scene, (spec.full_width, spec.full_height))
         frame = RawFrame(number, {}, scene.camera.name if scene.camera else "", metadata)
-        if len(parts) > 1 or spec.nchannels > 4 or any("." in name for name in spec.channelnames):
+        has_passes = any("." in name or name == "Z" for name in spec.channelnames)
+        if len(parts) > 1 or spec.nchannels > 4 or (has_passes and spec.nchannels > 1):
             layers = Layers(parts)
             names = [layer.name for layer in scene.view_layers]
             frame.views = {x: from_layers(layers, names, x, camera, needs) for x in layers.views}

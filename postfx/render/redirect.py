@@ -36,7 +36,13 @@ class Redirect:
         self._overrides.set("render", "", "filepath", f"{self._scratch}/{name}")
 
     def release(self) -> None:
+        if not self.is_engaged:
+            self._overrides.adopt("render", "", "filepath")
         self._overrides.restore("filepath")
+
+    @property
+    def is_engaged(self) -> bool:
+        return bool(self._scene.render.filepath.startswith(str(self._scratch)))
 
     def block(self) -> None:
         """No handler can cancel a render, but Blender stops at a file that it can't write."""
@@ -83,7 +89,10 @@ class Redirect:
 
 
 def frame_path(scene: Any, frame: int) -> Path:
-    return Path(scene.render.frame_path(frame=frame))
+    try:
+        return Path(scene.render.frame_path(frame=frame))
+    except RuntimeError as error:  # an unknown {template}
+        raise PostFXError(f"The output path is not valid: {error}") from error
 
 
 def frame_files(scene: Any, frame: int) -> list[Path]:

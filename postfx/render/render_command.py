@@ -32,6 +32,8 @@ def render(
     is_one_file = _set_output(
         scene, output, is_one_frame=len(ranges) == 1 and len({*ranges[0]}) == 1
     )
+    if raw_only and output and Path(output).suffix.lower() not in ("", ".exr"):
+        raise PostFXError("Raw frames are EXR files, so --output must be a folder or end in .exr")
     if raw_only:
         assign(scene.render.image_settings, writer.format_settings("OPEN_EXR", exr_codec="NONE"))
         if scene.render.image_settings.views_format != "MULTIVIEW" and scene.render.use_multiview:
@@ -96,8 +98,13 @@ def _set_output(scene: Any, output: str | None, is_one_frame: bool) -> bool:
         assign(settings, writer.format_settings(file_format))
         if scene.render.film_transparent and file_format in ("PNG", "TIFF", "WEBP", "OPEN_EXR"):
             settings.color_mode = "RGBA"
-    is_one_file = bool(file_format) and is_one_frame and "#" not in path.name
-    if file_format and not is_one_file and "#" not in path.name:
+    has_own = not is_folder and path.suffix.lower() == scene.render.file_extension
+    is_known = is_folder or has_own or file_format or path.suffix.lower() in CONTAINERS
+    if not is_known and path.suffix[1:].isalnum() and not path.suffix[1:].isdigit():
+        raise PostFXError(f'For "{path.suffix}" files, set that format in the scene')
+    is_image = bool(file_format or (has_own and not scene.render.is_movie_format))
+    is_one_file = is_image and is_one_frame and "#" not in path.name
+    if is_image and not is_one_file and "#" not in path.name:
         path = path.with_stem(f"{path.stem}####")
     scene.render.filepath = str(path) + os.sep * is_folder
     return is_one_file

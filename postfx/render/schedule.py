@@ -28,6 +28,13 @@ def is_command_line_render() -> bool:
     return bpy.app.background and any(flag in own for flag in _RENDER_FLAGS)
 
 
+def is_chunk(scene: Any) -> bool:
+    """From the command line, or from a script that has moved a saved shot's first frame."""
+    starts_late = scene.postfx.shot_start < scene.frame_start == scene.frame_current
+    is_scripted = bpy.app.background and bool(bpy.data.filepath) and starts_late
+    return is_command_line_render() or is_scripted
+
+
 def frames_to_repeat(scene: Any) -> set[int]:
     """With Overwrite off: the finished frames that a missing one remembers."""
     frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)

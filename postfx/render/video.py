@@ -10,7 +10,7 @@ from typing import Any
 from ..errors import PostFXError
 from ..scratch import assign, remove, scratch_render
 from ..stack import animation
-from ..stack.view_transform import ViewSettings
+from ..stack.view_transform import REC_709, ViewSettings
 from . import image_files, writer
 from .grader import Picture
 from .publish import staged
@@ -36,6 +36,9 @@ class Video:
         height, width = next(iter(picture.views.values())).shape[:2]
         if self._frames and self._size != (width, height):
             raise PostFXError(f"Frame {number} has another size than the video's first frame")
+        codec = self._scene.render.ffmpeg.codec
+        if codec in ("H264", "H265") and (width % 2 or height % 2):
+            raise PostFXError(f"{codec} video needs an even width and height, not {width}×{height}")
         self._size, self._views = (width, height), list(picture.views)
         for view, pixels in picture.views.items():
             limited = pixels.clip(-_LARGEST_HALF, _LARGEST_HALF)
@@ -103,6 +106,8 @@ class Video:
             shown = number if number in self._frames else shown
             strip.elements.append(self._path(shown, view).name)
         strip.blend_type, strip.alpha_mode = "REPLACE", "PREMUL"
+        if (space := self._frames[first].color_space) != REC_709:
+            strip.colorspace_settings.name = space
         scene.sequencer_colorspace_settings.name = strip.colorspace_settings.name
         scene.render.filepath = str(path.with_name("video"))
         try:

@@ -15,7 +15,7 @@ import numpy as np
 from ..errors import PostFXError
 from ..pipeline.graph import PixelArray
 from ..scratch import assign, copy_settings, scratch_image, scratch_scene
-from ..stack.view_transform import ViewSettings
+from ..stack.view_transform import REC_709, ViewSettings
 from . import colors, image_files
 from .grader import Picture
 
@@ -30,7 +30,6 @@ _FORMATS = {
     ".hdr": "HDR",
     ".tga": "TARGA",
     ".bmp": "BMP",
-    ".dpx": "DPX",
 }
 _RENDER_SETTINGS = (
     "dither_intensity",
@@ -97,15 +96,15 @@ def write(picture: Picture, path: Path, output: Any) -> None:
         views = {}
         for name, display in display_values(picture).items():
             views[name] = _as_light(display, dither, is_srgb)
-        picture = replace(picture, views=views)
+        picture = replace(picture, views=views, display_referred=True)
         view = ViewSettings() if is_srgb else ViewSettings(view.display, "Raw")
     view.apply_to(output)
     if len(picture.views) == 1 or settings.views_format != "INDIVIDUAL":
-        _save(picture.views, picture.metadata, path, output)
+        _save(picture, path, output)
         return
     for name, pixels in picture.views.items():
         own = path.with_stem(path.stem + output.render.views[name].file_suffix)
-        _save({name: pixels}, picture.metadata, own, output)
+        _save(replace(picture, views={name: pixels}), own, output)
 
 
 def write_preview(picture: Picture, path: Path, output: Any) -> None:
@@ -148,7 +147,9 @@ def _transformed(pixels: PixelArray, view: ViewSettings) -> PixelArray:
         settings = format_settings("TIFF", color_mode="RGB", color_depth="16", tiff_codec="NONE")
         assign(scene.render.image_settings, settings)
         display = colors.straight(pixels)
-        _save({"": _over_black(display)}, {}, Path(folder, "display.tif"), scene)
+        _save(
+            Picture({"": _over_black(display)}, view, False, {}), Path(folder, "display.tif"), scene
+        )
         display[..., :3] = image_files.read(Path(folder, "display.tif"))[0].pixels
     return display
 
@@ -173,9 +174,10 @@ def _over_black(pixels: PixelArray) -> PixelArray:
     return opaque
 
 
-def _save(views: dict[str, PixelArray], metadata: dict[str, str], path: Path, scene: Any) -> None:
+def _save(picture: Picture, path: Path, scene: Any) -> None:
     """Through an EXR, since only an image that Blender loads can carry metadata and views."""
-    attributes: dict[str, Any] = dict(metadata)
+    views = picture.views
+    attributes: dict[str, Any] = dict(picture.metadata)
     if hasattr(scene.render, "ppm_factor"):
         per_inch = 0.0254 * scene.render.ppm_factor / scene.render.ppm_base
         aspect = scene.render.pixel_aspect_x / scene.render.pixel_aspect_y
@@ -188,7 +190,9 @@ def _save(views: dict[str, PixelArray], metadata: dict[str, str], path: Path, sc
     with tempfile.TemporaryDirectory() as folder:
         source = Path(folder, "picture.exr")
         image_files.write_exr(source, [image_files.exr_part(channels, pixels, attributes)])
-        with scratch_image(f"{len(views)} views", source) as image:
+        with scratch_image(f"{len(views)} {picture.color_space}", source) as image:
+            if picture.color_space != REC_709:
+                assign(image.colorspace_settings, {"name": picture.color_space})
             assign(image, {"use_multiview": len(views) > 1, "use_half_precision": False})
             try:
                 image.save_render(str(path), scene=scene)

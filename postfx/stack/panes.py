@@ -49,7 +49,7 @@ class PaneKeeper:
         self._names = names
         for candidate in bpy.data.objects:
             if not candidate.library:
-                _set_pane(candidate, candidate.name in names)
+                _set_pane(candidate, candidate.name_full in names)
 
 
 def _set_pane(candidate: Any, is_pane: bool) -> None:

@@ -33,7 +33,7 @@ def read_layer(item: Any, is_final: bool = True) -> Layer:
         effect, own = values.read(item, is_final)
         mask = field_of(MASK).read(item, MASK)
     except PostFXError as error:
-        raise PostFXError(f"{item.name}: {error}") from error
+        raise PostFXError(f"{item.name or 'An effect'}: {error}") from error
     return Layer(
         effect,
         own,

@@ -21,6 +21,8 @@ from .uniforms import own_params
 
 
 def declared_effect(item: Any) -> Effect:
+    if not item.type:
+        raise PostFXError("it has no type")
     if item.type not in EFFECTS:
         raise PostFXError(
             f'the effect "{item.type}" is missing; enable the add-on that it comes with'

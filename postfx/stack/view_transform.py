@@ -7,11 +7,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ..pipeline import Table
 from ..pipeline.frame import ViewTransform
 from ..scratch import assign, scratch_float_image, scratch_image, scratch_scene
+
+REC_709 = "Linear Rec.709"  # what Blender takes an EXR for, and what displays have
 
 _STOPS = 18  # the table's axes are log2(1 + 1023 x) / 18, as lib/view_transform.glsl reads them
 _NODES = 4 * _STOPS + 1
@@ -33,6 +36,7 @@ class ViewSettings:
     gamma: float = 1.0
     white_balance: tuple[Any, ...] = ()
     curves: tuple[Any, ...] = ()
+    working_space: str = REC_709
 
     @staticmethod
     def of(owner: Any) -> ViewSettings:
@@ -47,6 +51,7 @@ class ViewSettings:
             view.gamma,
             tuple(getattr(view, name) for name in _WHITE_BALANCE) if is_balanced else (),
             _read_curves(view.curve_mapping) if view.use_curve_mapping else (),
+            getattr(getattr(bpy.data, "colorspace", None), "working_space", REC_709),
         )
 
     @staticmethod
@@ -95,7 +100,7 @@ def _bake(settings: ViewSettings) -> Table:
     lattice = np.ones((_NODES, _NODES, _NODES, 4), dtype=np.float32)
     lattice[..., 2], lattice[..., 1], lattice[..., 0] = np.meshgrid(axis, axis, axis, indexing="ij")
     with (
-        scratch_float_image("lattice", _NODES * _NODES, _NODES) as colors,
+        scratch_float_image(settings.working_space, _NODES * _NODES, _NODES) as colors,
         scratch_scene("lattice") as scene,
         tempfile.TemporaryDirectory() as folder,
     ):

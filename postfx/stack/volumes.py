@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +52,7 @@ def set_overrides(owner: Any, target: Any, given: Mapping[str, Any]) -> Any:
     check_keys(dict(given), list(params))
     parsed = {n: field_of(params[n]).parse(params[n], v, Path()) for n, v in given.items()}
     settings = owner.postfx
+    target.uid = target.uid or uuid.uuid4().hex  # a script's `effects.add()` gives none
     item = next((item for item in settings.effects if item.uid == target.uid), None)
     if item is None:
         item = settings.effects.add()

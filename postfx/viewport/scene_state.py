@@ -23,7 +23,9 @@ class SceneState:
         updates = [u for u in depsgraph.updates if not isinstance(u.id, bpy.types.Scene)]
         self.updates += 1
         self.revision += bool(updates or is_new_frame)
-        self.meshes.outdate({update.id.name for update in updates if update.is_updated_geometry})
+        self.meshes.outdate(
+            {update.id.name_full for update in updates if update.is_updated_geometry}
+        )
         for update in updates:
             changed = update.id.original
             is_volume = isinstance(changed, bpy.types.Object) and changed.postfx.shape != "none"  # type: ignore[attr-defined]

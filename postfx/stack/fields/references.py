@@ -11,6 +11,7 @@ import gpu
 from bpy.props import CollectionProperty, PointerProperty
 
 from ...errors import PostFXError
+from ...names import find
 from ...pipeline import Picture, Placement, SceneObject, Space
 from ...pipeline.graph import Borrowed
 from ...pipeline.params import Objects, Selection
@@ -26,9 +27,10 @@ def _find(param: Any, given: Any, data: Any, what: str) -> Any:
         return None
     if not isinstance(given, str):
         refuse(param, f"the name of {what}", given)
-    if given not in data:
+    found = find(data, given) if "\0" not in given else None
+    if found is None:
         raise PostFXError(f'"{param.name}" names {what} that this file lacks: {quote(given)}')
-    return data[given]
+    return found
 
 
 def _pointer(param: Any, kind: type[bpy.types.ID]) -> dict[str, Any]:
@@ -83,7 +85,7 @@ def _placement(target: Any) -> Placement | None:
     matrix = target.matrix_world
     is_sun = target.type == "LIGHT" and target.data.type == "SUN"
     direction = -matrix.col[2].xyz.normalized()
-    return Placement(target.name, matrix.translation[:], direction[:], is_sun)
+    return Placement(target.name_full, matrix.translation[:], direction[:], is_sun)
 
 
 class SceneObjectField(Field):
@@ -96,7 +98,7 @@ class SceneObjectField(Field):
         return _placement(getattr(group, param.name))
 
     def write(self, group: Any, param: Any, value: Placement | None) -> None:
-        setattr(group, param.name, value and bpy.data.objects[value.name])
+        setattr(group, param.name, value and find(bpy.data.objects, value.name))
 
     def parse(self, param: Any, given: Any, folder: Path) -> Placement | None:
         return _placement(_find(param, given, bpy.data.objects, "an object"))
@@ -119,15 +121,15 @@ class ObjectsField(Field):
         }
 
     def read(self, group: Any, param: Any) -> Selection:
-        names = tuple(slot.object.name for slot in getattr(group, param.name) if slot.object)
-        return Selection(names, group.collection.name if group.collection else "")
+        names = tuple(slot.object.name_full for slot in getattr(group, param.name) if slot.object)
+        return Selection(names, group.collection.name_full if group.collection else "")
 
     def write(self, group: Any, param: Any, value: Selection) -> None:
         slots = getattr(group, param.name)
         slots.clear()
         for name in value.objects:
-            slots.add().object = bpy.data.objects[name]
-        group.collection = bpy.data.collections.get(value.collection)
+            slots.add().object = find(bpy.data.objects, name)
+        group.collection = find(bpy.data.collections, value.collection)
 
     def parse(self, param: Any, given: Any, folder: Path) -> Selection:
         """A list of names, or {"objects": [...], "collection": name}."""
@@ -136,9 +138,9 @@ class ObjectsField(Field):
         names = given.get("objects", [])
         if not isinstance(names, list) or None in names:
             refuse(param, "a list of names", names)
-        found = tuple(_find(param, name, bpy.data.objects, "an object").name for name in names)
+        found = tuple(_find(param, name, bpy.data.objects, "an object").name_full for name in names)
         collection = _find(param, given.get("collection"), bpy.data.collections, "a collection")
-        return Selection(found, collection.name if collection else "")
+        return Selection(found, collection.name_full if collection else "")
 
     def dump(self, param: Any, value: Selection) -> Any:
         if value.collection:

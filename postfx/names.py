@@ -1,0 +1,13 @@
+"""Data-blocks by `name_full`, which tells a linked one from a local one of the same name."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+def find(blocks: Any, full_name: str) -> Any:
+    """None if there is none. A bare name also finds a linked one, if no local one has it."""
+    found = blocks.get(full_name) if full_name else None
+    if full_name and (found is None or found.library):
+        return next((block for block in blocks if block.name_full == full_name), found)
+    return found

@@ -1,13 +1,24 @@
 """Sobel edges, drawn over the picture or over a plain background."""
 
+import math
+
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Space, Unit, Values
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    is_whole = p.width % 1 == 0
-    rows = fx.draw("edge_detect_rows", source=image, is_whole=is_whole)
-    gradient = fx.draw("edge_detect_gradient", row=rows, rows=rows, is_whole=is_whole)
-    return fx.draw("edge_detect", picture=image, gradient=gradient)
+    band = math.ceil(image.height / 4)
+    # A power of two, so that a moving slider needs few sizes of buffer.
+    margin = 2 ** math.ceil(math.log2(min(max(p.width, 1), image.height)))
+    layout = {"band": band, "margin": margin}
+    lumas = fx.draw("edge_detect_lumas", (image.width, band + 2 * margin), source=image, **layout)
+    slopes = fx.draw(
+        "edge_detect_slopes",
+        (image.width, band),
+        lumas=lumas,
+        margin=margin,
+        is_whole=p.width % 1 == 0,
+    )
+    return fx.draw("edge_detect", picture=image, slopes=slopes, band=band)
 
 
 EFFECT = Effect(

@@ -2,7 +2,13 @@
 
 import math
 
-from ..pipeline import Category, Choice, Color, Effect, Float, Unit, Values
+from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Unit, Values
+
+
+def run(fx: Passes, image: Image, p: Values) -> Image:
+    turn = (p.hue + math.pi) % math.tau - math.pi
+    full_turn = (math.cos(turn), math.sin(turn))
+    return fx.draw("hue_vibrance", color=image, turn=turn, full_turn=full_turn)
 
 
 def _is_selective(p: Values) -> bool:
@@ -51,7 +57,9 @@ EFFECT = Effect(
             shown=_is_selective,
         ),
     ),
+    run=run,
     neutral=lambda p: p.hue == 0 and p.saturation == 1 and p.vibrance == 0,
+    per_pixel=True,
     color_only=True,
     example={"hue": 0.9, "vibrance": 0.5},
 )

@@ -18,7 +18,9 @@ _SWIZZLES = {
     **dict.fromkeys(("vec3", "ivec3"), "xyz"),
     **dict.fromkeys(("vec4", "ivec4"), "xyzw"),
 }
-_PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec3": "straight({})", "vec4": "{}"}
+_PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
+_PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
+_CLEANING = ["drop_non_finite", "limit_light"]  # a pass of just these gives storable values
 _LARGEST = {True: 3e38, False: 65504.0}
 
 
@@ -41,10 +43,11 @@ def generate(draw: Pass, precise: bool) -> tuple[Program, bytes]:
     width, height = draw.result.size
     writer.uniforms += (1 / width, 1 / height, _LARGEST[precise], 0.0)
     lines = ["void main()", "{", "  vec2 fx_uv = gl_FragCoord.xy * fx_pass.v[0].xy;"]
-    lines += [
-        f"  vec4 fx_{index} = {writer.expression(call)};" for index, call in enumerate(draw.calls)
-    ]
-    lines += [f"  fx_output = storable(fx_{len(draw.calls) - 1}, fx_pass.v[0].z);", "}", ""]
+    lines += [f"  {statement}" for call in draw.calls for statement in writer.statements(call)]
+    result = f"fx_{len(draw.calls) - 1}"
+    if [call.function.name for call in draw.calls] != _CLEANING:
+        result = f"storable({result}, fx_pass.v[0].z)"
+    lines += [f"  fx_output = {result};", "}", ""]
     sources = tuple(dict.fromkeys(call.function.source for call in draw.calls))
     samplers = tuple(
         "FLOAT_3D" if isinstance(image, Table) and image.texels.ndim == 4 else "FLOAT_2D"
@@ -55,23 +58,43 @@ def generate(draw: Pass, precise: bool) -> tuple[Program, bytes]:
     return Program(sources, "\n".join(lines), samplers), uniforms.tobytes()
 
 
+def alpha_source(image: Image) -> Image | None:
+    """Straight colour in, straight colour out: the image whose alpha such a call keeps."""
+    if not isinstance(image, Call) or image.function.returns != "vec3":
+        return None
+    pairs = zip(image.function.arguments, image.arguments, strict=True)
+    return next((x for kind, x in pairs if kind.type == "vec3" and isinstance(x, Image)), None)
+
+
+def _is_blend(call: Call) -> bool:
+    return call.function is glsl.load("lib/core").function("blend")
+
+
 class _Writer:
     def __init__(self, draw: Pass) -> None:
         self.uniforms: list[float] = []
         self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
 
-    def expression(self, call: Call) -> str:
-        function = call.function
-        pairs = list(zip(function.arguments, call.arguments, strict=True))
-        text = f"{function.name}({', '.join(self._argument(*pair) for pair in pairs)})"
-        if function.returns == "vec3":
-            # Straight colour in, straight colour out: the pixel keeps its alpha.
-            for argument, value in pairs:
-                if argument.type == "vec3" and isinstance(value, Image):
-                    return f"with_alpha_of({text}, {self._pixel(value)})"
-            return f"vec4({text}, 1.0)"
-        return f"vec4({text}, 0.0, 1.0)" if function.returns == "vec2" else f"vec4({text})"
+    def statements(self, call: Call) -> list[str]:
+        """A row of calls on straight colour divides by alpha once, and multiplies once.
+
+        Each has a local in both forms, and the compiler drops those that nothing reads.
+        """
+        function, local = call.function, self._locals[call]
+        pairs = zip(function.arguments, call.arguments, strict=True)
+        arguments = [self._argument(*pair) for pair in pairs]
+        text = f"{function.name}({', '.join(arguments)})"
+        if _is_blend(call) and call.arguments[0] not in self._locals:
+            _, after, amount = arguments  # At a full mix, what lies beneath is not fetched.
+            return [f"vec4 {local} = {after};", f"if ({amount} < 1.0) {{ {local} = {text}; }}"]
+        if source := alpha_source(call):
+            alpha = f"{self._pixel(source)}.a"
+            return [
+                f"vec3 {local}_rgb = unless_empty({text}, {self._straight(source)}, {alpha});",
+                f"vec4 {local} = premultiplied({local}_rgb, {alpha});",
+            ]
+        return [f"vec4 {local} = vec4({text}{_PADDING.get(function.returns, '')});"]
 
     def _argument(self, argument: glsl.Argument, value: Any) -> str:
         kind = argument.type
@@ -80,6 +103,8 @@ class _Writer:
         if isinstance(value, Image):
             if kind.startswith("sampler"):
                 return self._textures[value]
+            if kind == "vec3":
+                return self._straight(value)
             return _PIXEL_AS[kind].format(self._pixel(value))
         if argument.is_const and kind in ("int", "bool"):
             return f"{kind}({int(value)})"
@@ -99,6 +124,11 @@ class _Writer:
         if image in self._locals:
             return self._locals[image]
         return f"texelFetch({self._textures[image]}, ivec2(gl_FragCoord.xy), 0)"
+
+    def _straight(self, image: Image) -> str:
+        if image in self._locals and alpha_source(image):
+            return f"{self._locals[image]}_rgb"
+        return f"straight({self._pixel(image)})"
 
     def _slot(self, value: Any, length: int, argument: glsl.Argument) -> str:
         numbers = list(value) if hasattr(value, "__len__") else [value] * length

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from .codegen import alpha_source
 from .effect import CEILING, Layer, Space, Stack
 from .frame import ViewTransform
 from .graph import Image, Supplied
@@ -17,20 +18,31 @@ class Composition:
     display_referred: bool
 
 
+@dataclass(frozen=True)
+class _Picture:
+    """What one effect hands to the next. Only the form that the next one reads is computed."""
+
+    linear: Image
+    encoded: Image | None = None  # in sRGB, after an effect that works there
+    entry: Image | None = None  # the linear picture before a row of such effects
+    is_changed: bool = False  # since `entry`
+
+
 def compose(stack: Stack, recording: Recording) -> Composition:
-    """Between effects the picture is always linear and premultiplied."""
+    """Each effect is given, and blended with, the picture as linear and premultiplied light."""
     frame = recording.frame
     fx = Passes(recording)
-    source = image = fx.draw("lib/core:drop_non_finite", color=Supplied(COLOR, frame.size))
-    display_referred = False
+    source = fx.draw("lib/core:drop_non_finite", color=Supplied(COLOR, frame.size))
+    picture, display_referred = _Picture(source), False
     for layer in () if stack.is_idle else stack.layers:
-        seen = image
+        seen = picture
         if layer.effect.is_display_referred and not display_referred:
             display_referred = True
-            seen = view_transform(fx, image, frame.view)
+            seen = _Picture(view_transform(fx, picture.linear, frame.view))
             if not layer.effect.tone_maps:
-                image = seen
-        image = _apply(Passes(recording, layer), layer, image, seen)
+                picture = seen
+        picture = _apply(Passes(recording, layer), layer, picture, seen)
+    image = picture.linear
     if frame.straight_alpha and stack.adds_light and not display_referred:
         image, display_referred = _show_light_in_alpha(fx, source, image, frame.view), True
     return Composition(source, image, display_referred)
@@ -51,8 +63,8 @@ def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
     )
 
 
-def _apply(fx: Passes, layer: Layer, image: Image, without: Image) -> Image:
-    """The effect's result on `image`, laid over `without`, the picture if it were off."""
+def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _Picture:
+    """The effect's result on `picture`, laid over `without`, the picture if it were off."""
     effect = layer.effect
     if layer.is_neutral and not effect.memory:
         # A slider that passes through neutral must not change which shader runs.
@@ -60,20 +72,58 @@ def _apply(fx: Passes, layer: Layer, image: Image, without: Image) -> Image:
         if not stays_fused:
             return without
     if effect.spreads_light:
-        limited = fx.draw("lib/core:limit_light", color=image, ceiling=CEILING)
-        image, without = limited, (limited if without is image else without)
-    mask = fx.own_mask(image)
-    is_encoded = effect.space is not Space.LINEAR
-    if is_encoded:
-        image = fx.draw("lib/core:linear_to_srgb", color=image)
-    image = effect.run(fx, image, fx.values) if effect.run else fx.draw(effect.type, color=image)
-    if is_encoded:
-        image = fx.draw("lib/core:srgb_to_linear", color=image)
+        limited = _Picture(fx.draw("lib/core:limit_light", color=picture.linear, ceiling=CEILING))
+        picture, without = limited, (limited if without is picture else without)
+    mask = fx.own_mask(picture.linear)
     amount = 0.0 if layer.is_neutral else layer.mix
+    if effect.space is Space.LINEAR:
+        after = _run(fx, layer, picture.linear)
+    else:
+        is_in_row = mask is None and without is picture
+        before = picture.encoded if is_in_row else None
+        before = before or fx.draw("lib/core:linear_to_srgb", color=picture.linear)
+        after = _run(fx, layer, before)
+        if is_in_row and _keeps_alpha(after, before):
+            return _blend_encoded(fx, layer, picture, before, after, amount)
+        after = fx.draw("lib/core:srgb_to_linear", color=after)
     if mask is None:
-        return fx.draw("lib/core:blend", before=without, after=image, amount=amount)
+        return _Picture(_blend(fx, without.linear, after, amount))
     fx.preview("mask", mask)
-    return fx.draw("lib/core:blend_masked", before=without, after=image, amount=amount, mask=mask)
+    blend = {"before": without.linear, "after": after, "amount": amount}
+    return _Picture(fx.draw("lib/core:blend_masked", mask=mask, **blend))
+
+
+def _run(fx: Passes, layer: Layer, image: Image) -> Image:
+    effect = layer.effect
+    return effect.run(fx, image, fx.values) if effect.run else fx.draw(effect.type, color=image)
+
+
+def _keeps_alpha(after: Image | None, before: Image) -> bool:
+    while after and after is not before:
+        after = alpha_source(after)
+    return after is before
+
+
+def _blend(fx: Passes, before: Image, after: Image, amount: float) -> Image:
+    function = "lib/compose:blend_straight" if _keeps_alpha(after, before) else "lib/core:blend"
+    return fx.draw(function, before=before, after=after, amount=amount)
+
+
+def _blend_encoded(
+    fx: Passes, layer: Layer, picture: _Picture, before: Image, after: Image, amount: float
+) -> _Picture:
+    """Neighbours that work in sRGB stay there, unless a `mix` needs linear values."""
+    blend = {"before": before, "after": after, "amount": amount}
+    linear = fx.draw("lib/compose:blend_from_srgb", **blend)
+    encoded = fx.draw("lib/compose:blend_in_srgb", **blend)
+    if not layer.effect.is_per_pixel:
+        return _Picture(linear, encoded)
+    # The curve there and back rounds, and a row of neutral effects must change no bit.
+    entry = picture.entry if picture.encoded else picture.linear
+    is_changed = picture.is_changed or amount > 0
+    if entry:
+        linear = _blend(fx, entry, linear, float(is_changed))
+    return _Picture(linear, encoded, entry, is_changed)
 
 
 def _show_light_in_alpha(fx: Passes, source: Image, image: Image, view: ViewTransform) -> Image:

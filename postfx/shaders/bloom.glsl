@@ -2,8 +2,7 @@
 
 vec4 bloom_source(vec4 color, float threshold, float knee, float limit)
 {
-  vec3 light = light_above(color.rgb, threshold, knee * threshold);
-  return vec4(light * min(limit / max(max3(light), 1e-9), 1.0), 1.0);
+  return vec4(light_above(color.rgb, threshold, knee * threshold, limit), 1.0);
 }
 
 vec4 bloom_masked(vec4 light, float mask) { return light * mask; }

@@ -1,44 +1,46 @@
-/* Sobel's kernel is separable. The first pass smooths and differences luma along each row. */
+/* The picture is cut into four bands, `band` rows high, and each band's luma gets a channel. So one
+ * fetch serves four pixels. */
 
-/* Premultiplied, so that an outline against a transparent background is as smooth as any other. */
-float edge_detect_luma(sampler2D source, int width, ivec2 at)
+/* With `margin` more rows at each end. Luma is limited before it is interpolated, so a highlight's
+ * edge moves smoothly. It is premultiplied, so an outline on transparent film is smooth too. */
+vec4 edge_detect_lumas(vec2 pixel, sampler2D source, ivec2 source_size, int band, int margin)
 {
-  return clamp(luma(texelFetch(source, ivec2(clamp(at.x, 0, width - 1), at.y), 0).rgb), 0.0, 1.0);
-}
-
-/* Luma is limited before it is interpolated, so a highlight's edge moves smoothly. */
-vec2 edge_detect_rows(
-    vec2 pixel, sampler2D source, ivec2 source_size, float width, const bool is_whole)
-{
-  ivec2 at = ivec2(pixel), near = ivec2(int(width), 0), far = near + ivec2(1, 0);
-  float left = edge_detect_luma(source, source_size.x, at - near);
-  float right = edge_detect_luma(source, source_size.x, at + near);
-  if (!is_whole) {
-    left = mix(left, edge_detect_luma(source, source_size.x, at - far), fract(width));
-    right = mix(right, edge_detect_luma(source, source_size.x, at + far), fract(width));
+  ivec2 at = ivec2(pixel);
+  ivec4 rows = clamp(at.y - margin + band * ivec4(0, 1, 2, 3), 0, source_size.y - 1);
+  vec4 lumas;
+  for (int i = 0; i < 4; i++) {
+    lumas[i] = luma(texelFetch(source, ivec2(at.x, rows[i]), 0).rgb);
   }
-  return vec2(right - left, left + 2.0 * edge_detect_luma(source, source_size.x, at) + right);
+  return clamp(lumas, 0.0, 1.0);
 }
 
-vec2 edge_detect_row(sampler2D rows, vec2 rows_size, vec2 position, bool is_whole)
+vec4 edge_detect_tap(sampler2D lumas, vec2 size, float x, float y, bool is_whole)
 {
-  if (is_whole) {
-    return texelFetch(rows, ivec2(clamp(position, vec2(0.5), rows_size - 0.5)), 0).xy;
-  }
-  return tap(rows, position / rows_size).xy;
+  return is_whole ? texelFetch(lumas, ivec2(x, y), 0) : tap(lumas, vec2(x, y) / size);
 }
 
-vec2 edge_detect_gradient(
-    vec2 pixel, vec2 row, sampler2D rows, vec2 rows_size, float width, const bool is_whole)
+/* |d/dx| + |d/dy|, by Sobel's kernel. */
+vec4 edge_detect_slopes(
+    vec2 pixel, sampler2D lumas, vec2 lumas_size, float margin, float width, const bool is_whole)
 {
-  vec2 below = edge_detect_row(rows, rows_size, pixel - vec2(0.0, width), is_whole);
-  vec2 above = edge_detect_row(rows, rows_size, pixel + vec2(0.0, width), is_whole);
-  return vec2(below.x + 2.0 * row.x + above.x, above.y - below.y);
+  vec2 at = pixel + vec2(0.0, margin);
+  vec2 low = max(at - width, 0.5), high = min(at + width, lumas_size - 0.5);
+  vec4 rising = edge_detect_tap(lumas, lumas_size, high.x, high.y, is_whole) -
+                edge_detect_tap(lumas, lumas_size, low.x, low.y, is_whole);
+  vec4 falling = edge_detect_tap(lumas, lumas_size, high.x, low.y, is_whole) -
+                 edge_detect_tap(lumas, lumas_size, low.x, high.y, is_whole);
+  vec4 across = edge_detect_tap(lumas, lumas_size, high.x, at.y, is_whole) -
+                edge_detect_tap(lumas, lumas_size, low.x, at.y, is_whole);
+  vec4 up = edge_detect_tap(lumas, lumas_size, at.x, high.y, is_whole) -
+            edge_detect_tap(lumas, lumas_size, at.x, low.y, is_whole);
+  return abs(2.0 * across + rising + falling) + abs(2.0 * up + rising - falling);
 }
 
-vec3 edge_detect(
-    vec3 picture, vec2 gradient, vec3 color, vec3 background, float edge_only, float strength)
+vec3 edge_detect(vec3 picture, vec2 pixel, sampler2D slopes, float band, vec3 color, vec3 background,
+                 float edge_only, float strength)
 {
-  float edge = min(strength * (abs(gradient.x) + abs(gradient.y)), 1.0);
-  return mix(mix(picture, background, edge_only), color, edge);
+  float index = floor(pixel.y / band);
+  vec4 four = texelFetch(slopes, ivec2(pixel.x, pixel.y - index * band), 0);
+  float slope = index < 2.0 ? (index < 1.0 ? four.x : four.y) : (index < 3.0 ? four.z : four.w);
+  return mix(mix(picture, background, edge_only), color, min(strength * slope, 1.0));
 }

@@ -31,8 +31,10 @@ float hue_vibrance_likeness(vec3 lab, vec3 target, float range)
          smoothstep(0.0, 0.08, chroma / max(lab.x, 1e-6));
 }
 
+/* `full_turn` holds the cosine and sine of `turn`. */
 vec3 hue_vibrance(vec3 color,
-                  float hue,
+                  float turn,
+                  vec2 full_turn,
                   float saturation,
                   float vibrance,
                   const int colors,
@@ -42,13 +44,14 @@ vec3 hue_vibrance(vec3 color,
   color = max(color, 0.0);
   vec3 lab = hue_vibrance_to_oklab(color);
   float weight = 1.0;
+  vec2 turned = full_turn;
   if (colors != HUE_VIBRANCE_COLORS_ALL) {
     float likeness = hue_vibrance_likeness(lab, target, range);
     weight = colors == HUE_VIBRANCE_COLORS_SIMILAR ? likeness : 1.0 - likeness;
+    turned = vec2(cos(weight * turn), sin(weight * turn));
   }
   float muted = sqrt(min3(color) / max(max3(color), 1e-12));
   float gain = mix(1.0, saturation * (1.0 + vibrance * muted), weight);
-  float turn = weight * (hue - TAU * floor(hue / TAU + 0.5));
-  vec2 chroma = gain * (cos(turn) * lab.yz + sin(turn) * vec2(-lab.z, lab.y));
+  vec2 chroma = gain * (turned.x * lab.yz + turned.y * vec2(-lab.z, lab.y));
   return max(hue_vibrance_from_oklab(vec3(lab.x, chroma)), 0.0);
 }

@@ -4,12 +4,13 @@ import pytest
 from support.pictures import LUMA, bilinear, flat, noise, pixel_centers, run, to_linear, to_srgb
 
 
-@pytest.mark.parametrize("width", [0.4, 1, 1.7, 3])
-def test_it_is_sobel_on_limited_luma(width):
-    source = noise(31, 20, peak=1.8)
+@pytest.mark.parametrize("width", [0.4, 1, 1.7, 3, 25])
+@pytest.mark.parametrize("height", [3, 20, 21])
+def test_it_is_sobel_on_limited_luma(width, height):
+    source = noise(31, height, peak=1.8)
     gamma = to_srgb(source[..., :3])
     lumas = (gamma @ LUMA).clip(0, 1)[..., None]
-    x, y = pixel_centers(31, 20)
+    x, y = pixel_centers(31, height)
     gx = gy = 0
     for i in (-1, 0, 1):
         for j in (-1, 0, 1):

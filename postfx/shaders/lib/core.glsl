@@ -35,6 +35,14 @@ vec4 with_alpha_of(vec3 color, vec4 original)
   return vec4(color * weight, original.a);
 }
 
+/* The same in two steps, for a colour that stays straight from one effect to the next. */
+vec3 unless_empty(vec3 color, vec3 original, float alpha)
+{
+  return max(alpha, max3(original)) > 0.0 ? color : vec3(0.0);
+}
+
+vec4 premultiplied(vec3 color, float alpha) { return vec4(color * (alpha > 0.0 ? alpha : 1.0), alpha); }
+
 /* Adds light, with the alpha that it needs to show over a transparent background. That alpha is
  * less than the light itself, so a white glow never darkens what it is laid over. */
 vec4 add_light(vec4 color, vec3 light)

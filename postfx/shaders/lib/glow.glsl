@@ -1,18 +1,19 @@
 /* The steps of a glow's pyramid, after Jimenez, "Next Generation Post Processing in Call of Duty:
  * Advanced Warfare" (2014). */
 
-/* The light above `threshold`. A parabola, `knee` wide on each side, rounds off the corner. */
-vec3 light_above(vec3 light, float threshold, float knee)
+/* The light above `threshold`, `limit` at most. A parabola, `knee` wide on each side, rounds off
+ * the corner. */
+vec3 light_above(vec3 light, float threshold, float knee, float limit)
 {
   float brightness = max3(light);
   float ramp = clamp(brightness - threshold + knee, 0.0, 2.0 * knee);
   float excess = max(ramp * ramp / (4.0 * knee + 1e-9), brightness - threshold);
-  return max(light, 0.0) * (excess / max(brightness, 1e-9));
+  return max(light, 0.0) * (min(excess, limit) / max(brightness, 1e-9));
 }
 
 vec4 highlights(vec4 color, float threshold)
 {
-  return vec4(light_above(color.rgb, threshold, 0.5 * threshold), 1.0);
+  return vec4(light_above(color.rgb, threshold, 0.5 * threshold, 1e38), 1.0);
 }
 
 /* The picture goes on as its mirror image, so light is neither lost nor gained at the border.

@@ -1,0 +1,54 @@
+"""Neighbours in one pass share conversions, which must not show."""
+
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.pipeline.counters import counters
+from support.pictures import effect, noise, preset
+from support.samples import at_work
+
+ROW = ("white_balance", "lift_gamma_gain", "color_adjust", "edge_detect", "split_toning")
+
+
+def film():
+    """Opaque, half transparent, light with no alpha, and empty."""
+    pixels = noise(16, 12, peak=2)
+    pixels[3:6] *= 0.4
+    pixels[6:9, :, 3] = 0
+    pixels[9:] = 0
+    return pixels
+
+
+def mixed(mixes):
+    return [at_work(kind) | {"mix": mix} for kind, mix in zip(ROW, mixes, strict=True)]
+
+
+@pytest.mark.parametrize("mixes", [(1,) * 5, (0.5, 0.3, 0.6, 0.4, 0.8), (0, 1, 0, 1, 0.5)])
+def test_each_mix_blends_linear_light(mixes):
+    expected = film()
+    for kind, mix in zip(ROW, mixes, strict=True):
+        expected = expected + mix * (api.apply(expected, preset(at_work(kind))) - expected)
+    np.testing.assert_allclose(api.apply(film(), preset(*mixed(mixes))), expected, atol=2e-4)
+
+
+def test_no_mix_changes_the_shader():
+    api.apply(film(), preset(*mixed((1,) * 5)))
+    compiled = counters.compiled
+    for mixes in ((0, 0, 0, 0.5, 0), (0.5, 0, 0.5, 1, 0), (1, 0.5, 0, 1, 0.5)):
+        api.apply(film(), preset(*mixed(mixes)))
+    assert counters.compiled == compiled
+
+
+def test_a_row_of_neutral_effects_changes_no_bit():
+    source, first = noise(16, 12, peak=9), effect("exposure", stops=1)
+    stack = preset(first, effect("color_adjust"), effect("lift_gamma_gain"))
+    assert np.array_equal(api.apply(source, stack), api.apply(source, preset(first)))
+
+
+def test_light_with_no_alpha_is_gone_once_it_is_black():
+    stack = preset(
+        effect("color_adjust", brightness=0), effect("lift_gamma_gain", lift=[1.5, 1.5, 1.5])
+    )
+    result = api.apply(film(), stack)
+    assert result[:6].min() > 0 and not result[6:].any()

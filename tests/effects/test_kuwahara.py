@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx.pipeline.counters import counters
+from support.kuwahara import dense_kuwahara
 from support.pictures import flat, noise, pixel_centers, run
 
 
@@ -27,6 +28,33 @@ def test_it_flattens_texture_and_keeps_edges(size, angle):
     error = run(picture(clean + grain), "kuwahara", size=size)[..., 0] - clean
     assert error[np.abs(across) > 3].std() < 0.4 * grain.std()
     assert np.abs(error[np.abs(across) > 1]).max() < 0.06
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"size": 4},
+        {"size": 6},
+        {"size": 9},
+        {"size": 6, "sharpness": 0.3},
+        {"size": 6, "eccentricity": 0},
+        {"size": 8, "eccentricity": 2, "uniformity": 3},
+    ],
+    ids=str,
+)
+def test_its_few_samples_paint_as_a_dense_filter_of_that_size_does(params):
+    x, y = pixel_centers(64, 64)
+    waves = np.sin(x / 5 + 2 * np.sin(y / 9))
+    source = flat(64, 64)
+    source[..., 0] = 0.3 + 0.15 * waves + 0.2 * (waves > 0.4)
+    source[..., 1] = 0.4 + 0.3 * np.sin(np.hypot(x - 20, y - 40) / 2.5)
+    source[..., 2] = 0.2 + 0.3 * (x + 0.5 * y > 50)
+    source[..., :3] += np.random.default_rng(0).normal(0, 0.01, (64, 64, 1))
+    painted, rgb = run(source, "kuwahara", **params)[..., :3], source[..., :3]
+    dense = [dense_kuwahara(rgb, **params | {"size": params["size"] * k}) for k in (1, 0.7, 1.4)]
+    error, smaller, larger, change = (np.abs(x - painted)[8:-8, 8:-8].mean() for x in (*dense, rgb))
+    assert error < 0.4 * change
+    assert error < 0.7 * min(smaller, larger)
 
 
 def test_strokes_follow_thin_stripes_that_a_round_brush_would_wipe_out():

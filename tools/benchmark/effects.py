@@ -13,7 +13,8 @@ from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
 from bl_ext.user_default.postfx.pipeline.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.transfer import bound, download, read_color, upload
 from bl_ext.user_default.postfx.stack import presets
-from support.pictures import effect, exact_gaussian, preset
+from support.kuwahara import dense_kuwahara
+from support.pictures import effect, exact_gaussian, preset, to_srgb
 from support.samples import at_work
 
 from . import nodes, references
@@ -39,6 +40,9 @@ class Case:
     target: str
     exact: Callable[[np.ndarray], np.ndarray] | None = None  # else: the effects one by one
     chain: int = 2
+    # The values that the error is taken in. Kuwahara keeps or drops a highlight as small as its
+    # brush, and in linear light a few such pixels would outweigh the rest of the picture.
+    judged: Callable[[np.ndarray], np.ndarray] = lambda pixels: pixels
 
 
 def defocus(width: int) -> dict[str, Any]:
@@ -88,8 +92,9 @@ CASES = (
         lambda _: [effect("kuwahara", size=6)],
         (nodes.kuwahara,),
         "2×",
-        references.kuwahara,
+        dense_kuwahara,
         chain=1,
+        judged=lambda pixels: to_srgb(pixels).clip(0, 1),
     ),
     Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), "1×", references.sobel, 6),
     Case(
@@ -147,9 +152,10 @@ def error(case: Case) -> str:
     else:
         for entry in entries:
             exact = api.apply(exact, preset(entry), depth=np.full((270, 480), DEPTH))
-    difference = measure(entries, pixels).pixels[..., :3] - exact[..., :3]
-    largest = np.abs(difference).max() / exact[..., :3].max()
-    typical = np.sqrt((difference**2).mean() / (exact[..., :3] ** 2).mean())
+    exact = case.judged(exact[..., :3])
+    difference = case.judged(measure(entries, pixels).pixels[..., :3]) - exact
+    largest = np.abs(difference).max() / exact.max()
+    typical = np.sqrt((difference**2).mean() / (exact**2).mean())
     return f"{largest:.2%} / {typical:.2%}"
 
 

@@ -32,7 +32,7 @@ _TILE = 4  # DOF_TILE in the shader
 _WIDEST = 500.0  # real pixels; a packed texel holds no wider radius
 _RATIOS = (0.25, 4.0)
 # The widest circle, in texels, of the half-size level and of the cheaper levels above it.
-_REACH = {"low": (4, 7), "medium": (7, 11), "high": (12, 16)}
+_REACH = {"low": (4, 7), "medium": (10, 12), "high": (14, 18)}
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

@@ -38,8 +38,8 @@ DofTexel dof_fetch(sampler2D level, ivec2 at)
 /* Mirrored, since clamping would repeat a highlight on the border many times over. */
 ivec2 dof_inside(ivec2 at, vec2 size)
 {
-  ivec2 last = ivec2(size) - 1;
-  return max(last - abs(last - abs(at)), ivec2(0));
+  at = max(at, -1 - at);
+  return max(min(at, 2 * ivec2(size) - 1 - at), ivec2(0));
 }
 
 /* The four texels of the next coarser level around `pixel`: a place, and a bilinear weight. */
@@ -68,6 +68,38 @@ DofTexel dof_enlarge(vec2 pixel, sampler2D coarser, vec2 size)
   }
   sum.color /= max(sum.cover, 1e-20);
   return sum;
+}
+
+/* Keys' cubic with a = -1, a quarter of a texel past the second of four. */
+#define DOF_CUBIC (vec4(-9.0, 57.0, 19.0, -3.0) / 64.0)
+
+/* The same with a cubic, which takes back some of the blur that halving gave a circle's rim. It
+ * stays within the four nearest texels' range, so that a highlight gets no dark ring. */
+DofTexel dof_enlarge_crisp(vec2 pixel, sampler2D coarser, vec2 size)
+{
+  DofTexel soft = dof_enlarge(pixel, coarser, size);
+  if (soft.cover > 0.0) {
+    ivec2 at = ivec2(pixel), outward = (at & 1) * 2 - 1;
+    vec4 change = vec4(0.0), least = vec4(0.0), most = vec4(0.0);
+    float cover = 0.0;
+    vec2 cover_range = vec2(soft.cover);
+    for (int i = 0; i < 16; i++) {
+      ivec2 offset = ivec2(i & 3, i >> 2) - 1;
+      DofTexel one = dof_fetch(coarser, dof_inside((at >> 1) + outward * offset, size));
+      float weight = DOF_CUBIC[i & 3] * DOF_CUBIC[i >> 2];
+      vec4 apart = min(one.cover / soft.cover, 1.0) * (one.color - soft.color);
+      change += weight * apart;
+      cover += weight * one.cover;
+      if (i == 5 || i == 6 || i == 9 || i == 10) {
+        least = min(least, apart);
+        most = max(most, apart);
+        cover_range = vec2(min(cover_range.x, one.cover), max(cover_range.y, one.cover));
+      }
+    }
+    soft.color += clamp(change, least, most);
+    soft.cover = clamp(cover, max(cover_range.x, 0.01 * soft.cover), cover_range.y);
+  }
+  return soft;
 }
 
 /* ---- Blur circles ---- */
@@ -172,7 +204,7 @@ vec4 dof_pass_on(vec2 pixel, sampler2D finer, vec2 finer_size, float reach)
     cover += weight;
     radius += weight * dof_prominence(one.color, 1.0) * vec2(1.0, 1.0 / one.radius);
   }
-  return dof_pack_halved(color, cover, radius, 1.0);
+  return dof_pack_halved(color, cover, radius, 0.5);
 }
 
 /* The widest circle of this level that starts in a tile. */
@@ -281,7 +313,7 @@ vec4 dof_spread_far(vec2 pixel, sampler2D level, vec2 level_size, sampler2D tile
   DofSum sum = dof_gather(
       at, level, level_size, tiles, aperture, area, limit, is_last ? FAR : reach, true);
 
-  DofTexel behind = dof_enlarge(pixel, coarser, coarser_size);
+  DofTexel behind = dof_enlarge_crisp(pixel, coarser, coarser_size);
   float open = mix(sum.beyond, max(1.0 - sum.cover, 0.0), dof_passed_on(surface, reach));
   open *= is_last ? 0.0 : (nearby.y > 0.0 ? float(behind.cover > 0.0) : behind.cover);
   float cover = sum.cover + open;
@@ -297,7 +329,7 @@ vec4 dof_spread_near(vec2 pixel, sampler2D level, vec2 level_size, sampler2D til
 {
   DofSum sum = dof_gather(
       ivec2(pixel), level, level_size, tiles, aperture, area, reach, is_last ? FAR : reach, false);
-  DofTexel front = dof_enlarge(pixel, coarser, coarser_size);
+  DofTexel front = dof_enlarge_crisp(pixel, coarser, coarser_size);
   float covered = is_last ? 0.0 : front.cover;
   float cover = min(covered + sum.cover, 1.0);
   return dof_pack(mix(sum.color, front.color, covered / max(cover, 1e-20)), cover, 0.0);

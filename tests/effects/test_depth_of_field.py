@@ -62,6 +62,15 @@ def test_the_blur_grows_from_nothing_without_a_step_or_a_new_shader(depth):
     assert counters.compiled == compiled
 
 
+@pytest.mark.parametrize(("radius", "widest"), [(16, 3.5), (24, 6), (48, 12)])
+@pytest.mark.parametrize("depth", [1.0, 8.0])
+def test_a_disc_has_a_crisp_rim_and_no_ring_around_it(radius, widest, depth):
+    disc = spot(radius, depth)
+    share = disc * np.pi * radius**2 / 100
+    assert ((share > 0.1) & (share < 0.9)).sum() / (2 * np.pi * radius) < widest
+    assert 0 <= share.min() < share.max() < 1.1
+
+
 def test_what_is_in_focus_is_untouched():
     source = noise(40, 30, peak=9)
     assert np.array_equal(blur(source, FOCUS, 20, 8.0), source)

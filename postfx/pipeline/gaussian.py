@@ -67,7 +67,7 @@ def convolve(
     image: Image,
     center: float,
     taps: Sequence[tuple[float, float]],
-    axis: tuple[int, int],
+    axis: tuple[float, float],
 ) -> Image:
     """A symmetric kernel: the centre's weight, and up to eight (offset, weight) for each side."""
     packed = [number for tap in taps for number in tap]

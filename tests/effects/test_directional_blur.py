@@ -21,3 +21,10 @@ def test_the_line_of_an_anti_aliased_highlight_is_even(length):
     light = run(source, "directional_blur", length=length)[1, :, 0]
     reach = length // 2 - 4
     np.testing.assert_allclose(light[128 - reach : 129 + reach], 100 / length, rtol=0.03)
+
+
+def test_the_line_of_a_single_pixel_is_even_at_any_length():
+    for length in np.geomspace(16, 240, 40):
+        light = run(impulse(256, 1), "directional_blur", length=length)[0, :, 0]
+        reach = int(length / 2) - 5
+        np.testing.assert_allclose(light[128 - reach : 129 + reach], 100 / length, rtol=0.04)

@@ -6,9 +6,12 @@ the centre of the frame.
 
 from ..pipeline import Category, Color, Effect, Float, Image, Int, Passes, Unit, Values
 from .shared.glow import highlights, threshold_param
-from .shared.reduced import enlarge, reduced_size, shrink, whole_factor
+from .shared.reduced import enlarge, reduced_size, shrink, spaced_taps, whole_factor
 
-_WIDEST_APERTURE = 8  # texels of radius; the picture is halved until the aperture is no wider
+_WIDEST_APERTURE = 10  # texels of radius; the picture is halved until the aperture is no wider
+_CRISP_UP_TO = 7  # a wider one is blurred, until it is as soft as the next halving will make it
+# That takes a variance of 3/2 texels, for the halving and for a rim and a tap twice as wide.
+_SOFTENING_WEIGHTS, _SOFTENING_SPACING = (0.25, 0.375), 4 / 3
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -21,6 +24,10 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     shapes = fx.draw(
         "flare_ghosts_aperture", light.size, source=light, aperture=aperture, radius=radius
     )
+    if radius > _CRISP_UP_TO:
+        share = (radius - _CRISP_UP_TO) / (_WIDEST_APERTURE - _CRISP_UP_TO)
+        for axis in ((1, 0), (0, 1)):
+            shapes = spaced_taps(fx, shapes, _SOFTENING_WEIGHTS, share * _SOFTENING_SPACING, axis)
     factor = whole_factor(max(texel / 4, 2 * fx.scale))
     ghosts = fx.draw(
         "flare_ghosts_gather",

@@ -55,3 +55,12 @@ def test_coating_colours_them_and_dispersion_parts_their_colours():
     assert ghosts()[..., 2].sum() > 2 * ghosts()[..., 0].sum()
     parted = ghosts(dispersion=1)
     assert centroid(parted[..., 0])[0] > centroid(parted[..., 2])[0] + 3
+
+
+def test_the_rim_softens_without_a_step_as_the_size_grows():
+    def steepness(size):
+        light = ghosts(size=size, blades=0)[..., 1]
+        return size * np.hypot(*np.gradient(light)).max() * size**2 / light.sum()
+
+    steps = np.diff(np.log([steepness(size) for size in np.geomspace(16, 48, 45)]))
+    assert np.abs(steps).max() < 0.15

@@ -2,6 +2,8 @@
 
 #include "lib/geometry.glsl"
 
+#define OCCLUSION_BISECTIONS 4
+
 vec3 occlusion_position(sampler2D depth, ivec2 at)
 {
   return view_position((vec2(at) + 0.5) / buffer_size(), texelFetch(depth, at, 0).r);
@@ -54,16 +56,23 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
     float lean = atan(leaning.y, leaning.x);
     float flat_horizon = -sin(lean); /* as a cosine */
     float horizon = flat_horizon;
-    for (int i = 0; i < steps; i++) {
+    /* In pixels: the first step from within reach to something that rises beyond it. A floor at a
+     * grazing angle may lie wholly between the two, so after the steps that gap is bisected. */
+    vec2 gap = vec2(0.0, FAR);
+    for (int i = 0; i < steps + (gap.y < FAR ? OCCLUSION_BISECTIONS : 0); i++) {
       float along = (float(i) + fract(lead + 0.618 * float(half_slice))) / float(steps);
       float pixels = 1.0 + along * (0.3 + 0.7 * along) * reach / frame_height * frame_size().y;
+      pixels = i < steps ? pixels : 0.5 * (gap.x + gap.y);
       ivec2 other = ivec2(clamp(vec2(at) + 0.5 + pixels * direction, vec2(0.0), buffer_size() - 1.0));
       vec3 offset = occlusion_position(depth, other) - center;
       float away = max(length(offset), 1e-10);
       /* A pixel's centre is beside the slice. Only its rise above the surface can't be fooled by that. */
-      float weight = clamp(10.0 * (dot(offset, up) / away - lowest), 0.0, 1.0);
-      weight *= clamp(3.0 - 2.0 * away / reach, 0.0, 1.0);
+      float rise = clamp(10.0 * (dot(offset, up) / away - lowest), 0.0, 1.0);
+      float weight = rise * clamp(3.0 - 2.0 * away / reach, 0.0, 1.0);
       horizon = max(horizon, mix(flat_horizon, dot(offset, sight) / away, weight));
+      if (pixels < gap.y) {
+        gap = rise > 0.0 && away > reach ? vec2(gap.x, pixels) : vec2(pixels, gap.y);
+      }
     }
     light += length(leaning) * vec2(occlusion_arc(acos(clamp(horizon, -1.0, 1.0)), lean),
                                     occlusion_arc(acos(flat_horizon), lean));

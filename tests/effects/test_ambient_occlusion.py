@@ -69,3 +69,14 @@ def test_the_shade_takes_the_colour_and_spares_lamps():
     lamp = valley({}, color=(8, 8, 8))
     np.testing.assert_allclose(lamp.run("ambient_occlusion"), lamp.color, rtol=1e-6)
     assert lamp.run("ambient_occlusion", spare_highlights=0)[48, 63, 0] < 5
+
+
+def test_a_floor_at_a_grazing_angle_shades_a_wall_without_bands():
+    shot = traced.trace([floor(-0.6, WHITE), card(0, 0, 7, 30, 30, WHITE)], (480, 270), samples=1)
+    wall = np.abs(shot.normal[:, 240, 2]) == 1
+    medium, high = (
+        shot.run("ambient_occlusion", quality=quality)[wall, 240, 0][3:]
+        for quality in ("medium", "high")
+    )
+    assert np.abs(medium - high).max() < 0.04
+    assert np.diff(medium).min() > -0.003

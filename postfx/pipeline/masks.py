@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..errors import PostFXError
-from .effect import Input
-from .graph import Image
+from .effect import CEILING, Input
+from .graph import Image, Supplied
 from .params import Bool, Choice, Float, Objects, Picture, Selection, Unit, Values, Vector
 
 if TYPE_CHECKING:
@@ -96,7 +96,7 @@ def record(fx: Passes, mask: Values, image: Image) -> Image | None:
         shape = {name: mask[name] for name in ("center", "size", "rotation", "feather")}
         weight = fx.draw(f"lib/masks:mask_{mask.type}", **shape)
     else:
-        weight = _hard_edged(fx, mask, image)
+        weight = _unfeathered(fx, mask, image)
         if mask.feather > 0:
             from .gaussian import gaussian
 
@@ -105,12 +105,9 @@ def record(fx: Passes, mask: Values, image: Image) -> Image | None:
     return fx.draw("lib/masks:mask_invert", weight=weight, invert=mask.invert)
 
 
-def _hard_edged(fx: Passes, mask: Values, image: Image) -> Image:
+def _unfeathered(fx: Passes, mask: Values, image: Image) -> Image:
     if mask.type in ("objects", "screen_grab"):
         return fx.supplied(mask_needs(mask)[0], "the scene's objects for its mask")
-    if mask.type == "depth":
-        limits = (mask.near, mask.far, mask.falloff)
-        return fx.draw("lib/masks:mask_depth", depth=fx.depth, limits=limits)
     if mask.type == "luminance":
         limits = (mask.low, mask.high, mask.softness)
         return fx.draw("lib/masks:mask_luminance", color=image, limits=limits)
@@ -118,4 +115,15 @@ def _hard_edged(fx: Passes, mask: Values, image: Image) -> Image:
         if mask.image is None:
             raise PostFXError("A mask of the type Image has no image")
         return fx.draw("lib/masks:mask_image", picture=mask.image)
-    return fx.draw("lib/masks:mask_background", depth=fx.depth, flip=mask.type == "foreground")
+    scene = {"source": _as_rendered(fx), "depth": fx.depth}
+    if mask.type == "depth":
+        return fx.draw("lib/masks:mask_depth", limits=(mask.near, mask.far, mask.falloff), **scene)
+    return fx.draw("lib/masks:mask_background", flip=mask.type == "foreground", **scene)
+
+
+def _as_rendered(fx: Passes) -> Image:
+    """The frame before any effect, whose outlines are where the depth has them."""
+    from .passes import COLOR
+
+    finite = fx.draw("lib/core:drop_non_finite", color=Supplied(COLOR, fx.size))
+    return fx.draw("lib/core:limit_light", color=finite, ceiling=CEILING)

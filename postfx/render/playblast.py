@@ -125,6 +125,8 @@ class Playblast:
                 changes.enter_context(overridden(looking.data.dof, use_dof=False))
             for name in panes(scene):
                 changes.enter_context(overridden(find(bpy.data.objects, name), display_type="WIRE"))
+            if self.last is None and bpy.app.version < (5, 0):  # EEVEE's first draw lacks objects
+                self._capture(camera, (), "")
             raw = self._capture(camera, needs, shot.camera_name)
             colors = view_settings(space.shading, scene)
         is_straight = writer.wants_straight_alpha(scene.render.image_settings)
@@ -138,8 +140,9 @@ class Playblast:
         depsgraph = scene_depsgraph(scene)
         target = self._canvas.sized(size).offscreen
         # EEVEE in Blender 4 takes its lens from the region's view, not from the matrix.
-        perspective = self._region.data.view_perspective if self._free else "CAMERA"
-        with overridden(self._region.data, view_perspective=perspective):
+        region_data = self._space.region_3d
+        perspective = region_data.view_perspective if self._free else "CAMERA"
+        with overridden(region_data, view_perspective=perspective):
             target.draw_view3d(
                 scene,
                 depsgraph.view_layer,

@@ -6,18 +6,29 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
+import bpy
 from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..pipeline.blit import Blit
 from ..pipeline.pool import Canvas
 from ..pipeline.transfer import bound, read_color, upload
 from .backdrop import Backdrop, Pattern
-from .view import View
+from .view import View, has_faded_world
 
 
 class Route(Enum):
     OFFSCREEN = "offscreen"  # draw_view3d draws the scene again, and the CPU sees no pixel
     GRAB = "grab"  # the viewport's own buffer, through the CPU
+
+
+def choose_route(space: Any, engine: str, view: View, is_at_rest: bool) -> Route:
+    """Off screen wherever `draw_view3d` gives the viewport's own picture, without delay."""
+    if space.overlay.show_overlays or engine == "EXTERNAL" or has_faded_world(space.shading):
+        return Route.GRAB
+    # For draw_view3d EEVEE takes all its samples at once, which is too slow while things move;
+    # and an older EEVEE ignores the camera view's zoom and pan.
+    is_misframed = bool(view.camera_name) and bpy.app.version < (5, 2)
+    return Route.GRAB if engine == "EEVEE" and (is_misframed or not is_at_rest) else Route.OFFSCREEN
 
 
 @dataclass(frozen=True)

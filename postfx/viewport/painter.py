@@ -13,7 +13,7 @@ from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.runner import Pipeline, Timings
 from ..stack.view_transform import ViewSettings, view_transform
 from .backdrop import Backdrop, Pattern, backdrop_of
-from .capture import Capture, Captured, Route
+from .capture import Capture, Captured, Route, choose_route
 from .clock import Clock
 from .histogram import Histogram
 from .hold import Hold
@@ -21,7 +21,7 @@ from .inputs import GeometryInputs
 from .present import Presenter
 from .request import Request
 from .scene_state import SceneState
-from .view import View, engine_of, has_faded_world
+from .view import View, engine_of
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,7 @@ class Painter:
         is_playing = screen.is_animation_playing and not screen.is_scrubbing
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
         engine = engine_of(space.shading, scene)
-        is_plain = not space.overlay.show_overlays and engine != "EXTERNAL"
-        # For draw_view3d, EEVEE takes all its samples at once: too slow while anything moves.
-        is_offscreen = is_plain and (engine == "WORKBENCH" or self._clock.is_at_rest)
-        is_offscreen = is_offscreen and not has_faded_world(space.shading)
+        route = choose_route(space, engine, view, self._clock.is_at_rest)
 
         needs = request.needs() - {Input.VELOCITY}
         inputs: dict[Hashable, GPUTexture] = {}
@@ -80,12 +77,11 @@ class Painter:
         inspects = request.inspection is not None and request.inspection.view != "result"
         is_display = request.stack.is_display_referred or inspects
         if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
-            in_scene_buffer = is_plain and request.colors.baked_part is None
+            in_scene_buffer = not space.overlay.show_overlays and request.colors.baked_part is None
         else:
             is_lossless = not is_display or request.colors == ViewSettings()
             in_scene_buffer = backdrop.pattern is Pattern.NONE and is_lossless
         needs_transform = is_display or not in_scene_buffer or request.histogram
-        route = Route.OFFSCREEN if is_offscreen else Route.GRAB
         return Redraw(
             request, view, camera, cut, route, backdrop, in_scene_buffer, needs_transform, inputs
         )

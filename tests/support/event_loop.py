@@ -51,7 +51,9 @@ def _as_plain_test(generator):
 
 
 def _serve():
-    if not _calls.empty():
+    if _calls.empty():
+        time.sleep(0.01)  # with simulated events, Blender's own loop never sleeps
+    else:
         call, future = _calls.get()
         try:
             with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
@@ -60,7 +62,7 @@ def _serve():
             future.set_exception(error)
         else:
             future.set_result(result)
-    return 0.01
+    return 0.0
 
 
 def run_pytest(arguments):

@@ -35,8 +35,12 @@ def look_through_camera(scene, mode, overlays=False):
 
 
 def center():
-    frame = window.camera_frame()
-    return frame[len(frame) // 2 + 20, frame.shape[1] // 2 + 20]
+    return shown()[window.region().height // 2 + 20, window.region().width // 2 + 20]
+
+
+def inner_part():
+    y, x = window.region().height // 2, window.region().width // 2
+    return shown()[y - 140 : y + 140, x - 190 : x + 190]
 
 
 def rest(mode):
@@ -47,6 +51,10 @@ def rest(mode):
 def test_both_routes_show_the_stack_alike_and_then_rest(scene, mode):
     look_through_camera(scene, mode)
     card(scene, "Card", 0, 0, 5, 1, (0.2, 0.1, 0.05))
+    if mode != "cycles" and bpy.app.version < (5, 2):  # there, EEVEE's camera view is grabbed
+        view = space().region_3d
+        view.view_perspective, view.view_rotation = "PERSP", (1, 0, 0, 0)
+        view.view_location, view.view_distance = (0, 0, -5), 5.2
     yield from rest(mode)
     plain = center()
     api.load_preset(scene, preset(effect("exposure", stops=1), effect("bloom", threshold=0.1)))
@@ -58,13 +66,13 @@ def test_both_routes_show_the_stack_alike_and_then_rest(scene, mode):
     yield 1.2
     yield from rest(mode)
     assert state().painter.route is (Route.GRAB if mode == "cycles" else Route.OFFSCREEN)
-    without_overlays = window.camera_frame()
+    without_overlays = inner_part()
     overlay = space().overlay
     overlay.show_floor = overlay.show_axis_x = overlay.show_axis_y = overlay.show_cursor = False
-    overlay.show_overlays = True
+    overlay.show_extras, overlay.show_overlays = False, True
     yield from rest(mode)
     assert state().painter.route is Route.GRAB
-    difference = np.abs(window.camera_frame() - without_overlays)[3:-3, 3:-3].max(axis=2)
+    difference = np.abs(inner_part() - without_overlays).max(axis=2)
     assert np.percentile(difference, 99) <= 2
 
     count = window.redraws()

@@ -21,6 +21,14 @@ _SWIZZLES = {
 _PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
 _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
 _CLEANING = ["drop_non_finite", "limit_light"]  # a pass of just these gives storable values
+# After a call that has left an empty pixel black, these need no check of their own.
+_KEEP_BLACK = (
+    "linear_to_srgb",
+    "srgb_to_linear",
+    "blend_straight",
+    "blend_from_srgb",
+    "blend_in_srgb",
+)
 _LARGEST = {True: 3e38, False: 65504.0}
 
 
@@ -90,8 +98,10 @@ class _Writer:
             return [f"vec4 {local} = {after};", f"if ({amount} < 1.0) {{ {local} = {text}; }}"]
         if source := alpha_source(call):
             alpha = f"{self._pixel(source)}.a"
+            if not (function.name in _KEEP_BLACK and alpha_source(source)):
+                text = f"unless_empty({text}, {self._straight(source)}, {alpha})"
             return [
-                f"vec3 {local}_rgb = unless_empty({text}, {self._straight(source)}, {alpha});",
+                f"vec3 {local}_rgb = {text};",
                 f"vec4 {local} = premultiplied({local}_rgb, {alpha});",
             ]
         return [f"vec4 {local} = vec4({text}{_PADDING.get(function.returns, '')});"]

@@ -5,7 +5,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.counters import counters
-from support.pictures import effect, noise, preset
+from support.pictures import effect, noise, preset, run, to_linear, to_srgb
 from support.samples import at_work
 
 ROW = ("white_balance", "lift_gamma_gain", "color_adjust", "edge_detect", "split_toning")
@@ -52,3 +52,10 @@ def test_light_with_no_alpha_is_gone_once_it_is_black():
     )
     result = api.apply(film(), stack)
     assert result[:6].min() > 0 and not result[6:].any()
+
+
+def test_the_srgb_curves_are_exact_over_a_floats_range():
+    source = np.ones((1, 4000, 4), dtype=np.float32)
+    source[0, :, :3] = np.geomspace(1e-8, 1e30, 12000).reshape(-1, 3)
+    found = run(source, "color_adjust", brightness=0.5, contrast=1)[..., :3]
+    np.testing.assert_allclose(found, to_linear(to_srgb(source[..., :3]) / 2), rtol=5e-6, atol=2e-8)

@@ -51,17 +51,41 @@ vec4 add_light(vec4 color, vec3 light)
   return vec4(color.rgb + light, color.a + max(1.0 - color.a, 0.0) * strength / (1.0 + strength));
 }
 
+/* x^(-1/n) for n = 3 or 5, to a float's precision. Software drivers take far longer over pow().
+ * A float's bits are nearly its logarithm, which gives a guess within 4 %; two steps of the
+ * binomial series of (1 - miss)^(-1/n) correct it. */
+vec3 inverse_root(vec3 x, float n)
+{
+  vec3 root = intBitsToFloat(ivec3((1.0 + 1.0 / n) * 1.0649e9 - vec3(floatBitsToInt(x)) * (1.0 / n)));
+  for (int i = 0; i < 2; i++) {
+    vec3 square = root * root;
+    vec3 miss = 1.0 - x * root * (n > 4.0 ? square * square : square);
+    root += root * miss * (1.0 / n + miss * ((n + 1.0) / (2.0 * n * n)));
+  }
+  return root;
+}
+
+/* 0 below 0. The limits keep each step within a float's range. */
+vec3 cube_root(vec3 x)
+{
+  x = clamp(x, 0.0, 1e36);
+  vec3 root = inverse_root(x + 1e-36, 3.0);
+  return x * root * root;
+}
+
 /* The sRGB curve, continued above 1, and as a straight line below 0. */
 vec3 linear_to_srgb(vec3 color)
 {
-  vec3 curve = 1.055 * pow(max(color, vec3(0.0031308)), vec3(1.0 / 2.4)) - 0.055;
+  vec3 root = cube_root(color);
+  vec3 curve = 1.055 * root * sqrt(sqrt(root)) - 0.055; /* 1/3 + 1/12 = 1/2.4 */
   return mix(color * 12.92, curve, greaterThan(color, vec3(0.0031308)));
 }
 
 vec3 srgb_to_linear(vec3 color)
 {
-  vec3 curve = pow((clamp(color, vec3(0.04045), vec3(1e15)) + 0.055) / 1.055, vec3(2.4));
-  return mix(color / 12.92, curve, greaterThan(color, vec3(0.04045)));
+  vec3 base = (clamp(color, vec3(0.04045), vec3(1e15)) + 0.055) / 1.055;
+  vec3 root = base * inverse_root(base, 5.0); /* 3 (1 - 1/5) = 2.4 */
+  return mix(color / 12.92, root * root * root, greaterThan(color, vec3(0.04045)));
 }
 
 /* By their bits: fast-math compilers take isnan() to be false. */

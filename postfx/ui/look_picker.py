@@ -27,7 +27,8 @@ class POSTFX_PT_looks(Panel):
         grid = layout.grid_flow(row_major=True, columns=4, even_columns=True)
         for look in (look for look in looks if not look.is_own):
             if look.title not in previews:
-                previews.load(look.title, str(look.thumbnail), "IMAGE")
+                # Asking for its size loads it now, not after the popover has drawn.
+                len(previews.load(look.title, str(look.thumbnail), "IMAGE").image_size)
             cell = grid.column(align=True)
             cell.template_icon(previews[look.title].icon_id, scale=6.2)
             button(cell, "postfx.use_look", {"text": look.title}, name=look.path.stem)

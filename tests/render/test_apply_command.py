@@ -95,7 +95,11 @@ def test_a_multilayer_exr_gives_its_depth_and_keeps_its_other_passes(apply, scen
     before, after = scenes.channels(tmp_path / "in.exr"), scenes.channels(tmp_path / "out.exr")
     gain = np.where(before["ViewLayer.Depth.Z"] < 100, 2, 1)
     assert 0 < (gain == 2).mean() < 1
-    np.testing.assert_allclose(after["ViewLayer.Combined.R"], before["ViewLayer.Combined.R"] * gain)
+    found = after["ViewLayer.Combined.R"] / before["ViewLayer.Combined.R"]
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(gain, 1, "edge"), (3, 3))
+    is_outline = np.ptp(around, axis=(2, 3)) > 0  # where the mask is anti-aliased
+    np.testing.assert_allclose(found[~is_outline], gain[~is_outline])
+    assert found.min() >= 1 and found.max() <= 2
     assert np.array_equal(after["ViewLayer.Depth.Z"], before["ViewLayer.Depth.Z"])
 
 

@@ -7,11 +7,15 @@ from collections.abc import Callable
 import numpy as np
 
 LONG = 2.0  # seconds; work that takes longer is repeated less
+VERY_LONG = 10.0  # beside this much work, compiling is nothing, and one run has to do
 
 
 def median_ms(work: Callable[[], object], repeats: int = 7) -> float:
     """`work` must wait for the GPU. The first call, which compiles and uploads, is not counted."""
+    start = time.perf_counter()
     work()
+    if (first := time.perf_counter() - start) > VERY_LONG:
+        return 1000 * first
     times: list[float] = []
     while len(times) < (3 if times and times[0] > LONG else repeats):
         start = time.perf_counter()

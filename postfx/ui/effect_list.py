@@ -22,7 +22,7 @@ def draw_stack(layout: Any, context: Any) -> None:
     row = layout.row()
     button(row, "wm.call_menu", {"text": "Add Effect", "icon": "ADD"}, name="POSTFX_MT_add")
     more = row.row(align=True)
-    more.ui_units_x = 4.6
+    more.ui_units_x = 5
     more.popover("POSTFX_PT_looks")
     more.menu("POSTFX_MT_stack", text="", icon="DOWNARROW_HLT")
 

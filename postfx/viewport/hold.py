@@ -15,15 +15,18 @@ class Hold:
         self._picture: object = None
         self._stack: Stack | None = None
         self._updates = 0
+        self._is_dragged = False
         self._redraws_left = 0
         self._idle_polls = 0
 
     def keeps(self, picture: object, stack: Stack, updates: int, samples: int) -> bool:
         """Once a redraw. `picture` is all that decides it; `updates` counts the scene's."""
-        is_restarted = self._redraws_left > 0 and updates != self._updates
+        # Letting go of the slider restarts it once more, with no new value.
+        is_let_go = self._is_dragged and updates != self._updates
         if picture != self._picture:
-            self._redraws_left = 0
-        elif stack != self._stack or is_restarted:
+            self._redraws_left, self._is_dragged = 0, False
+        elif stack != self._stack or is_let_go:
+            self._is_dragged = stack != self._stack
             self._redraws_left = min(samples or _MOST_SAMPLES, _MOST_SAMPLES)
         elif self._redraws_left:
             self._redraws_left -= 1

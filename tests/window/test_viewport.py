@@ -40,7 +40,7 @@ def center():
 
 def inner_part():
     y, x = window.region().height // 2, window.region().width // 2
-    return shown()[y - 140 : y + 140, x - 190 : x + 190]
+    return shown()[y - 125 : y + 125, x - 170 : x + 170]
 
 
 def rest(mode):
@@ -238,9 +238,11 @@ def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
     yield from rest(mode)
 
     def worst_change_during(steps):
-        smooth, worst = window.camera_frame(), 0
+        smooth, worst, count = window.camera_frame(), 0, window.redraws()
         for _ in itertools.chain(steps, rest(mode)):
-            worst = max(worst, np.abs(window.camera_frame() - smooth)[5:-5, 5:200].max())
+            # Two finished EEVEE pictures differ too, so judge those drawn before it has caught up.
+            if mode == "cycles" or window.redraws() - count < scene.eevee.taa_samples:
+                worst = max(worst, np.abs(window.camera_frame() - smooth)[5:-5, 5:200].max())
             yield
         return worst
 

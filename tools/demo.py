@@ -17,7 +17,7 @@ EFFECTS = [
     {
         "type": "frosted_glass",
         "name": "Glass Pane",
-        "params": {"amount": [5, 5], "tint": [0.8, 1.1, 1.3]},
+        "params": {"tint": [0.8, 1.1, 1.3]},
         "mask": {"type": "screen_grab", "objects": ["Pane"]},
     },
     {"type": "bloom"},

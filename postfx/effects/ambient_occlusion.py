@@ -61,9 +61,9 @@ EFFECT = Effect(
             "medium",
             "More samples find thinner objects, and flicker less",
             options={
-                "low": ("Low", "20 samples"),
-                "medium": ("Medium", "36 samples"),
-                "high": ("High", "120 samples"),
+                "low": ("Low", "At least 20 samples"),
+                "medium": ("Medium", "At least 36 samples"),
+                "high": ("High", "At least 120 samples"),
             },
         ),
     ),

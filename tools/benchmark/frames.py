@@ -28,24 +28,23 @@ def measure() -> None:
     scene.view_settings.view_transform = "AgX"
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        file = folder / "shot.blend"
         (folder / "in").mkdir()
         for number in range(FILES):
             scenes.write(folder / "in" / f"{number}.exr", picture(1920, 1080), "half")
         heading(
             "1080p, to a dithered PNG under AgX", "Added to a frame, ms", "`apply`, frames a second"
         )
-        plain = _frame_ms(scene, file)
+        plain = _frame_ms(scene, folder)
         for title, entries in (STACKS | {"Five-effect stack": cinematic(1920)}).items():
             api.load_preset(scene, preset(*entries))
-            added = _frame_ms(scene, file) - plain
+            added = _frame_ms(scene, folder) - plain
             row(title, added, "" if title not in STACKS else _apply_rate(scene, folder))
 
 
-def _frame_ms(scene: bpy.types.Scene, file: Path) -> float:
+def _frame_ms(scene: bpy.types.Scene, folder: Path) -> float:
     """In a background Blender, as on a farm: the time between frames."""
-    bpy.data.libraries.write(str(file), {scene})
-    options = ("-S", scene.name, "--python-expr", CLOCK, "-o", f"{file.parent}/out/", "-e", 6, "-a")
+    file = scenes.save(folder)
+    options = ("-S", scene.name, "--python-expr", CLOCK, "-o", f"{folder}/out/", "-e", 6, "-a")
     lines = scenes.blender(file, *options).stdout.splitlines()
     times = [float(line.split()[1]) for line in lines if line.startswith("AT ")]
     return 1000 * sorted(b - a for a, b in pairwise(times))[len(times) // 2 - 1]

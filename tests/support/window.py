@@ -131,7 +131,13 @@ def drag_first_slider():
     """With the mouse, as only that makes Blender tag the scene. Yields after each move."""
     sidebar = region("UI")
     x, y = sidebar.x + sidebar.width * 2 // 3, sidebar.y + sidebar.height - 101
-    for value, shift in (("", 1), ("", 0), ("PRESS", 0), *(("", x) for x in (8, 16, 24)), ("RELEASE", 24)):
+    for value, shift in (
+        ("", 1),
+        ("", 0),
+        ("PRESS", 0),
+        *(("", x) for x in (8, 16, 24)),
+        ("RELEASE", 24),
+    ):
         event = ("LEFTMOUSE", value) if value else ("MOUSEMOVE", "NOTHING")
         window().event_simulate(*event, x=x + shift, y=y)
         for _ in range(5):

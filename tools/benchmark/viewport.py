@@ -7,11 +7,13 @@ from typing import Any
 
 import bpy
 import gpu
+import numpy as np
 from mathutils import Quaternion
 
 from bl_ext.user_default.postfx import api, viewport
+from bl_ext.user_default.postfx.console import captured_console
 from bl_ext.user_default.postfx.pipeline.compiler import Shader
-from bl_ext.user_default.postfx.pipeline.transfer import read_color
+from bl_ext.user_default.postfx.pipeline.transfer import read_color, upload
 from bl_ext.user_default.postfx.viewport import capture, present
 from support import scenes, window
 from support.pictures import effect, preset
@@ -34,13 +36,13 @@ def _wait_for_gpu() -> None:
 def _redraw(is_moving: bool) -> None:
     if is_moving:
         window.space().region_3d.view_rotation.rotate(Quaternion((0, 0, 1), 0.002))
-    with window.in_viewport():
+    with window.in_viewport(), captured_console():
         bpy.ops.wm.redraw_timer(type="DRAW", iterations=1)
 
 
 def _redraw_ms(is_moving: bool) -> Iterator[float | None]:
-    yield from window.settle(1.2)
-    return median_ms(lambda: _redraw(is_moving), repeats=9)
+    yield from window.settle(0.7)
+    return median_ms(lambda: _redraw(is_moving), repeats=5)
 
 
 def measure() -> Iterator[float | None]:
@@ -108,13 +110,25 @@ def _python_share() -> Iterator[float | None]:
     for handler, stage in viewport._DRAW_HANDLERS:
         bpy.types.SpaceView3D.draw_handler_add(timed(handler, "handlers"), (), "WINDOW", stage)
 
-    heading("Python's share of a redraw, ten effects", "ms")
-    for title, is_edited in (("Orbiting", False), ("A slider moves", True)):
+    heading("Python's share of a redraw, ten effects, ms", "Orbiting", "A slider moves")
+    row("Between a software driver's passes", *(yield from _shares(spent)))
+
+    # A software driver runs on the same cores, and empties their caches at every pass.
+    Shader.draw, blank = lambda *_: None, upload(np.zeros((8, 8, 4), dtype=np.float32))
+    for module in (capture, present):
+        module.read_color, module.upload = lambda *_: None, lambda *_, **__: blank
+    row("With the pixel work left out", *(yield from _shares(spent)))
+
+
+def _shares(spent: dict[str, float]) -> Iterator[float | None]:
+    medians = []
+    for is_edited in (False, True):
         yield from window.settle()
         shares = []
-        for step in range(31):
+        for step in range(15):
             bpy.context.scene.postfx.effects[0].params.intensity = 0.3 + 0.01 * step * is_edited
             spent.update(handlers=0.0, gpu=0.0)
             _redraw(not is_edited)
             shares.append(1000 * (spent["handlers"] - spent["gpu"]))
-        row(title, statistics.median(shares))
+        medians.append(statistics.median(shares))
+    return medians

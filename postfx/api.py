@@ -20,7 +20,7 @@ from .pipeline.graph import PixelArray
 from .pipeline.runner import Pipeline
 from .pipeline.transfer import download, upload
 from .stack import editing, presets, properties, volumes
-from .stack.camera import scene_camera
+from .stack.camera import frame_rate, scene_camera
 from .stack.view_transform import ViewSettings, view_transform
 
 __all__ = [
@@ -74,7 +74,7 @@ class Processor:
             (0, 0, *size),
             scene_camera(scene, size),
             number=frame,
-            fps=scene.render.fps / scene.render.fps_base,
+            fps=frame_rate(scene),
             inputs=inputs,
             view=view_transform(ViewSettings.of(scene)) if is_shown else ViewTransform(),
         )

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gpu.types import GPUOffScreen, GPUTexture
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
+Box = tuple[int, int, int, int]  # the same, in whole pixels
 
 FRAME_FLOATS = 92
 BACKGROUND_DEPTH = 1e9  # FAR in lib/core.glsl; anything beyond a tenth of it is background

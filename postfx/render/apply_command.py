@@ -14,6 +14,7 @@ import bpy
 from .. import gpu_context
 from ..errors import PostFXError
 from ..scratch import assign
+from ..stack.camera import frame_rate
 from ..stack.view_transform import ViewSettings
 from . import raw_files, stamp, writer
 from .grader import Grader, Picture
@@ -25,7 +26,6 @@ from .sequence import find_inputs, numbered
 from .shot import (
     collect_geometry,
     draw_missing,
-    frame_rate,
     read_shot,
     scene_depsgraph,
     selections,

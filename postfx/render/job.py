@@ -11,7 +11,7 @@ from .. import gpu_context
 from ..errors import PostFXError
 from ..pipeline import Input
 from ..pipeline.pool import check_size
-from ..stack.camera import frame_size
+from ..stack.camera import frame_rate, frame_size
 from ..stack.view_transform import ViewSettings
 from . import engine, image_files, raw_files, schedule, sources, stamp, writer
 from .grader import Grader, Picture, rehearse
@@ -25,7 +25,6 @@ from .shot import (
     border_of,
     collect_geometry,
     draw_missing,
-    frame_rate,
     possible_stack,
     previous_pose,
     read_shot,

@@ -20,7 +20,7 @@ from ..pipeline.pool import Canvas
 from ..pipeline.transfer import download
 from ..scratch import overridden
 from ..stack import volumes
-from ..stack.camera import frame_size
+from ..stack.camera import frame_rate, frame_size
 from ..stack.panes import panes
 from ..stack.snapshot import snapshot
 from ..viewport.view import engine_of, free_camera, looked_through, view_settings
@@ -33,7 +33,6 @@ from .shot import (
     Shot,
     collect_geometry,
     draw_missing,
-    frame_rate,
     frames_that_matter,
     previous_pose,
     read_shot,

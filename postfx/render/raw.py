@@ -10,11 +10,9 @@ import numpy as np
 
 from ..errors import PostFXError
 from ..pipeline import Input, Size
-from ..pipeline.frame import BACKGROUND_DEPTH, Camera, Rect
+from ..pipeline.frame import BACKGROUND_DEPTH, Box, Camera, Rect
 from ..pipeline.graph import PixelArray
 from .layers import Layers
-
-Box = tuple[int, int, int, int]  # x, y, width, height
 
 
 @dataclass

@@ -12,11 +12,12 @@ from bpy.app.handlers import persistent
 from ..errors import PostFXError, describe
 from ..pipeline import Input
 from ..scratch import assign, is_holding
+from ..stack.camera import frame_rate
 from ..stack.view_transform import ViewSettings
 from . import engine, stamp, writer
 from .grader import Grader, Picture
 from .raw import RawFrame
-from .shot import Shot, collect_geometry, draw_missing, frame_rate, read_shot, scene_depsgraph
+from .shot import Shot, collect_geometry, draw_missing, read_shot, scene_depsgraph
 
 IMAGE_NAME = "PostFX Result"
 

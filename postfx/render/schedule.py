@@ -9,8 +9,9 @@ import bpy
 
 from ..errors import PostFXError
 from ..pipeline.effect import Stack
+from ..stack.camera import frame_rate
 from .redirect import frame_files
-from .shot import frame_rate, frames_that_matter
+from .shot import frames_that_matter
 
 _RENDER_FLAGS = ("-a", "--render-anim", "-f", "--render-frame")
 

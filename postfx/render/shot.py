@@ -16,13 +16,13 @@ from ..geometry.meshes import Instances, MeshCache, unseen_members
 from ..geometry.raster import GeometryPass
 from ..pipeline import Input
 from ..pipeline.effect import Stack
-from ..pipeline.frame import Camera
+from ..pipeline.frame import Box, Camera
 from ..pipeline.params import Selection
 from ..pipeline.transfer import read_texture
 from ..stack import animation, volumes
-from ..stack.camera import eye_camera, frame_size, scene_camera
+from ..stack.camera import eye_camera, frame_rate, frame_size, scene_camera
 from ..stack.snapshot import check_format, read_layer, snapshot
-from .raw import Box, RawFrame
+from .raw import RawFrame
 
 _SWITCH = re.compile(r"postfx\.(?:effects\[(\d+)\]\.)?(?:enabled|show_render)")
 
@@ -140,10 +140,6 @@ def border_of(scene: Any) -> Box | None:
     corners = np.array(shares, np.float32) * np.array(frame_size(scene) * 2, np.float32)
     left, bottom, right, top = map(int, corners)
     return (left, bottom, right - left, top - bottom) if right > left and top > bottom else None
-
-
-def frame_rate(scene: Any) -> float:
-    return float(scene.render.fps / scene.render.fps_base)
 
 
 def tag_settings(scene: Any) -> None:

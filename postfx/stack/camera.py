@@ -21,6 +21,10 @@ def frame_size(scene: Any) -> Size:
     )
 
 
+def frame_rate(scene: Any) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
 def scene_camera(scene: Any, size: Size, camera: Any = None) -> Camera:
     """`camera`, or the scene's, for a whole frame of `size`. Pass evaluated data."""
     camera = camera or scene.camera

@@ -12,6 +12,7 @@ import bpy
 import gpu
 
 from ..errors import PostFXError, describe
+from ..pipeline.frame import Box
 from ..pipeline.pool import Canvas
 from ..pipeline.runner import Timings
 from ..pipeline.transfer import bound
@@ -20,7 +21,7 @@ from .capture import Route
 from .painter import Buffers, Painter, Redraw
 from .request import Request, request_for
 from .scene_state import SceneState
-from .view import Box, looked_through, view_of
+from .view import looked_through, view_of
 
 
 @dataclass

@@ -11,6 +11,7 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 from ..pipeline import Input
 from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.runner import Pipeline, Timings
+from ..stack.camera import frame_rate
 from ..stack.view_transform import ViewSettings, view_transform
 from .backdrop import Backdrop, Pattern, backdrop_of
 from .capture import Capture, Captured, Route, choose_route
@@ -107,7 +108,7 @@ class Painter:
             view.rect,
             redraw.camera,
             number=scene.frame_current,
-            fps=scene.render.fps / scene.render.fps_base,
+            fps=frame_rate(scene),
             inputs=redraw.inputs,
             view=transform,
             precise=False,

@@ -12,11 +12,10 @@ from gpu.types import GPUFrameBuffer
 
 from ..pipeline import Table
 from ..pipeline.blit import Blit
-from ..pipeline.frame import Result, ViewTransform
+from ..pipeline.frame import Box, Result, ViewTransform
 from ..pipeline.transfer import bound, read_color, upload
 from .backdrop import Backdrop
 from .capture import Captured
-from .view import Box
 
 _NO_TABLE = Table(np.zeros((2, 2, 2, 4), dtype=np.float32))
 

@@ -8,11 +8,9 @@ from typing import Any
 from mathutils import Matrix, Vector
 
 from ..pipeline import Lens, Size
-from ..pipeline.frame import Camera, Rect
+from ..pipeline.frame import Box, Camera, Rect
 from ..stack.camera import frame_size, scene_camera
 from ..stack.view_transform import ViewSettings
-
-Box = tuple[int, int, int, int]  # x, y, width, height in a region
 
 _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
 

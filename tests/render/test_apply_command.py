@@ -5,7 +5,6 @@ import random
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.errors import PostFXError
 from bl_ext.user_default.postfx.render import cli, sequence
 from support import scenes
@@ -132,14 +131,6 @@ def test_a_bad_input_gets_one_line_and_no_file(apply, tmp_path, name, stack, cau
     (tmp_path / "cut.png").write_bytes(whole[: len(whole) // 2])
     line = apply(stack, tmp_path / name, "--output", tmp_path / "out" / "a.png", status=1)
     assert cause in line and line.count("\n") == 1 and names(tmp_path / "out") == []
-
-
-def test_an_8k_frame_works():
-    source = flat(7680, 4320, (0.1, 0.2, 0.3, 1))
-    source[2160, 3840, :3] = 5000
-    result = api.apply(source, preset(effect("bloom"), reference_height=1080))
-    assert result[2160, 3900, 0] > 0.101
-    np.testing.assert_allclose(result[0, 0], (0.1, 0.2, 0.3, 1), atol=1e-3)
 
 
 def test_frame_ranges_are_parsed_or_refused():

@@ -7,6 +7,7 @@ import pytest
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.counters import counters
 from bl_ext.user_default.postfx.render import overrides
+from bl_ext.user_default.postfx.render.playblast import saved_view
 from bl_ext.user_default.postfx.scratch import plain_settings
 from support import scenes
 from support.pictures import effect, preset
@@ -137,3 +138,12 @@ def test_in_a_border_the_frame_is_still_the_whole_camera_frame(scene, tmp_path, 
     part = scenes.rendered(scene, tmp_path)
     np.testing.assert_allclose(part[-36:, -32:], whole[12:, 32:], atol=1e-5)
     assert crop or not part[:12].any()
+
+
+def test_the_playblast_button_saves_a_still_and_leaves_the_viewport_as_it_was(scene, tmp_path):
+    scenes.stage(scene).render.filepath = f"{tmp_path}/"
+    api.add_effect(scene, "exposure").params.stops = 9
+    space, _ = saved_view()
+    bpy.ops.postfx.playblast(write_still=True)
+    assert read(tmp_path / "0001.png").min() == 1
+    assert space.overlay.show_overlays and space.region_3d.view_perspective == "PERSP"

@@ -231,6 +231,19 @@ def test_a_playblast_in_the_background(shot, tmp_path):
     assert len(scenes.video_frames(tmp_path / "blast.mp4")) == 8
 
 
+def test_an_8k_frame_works(shot, tmp_path):
+    tree, layers, result = scenes.compositor(shot)
+    tree.nodes.remove(layers)  # so that no engine has to fill 33 million pixels
+    result.default_value = (2, 1, 0.5, 1)
+    shot.render.resolution_x, shot.render.resolution_y = 7680, 4320
+    scenes.set_format(shot, "JPEG", quality=100)
+    api.load_preset(shot, preset(effect("exposure", stops=-3), effect("bloom", threshold=0.5)))
+    blender(scenes.save(tmp_path), "-f", 1)
+    picture = read(tmp_path / "out" / "0001.jpg")
+    assert picture.shape == (4320, 7680, 3)
+    np.testing.assert_allclose(picture[-1, -1], to_srgb([0.25, 0.125, 0.0625]), atol=2 / 255)
+
+
 MEMORY_PROBE = """
 import bpy
 def note(scene, *_):

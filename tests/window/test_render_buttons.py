@@ -105,6 +105,10 @@ def test_esc_leaves_whole_frames_and_the_scene_as_it_was(scene, tmp_path):
     yield from press("F12", ctrl=True)
     yield from until(lambda: len(names(tmp_path)) >= 3)
     yield from press("ESC")
+    # Blender 4 cancels only for a real Esc, so find the progress bar's button, which does the same.
+    for x in range(1000, 300, -14) if bpy.app.version < (5, 0) else ():
+        if bpy.app.is_job_running("RENDER"):
+            yield from press("LEFTMOUSE", x=x, y=12)
     yield from finished()
     assert 2 <= len(names(tmp_path)) < 200
     for name in names(tmp_path):

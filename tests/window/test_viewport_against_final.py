@@ -40,6 +40,7 @@ SCENE_AWARE = {
     ],
 }
 # The viewport's depth and masks are the same for any engine, and EEVEE is slow in software.
+ORTHOGRAPHIC = ("depth of field", "outline", "fog", "ambient occlusion", "glass pane")
 WITH_EEVEE = ("bloom and grade", "depth of field", "object mask", "glass pane")
 
 
@@ -100,8 +101,8 @@ def test_they_agree(scene, tmp_path, engine, ortho):
     without = distance(plain_view, plain_final)
     assert without < 1
     report = {}
-    for name, effects in (SCENE_AWARE | ({} if ortho else LOOKS)).items():
-        if engine == EEVEE and name not in WITH_EEVEE:
+    for name, effects in (SCENE_AWARE | LOOKS).items():
+        if name not in (WITH_EEVEE if engine == EEVEE else ORTHOGRAPHIC if ortho else [name]):
             continue
         if name == "glass pane":
             pane = card(scene, "Pane", 0.6, 0, 5, 0.8, (9, 0, 9))

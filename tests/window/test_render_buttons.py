@@ -1,4 +1,4 @@
-"""F12, Ctrl+F12 and Esc, pressed in a real window."""
+"""F12, Ctrl+F12 and cancel, pressed in a real window."""
 
 import bpy
 import numpy as np
@@ -98,15 +98,14 @@ def test_ctrl_f12_writes_a_video(scene, tmp_path):
     assert frames[:, 0, 0, 0] == pytest.approx([to_srgb(0.2)] * 3, abs=2 / 255)
 
 
-def test_esc_leaves_whole_frames_and_the_scene_as_it_was(scene, tmp_path):
+def test_a_cancel_leaves_whole_frames_and_the_scene_as_it_was(scene, tmp_path):
     stage(scene, tmp_path, frames=200)
     api.add_effect(scene, "fog").mix = 0.001
     scene.render.use_placeholder = True
     yield from press("F12", ctrl=True)
     yield from until(lambda: len(names(tmp_path)) >= 3)
-    yield from press("ESC")
-    # Blender 4 cancels only for a real Esc, so find the progress bar's button, which does the same.
-    for x in range(1000, 300, -14) if bpy.app.version < (5, 0) else ():
+    # Blender cancels only for a real Esc, so find the progress bar's button, which does the same.
+    for x in range(1000, 300, -14):
         if bpy.app.is_job_running("RENDER"):
             yield from press("LEFTMOUSE", x=x, y=12)
     yield from finished()

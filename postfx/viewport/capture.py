@@ -25,10 +25,10 @@ def choose_route(space: Any, engine: str, view: View, is_at_rest: bool) -> Route
     """Off screen wherever `draw_view3d` gives the viewport's own picture, without delay."""
     if space.overlay.show_overlays or engine == "EXTERNAL" or has_faded_world(space.shading):
         return Route.GRAB
-    # For draw_view3d EEVEE takes all its samples at once, which is too slow while things move;
+    # draw_view3d takes all its anti-aliasing samples at once, which is too slow while things move;
     # and an older EEVEE ignores the camera view's zoom and pan.
-    is_misframed = bool(view.camera_name) and bpy.app.version < (5, 2)
-    return Route.GRAB if engine == "EEVEE" and (is_misframed or not is_at_rest) else Route.OFFSCREEN
+    is_misframed = engine == "EEVEE" and bool(view.camera_name) and bpy.app.version < (5, 2)
+    return Route.OFFSCREEN if is_at_rest and not is_misframed else Route.GRAB
 
 
 @dataclass(frozen=True)

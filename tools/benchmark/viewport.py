@@ -62,7 +62,7 @@ def measure() -> Iterator[float | None]:
             bpy.ops.mesh.primitive_grid_add(x_subdivisions=707, y_subdivisions=707, size=12)
         for title, shading, overlays, is_moving in (
             ("Solid, orbiting", "SOLID", True, True),
-            ("Solid, orbiting, no overlays", "SOLID", False, True),
+            ("Solid, at rest, no overlays", "SOLID", False, False),
             ("EEVEE, orbiting", "RENDERED", True, True),
             ("EEVEE, at rest", "RENDERED", True, False),
             ("EEVEE, at rest, no overlays", "RENDERED", False, False),

@@ -27,7 +27,7 @@ def median_ms(work: Callable[[], object], repeats: int = 7) -> float:
 def heading(*columns: str) -> None:
     print()
     row(*columns)
-    print("|" + "---|" * len(columns))
+    print("|" + "---|" * len(columns), flush=True)
 
 
 def row(*cells: object) -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import PointerProperty
 
 from ... import watch
@@ -17,6 +16,7 @@ from ...errors import PostFXError
 from ...pipeline import Space
 from ...pipeline.curves import DIAGONAL, HANDLES, Curve, Curves, CurveSet, Point
 from .base import Field, check_keys, quote, refuse
+from .plain import shortest_decimal
 
 MAX_POINTS = 256
 _LIMIT = 100.0  # the widget's own, on both axes
@@ -151,5 +151,5 @@ def _parse_point(param: Curves, given: Any) -> Point:
 
 
 def _dump_point(point: Point) -> list[Any]:
-    location = [float(str(np.float32(number))) for number in point[:2]]
+    location = [shortest_decimal(number) for number in point[:2]]
     return location if point.handle == "auto" else [*location, point.handle]

@@ -62,7 +62,7 @@ def _numbers(param: Any, given: Any) -> tuple[float, ...]:
     return tuple(_number(param, part) for part in given)
 
 
-def _shortest(value: float) -> float:
+def shortest_decimal(value: float) -> float:
     """The shortest decimal that gives the same 32-bit float."""
     return float(str(np.float32(value)))
 
@@ -77,7 +77,7 @@ class FloatField(Field):
         return _number(param, given)
 
     def dump(self, param: Any, value: float) -> float:
-        return _shortest(value)
+        return shortest_decimal(value)
 
 
 class IntField(Field):
@@ -106,7 +106,7 @@ class VectorField(Field):
         return _numbers(param, given)
 
     def dump(self, param: Any, value: tuple[float, ...]) -> list[float]:
-        return [_shortest(part) for part in value]
+        return [shortest_decimal(part) for part in value]
 
 
 class ColorField(VectorField):

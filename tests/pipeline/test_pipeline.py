@@ -16,16 +16,8 @@ from bl_ext.user_default.postfx.pipeline.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.transfer import download, upload
 from bl_ext.user_default.postfx.stack import presets
 from support.pictures import effect, flat, noise, preset
-from support.samples import at_work
+from support.samples import SIX_COLOR_EFFECTS, at_work
 
-GRADE = (
-    "exposure",
-    "white_balance",
-    "lift_gamma_gain",
-    "color_adjust",
-    "hue_vibrance",
-    "channel_mixer",
-)
 CINEMATIC = ("bloom", "depth_of_field", "color_adjust", "vignette", "film_grain")
 
 
@@ -57,12 +49,12 @@ def test_an_empty_stack_changes_no_pixel():
 
 
 def test_six_colour_effects_are_one_pass():
-    assert passes_for(*map(at_work, GRADE)) == 1
+    assert passes_for(*map(at_work, SIX_COLOR_EFFECTS)) == 1
 
 
 def test_per_pixel_effects_join_the_last_step_of_a_blur():
     blur = effect("gaussian_blur", radius=30)
-    assert passes_for(blur, *map(at_work, GRADE)) == passes_for(blur)
+    assert passes_for(blur, *map(at_work, SIX_COLOR_EFFECTS)) == passes_for(blur)
 
 
 def test_effects_that_are_off_or_neutral_cost_no_pass():

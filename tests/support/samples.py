@@ -8,6 +8,14 @@ from bl_ext.user_default.postfx.pipeline import File
 from .pictures import effect
 
 DATA = Path(__file__).parent.parent / "data"
+SIX_COLOR_EFFECTS = (
+    "exposure",
+    "white_balance",
+    "lift_gamma_gain",
+    "color_adjust",
+    "hue_vibrance",
+    "channel_mixer",
+)
 
 
 def at_work(kind):

@@ -15,20 +15,12 @@ from bl_ext.user_default.postfx.pipeline.transfer import bound, download, read_c
 from bl_ext.user_default.postfx.stack import presets
 from support.kuwahara import dense_kuwahara
 from support.pictures import effect, exact_gaussian, preset, to_srgb
-from support.samples import at_work
+from support.samples import SIX_COLOR_EFFECTS, at_work
 
 from . import nodes, references
 from .timing import heading, median_ms, picture, row
 
 DEPTH, FOCUS = 20.0, 2.0
-SIX = (
-    "exposure",
-    "white_balance",
-    "lift_gamma_gain",
-    "color_adjust",
-    "hue_vibrance",
-    "channel_mixer",
-)
 Entries = list[dict[str, Any]]
 
 
@@ -39,7 +31,6 @@ class Case:
     theirs: tuple[nodes.Nodes, ...]  # the fastest counts
     target: str
     exact: Callable[[np.ndarray], np.ndarray] | None = None  # else: the effects one by one
-    chain: int = 2
     # The values that the error is taken in. Kuwahara keeps or drops a highlight as small as its
     # brush, and in linear light a few such pixels would outweigh the rest of the picture.
     judged: Callable[[np.ndarray], np.ndarray] = lambda pixels: pixels
@@ -63,7 +54,6 @@ def gaussian(radius: int) -> Case:
         (nodes.blur("Gaussian", radius), nodes.blur("Fast Gaussian", radius)),
         "5×",
         lambda pixels: exact_gaussian(pixels, radius / 3),
-        chain=1,
     )
 
 
@@ -77,7 +67,6 @@ CASES = (
         (nodes.blur("Flat", 64),),
         "3×",
         lambda pixels: references.box(pixels, 64),
-        chain=1,
     ),
     Case(
         "Depth of field, radius 16",
@@ -85,7 +74,6 @@ CASES = (
         (nodes.defocus,),
         "10×",
         lambda pixels: references.disc(pixels, 16),
-        chain=1,
     ),
     Case(
         "Kuwahara, size 6",
@@ -93,23 +81,20 @@ CASES = (
         (nodes.kuwahara,),
         "2×",
         dense_kuwahara,
-        chain=1,
         judged=lambda pixels: to_srgb(pixels).clip(0, 1),
     ),
-    Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), "1×", references.sobel, 6),
+    Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), "1×", references.sobel),
     Case(
         "Six colour effects",
-        lambda _: list(map(at_work, SIX)),
+        lambda _: list(map(at_work, SIX_COLOR_EFFECTS)),
         (nodes.six_colours,),
         "1 pass",
-        chain=1,
     ),
     Case(
         "Bloom, depth of field, grade, vignette, grain",
         cinematic,
         (nodes.cinematic,),
         "5×",
-        chain=1,
     ),
 )
 
@@ -172,7 +157,7 @@ def compare(heights: list[int], only: str) -> None:
         row("A plain copy", 1, measure([], pixels).milliseconds, "", "", "", "")
         for case in cases:
             ours = measure(case.ours(width), pixels)
-            theirs = min(compositor.milliseconds(way, case.chain) for way in case.theirs)
+            theirs = min(map(compositor.milliseconds, case.theirs))
             ratio = f"{theirs / ours.milliseconds:.1f}×"
             row(
                 case.name,

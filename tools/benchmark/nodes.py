@@ -12,6 +12,8 @@ from .timing import median_ms
 
 Nodes = Callable[[Any], Any]
 
+_COPIES = (1, 6, 36)
+
 
 def add(socket: Any, kind: str, settings: dict[str, Any], **inputs: Any) -> Any:
     tree = socket.id_data
@@ -93,18 +95,28 @@ class Compositor:
         self._scene = scenes.stage(bpy.data.scenes.new("Compositor"), (width, height))
         render = self._scene.render
         render.compositor_device, render.compositor_precision = "GPU", "FULL"
-        self._empty = self._render_ms(lambda image: image, 1)
+        self._empty: dict[int, float] = {}
 
-    def milliseconds(self, nodes: Nodes, chain: int) -> float:
-        """Of `chain` copies in a row, less a render with none, which has upload and read-back."""
-        return (self._render_ms(nodes, chain) - self._empty) / chain
+    def milliseconds(self, nodes: Nodes) -> float:
+        """A render with the nodes less one without, which has the upload and the read-back.
 
-    def _render_ms(self, nodes: Nodes, chain: int) -> float:
+        Those drown a fast node, so it is repeated in a row until it takes as long as they do.
+        """
+        for copies in _COPIES:
+            if copies not in self._empty:
+                self._empty[copies] = self._render_ms(lambda image: image, copies)
+            added = self._render_ms(nodes, copies) - self._empty[copies]
+            if added > self._empty[1]:
+                break
+        return added / copies
+
+    def _render_ms(self, nodes: Nodes, copies: int) -> float:
         tree, layers, result = scenes.compositor(self._scene)
         tree.nodes.remove(layers)
         source = tree.nodes.new("CompositorNodeImage")
-        source.image, socket = self._image, source.outputs[0]
-        for _ in range(chain):
-            socket = nodes(socket)
+        source.image = self._image
+        socket = nodes(source.outputs[0])
+        for _ in range(copies - 1):
+            socket = nodes(add(socket, "Flip", {}, Flip_X=True))  # keeps the copies from fusing
         tree.links.new(socket, result)
         return median_ms(lambda: bpy.ops.render.render(scene=self._scene.name), repeats=5)

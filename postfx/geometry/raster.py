@@ -18,7 +18,7 @@ from ..pipeline.frame import Camera, Rect
 from ..pipeline.params import Selection
 from ..pipeline.pool import Canvas
 from ..pipeline.runner import plain_state
-from ..pipeline.transfer import bound, upload
+from ..pipeline.transfer import bound, clear, upload
 from .meshes import Instances, Mesh, members
 
 _PLACEMENTS_A_ROW = 256
@@ -54,8 +54,8 @@ class GeometryPass:
         seen = [group for group in scene if group.is_seen]
         if Input.DEPTH in needs or Input.NORMAL in needs:
             surface = self._canvas(Input.NORMAL, precise=True).sized(size)
-            with bound(surface.offscreen) as framebuffer, plain_state():
-                framebuffer.clear(color=(0, 0, 0, 0), depth=1.0)
+            with bound(surface.offscreen), plain_state():
+                clear(color=(0, 0, 0, 0), depth=1.0)
                 _set_state("LESS_EQUAL", "NONE", write_depth=True)
                 _draw(seen, self._cameras[-1], coverage=-1.0)
             depth = self._canvas(Input.DEPTH, precise=True).sized(size)
@@ -76,11 +76,11 @@ class GeometryPass:
         chosen = [group for group in chosen if group.is_seen or selection.unseen]
         others = [group for group in scene if group.is_seen and names.isdisjoint(group.names)]
         mask = self._canvas(selection, precise=False).sized(size)
-        with bound(mask.offscreen) as framebuffer, plain_state():
-            framebuffer.clear(color=(0, 0, 0, 0))
+        with bound(mask.offscreen), plain_state():
+            clear(color=(0, 0, 0, 0))
             for camera in self._cameras[:-1] if chosen else ():
                 _set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
-                framebuffer.clear(depth=1.0)
+                clear(depth=1.0)
                 _draw(chosen + others, camera, coverage=0.0)
                 # Depth is settled; now count the samples at which a chosen surface won.
                 _set_state("EQUAL", "ADDITIVE_PREMULT", write_depth=False)

@@ -14,6 +14,7 @@ from .fuse import fuse
 from .graph import Call, Image, Supplied, Table
 from .runner import plain_state
 from .transfer import table_texture
+from .uniforms import pack
 
 
 class Blit:
@@ -34,10 +35,13 @@ class Blit:
         )
         if self._prepared is None or self._uniforms is None or arguments != self._arguments:
             (draw,) = fuse([Call((1, 1), self._function, arguments, "")])
-            program, data = generate(draw, precise=True)
+            data = pack(draw, precise=True)
             self._uniforms = self._uniforms or GPUUniformBuf(cast(Any, data))
             self._uniforms.update(cast(Any, data))
-            self._prepared, self._arguments = (shader_for(program), list(draw.reads)), arguments
+            self._prepared, self._arguments = (
+                (shader_for(generate(draw)), list(draw.reads)),
+                arguments,
+            )
         shader, reads = self._prepared
         textures = [
             table_texture(image) if isinstance(image, Table) else given[cast(Any, image).key]

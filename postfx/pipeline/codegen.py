@@ -1,23 +1,14 @@
-"""Writes the `main` of a fused pass, and packs its uniforms."""
+"""Writes the `main` of a fused pass."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from ..errors import PostFXError
 from . import glsl
-from .fuse import UNIFORM_SLOTS, Pass
+from .fuse import Pass
 from .graph import Call, Image, Table
 
-_SWIZZLES = {
-    **dict.fromkeys(("float", "int", "bool"), "x"),
-    **dict.fromkeys(("vec2", "ivec2"), "xy"),
-    **dict.fromkeys(("vec3", "ivec3"), "xyz"),
-    **dict.fromkeys(("vec4", "ivec4"), "xyzw"),
-}
 _PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
 _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
 _CLEANING = ["drop_non_finite", "limit_light"]  # a pass of just these gives storable values
@@ -29,7 +20,6 @@ _KEEP_BLACK = (
     "blend_from_srgb",
     "blend_in_srgb",
 )
-_LARGEST = {True: 3e38, False: 65504.0}
 
 
 @dataclass(frozen=True)
@@ -45,11 +35,9 @@ class Program:
         return "\n".join([*(source.body for source in sources), self.main])
 
 
-def generate(draw: Pass, precise: bool) -> tuple[Program, bytes]:
-    """The program of a pass, and the content of its uniform buffer."""
+def generate(draw: Pass) -> Program:
+    """It reads its numbers in the order in which `uniforms.pack` lays them down."""
     writer = _Writer(draw)
-    width, height = draw.result.size
-    writer.uniforms += (1 / width, 1 / height, _LARGEST[precise], 0.0)
     lines = ["void main()", "{", "  vec2 fx_uv = gl_FragCoord.xy * fx_pass.v[0].xy;"]
     lines += [f"  {statement}" for call in draw.calls for statement in writer.statements(call)]
     result = f"fx_{len(draw.calls) - 1}"
@@ -61,9 +49,7 @@ def generate(draw: Pass, precise: bool) -> tuple[Program, bytes]:
         "FLOAT_3D" if isinstance(image, Table) and image.texels.ndim == 4 else "FLOAT_2D"
         for image in draw.reads
     )
-    uniforms = np.zeros(UNIFORM_SLOTS * 4, dtype=np.float32)
-    uniforms[: len(writer.uniforms)] = writer.uniforms
-    return Program(sources, "\n".join(lines), samplers), uniforms.tobytes()
+    return Program(sources, "\n".join(lines), samplers)
 
 
 def alpha_source(image: Image) -> Image | None:
@@ -80,7 +66,7 @@ def _is_blend(call: Call) -> bool:
 
 class _Writer:
     def __init__(self, draw: Pass) -> None:
-        self.uniforms: list[float] = []
+        self._slots = 1
         self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
 
@@ -116,19 +102,12 @@ class _Writer:
             if kind == "vec3":
                 return self._straight(value)
             return _PIXEL_AS[kind].format(self._pixel(value))
-        if argument.is_const and kind in ("int", "bool"):
+        if argument.is_compiled_in:
             return f"{kind}({int(value)})"
-        if kind in _SWIZZLES and value is not None:
-            swizzle = _SWIZZLES[kind]
-            return f"{kind}({self._slot(value, len(swizzle), argument)}.{swizzle})"
-        if kind in ("mat2", "mat3", "mat4"):
-            order = int(kind[3])
-            # A flat list is taken column by column, a nested one row by row.
-            matrix = np.array(value, dtype=float)
-            columns = matrix.T if matrix.ndim == 2 else matrix.reshape(order, order)
-            slots = (self._slot(column.tolist(), order, argument) for column in columns)
-            return f"{kind}({', '.join(f'{slot}.' + 'xyzw'[:order] for slot in slots)})"
-        raise PostFXError(f"Can't pass {value!r} as '{kind} {argument.name}'")
+        columns, length = argument.shape
+        first, self._slots = self._slots, self._slots + columns
+        slots = (f"fx_pass.v[{slot}].{'xyzw'[:length]}" for slot in range(first, self._slots))
+        return f"{kind}({', '.join(slots)})"
 
     def _pixel(self, image: Image) -> str:
         if image in self._locals:
@@ -139,10 +118,3 @@ class _Writer:
         if image in self._locals and alpha_source(image):
             return f"{self._locals[image]}_rgb"
         return f"straight({self._pixel(image)})"
-
-    def _slot(self, value: Any, length: int, argument: glsl.Argument) -> str:
-        numbers = list(value) if hasattr(value, "__len__") else [value] * length
-        if len(numbers) != length:
-            raise PostFXError(f"Can't pass {value!r} as '{argument.type} {argument.name}'")
-        self.uniforms += numbers + [0.0] * (4 - length)
-        return f"fx_pass.v[{len(self.uniforms) // 4 - 1}]"

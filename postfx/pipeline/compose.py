@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from .codegen import alpha_source
 from .effect import CEILING, Layer, Space, Stack
 from .frame import ViewTransform
 from .graph import Image, Supplied
-from .passes import COLOR, Passes, Recording
-
-
-@dataclass(frozen=True)
-class Composition:
-    source: Image  # the frame as it entered
-    output: Image
-    display_referred: bool
+from .passes import COLOR, Notes, Passes, Recording
 
 
 @dataclass(frozen=True)
@@ -28,24 +22,53 @@ class _Picture:
     is_changed: bool = False  # since `entry`
 
 
+@dataclass(frozen=True)
+class Stage:
+    """One layer as it was recorded, with all that it takes to record it again."""
+
+    layer: Layer
+    picture: _Picture
+    without: _Picture  # the picture if the layer were off
+    result: _Picture
+    notes: Notes
+
+    def again(self, layer: Layer, recording: Recording) -> Stage:
+        return _record(layer, recording, self.picture, self.without)
+
+    def outputs(self) -> list[Any]:
+        """All that later stages, the history or a judging view can depend on."""
+        kept, previews = self.notes.kept, self.notes.previews
+        return [*vars(self.result).values(), *kept, *kept.values(), *previews, *previews.values()]
+
+
+@dataclass(frozen=True)
+class Composition:
+    source: Image  # the frame as it entered
+    output: Image
+    display_referred: bool
+    stages: list[Stage]
+
+
 def compose(stack: Stack, recording: Recording) -> Composition:
     """Each effect is given, and blended with, the picture as linear and premultiplied light."""
     frame = recording.frame
     fx = Passes(recording)
     source = fx.draw("lib/core:drop_non_finite", color=Supplied(COLOR, frame.size))
     picture, display_referred = _Picture(source), False
-    for layer in () if stack.is_idle else stack.layers:
+    stages = []
+    for layer in stack.layers_at_work:
         seen = picture
         if layer.effect.is_display_referred and not display_referred:
             display_referred = True
             seen = _Picture(view_transform(fx, picture.linear, frame.view))
             if not layer.effect.tone_maps:
                 picture = seen
-        picture = _apply(Passes(recording, layer), layer, picture, seen)
+        stages.append(_record(layer, recording, picture, seen))
+        picture = stages[-1].result
     image = picture.linear
     if frame.straight_alpha and stack.adds_light and not display_referred:
         image, display_referred = _show_light_in_alpha(fx, source, image, frame.view), True
-    return Composition(source, image, display_referred)
+    return Composition(source, image, display_referred, stages)
 
 
 def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
@@ -63,8 +86,13 @@ def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
     )
 
 
+def _record(layer: Layer, recording: Recording, picture: _Picture, without: _Picture) -> Stage:
+    fx = Passes(recording, layer)
+    return Stage(layer, picture, without, _apply(fx, layer, picture, without), fx.notes)
+
+
 def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _Picture:
-    """The effect's result on `picture`, laid over `without`, the picture if it were off."""
+    """The effect's result on `picture`, laid over `without`."""
     effect = layer.effect
     if layer.is_neutral and not effect.memory:
         # A slider that passes through neutral must not change which shader runs.

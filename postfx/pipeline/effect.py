@@ -144,9 +144,13 @@ class Stack:
     def for_render(self) -> Stack:
         return replace(self, layers=tuple(x for x in self.layers if x.enabled and x.show_render))
 
-    @property
+    @cached_property
     def is_idle(self) -> bool:
         return all(layer.is_idle for layer in self.layers)
+
+    @property
+    def layers_at_work(self) -> tuple[Layer, ...]:
+        return () if self.is_idle else self.layers
 
     @property
     def is_display_referred(self) -> bool:

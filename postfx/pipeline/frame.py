@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-import numpy as np
 from mathutils import Matrix
 
 from .graph import Size, Table
@@ -83,17 +83,22 @@ class Frame:
     def size(self) -> Size:
         return (self.color.width, self.color.height)
 
-    def uniforms(self, scale: float) -> np.ndarray:
+    @property
+    def lens(self) -> Lens:
+        return self.camera.lens
+
+    def uniforms(self, scale: float) -> bytes:
         """The FxFrame struct that shaders get."""
         view, projection = self.camera.view, self.camera.projection
         previous = self.camera.previous or projection @ view
         matrices = (view, view.inverted_safe(), projection, projection.inverted_safe(), previous)
-        data = np.empty(FRAME_FLOATS, dtype=np.float32)
-        data[:80] = np.array(matrices).transpose(0, 2, 1).ravel()
-        data[80:84] = self.rect
-        data[84:88] = (*self.size, scale, self.camera.lens.ortho_width)
-        data[88:] = (self.number, self.number / self.fps, self.fps, 0.0)
-        return data
+        numbers = array("f")
+        for matrix in matrices:
+            for column in matrix.transposed()[:]:
+                numbers.extend(column[:])
+        numbers.extend((*self.rect, *self.size, scale, self.lens.ortho_width))
+        numbers.extend((self.number, self.number / self.fps, self.fps, 0.0))
+        return numbers.tobytes()
 
 
 @dataclass(frozen=True)

@@ -78,4 +78,4 @@ def _reachable(results: set[Call]) -> set[Call]:
 
 def _slots(call: Call) -> int:
     """An upper bound: one vec4 for each argument, or each column of a matrix."""
-    return sum(4 if argument.type.startswith("mat") else 1 for argument in call.function.arguments)
+    return sum(argument.shape[0] for argument in call.function.arguments)

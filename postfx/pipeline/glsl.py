@@ -25,7 +25,18 @@ _DEFINITION = re.compile(r"\b(float|vec[234])\s+(\w+)\s*\(([^()]*)\)\s*\{")
 class Argument:
     type: str
     name: str
-    is_const: bool  # its value is compiled in, one shader for each
+    is_const: bool
+
+    @cached_property
+    def is_compiled_in(self) -> bool:
+        """There is one shader for each of its values."""
+        return self.is_const and self.type in ("int", "bool")
+
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """Of a number, a vector or a matrix: its columns, and the length of each."""
+        length = int(self.type[-1]) if self.type[-1].isdigit() else 1
+        return (length if self.type.startswith("mat") else 1, length)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import PostFXError
 from .compose import Composition, view_transform
-from .passes import Passes, Recording
+from .frame import ViewTransform
+from .passes import Passes
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,12 @@ class Inspection:
     wipe: float | None = None  # left of this share of the width, the picture is unprocessed
 
 
-def inspect(inspection: Inspection, picture: Composition, recording: Recording) -> Composition:
-    fx = Passes(recording)
+def inspect(
+    inspection: Inspection, picture: Composition, fx: Passes, view: ViewTransform
+) -> Composition:
     image, display_referred = picture.output, picture.display_referred
-    preview = recording.previews.get((inspection.uid, inspection.view))
+    previews = {stage.layer.uid: stage.notes.previews for stage in picture.stages}
+    preview = previews.get(inspection.uid, {}).get(inspection.view)
     if inspection.view == "depth":
         image = fx.draw("lib/inspect:show_depth", depth=fx.depth, middle=fx.lens.focus_distance)
         display_referred = True
@@ -35,6 +38,6 @@ def inspect(inspection: Inspection, picture: Composition, recording: Recording) 
     if inspection.wipe is not None:
         before = picture.source
         if display_referred:
-            before = view_transform(fx, before, recording.frame.view)
+            before = view_transform(fx, before, view)
         image = fx.draw("lib/inspect:wipe", before=before, after=image, position=inspection.wipe)
-    return Composition(picture.source, image, display_referred)
+    return replace(picture, output=image, display_referred=display_referred)

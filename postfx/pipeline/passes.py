@@ -24,11 +24,19 @@ class Recording:
     frame: Frame
     scale: float
     past: Mapping[Hashable, tuple[Size, int]]  # by history key: its size, and frames since
-    kept: dict[Hashable, Image] = field(default_factory=dict)
     derived: dict[Hashable, Image] = field(default_factory=dict)
-    previews: dict[tuple[str, str], Image] = field(default_factory=dict)
-    reads_time: bool = False
-    reads_pose: bool = False
+
+
+@dataclass
+class Notes:
+    """What one effect leaves beside its picture."""
+
+    kept: dict[Hashable, Image] = field(default_factory=dict)  # by history key
+    previews: dict[str, Image] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)  # the frame's attributes that it read
+
+    def hold_for(self, frame: Frame) -> bool:
+        return not self.facts or all(getattr(frame, x) == value for x, value in self.facts.items())
 
 
 @dataclass(frozen=True)
@@ -38,11 +46,11 @@ class History:
     previous: Image | None  # None on the first frame, and after a scrub or a cut
     frames: int  # scene frames since `previous`
     _key: Hashable
-    _recording: Recording
+    _notes: Notes
 
     def keep(self, image: Image) -> Image:
         """Make `image` the next frame's `previous`."""
-        self._recording.kept[self._key] = image
+        self._notes.kept[self._key] = image
         return image
 
 
@@ -57,7 +65,7 @@ class Passes:
         self.frame_rect: Rect = recording.frame.rect  # the camera frame, in pixels
         self.scale: float = recording.scale  # real pixels per reference pixel
         self.fps: float = recording.frame.fps
-        self.lens: Lens = recording.frame.camera.lens
+        self.notes = Notes()
         self.values = self.in_real_pixels(layer.effect.params, layer.values) if layer else Values()
 
     def draw(
@@ -113,16 +121,18 @@ class Passes:
         )
 
     @property
+    def lens(self) -> Lens:
+        return self._fact("lens")
+
+    @property
     def frame_number(self) -> int:
-        """Reading it makes every new frame record again; a shader has `frame_number()` for free."""
-        self._recording.reads_time = True
-        return self._recording.frame.number
+        """The effect then records again at each frame; a shader has `frame_number()` for free."""
+        return self._fact("number")
 
     @property
     def camera(self) -> Camera:
-        """Reading it makes every move record again; a shader has the matrices for free."""
-        self._recording.reads_pose = True
-        return self._recording.frame.camera
+        """The effect then records again at each move; a shader has the matrices for free."""
+        return self._fact("camera")
 
     def supplied(self, key: Hashable, what: str) -> Image:
         texture = self._recording.frame.inputs.get(key)
@@ -142,11 +152,11 @@ class Passes:
     def history(self, name: str = "") -> History:
         key = (self._uid, name)
         size, frames = self._recording.past.get(key, (None, 0))
-        return History(Supplied(key, size) if size else None, frames, key, self._recording)
+        return History(Supplied(key, size) if size else None, frames, key, self.notes)
 
     def preview(self, name: str, image: Image) -> None:
         """Offer `image` as one of the effect's `previews`. It is computed only while shown."""
-        self._recording.previews[self._uid, name] = image
+        self.notes.previews[name] = image
 
     def in_real_pixels(self, params: tuple[Param, ...], values: Values) -> Values:
         scaled = Values(values)
@@ -159,6 +169,9 @@ class Passes:
                     else value * self.scale
                 )
         return scaled
+
+    def _fact(self, name: str) -> Any:
+        return self.notes.facts.setdefault(name, getattr(self._recording.frame, name))
 
     def _if_supplied(self, kind: Input) -> Image | None:
         return self.supplied(kind, kind.value) if kind in self._recording.frame.inputs else None

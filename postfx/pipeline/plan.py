@@ -7,24 +7,28 @@ from dataclasses import dataclass, field
 
 from .codegen import generate
 from .compiler import Shader, shader_for
-from .compose import compose
+from .compose import Stage, compose
 from .counters import counters
 from .effect import Stack
-from .fuse import fuse
+from .fuse import Pass, fuse
 from .graph import Call, Image
 from .inspect import Inspection, inspect
-from .passes import Passes, Recording
+from .passes import Notes, Passes, Recording
+from .uniforms import pack
 
 
 @dataclass
 class Step:
+    draw: Pass
     shader: Shader
-    uniforms: bytes
-    reads: list[Image]
-    result: Call
     precise: bool
-    owners: tuple[str, ...]  # the uids of the layers fused into it
+    uniforms: bytes
     last_reads: list[Call] = field(default_factory=list)
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """The uids of the layers fused into it."""
+        return tuple(dict.fromkeys(call.owner for call in self.draw.calls if call.owner))
 
 
 @dataclass
@@ -33,39 +37,41 @@ class Plan:
     output: Call
     kept: dict[Hashable, Call]
     display_referred: bool
-    reads_time: bool
-    reads_pose: bool
+    stages: list[Stage]
+    derived: dict[Hashable, Image]  # images that the stages share
+    notes: Notes  # of what comes after them
 
 
 def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None) -> Plan:
     counters.recorded += 1
-    picture = compose(stack, recording)
+    picture, fx = compose(stack, recording), Passes(recording)
     if inspection:
-        picture = inspect(inspection, picture, recording)
-    output = _computed(picture.output, recording)
-    kept = {key: _computed(image, recording) for key, image in recording.kept.items()}
+        picture = inspect(inspection, picture, fx, recording.frame.view)
+    output = _computed(fx, picture.output)
+    kept = {
+        key: _computed(fx, image)
+        for stage in picture.stages
+        for key, image in stage.notes.kept.items()
+    }
     lasting = {output, *kept.values()}
 
     steps = []
     for draw in fuse(lasting):
         precise = recording.frame.precise or draw.result.precise
-        program, uniforms = generate(draw, precise)
-        owners = tuple(dict.fromkeys(call.owner for call in draw.calls if call.owner))
-        steps.append(
-            Step(shader_for(program), uniforms, list(draw.reads), draw.result, precise, owners)
-        )
-    last_reader = {image: step for step in steps for image in step.reads}
+        uniforms = pack(draw, precise)
+        steps.append(Step(draw, shader_for(generate(draw)), precise, uniforms))
+    last_reader = {image: step for step in steps for image in step.draw.reads}
     for image, step in last_reader.items():
         if isinstance(image, Call) and image not in lasting:
             step.last_reads.append(image)
     return Plan(
-        steps, output, kept, picture.display_referred, recording.reads_time, recording.reads_pose
+        steps, output, kept, picture.display_referred, picture.stages, recording.derived, fx.notes
     )
 
 
-def _computed(image: Image, recording: Recording) -> Call:
+def _computed(fx: Passes, image: Image) -> Call:
     """An image in a buffer of this frame's own."""
     if not isinstance(image, Call):
-        image = Passes(recording).draw("lib/core:unchanged", color=image)
+        image = fx.draw("lib/core:unchanged", color=image)
     assert isinstance(image, Call)
     return image

@@ -16,13 +16,14 @@ from .compiler import shader_for
 from .counters import counters
 from .effect import Stack
 from .frame import Frame, Result
-from .graph import Borrowed, Image, Size, Supplied, Table
+from .graph import Borrowed, Call, Image, Size, Supplied, Table
 from .history import HistoryStore
 from .inspect import Inspection
 from .passes import COLOR, Recording
 from .plan import Plan, Step, make_plan
 from .pool import Buffer, Pool
-from .transfer import bound, free_tables, read_color, table_texture
+from .transfer import bound, free_tables, table_texture, wait_for_gpu
+from .update import update
 
 _SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
 _pipelines: WeakSet[Pipeline] = WeakSet()
@@ -55,7 +56,7 @@ class Pipeline:
         self._history.move_to(frame.number, frame.cut)
         scale = frame.rect[3] / stack.reference_height if stack.reference_height else 1.0
         plan = self._plan_for(stack, frame, scale, inspection)
-        frame_uniforms = self._uniform_buffer(0, frame.uniforms(scale).tobytes())
+        frame_uniforms = self._uniform_buffer(0, frame.uniforms(scale))
 
         if self._output:
             self._pool.give_back(self._output)
@@ -66,9 +67,10 @@ class Pipeline:
         try:
             with plain_state():
                 for index, step in enumerate(plan.steps, start=1):
-                    target = stored[step.result] = self._pool.take(step.result.size, step.precise)
+                    result = step.draw.result
+                    target = stored[result] = self._pool.take(result.size, step.precise)
                     used.add(target)
-                    textures = [self._texture(image, frame, stored) for image in step.reads]
+                    textures = [self._texture(x, frame, stored) for x in step.draw.reads]
                     uniforms = self._uniform_buffer(index, step.uniforms)
                     _draw(step, target, frame_uniforms, uniforms, textures, timings)
                     for image in step.last_reads:
@@ -102,18 +104,14 @@ class Pipeline:
     ) -> Plan:
         past = self._history.past()
         sizes = {key: (texture.width, texture.height) for key, texture in frame.inputs.items()}
-
-        def key(plan: Plan) -> object:
-            return (
-                (stack, inspection, past, sizes),
-                (frame.rect, frame.fps, frame.view, frame.straight_alpha, frame.camera.lens),
-                (plan.reads_time and frame.number, plan.reads_pose and frame.camera),
-            )
-
-        if self._plan is None or key(self._plan) != self._plan_key:
-            self._plan = make_plan(stack, Recording(frame, scale, past), inspection)
-            self._plan_key = key(self._plan)
-        return self._plan
+        shows_light = frame.straight_alpha and stack.adds_light
+        key = (inspection, past, sizes, scale, frame.rect, frame.fps, frame.view, shows_light)
+        recording = Recording(frame, scale, past)
+        plan, self._plan = self._plan, None  # an error may leave it half updated
+        if not (plan and key == self._plan_key and update(plan, stack, recording)):
+            plan = make_plan(stack, recording, inspection)
+        self._plan, self._plan_key = plan, key
+        return plan
 
     def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
         if index == len(self._uniforms):
@@ -126,15 +124,16 @@ class Pipeline:
         return buffer
 
     def _texture(self, image: Image, frame: Frame, stored: dict[Image, Buffer]) -> GPUTexture:
+        if isinstance(image, Call):
+            return stored[image].texture
         if isinstance(image, Supplied):
             if image.key == COLOR:
                 return frame.color
             return frame.inputs.get(image.key) or self._history.previous[image.key].texture
         if isinstance(image, Table):
             return table_texture(image)
-        if isinstance(image, Borrowed):
-            return image.fetch()
-        return stored[image].texture
+        assert isinstance(image, Borrowed)
+        return image.fetch()
 
 
 def _draw(
@@ -146,13 +145,13 @@ def _draw(
     timings: Timings | None,
 ) -> None:
     counters.drawn += 1
-    with bound(target.offscreen) as framebuffer:
+    with bound(target.offscreen):
         if timings is None:
             step.shader.draw(frame_uniforms, uniforms, textures)
             return
         start = time.perf_counter()
         step.shader.draw(frame_uniforms, uniforms, textures)
-        read_color(framebuffer, (0, 0, 1, 1))  # waits for the GPU
+        wait_for_gpu()
         timings.append((step.owners, time.perf_counter() - start))
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
@@ -38,28 +37,37 @@ def free_tables() -> None:
     _tables.clear()
 
 
-@contextmanager
-def bound(target: Any) -> Iterator[GPUFrameBuffer]:
+def bound(target: Any) -> AbstractContextManager[None]:
     """Draw into, or read from, an off-screen buffer or a framebuffer."""
-    with target.bind():
-        yield gpu.state.active_framebuffer_get()
+    return target.bind()
 
 
 def download(buffer: GPUOffScreen) -> PixelArray:
-    with bound(buffer) as framebuffer:
-        return read_color(framebuffer, (0, 0, buffer.width, buffer.height))
+    with bound(buffer):
+        return read_color((0, 0, buffer.width, buffer.height))
 
 
 def read_texture(texture: GPUTexture) -> PixelArray:
-    with bound(GPUFrameBuffer(color_slots=cast(Any, texture))) as framebuffer:
-        return read_color(framebuffer, (0, 0, texture.width, texture.height))
+    with bound(GPUFrameBuffer(color_slots=cast(Any, texture))):
+        return read_color((0, 0, texture.width, texture.height))
 
 
-def read_color(framebuffer: GPUFrameBuffer, box: tuple[int, int, int, int]) -> PixelArray:
-    """The pixels in x, y, width, height of the bound `framebuffer`."""
+def read_color(box: tuple[int, int, int, int]) -> PixelArray:
+    """The pixels in x, y, width, height of the bound framebuffer."""
     pixels = np.empty((box[3], box[2], 4), dtype=np.float32)
+    framebuffer = gpu.state.active_framebuffer_get()
     framebuffer.read_color(*box, 4, 0, "FLOAT", data=_as_buffer(pixels.reshape(-1)))
     return pixels
+
+
+def clear(**values: Any) -> None:
+    """The `color` or the `depth` of the bound framebuffer."""
+    gpu.state.active_framebuffer_get().clear(**values)
+
+
+def wait_for_gpu() -> None:
+    """Until all that was drawn into the bound framebuffer is there."""
+    read_color((0, 0, 1, 1))
 
 
 def _as_buffer(flat: PixelArray) -> Any:

@@ -16,7 +16,7 @@ from ..pipeline import Size
 from ..pipeline.graph import PixelArray
 from ..pipeline.pool import Canvas
 from ..pipeline.runner import plain_state
-from ..pipeline.transfer import bound, download
+from ..pipeline.transfer import bound, clear, download
 from .colors import srgb_to_linear
 from .grader import Picture
 
@@ -65,8 +65,8 @@ def _draw(metadata: dict[str, str], render: Any, size: Size) -> tuple[PixelArray
     canvas = Canvas(precise=False)
     target = canvas.sized(size).offscreen
     matrices: Any = gpu.matrix
-    with bound(target) as framebuffer, plain_state(), matrices.push_pop():
-        framebuffer.clear(color=(0, 0, 0, 0))
+    with bound(target), plain_state(), matrices.push_pop():
+        clear(color=(0, 0, 0, 0))
         with matrices.push_pop_projection():
             matrices.load_identity()
             to_clip = Matrix.Translation((-1, -1, 0)) @ Matrix.Diagonal(

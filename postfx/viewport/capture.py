@@ -52,8 +52,8 @@ class Capture:
         if route is Route.OFFSCREEN:
             raw, shift = self._draw_scene(context, behind), view.box[:2]
         else:
-            with bound(scene_buffer) as framebuffer:
-                raw, shift = upload(read_color(framebuffer, view.box), precise=False), (0, 0)
+            with bound(scene_buffer):
+                raw, shift = upload(read_color(view.box), precise=False), (0, 0)
         is_whole = (raw.width, raw.height) == view.size
         if route is Route.OFFSCREEN and is_whole and fill.pattern is Pattern.NONE:
             return Captured(raw, raw, shift)

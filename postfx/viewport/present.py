@@ -43,7 +43,7 @@ class Presenter:
     ) -> None:
         """Into the overlay buffer, which no view transform touches."""
         with bound(overlay_buffer), _only(box):
-            overlays = upload(read_color(overlay_buffer, box), precise=False)
+            overlays = upload(read_color(box), precise=False)
             self._under_overlays.draw(
                 picture=result.buffer.texture_color,
                 scene=captured.raw,

@@ -7,7 +7,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Function, Input, Source, fuse
+from bl_ext.user_default.postfx.pipeline import Function, Source, fuse
 from bl_ext.user_default.postfx.pipeline.counters import counters
 from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
 from bl_ext.user_default.postfx.pipeline.glsl import Argument
@@ -16,6 +16,7 @@ from bl_ext.user_default.postfx.pipeline.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.transfer import download, upload
 from bl_ext.user_default.postfx.stack import presets
 from support.pictures import effect, flat, noise, preset
+from support.pipelines import frame_of, stack_of
 from support.samples import SIX_COLOR_EFFECTS, at_work
 
 CINEMATIC = ("bloom", "depth_of_field", "color_adjust", "vignette", "film_grain")
@@ -25,22 +26,6 @@ def passes_for(*entries):
     before = counters.drawn
     api.apply(noise(64, 64), preset(*entries))
     return counters.drawn - before
-
-
-def frame_of(width, height, number=1, precise=False):
-    depth = np.linspace(1, 30, width * height, dtype=np.float32).reshape(height, width)
-    return Frame(
-        upload(noise(width, height, peak=3), precise),
-        (0, 0, width, height),
-        Camera.default(width / height),
-        number=number,
-        inputs={Input.DEPTH: upload(depth)},
-        precise=precise,
-    )
-
-
-def stack_of(*entries):
-    return presets.parse(preset(*entries, reference_height=1080))
 
 
 def test_an_empty_stack_changes_no_pixel():

@@ -11,7 +11,7 @@ from bl_ext.user_default.postfx.pipeline import Input
 from bl_ext.user_default.postfx.pipeline.counters import counters
 from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
 from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import bound, download, read_color, upload
+from bl_ext.user_default.postfx.pipeline.transfer import bound, download, upload, wait_for_gpu
 from bl_ext.user_default.postfx.stack import presets
 from support.kuwahara import dense_kuwahara
 from support.pictures import effect, exact_gaussian, preset, to_srgb
@@ -117,8 +117,8 @@ def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measu
     stack, pipeline, held = presets.parse(preset(*entries)), Pipeline(), counters.live_bytes
 
     def work() -> None:
-        with bound(pipeline.run(stack, frame).buffer) as framebuffer:
-            read_color(framebuffer, (0, 0, 1, 1))
+        with bound(pipeline.run(stack, frame).buffer):
+            wait_for_gpu()
 
     milliseconds, drawn = median_ms(work), counters.drawn
     result = download(pipeline.run(stack, frame).buffer)

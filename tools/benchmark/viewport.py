@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 import bpy
-import gpu
 import numpy as np
 from mathutils import Quaternion
 
 from bl_ext.user_default.postfx import api, viewport
 from bl_ext.user_default.postfx.console import captured_console
 from bl_ext.user_default.postfx.pipeline.compiler import Shader
-from bl_ext.user_default.postfx.pipeline.transfer import read_color, upload
+from bl_ext.user_default.postfx.pipeline.transfer import read_color, upload, wait_for_gpu
 from bl_ext.user_default.postfx.viewport import capture, present
 from support import scenes, window
 from support.pictures import effect, preset
@@ -27,10 +26,6 @@ TEN = (
     "bloom", "gaussian_blur", "exposure", "white_balance", "color_adjust",
     "split_toning", "chromatic_aberration", "sharpen", "vignette", "film_grain",
 )  # fmt: skip
-
-
-def _wait_for_gpu() -> None:
-    read_color(gpu.state.active_framebuffer_get(), (0, 0, 1, 1))
 
 
 def _redraw(is_moving: bool) -> None:
@@ -48,7 +43,7 @@ def _redraw_ms(is_moving: bool) -> Iterator[float | None]:
 def measure() -> Iterator[float | None]:
     yield from window.load_factory_file()
     window.start_counting()
-    bpy.types.SpaceView3D.draw_handler_add(_wait_for_gpu, (), "WINDOW", "POST_PIXEL")
+    bpy.types.SpaceView3D.draw_handler_add(wait_for_gpu, (), "WINDOW", "POST_PIXEL")
     scene, view, region = bpy.context.scene, window.space(), window.region()
     tree, layers, result = scenes.compositor(scene)
     tree.links.new(nodes.vignette_and_grain(nodes.grade(nodes.bloom(layers.outputs[0]))), result)
@@ -100,7 +95,7 @@ def _python_share() -> Iterator[float | None]:
 
     def draw_and_wait(*arguments: Any, draw: Any = Shader.draw) -> None:
         draw(*arguments)
-        _wait_for_gpu()  # else a later call would wait for this one, on Python's account
+        wait_for_gpu()  # else a later call would wait for this one, on Python's account
 
     Shader.draw = timed(draw_and_wait, "gpu")
     for module in (capture, present):

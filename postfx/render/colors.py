@@ -1,12 +1,18 @@
-"""Colour arithmetic on the CPU, at the border between the pipeline and files."""
+"""Colour arithmetic on the CPU, at the border between the pipeline and files.
+
+No function changes its argument, and one may return it.
+"""
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..pipeline.graph import PixelArray
+
+_BAND = 16  # rows
 
 
 def srgb_to_linear(values: Any) -> PixelArray:
@@ -19,16 +25,36 @@ def linear_to_srgb(values: Any) -> PixelArray:
     return np.where(values > 0.0031308, curve, values * 12.92).astype(np.float32, copy=False)
 
 
+def is_opaque(pixels: PixelArray) -> bool:
+    return bool((pixels[..., 3] == 1).all())
+
+
+def over_black(pixels: PixelArray) -> PixelArray:
+    return pixels if is_opaque(pixels) else with_alpha(pixels, 1)
+
+
+def with_alpha(pixels: PixelArray, alpha: Any) -> PixelArray:
+    result = pixels.copy()
+    result[..., 3] = alpha
+    return result
+
+
 def premultiplied(straight: PixelArray) -> PixelArray:
-    pixels = straight.copy()
-    pixels[..., :3] *= pixels[..., 3:]
-    return pixels
+    return _scaled(straight, np.multiply, straight[..., 3:])
 
 
 def straight(pixels: PixelArray) -> PixelArray:
-    divided = pixels.copy()
-    np.divide(pixels[..., :3], pixels[..., 3:], out=divided[..., :3], where=pixels[..., 3:] > 0)
-    return divided
+    alpha = pixels[..., 3:]
+    return _scaled(pixels, np.divide, np.where(alpha > 0, alpha, np.float32(1)))
+
+
+def _scaled(pixels: PixelArray, operation: Any, factors: PixelArray) -> PixelArray:
+    """NumPy is several times as fast on whole pixels as on three channels of four."""
+    if is_opaque(pixels):
+        return pixels
+    result = operation(pixels, factors)
+    result[..., 3] = pixels[..., 3]
+    return result
 
 
 def grey(pixels: PixelArray) -> PixelArray:
@@ -39,11 +65,19 @@ def grey(pixels: PixelArray) -> PixelArray:
 
 def dithered(display: PixelArray, intensity: float) -> Any:
     """Bytes from display values, with triangular noise of one step at intensity 1, as Blender's."""
-    chance = np.random.default_rng(0)
-    shape = (*display.shape[:2], 1)
+    height, width = display.shape[:2]
+    noise = _noise(width) * np.float32(0.84 * intensity)
+    steps = np.empty(display.shape, dtype=np.uint8)
+    for band in range(0, height, _BAND):  # small enough to stay in the processor's cache
+        values = display[band : band + _BAND]
+        is_mixed = (values > 1e-4) & (values < 1 - 1e-4)  # Black and white stay pure.
+        shifts = noise[band % len(noise) :][: len(values)] * is_mixed
+        steps[band : band + _BAND] = (values * 255 + 0.5 + shifts).clip(0, 255)
+    return steps
+
+
+@lru_cache(maxsize=1)
+def _noise(width: int) -> PixelArray:
+    chance, shape = np.random.default_rng(0), (16 * _BAND, width, 1)
     noise = chance.random(shape, dtype=np.float32) - chance.random(shape, dtype=np.float32)
-    steps = display * 255 + 0.5
-    color = display[..., :3]
-    # Black and white stay pure.
-    steps[..., :3] += noise * (0.84 * intensity) * ((color > 1e-4) & (color < 1 - 1e-4))
-    return np.clip(steps, 0, 255).astype(np.uint8)
+    return noise.repeat(4, axis=2)

@@ -85,7 +85,9 @@ def write(picture: Picture, path: Path, output: Any) -> None:
     settings = output.render.image_settings
     is_linear = settings.has_linear_colorspace
     if settings.color_mode != "RGBA" and not is_linear:
-        picture = replace(picture, views={n: _over_black(v) for n, v in picture.views.items()})
+        picture = replace(
+            picture, views={n: colors.over_black(v) for n, v in picture.views.items()}
+        )
     if settings.color_mode == "BW":
         picture = replace(picture, views={n: colors.grey(v) for n, v in picture.views.items()})
     # Blender dithers only its own Render Result.
@@ -117,10 +119,10 @@ def display_values(picture: Picture) -> dict[str, PixelArray]:
     """Each view as the screen shows it, with straight alpha."""
     if not picture.display_referred and picture.colors != ViewSettings():
         return {name: _transformed(view, picture.colors) for name, view in picture.views.items()}
-    views = {name: colors.straight(view) for name, view in picture.views.items()}
-    for view in views.values():
-        view[..., :3] = colors.linear_to_srgb(view[..., :3])
-    return views
+    return {
+        name: colors.with_alpha(colors.linear_to_srgb(colors.straight(view)), view[..., 3])
+        for name, view in picture.views.items()
+    }
 
 
 def display_referred(picture: Picture) -> Picture:
@@ -144,13 +146,12 @@ def packed_stereo(picture: Picture, scene: Any) -> Picture:
 def _transformed(pixels: PixelArray, view: ViewSettings) -> PixelArray:
     with scratch_scene("display") as scene, tempfile.TemporaryDirectory() as folder:
         view.apply_to(scene)
-        settings = format_settings("TIFF", color_mode="RGB", color_depth="16", tiff_codec="NONE")
+        settings = format_settings("TIFF", color_mode="RGBA", color_depth="16", tiff_codec="NONE")
         assign(scene.render.image_settings, settings)
-        display = colors.straight(pixels)
-        _save(
-            Picture({"": _over_black(display)}, view, False, {}), Path(folder, "display.tif"), scene
-        )
-        display[..., :3] = image_files.read(Path(folder, "display.tif"))[0].pixels
+        opaque, path = colors.over_black(colors.straight(pixels)), Path(folder, "display.tif")
+        _save(Picture({"": opaque}, view, False, {}), path, scene)
+        display = image_files.read(path)[0].pixels
+    display[..., 3] = pixels[..., 3]
     return display
 
 
@@ -160,18 +161,10 @@ def _as_light(display: PixelArray, dither: float, is_srgb: bool) -> PixelArray:
         steps = colors.dithered(display, dither)
         levels = np.arange(256, dtype=np.float32) / 255
         light = (colors.srgb_to_linear(levels) if is_srgb else levels)[steps]
-        light[..., 3] = display[..., 3]
     else:
-        light = display.copy()
-        if is_srgb:
-            light[..., :3] = colors.srgb_to_linear(display[..., :3])
+        light = colors.srgb_to_linear(display) if is_srgb else display.copy()
+    light[..., 3] = display[..., 3]
     return colors.premultiplied(light)
-
-
-def _over_black(pixels: PixelArray) -> PixelArray:
-    opaque = pixels.copy()
-    opaque[..., 3] = 1
-    return opaque
 
 
 def _save(picture: Picture, path: Path, scene: Any) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +11,10 @@ from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from ..effects.shared.log_spaces import LOG_SPACES
 from ..errors import PostFXError, describe
 from ..formats.lut import MAX_3D_SIZE
+from ..labels import paragraph
 from ..render import lut_export
 from ..stack.snapshot import snapshot
 from ..stack.view_transform import ViewSettings
-
-_LETTER_WIDTH = 7.5  # in pixels, at an interface scale of 1
 
 
 class POSTFX_OT_export_lut(bpy.types.Operator):
@@ -79,13 +77,9 @@ class POSTFX_OT_export_lut(bpy.types.Operator):
             lines = self._plan(context).summary()
         except PostFXError as error:
             lines = [describe(error)]
-        width = context.region.width / context.preferences.system.ui_scale / _LETTER_WIDTH
         box = layout.box()
         for line in lines:
-            column = box.column(align=True)
-            column.scale_y = 0.8
-            for part in textwrap.wrap(line, max(20, int(width))):
-                column.label(text=part, translate=False)
+            paragraph(box, line)
 
     def execute(self, context: Any) -> Any:
         is_chosen = self.properties.is_property_set("file_format", ghost=False)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +11,7 @@ from .. import gpu_context
 from ..custom.params import ShaderText
 from ..custom.shader_effect import ShaderEffect
 from ..errors import PostFXError
+from ..labels import message
 from ..pipeline import Effect, Values
 from . import trust, uniforms
 from .fields.base import draw_values, read_values
@@ -82,14 +82,7 @@ def draw(layout: Any, item: Any, declared: Effect) -> None:
 
 
 def _draw_error(layout: Any, state: State) -> None:
-    context: Any = bpy.context
-    scale = context.preferences.system.ui_scale or 1.0
-    letters = max(20, int(context.region.width / scale / 6.5) - 14) if context.region else 60
-    column = layout.box().column(align=True)
-    message = column.column(align=True)
-    message.alert = True
-    for number, line in enumerate(textwrap.wrap(state.error, letters, max_lines=8)):
-        message.label(text=line, icon="BLANK1" if number else "ERROR", translate=False)
+    column = message(layout, state.error)
     if state.running and isinstance(state.running[0], ShaderEffect):
         column.label(text="Showing the last good version", icon="BLANK1")
     if state.error == trust.UNTRUSTED:

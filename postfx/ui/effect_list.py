@@ -6,13 +6,14 @@ from typing import Any
 
 from ..effects import EFFECTS
 from ..errors import PostFXError, describe
+from ..labels import message
 from ..pipeline import Effect
 from ..render.result import shown
 from ..stack import editing, values
 from ..stack.fields.base import field_of
 from ..stack.properties import MASK
 from ..viewport import handlers
-from .widgets import CATEGORY_ICONS, button, message, viewport_settings
+from .widgets import CATEGORY_ICONS, button, viewport_settings
 
 _ROOMY = 300  # the width, at an interface scale of 1, from which a header has all its buttons
 
@@ -28,7 +29,7 @@ def draw_stack(layout: Any, context: Any) -> None:
 
     states = handlers.states_in(context.area if viewport_settings(context) else context.screen)
     for error in dict.fromkeys(filter(None, (*(state.error for state in states), shown.error))):
-        message(layout, context, error)
+        message(layout, error)
     timings = _milliseconds(states)
     line = editing.display_line(settings.effects)
     for index, item in enumerate(settings.effects):
@@ -56,7 +57,7 @@ def _draw_item(layout: Any, context: Any, item: Any, index: int, cost: float | N
     try:
         values.draw(body, item)
     except PostFXError as error:
-        message(body, context, f"{describe(error)}. Its settings are kept")
+        message(body, f"{describe(error)}. Its settings are kept")
     if effect is None:
         return
     if effect.replaces_engine_dof:
@@ -111,7 +112,7 @@ def _draw_focus_tools(layout: Any, context: Any, item: Any, index: int) -> None:
     button(layout, "postfx.pick_focus", {"icon": "EYEDROPPER"}, index=index)
     if dof and dof.use_dof:
         text = "The viewport shows the engine's own depth of field. Final frames use this one"
-        column = message(layout, context, text, icon="INFO")
+        column = message(layout, text, icon="INFO")
         column.use_property_split = False
         column.prop(dof, "use_dof", text="Engine's Depth of Field")
 

@@ -8,9 +8,10 @@ from bpy.types import Menu
 
 from ..effects import EFFECTS
 from ..errors import PostFXError
+from ..labels import message
 from ..pipeline import Effect
 from ..stack import volumes
-from .widgets import CATEGORY_ICONS, button, message
+from .widgets import CATEGORY_ICONS, button
 
 
 def draw_overrides(layout: Any, context: Any) -> None:
@@ -28,7 +29,7 @@ def draw_overrides(layout: Any, context: Any) -> None:
     for item in settings.effects:
         box = layout.box()
         if item.type not in EFFECTS:
-            message(box, context, f'The effect "{item.type}" is missing')
+            message(box, f'The effect "{item.type}" is missing')
             continue
         target = targets.get(item.uid)
         box.active = target is not None

@@ -10,7 +10,7 @@ from bpy.props import BoolProperty
 from bpy.types import Operator
 
 from ..errors import PostFXError, describe
-from ..render import hooks
+from ..render.current import current
 from ..render.playblast import Playblast, saved_view
 from ..render.result import shown
 
@@ -34,7 +34,7 @@ class POSTFX_OT_render(Operator):
         is_saved = not self.animation and not context.scene.render.is_movie_format
         try:
             if is_saved:
-                hooks.number_next_still()
+                current.numbers_next_still = True
             bpy.ops.render.render(mode, animation=self.animation, write_still=is_saved)
         except RuntimeError as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())

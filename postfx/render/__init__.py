@@ -4,13 +4,14 @@ import bpy
 
 from .. import watch
 from . import cli, hooks, main_thread, result
+from .current import current
 
 _PARTS = (main_thread, hooks, result, cli)
 
 
 def _keep_up() -> None:
-    hooks.end_if_over()
-    if not (hooks.is_rendering() or bpy.app.is_job_running("RENDER")):
+    current.end_if_over()
+    if not (current.job or bpy.app.is_job_running("RENDER")):
         result.shown.regrade()
 
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from .. import gpu_context
@@ -13,13 +11,13 @@ from ..pipeline import Input
 from ..pipeline.pool import check_size
 from ..stack.camera import frame_rate, frame_size
 from ..stack.view_transform import ViewSettings
-from . import engine, image_files, raw_files, schedule, sources, stamp, writer
+from . import engine, image_files, schedule, sources, stamp, writer
+from .delivery import Delivery, Order, OtherPasses
 from .grader import Grader, Picture, rehearse
-from .layers import Layers, write_replaced
 from .overrides import Overrides
-from .publish import check_writable, staged
+from .publish import check_writable
 from .raw import RawFrame
-from .redirect import Redirect, frame_files, without_view_suffix
+from .redirect import Redirect, frame_files
 from .shot import (
     Shot,
     border_of,
@@ -32,16 +30,6 @@ from .shot import (
     selections,
     tag_settings,
 )
-from .video import Video
-
-
-@dataclass(frozen=True)
-class Order:
-    """What `postfx render` asks beyond the scene's settings."""
-
-    first_written: int  # frames before it only build up history
-    raw_only: bool = False
-    path: Path | None = None  # the whole name of a video, or of a single image
 
 
 class Job:
@@ -52,6 +40,7 @@ class Job:
         self._order = order
         self._overrides = Overrides(scene)
         self._redirect = Redirect(scene, self._overrides)
+        self._delivery = Delivery(scene, self._redirect, order)
         self._burns_stamp = bool(scene.render.use_stamp)
         self._repeated: set[int] = set()
         self._repeated_names: set[str] = set()
@@ -61,7 +50,6 @@ class Job:
         self._is_in_frame = False
         self._previous_pose: Any = None
         self._has_begun = False
-        self._video: Video | None = None
 
     def begin(self) -> None:
         """Before Blender copies its output settings."""
@@ -132,7 +120,7 @@ class Job:
 
         written = self._redirect.written(with_empty=scene.render.is_movie_format)
         if written and self._is_wanted and (self._is_raw_only or scene.postfx.keep_raw):
-            self._keep_raw(raw, written)
+            self._delivery.keep_raw(raw, written)
         if not self._is_raw_only:
             is_straight = writer.wants_straight_alpha(scene.render.image_settings)
             picture = self.grader.grade(
@@ -141,7 +129,9 @@ class Job:
             picture = stamp.burn_in(picture, scene.render) if self._burns_stamp else picture
             self.last = (raw, shot, picture)
             if written and self._is_wanted:
-                self._write(picture, written, layers, shot)
+                layer = layers.main(engine.layer_order(scene, shot))[0]
+                passes = OtherPasses(layers, layer, self._added_passes)
+                self._delivery.write(picture, written, passes)
         if not scene.render.is_movie_format:
             self._redirect.clear_written()
             self._mirror()
@@ -156,10 +146,7 @@ class Job:
     def finish(self) -> None:
         """Also after a cancel: the frames so far become the video, as in Blender."""
         self._overrides.restore()
-        if self._video:
-            name = without_view_suffix(self.scene, self._redirect.written(with_empty=True))
-            target = self._target(name)
-            self._video.encode(target, self.scene.frame_step)
+        self._delivery.finish()
 
     def abandon(self) -> None:
         """The file is closing while Blender may still write: its output must stay redirected."""
@@ -168,8 +155,7 @@ class Job:
     def close(self) -> None:
         self._overrides.restore()
         self._redirect.close()
-        if self._video:
-            self._video.close()
+        self._delivery.close()
 
     @property
     def _is_raw_only(self) -> bool:
@@ -203,49 +189,6 @@ class Job:
         ):
             schedule.check_join(scene, stack, scene.postfx.shot_start)
 
-    def _target(self, name: str) -> Path:
-        return (self._order and self._order.path) or self._redirect.folder / name
-
     def _mirror(self) -> None:
         if not self.scene.render.use_overwrite and not self.scene.render.is_movie_format:
             self._redirect.mirror_existing(self._repeated_names)
-
-    def _keep_raw(self, raw: RawFrame, written: list[Path]) -> None:
-        name = Path(without_view_suffix(self.scene, written))
-        if self.scene.render.is_movie_format:
-            name = Path(f"{name.stem}_{raw.number:04}.exr")
-        folder = self._redirect.folder / ("" if self._is_raw_only else "raw")
-        stem = name.stem if writer.format_for(name.suffix) else name.name
-        with staged(folder / f"{stem}.exr") as path:
-            raw_files.save(path, raw)
-
-    def _write(self, picture: Picture, written: list[Path], layers: Layers, shot: Shot) -> None:
-        scene = self.scene
-        if scene.render.is_movie_format:
-            self._video = self._video or Video(scene)
-            self._video.add(scene.frame_current, picture)
-            return
-        target = self._target(without_view_suffix(scene, written))
-        with staged(target) as path, writer.output_scene(scene) as output:
-            settings = output.render.image_settings
-            if settings.file_format != "OPEN_EXR_MULTILAYER":
-                writer.write(picture, path, output)
-            else:
-                layer = layers.main(engine.layer_order(scene, shot))[0]
-                for file in (file for file in written if file.suffix != ".jpg"):
-                    own = Layers(image_files.read(file))
-                    views = _views_in(file, own, picture, scene)
-                    name = file.name if len(own.views) < len(picture.views) else path.name
-                    write_replaced(
-                        path.with_name(name), own, layers, layer, views, self._added_passes
-                    )
-            if settings.use_preview and settings.file_format.startswith("OPEN_EXR"):
-                writer.write_preview(picture, path.with_suffix(".jpg"), output)
-
-
-def _views_in(file: Path, own: Layers, picture: Picture, scene: Any) -> dict[str, Any]:
-    """A file of one view does not name it inside."""
-    if len(own.views) > 1 or len(picture.views) == 1:
-        return dict(zip(own.views, picture.views.values(), strict=True))
-    name = next(x for x in picture.views if file.stem.endswith(scene.render.views[x].file_suffix))
-    return {own.views[0]: picture.views[name]}

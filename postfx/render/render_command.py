@@ -10,8 +10,9 @@ import bpy
 
 from ..errors import PostFXError
 from ..scratch import assign
-from . import hooks, writer
-from .job import Order
+from . import writer
+from .current import current
+from .delivery import Order
 from .playblast import Playblast, saved_view
 from .publish import check_writable
 from .redirect import frame_path
@@ -54,7 +55,7 @@ def _render_range(scene: Any, earliest: int, first: int, raw_only: bool, is_one_
     video = frame_path(scene, first) if scene.render.is_movie_format else None
     still = Path(bpy.path.abspath(scene.render.filepath)) if is_one_file else None
     scene.frame_start = earliest
-    with hooks.ordered(Order(first, raw_only, video or still)):
+    with current.ordered(Order(first, raw_only, video or still)):
         try:
             if still and earliest == first:
                 scene.frame_set(first)

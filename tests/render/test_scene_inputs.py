@@ -6,7 +6,8 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.render import engine, hooks
+from bl_ext.user_default.postfx.render import engine
+from bl_ext.user_default.postfx.render.current import current
 from support import scenes
 from support.pictures import effect, preset
 from support.scenes import EEVEE, card, rendered
@@ -124,7 +125,7 @@ def test_velocity_is_in_pixels_a_frame(scene, tmp_path, name):
     api.add_effect(scene, "motion_blur")
     scene.frame_set(2)
     seen = []
-    bpy.app.handlers.render_post.append(lambda *_: seen.append(hooks._state.job.last[0]))
+    bpy.app.handlers.render_post.append(lambda *_: seen.append(current.job.last[0]))
     rendered(scene, tmp_path)
     velocity = seen[0].views[""].inputs[Input.VELOCITY]
     assert velocity[24, 32, :2] == pytest.approx([0.75 / 5 * 64, 0], abs=0.1)

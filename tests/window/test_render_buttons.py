@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.render import hooks
+from bl_ext.user_default.postfx.render.current import current
 from bl_ext.user_default.postfx.render.result import IMAGE_NAME, shown
 from support import scenes, window
 from support.pictures import to_srgb
@@ -31,7 +31,7 @@ def rendering(**modifiers):
 
 
 def finished():
-    yield from until(lambda: not bpy.app.is_job_running("RENDER") and not hooks.is_rendering())
+    yield from until(lambda: not bpy.app.is_job_running("RENDER") and not current.job)
     yield 0.5
 
 

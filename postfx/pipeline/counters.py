@@ -7,6 +7,7 @@ from dataclasses import dataclass
 class Counters:
     compiled: int = 0  # shaders
     allocated: int = 0  # off-screen buffers, uniform buffers and tables
+    uploaded: int = 0  # textures made from pixels on the CPU
     recorded: int = 0  # plans
     drawn: int = 0  # passes
     live_bytes: int = 0  # colour held in off-screen buffers now

@@ -105,6 +105,12 @@ def choice_macros(prefix: str, params: tuple[Param, ...]) -> dict[str, int]:
     }
 
 
+def mask_needs(mask: Values) -> list[Hashable]:
+    if mask.type in ("objects", "screen_grab"):
+        return [replace(mask.objects, unseen=mask.type == "screen_grab")]
+    return [Input.DEPTH] if mask.type in ("background", "foreground", "depth") else []
+
+
 @dataclass(frozen=True)
 class Layer:
     """One entry of the artist's list."""
@@ -141,8 +147,11 @@ class Stack:
     layers: tuple[Layer, ...] = ()
     reference_height: int = 1080
 
+    def only(self, is_wanted: Callable[[Layer], bool]) -> Stack:
+        return replace(self, layers=tuple(filter(is_wanted, self.layers)))
+
     def for_render(self) -> Stack:
-        return replace(self, layers=tuple(x for x in self.layers if x.enabled and x.show_render))
+        return self.only(lambda layer: layer.enabled and layer.show_render)
 
     @cached_property
     def is_idle(self) -> bool:
@@ -162,8 +171,6 @@ class Stack:
 
     def needs(self, even_if_neutral: bool = False) -> set[Hashable]:
         """The `Input`s and `Selection`s that a frame should carry."""
-        from .masks import mask_needs
-
         wanted: set[Hashable] = set()
         for layer in self.layers:
             if layer.is_neutral and not (layer.effect.memory or even_if_neutral):

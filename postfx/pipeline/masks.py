@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
-from dataclasses import replace
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ..errors import PostFXError
-from .effect import CEILING, Input
+from .effect import CEILING, mask_needs
 from .graph import Image, Supplied
 from .params import Bool, Choice, Float, Objects, Picture, Selection, Unit, Values, Vector
 
@@ -81,12 +80,6 @@ PARAMS = (
 )  # fmt: skip
 
 NO_MASK = Values({param.name: param.default for param in PARAMS})
-
-
-def mask_needs(mask: Values) -> list[Hashable]:
-    if mask.type in ("objects", "screen_grab"):
-        return [replace(mask.objects, unseen=mask.type == "screen_grab")]
-    return [Input.DEPTH] if mask.type in ("background", "foreground", "depth") else []
 
 
 def record(fx: Passes, mask: Values, image: Image) -> Image | None:

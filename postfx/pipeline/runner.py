@@ -29,6 +29,7 @@ _SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth
 _pipelines: WeakSet[Pipeline] = WeakSet()
 
 Timings = list[tuple[tuple[str, ...], float]]  # for each pass: the layers in it, and seconds
+_Draw = tuple[Step, Buffer, GPUUniformBuf, list[GPUTexture]]
 
 
 class Pipeline:
@@ -62,19 +63,10 @@ class Pipeline:
             self._pool.give_back(self._output)
             self._output = None
         self._history.begin_frame()
-        stored: dict[Image, Buffer] = {}
-        used: set[Buffer] = set()
         try:
+            draws, stored = self._assign_buffers(plan, frame)
             with plain_state():
-                for index, step in enumerate(plan.steps, start=1):
-                    result = step.draw.result
-                    target = stored[result] = self._pool.take(result.size, step.precise)
-                    used.add(target)
-                    textures = [self._texture(x, frame, stored) for x in step.draw.reads]
-                    uniforms = self._uniform_buffer(index, step.uniforms)
-                    _draw(step, target, frame_uniforms, uniforms, textures, timings)
-                    for image in step.last_reads:
-                        self._pool.give_back(stored.pop(image))
+                _draw(draws, frame_uniforms, timings)
         except BaseException:
             self.free()
             raise
@@ -83,7 +75,7 @@ class Pipeline:
         output = stored[plan.output]
         if plan.output not in plan.kept.values():
             self._output = output
-        self._pool.trim(used, _SPARE_FRAMES * output.bytes)
+        self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * output.bytes)
         return Result(output.offscreen, plan.display_referred)
 
     def free(self) -> None:
@@ -113,6 +105,22 @@ class Pipeline:
         self._plan, self._plan_key = plan, key
         return plan
 
+    def _assign_buffers(self, plan: Plan, frame: Frame) -> tuple[list[_Draw], dict[Image, Buffer]]:
+        """Also gives the images that are still stored after the last pass."""
+        draws: list[_Draw] = []
+        stored: dict[Image, Buffer] = {}
+        for index, step in enumerate(plan.steps, start=1):
+            result = step.draw.calls[-1]
+            target = stored[result] = self._pool.take(result.size, step.precise)
+            textures = [
+                stored[image].texture if isinstance(image, Call) else self._texture(image, frame)
+                for image in step.draw.reads
+            ]
+            draws.append((step, target, self._uniform_buffer(index, step.uniforms), textures))
+            for image in step.last_reads:
+                self._pool.give_back(stored.pop(image))
+        return draws, stored
+
     def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
         if index == len(self._uniforms):
             counters.allocated += 1
@@ -123,9 +131,7 @@ class Pipeline:
             self._uniforms[index] = (buffer, data)
         return buffer
 
-    def _texture(self, image: Image, frame: Frame, stored: dict[Image, Buffer]) -> GPUTexture:
-        if isinstance(image, Call):
-            return stored[image].texture
+    def _texture(self, image: Image, frame: Frame) -> GPUTexture:
         if isinstance(image, Supplied):
             if image.key == COLOR:
                 return frame.color
@@ -136,23 +142,18 @@ class Pipeline:
         return image.fetch()
 
 
-def _draw(
-    step: Step,
-    target: Buffer,
-    frame_uniforms: GPUUniformBuf,
-    uniforms: GPUUniformBuf,
-    textures: list[GPUTexture],
-    timings: Timings | None,
-) -> None:
-    counters.drawn += 1
-    with bound(target.offscreen):
-        if timings is None:
+def _draw(draws: list[_Draw], frame_uniforms: GPUUniformBuf, timings: Timings | None) -> None:
+    counters.drawn += len(draws)
+    for step, target, uniforms, textures in draws:
+        with bound(target.offscreen):
+            if timings is None:
+                step.shader.draw(frame_uniforms, uniforms, textures)
+                continue
+            wait_for_gpu()
+            start = time.perf_counter()
             step.shader.draw(frame_uniforms, uniforms, textures)
-            return
-        start = time.perf_counter()
-        step.shader.draw(frame_uniforms, uniforms, textures)
-        wait_for_gpu()
-        timings.append((step.owners, time.perf_counter() - start))
+            wait_for_gpu()
+            timings.append((step.owners, time.perf_counter() - start))
 
 
 @contextmanager

@@ -11,6 +11,7 @@ import numpy as np
 from gpu.types import Buffer, GPUFrameBuffer, GPUOffScreen, GPUTexture
 
 from .counters import counters
+from .frame import Box
 from .graph import PixelArray, Table
 from .pool import check_size
 
@@ -21,6 +22,7 @@ def upload(pixels: PixelArray, precise: bool = True) -> GPUTexture:
     """A texture from `(height, width)`, or RGBA `(height, width, 4)` or `(depth, h, w, 4)`."""
     size = pixels.shape[::-1] if pixels.ndim == 2 else pixels.shape[-2::-1]
     check_size((size[0], size[1]))
+    counters.uploaded += 1
     layout = ("R" if pixels.ndim == 2 else "RGBA") + ("32F" if precise else "16F")
     flat = np.require(pixels, np.float32, ["C", "A", "W"]).reshape(-1)
     return GPUTexture(size, format=cast(Any, layout), data=_as_buffer(flat))
@@ -52,12 +54,28 @@ def read_texture(texture: GPUTexture) -> PixelArray:
         return read_color((0, 0, texture.width, texture.height))
 
 
-def read_color(box: tuple[int, int, int, int]) -> PixelArray:
-    """The pixels in x, y, width, height of the bound framebuffer."""
-    pixels = np.empty((box[3], box[2], 4), dtype=np.float32)
+def read_color(box: Box, spare: PixelArray | None = None) -> PixelArray:
+    """Pixels of the bound framebuffer, in `spare` if that has their shape."""
+    shape = (box[3], box[2], 4)
+    pixels = spare if spare is not None and spare.shape == shape else np.empty(shape, np.float32)
     framebuffer = gpu.state.active_framebuffer_get()
     framebuffer.read_color(*box, 4, 0, "FLOAT", data=_as_buffer(pixels.reshape(-1)))
     return pixels
+
+
+class Grabber:
+    """Copies from a framebuffer of Blender's, which Python can do only through the CPU.
+
+    Nor can it write into a texture, so each copy is a new one; the memory between is kept.
+    """
+
+    def __init__(self) -> None:
+        self._pixels: PixelArray | None = None
+
+    def grab(self, box: Box) -> GPUTexture:
+        """Of the bound framebuffer, in 32 bits: making halves would cost the driver's time."""
+        self._pixels = read_color(box, self._pixels)
+        return upload(self._pixels)
 
 
 def clear(**values: Any) -> None:

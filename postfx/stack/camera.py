@@ -39,17 +39,27 @@ def scene_camera(scene: Any, size: Size, camera: Any = None) -> Camera:
         focal_length=data.lens,
         sensor_width=sensor * width,
         focus_distance=_focus_distance(camera),
-        f_stop=data.dof.aperture_fstop,
-        blades=data.dof.aperture_blades,
-        blade_rotation=data.dof.aperture_rotation,
-        blade_ratio=data.dof.aperture_ratio,
         ortho_width=data.ortho_scale * width if data.type == "ORTHO" else 0.0,
+        **aperture_of(camera),
     )
     shift = (2 * data.shift_x / width, 2 * data.shift_y * aspect / width)
     projection = _projection(lens, aspect, shift, data.clip_start, data.clip_end)
     return Camera(
         lens, camera.matrix_world.normalized().inverted_safe(), projection, far=data.clip_end
     )
+
+
+def aperture_of(camera: Any) -> dict[str, Any]:
+    """Those fields of a `Lens`; none for what is no camera."""
+    if camera is None or camera.type != "CAMERA":
+        return {}
+    dof = camera.data.dof
+    return {
+        "f_stop": dof.aperture_fstop,
+        "blades": dof.aperture_blades,
+        "blade_rotation": dof.aperture_rotation,
+        "blade_ratio": dof.aperture_ratio,
+    }
 
 
 def eye_camera(scene: Any, size: Size, camera: Any, view: Any) -> Camera:

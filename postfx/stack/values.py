@@ -21,13 +21,11 @@ from .uniforms import own_params
 
 
 def declared_effect(item: Any) -> Effect:
+    if effect := EFFECTS.get(item.type):
+        return effect
     if not item.type:
         raise PostFXError("it has no type")
-    if item.type not in EFFECTS:
-        raise PostFXError(
-            f'the effect "{item.type}" is missing; enable the add-on that it comes with'
-        )
-    return EFFECTS[item.type]
+    raise PostFXError(f'the effect "{item.type}" is missing; enable the add-on that it comes with')
 
 
 def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
@@ -35,7 +33,7 @@ def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
     declared = declared_effect(item)
     if shaders.is_shader(declared):
         return shaders.read(item, declared, is_final)
-    values = read_values(item.params, declared.params)
+    values = read_values(getattr(item, declared.type), declared.params)
     return declared.specialize(values) if declared.specialize else declared, values
 
 

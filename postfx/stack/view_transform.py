@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import tempfile
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -71,7 +72,7 @@ class ViewSettings:
         if self.curves:
             _write_curves(view.curve_mapping, self.curves)
 
-    @property
+    @cached_property
     def baked_part(self) -> ViewSettings | None:
         """What needs a table. Exposure and gamma stay out of it, so their sliders bake nothing."""
         exposure = self.exposure if self.curves else 0.0  # curves come before exposure

@@ -1,4 +1,4 @@
-"""The two routes by which a viewport's picture gets into a `GPUOffScreen`."""
+"""The two routes by which a viewport's picture gets into a texture."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..pipeline.blit import Blit
 from ..pipeline.pool import Canvas
-from ..pipeline.transfer import bound, read_color, upload
+from ..pipeline.transfer import Grabber, bound
 from .backdrop import Backdrop, Pattern
 from .view import View, has_faded_world
 
@@ -42,6 +42,7 @@ class Capture:
     def __init__(self) -> None:
         self._drawn = Canvas(precise=False)
         self._cropped = Canvas(precise=False)
+        self._grabber = Grabber()
         self._crop = Blit("lib/viewport", "viewport_crop")
 
     def color(
@@ -53,9 +54,8 @@ class Capture:
             raw, shift = self._draw_scene(context, behind), view.box[:2]
         else:
             with bound(scene_buffer):
-                raw, shift = upload(read_color(view.box), precise=False), (0, 0)
-        is_whole = (raw.width, raw.height) == view.size
-        if route is Route.OFFSCREEN and is_whole and fill.pattern is Pattern.NONE:
+                raw, shift = self._grabber.grab(view.box), (0, 0)
+        if (raw.width, raw.height) == view.size and fill.pattern is Pattern.NONE:
             return Captured(raw, raw, shift)
         cropped = self._cropped.sized(view.size)
         with bound(cropped.offscreen):

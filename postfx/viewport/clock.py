@@ -36,7 +36,9 @@ class Clock:
         if last and (last != view or revision != self._revision):
             self._moved_at = time.monotonic()
         self._number, self._view, self._revision = number, view, revision
-        return replace(view.camera, previous=self._previous), is_cut
+        return (
+            replace(view.camera, previous=self._previous) if self._previous else view.camera
+        ), is_cut
 
     @property
     def is_at_rest(self) -> bool:

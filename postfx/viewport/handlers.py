@@ -61,7 +61,10 @@ def after_view() -> None:
     if state is None or state.scene_buffer is None:
         return
     had_error, state.error, state.redraw = bool(state.error), "", None
-    state.request = request = _request(context.scene, context.space_data, context.region_data)
+    request = _request(context.scene, context.space_data, context.region_data)
+    if request != state.request:  # else the last one stays, with what it has worked out
+        state.request = request
+    request = state.request
     if not isinstance(request, Request):
         state.error = request or ""
         state.free()
@@ -88,13 +91,14 @@ def after_pixels() -> None:
     if state is None:
         return
     scene_buffer, state.scene_buffer = state.scene_buffer, None
-    if state.painter and state.redraw and not state.error:
+    if not (state.painter and state.redraw) or state.error:
+        return
+    if state.is_pending:
+        with _reporting(state), _buffers(scene_buffer) as buffers:
+            state.painter.paint(context, state.redraw, buffers, scene_state)
+    if state.redraw.request.histogram and not state.error:
         with _reporting(state):
-            if state.is_pending:
-                with _buffers(scene_buffer) as buffers:
-                    state.painter.paint(context, state.redraw, buffers, scene_state)
-            if state.redraw.request.histogram:
-                state.painter.histogram.draw(context)
+            state.painter.histogram.draw(context)
 
 
 def keep_up() -> None:

@@ -8,7 +8,6 @@ from typing import Any
 
 from gpu.types import GPUFrameBuffer, GPUTexture
 
-from ..pipeline import Input
 from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.runner import Pipeline, Timings
 from ..stack.camera import frame_rate
@@ -68,15 +67,13 @@ class Painter:
         engine = engine_of(space.shading, scene)
         route = choose_route(space, engine, view, self._clock.is_at_rest)
 
-        needs = request.needs() - {Input.VELOCITY}
         inputs: dict[Hashable, GPUTexture] = {}
-        if needs:
+        if request.needs:
             depsgraph = context.evaluated_depsgraph_get()
-            inputs = self._geometry.get(needs, view, space, depsgraph, state)
+            inputs = self._geometry.get(request.needs, view, space, depsgraph, state)
 
         backdrop = backdrop_of(space.shading, scene, context.preferences)
-        inspects = request.inspection is not None and request.inspection.view != "result"
-        is_display = request.stack.is_display_referred or inspects
+        is_display = request.is_display_referred
         if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
             in_scene_buffer = not space.overlay.show_overlays and request.colors.baked_part is None
         else:

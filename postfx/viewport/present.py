@@ -13,7 +13,7 @@ from gpu.types import GPUFrameBuffer
 from ..pipeline import Table
 from ..pipeline.blit import Blit
 from ..pipeline.frame import Box, Result, ViewTransform
-from ..pipeline.transfer import bound, read_color, upload
+from ..pipeline.transfer import Grabber, bound
 from .backdrop import Backdrop
 from .capture import Captured
 
@@ -22,6 +22,7 @@ _NO_TABLE = Table(np.zeros((2, 2, 2, 4), dtype=np.float32))
 
 class Presenter:
     def __init__(self) -> None:
+        self._grabber = Grabber()
         self._place = Blit("lib/viewport", "viewport_place")
         self._blank = Blit("lib/core", "unchanged")
         self._under_overlays = Blit("lib/viewport", "viewport_under_overlays")
@@ -43,7 +44,7 @@ class Presenter:
     ) -> None:
         """Into the overlay buffer, which no view transform touches."""
         with bound(overlay_buffer), _only(box):
-            overlays = upload(read_color(box), precise=False)
+            overlays = self._grabber.grab(box)
             self._under_overlays.draw(
                 picture=result.buffer.texture_color,
                 scene=captured.raw,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ..pipeline import Input
@@ -24,9 +25,16 @@ class Request:
     histogram: bool
     timings: bool
 
+    @cached_property
     def needs(self) -> set[Hashable]:
+        """Of the geometry pass. Motion comes from the camera."""
         shows_depth = self.inspection and self.inspection.view == "depth"
-        return self.stack.needs() | ({Input.DEPTH} if shows_depth else set())
+        return self.stack.needs() - {Input.VELOCITY} | ({Input.DEPTH} if shows_depth else set())
+
+    @cached_property
+    def is_display_referred(self) -> bool:
+        inspects = self.inspection is not None and self.inspection.view != "result"
+        return inspects or self.stack.is_display_referred
 
 
 def request_for(scene: Any, space: Any, region_data: Any, state: SceneState) -> Request | None:
@@ -38,12 +46,13 @@ def request_for(scene: Any, space: Any, region_data: Any, state: SceneState) -> 
     stack = snapshot(scene, is_final=False)
     if stack.layers:
         camera = looked_through(region_data, space, scene)
-        position = region_data.view_matrix.inverted_safe().translation
-        stack = volumes.blend(stack, state.volumes(scene), camera, position)
-        layers = [x for x in stack.layers if x.uid == settings.solo_uid] or stack.layers
+        if (around := state.volumes(scene)) or camera:
+            position = region_data.view_matrix.inverted_safe().translation
+            stack = volumes.blend(stack, around, camera, position)
+        if (uid := settings.solo_uid) and any(layer.uid == uid for layer in stack.layers):
+            stack = stack.only(lambda layer: layer.uid == uid)
         if engine_blurs_by_depth(shading, scene, camera):
-            layers = [layer for layer in layers if not layer.effect.replaces_engine_dof]
-        stack = replace(stack, layers=tuple(layers))
+            stack = stack.only(lambda layer: not layer.effect.replaces_engine_dof)
     inspection = _inspection(settings, stack)
     if stack.is_idle and not inspection and not settings.show_histogram:
         return None

@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 
 from ..pipeline import Lens, Size
 from ..pipeline.frame import Box, Camera, Rect
-from ..stack.camera import frame_size, scene_camera
+from ..stack.camera import aperture_of, frame_size, scene_camera
 from ..stack.view_transform import ViewSettings
 
 _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
@@ -85,9 +85,9 @@ def has_faded_world(shading: Any) -> bool:
 
 def view_settings(shading: Any, scene: Any) -> ViewSettings:
     """Blender shows Solid as Standard, and without the scene's light uses no exposure or curves."""
-    settings = ViewSettings.of(scene)
     if shading.type == "SOLID":
-        return ViewSettings(settings.display)
+        return ViewSettings(scene.display_settings.display_device)
+    settings = ViewSettings.of(scene)
     is_lit = (
         shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render
     )
@@ -115,10 +115,10 @@ def _corner(to_region: Matrix, side: int, width: int, height: int) -> tuple[floa
 def _free_lens(region_data: Any, space: Any, scene: Any, width_share: float) -> Lens:
     """Outside camera view, the point that the view turns about is in focus."""
     projection = region_data.window_matrix
-    return replace(
-        scene_camera(scene, (1, 1)).lens,
+    return Lens(
         focal_length=space.lens,
         sensor_width=_VIEWPORT_SENSOR * width_share,
         focus_distance=max(region_data.view_distance, 1e-3),
         ortho_width=0.0 if region_data.is_perspective else 2 / projection[0][0],
+        **aperture_of(scene.camera),
     )

@@ -181,14 +181,23 @@ def test_loading_a_file_or_disabling_frees_everything(scene):
 
 def test_a_steady_redraw_compiles_and_allocates_nothing(scene):
     bpy.ops.postfx.use_look(name="cinematic")
-    for overlays in (True, False):
+
+    def made():
+        return (counters.compiled, counters.allocated, counters.recorded)
+
+    # Python can't write into a texture, so each of Blender's buffers that is read makes one.
+    for overlays, uploads in ((True, 2), (False, 0)):
         space().overlay.show_overlays = overlays
         yield from settle()
         yield from settle()
-        before = (counters.compiled, counters.allocated, counters.recorded)
-        space().region_3d.view_location.x += 0.1
+        before, uploaded, count = made(), counters.uploaded, window.redraws()
         yield from settle()
-        assert (counters.compiled, counters.allocated, counters.recorded) == before
+        assert counters.uploaded - uploaded == uploads * (window.redraws() - count)
+        space().region_3d.view_location.x += 0.1
+        space().region_3d.view_distance += 1
+        scene.postfx.effects[0].mix *= 0.9
+        yield from settle()
+        assert made() == before
 
 
 def test_trails_advance_by_scene_frame_and_restart_at_a_scrub(scene):

@@ -1,6 +1,6 @@
 """PostFX beside Blender 5's compositor, in one run on one device. Prints Markdown.
 
-./run benchmark [effects] [scaling] [viewport] [frames] [--sizes 1080 2160] [--only WORD]
+./run benchmark [effects] [scaling] [frames] [viewport] [python] [--sizes 1080 2160] [--only WORD]
 """
 
 import argparse
@@ -16,9 +16,11 @@ import gpu
 
 ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
-from benchmark import effects, frames, viewport  # noqa: E402
+from benchmark import effects, frames, python_share, viewport  # noqa: E402
 
-PARTS = ("effects", "scaling", "viewport", "frames")
+from support import window  # noqa: E402
+
+PARTS = ("effects", "scaling", "frames", "viewport", "python")
 
 
 def report() -> Iterator[float | None]:
@@ -33,6 +35,7 @@ def report() -> Iterator[float | None]:
     device = f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}"
     machine = f"{platform.machine()}, {os.cpu_count()} cores"
     print(f"Blender {bpy.app.version_string}, {device}, {machine}")
+    window.start_counting()
     if "effects" in parts:
         effects.compare(options.sizes, options.only)
     if "scaling" in parts:
@@ -41,6 +44,8 @@ def report() -> Iterator[float | None]:
         frames.measure()
     if "viewport" in parts:
         yield from viewport.measure()
+    if "python" in parts:
+        yield from python_share.measure()
 
 
 def step(steps: Iterator[float | None] = report()) -> float:  # noqa: B008

@@ -1,19 +1,13 @@
-"""A whole viewport redraw, and Python's share of one."""
+"""A whole viewport redraw."""
 
-import statistics
-import time
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
-import numpy as np
 from mathutils import Quaternion
 
-from bl_ext.user_default.postfx import api, viewport
+from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.console import captured_console
-from bl_ext.user_default.postfx.pipeline.compiler import Shader
-from bl_ext.user_default.postfx.pipeline.transfer import read_color, upload, wait_for_gpu
-from bl_ext.user_default.postfx.viewport import capture, present
+from bl_ext.user_default.postfx.pipeline.transfer import wait_for_gpu
 from support import scenes, window
 from support.pictures import effect, preset
 from support.samples import at_work
@@ -22,13 +16,9 @@ from . import nodes
 from .timing import heading, median_ms, row
 
 STACK = preset(effect("bloom"), at_work("color_adjust"), effect("vignette"), effect("film_grain"))
-TEN = (
-    "bloom", "gaussian_blur", "exposure", "white_balance", "color_adjust",
-    "split_toning", "chromatic_aberration", "sharpen", "vignette", "film_grain",
-)  # fmt: skip
 
 
-def _redraw(is_moving: bool) -> None:
+def redraw(is_moving: bool) -> None:
     if is_moving:
         window.space().region_3d.view_rotation.rotate(Quaternion((0, 0, 1), 0.002))
     with window.in_viewport(), captured_console():
@@ -37,12 +27,11 @@ def _redraw(is_moving: bool) -> None:
 
 def _redraw_ms(is_moving: bool) -> Iterator[float | None]:
     yield from window.settle(0.7)
-    return median_ms(lambda: _redraw(is_moving), repeats=5)
+    return median_ms(lambda: redraw(is_moving), repeats=5)
 
 
 def measure() -> Iterator[float | None]:
     yield from window.load_factory_file()
-    window.start_counting()
     bpy.types.SpaceView3D.draw_handler_add(wait_for_gpu, (), "WINDOW", "POST_PIXEL")
     scene, view, region = bpy.context.scene, window.space(), window.region()
     tree, layers, result = scenes.compositor(scene)
@@ -74,56 +63,3 @@ def measure() -> Iterator[float | None]:
             on = yield from _redraw_ms(is_moving)
             route = window.state().painter.route.value
             row(f"{weight}: {title}", route, off, on, f"{on / off:.2f}", theirs)
-    yield from _python_share()
-
-
-def _python_share() -> Iterator[float | None]:
-    """The three handlers' time with ten effects, less the calls that draw or copy pixels."""
-    yield from window.load_factory_file()
-    api.load_preset(bpy.context.scene, preset(*map(at_work, TEN)))
-    spent = {"handlers": 0.0, "gpu": 0.0}
-
-    def timed(function: Any, account: str) -> Any:
-        def call(*arguments: Any, **named: Any) -> Any:
-            start = time.perf_counter()
-            try:
-                return function(*arguments, **named)
-            finally:
-                spent[account] += time.perf_counter() - start
-
-        return call
-
-    def draw_and_wait(*arguments: Any, draw: Any = Shader.draw) -> None:
-        draw(*arguments)
-        wait_for_gpu()  # else a later call would wait for this one, on Python's account
-
-    Shader.draw = timed(draw_and_wait, "gpu")
-    for module in (capture, present):
-        module.read_color, module.upload = timed(read_color, "gpu"), timed(module.upload, "gpu")
-    for handle in viewport._handles:
-        bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
-    for handler, stage in viewport._DRAW_HANDLERS:
-        bpy.types.SpaceView3D.draw_handler_add(timed(handler, "handlers"), (), "WINDOW", stage)
-
-    heading("Python's share of a redraw, ten effects, ms", "Orbiting", "A slider moves")
-    row("Between a software driver's passes", *(yield from _shares(spent)))
-
-    # A software driver runs on the same cores, and empties their caches at every pass.
-    Shader.draw, blank = lambda *_: None, upload(np.zeros((8, 8, 4), dtype=np.float32))
-    for module in (capture, present):
-        module.read_color, module.upload = lambda *_: None, lambda *_, **__: blank
-    row("With the pixel work left out", *(yield from _shares(spent)))
-
-
-def _shares(spent: dict[str, float]) -> Iterator[float | None]:
-    medians = []
-    for is_edited in (False, True):
-        yield from window.settle()
-        shares = []
-        for step in range(15):
-            bpy.context.scene.postfx.effects[0].params.intensity = 0.3 + 0.01 * step * is_edited
-            spent.update(handlers=0.0, gpu=0.0)
-            _redraw(not is_edited)
-            shares.append(1000 * (spent["handlers"] - spent["gpu"]))
-        medians.append(statistics.median(shares))
-    return medians

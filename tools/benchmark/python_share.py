@@ -1,0 +1,88 @@
+"""Python's share of a redraw: the draw handlers' time, less the calls that draw or copy pixels."""
+
+import statistics
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from bl_ext.user_default.postfx import api, viewport
+from bl_ext.user_default.postfx.pipeline import compiler
+from bl_ext.user_default.postfx.pipeline.transfer import Grabber, upload, wait_for_gpu
+from support import window
+from support.pictures import preset
+from support.samples import at_work
+
+from .timing import heading, row
+from .viewport import redraw
+
+TEN = (
+    "bloom", "gaussian_blur", "exposure", "white_balance", "color_adjust",
+    "split_toning", "chromatic_aberration", "sharpen", "vignette", "film_grain",
+)  # fmt: skip
+SLIDERS = {"Orbiting": None, "Exposure's slider": (2, "stops"), "Bloom's slider": (0, "intensity")}
+
+_seconds: Counter[str] = Counter()
+
+
+def measure() -> Iterator[float | None]:
+    """It leaves the extension patched, so it comes last."""
+    yield from window.load_factory_file()
+    api.load_preset(bpy.context.scene, preset(*map(at_work, TEN)))
+    for handle in viewport._handles:
+        bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
+    for handler, stage in viewport._DRAW_HANDLERS:
+        bpy.types.SpaceView3D.draw_handler_add(_timed(handler, "all"), (), "WINDOW", stage)
+    heading("Python's share of a redraw, ten effects, ms", *SLIDERS)
+
+    def draw_and_wait(batch: Any, shader: Any) -> None:
+        batch.draw(shader)
+        wait_for_gpu()  # else a later call would wait for this one, on Python's account
+
+    _set_pixel_work(_timed(draw_and_wait, "pixels"), _timed(Grabber.grab, "pixels"))
+    row("Waiting for each pass", *(yield from _shares()))
+
+    # A software driver runs on the same cores, and empties their caches at every pass.
+    blank = upload(np.zeros((8, 8, 4), dtype=np.float32))
+    _set_pixel_work(lambda *_: None, lambda *_: blank)
+    row("With the pixel work left out", *(yield from _shares()))
+
+
+def _set_pixel_work(draw: Any, grab: Any, make_batch: Any = compiler.batch_for_shader) -> None:
+    def watched_batch(*arguments: Any) -> Any:
+        batch = make_batch(*arguments)
+        return SimpleNamespace(draw=lambda shader: draw(batch, shader))
+
+    compiler.batch_for_shader, Grabber.grab = watched_batch, grab
+    compiler.shader_for.cache_clear()
+    viewport.handlers.free_all()
+
+
+def _timed(function: Any, account: str) -> Callable[..., Any]:
+    def call(*arguments: Any) -> Any:
+        start = time.perf_counter()
+        result = function(*arguments)
+        _seconds[account] += time.perf_counter() - start
+        return result
+
+    return call
+
+
+def _shares() -> Iterator[float | None]:
+    medians = []
+    for slider in SLIDERS.values():
+        yield from window.settle()
+        shares = []
+        for step in range(15):
+            if slider:
+                index, name = slider
+                setattr(bpy.context.scene.postfx.effects[index].params, name, 0.3 + 0.01 * step)
+            _seconds.clear()
+            redraw(is_moving=not slider)
+            shares.append(1000 * (_seconds["all"] - _seconds["pixels"]))
+        medians.append(statistics.median(shares))
+    return medians

@@ -53,8 +53,9 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     reaches = _reaches(p.quality, widest)
     aperture = _aperture(fx, lens, ratio, max(reaches))
     far, near = (_field(fx, image, radius, side, reaches, aperture) for side in (_FAR, _NEAR))
-    hidden = _hidden(fx, image, radius, far, near, widest)
-    return fx.draw("dof_combine", source=image, radii=radius, far=far, near=near, hidden=hidden)
+    layers = {"source": image, "radii": radius, "far": far, "near": near}
+    seen = fx.precise(fx.draw("dof_backdrop", far.size, **layers))
+    return fx.draw("dof_combine", seen=seen, guessed=_guessed(fx, seen, widest), **layers)
 
 
 def _lens(fx: Passes, p: Values) -> Lens:
@@ -137,17 +138,14 @@ def _field(
     return blurred
 
 
-def _hidden(
-    fx: Passes, image: Image, radius: Image, far: Image, near: Image, widest: float
-) -> Image:
-    """A guess at what the foreground hides, which shows through its blurred rim."""
-    seen = fx.draw("dof_backdrop", far.size, source=image, radii=radius, far=far, near=near)
-    levels = [fx.precise(seen)]
-    while 2 ** len(levels) < widest:
+def _guessed(fx: Passes, seen: Image, widest: float) -> Image:
+    """What the foreground hides, which shows through its blurred rim, at half `seen`'s size."""
+    levels = [seen]
+    while 2 ** len(levels) < max(widest, 4):
         finer = levels[-1]
         levels.append(fx.precise(fx.draw("dof_backdrop_halve", half(finer.size), finer=finer)))
     filled = levels.pop()
-    for level in reversed(levels):
+    for level in reversed(levels[1:]):
         filled = fx.precise(fx.draw("dof_backdrop_fill", level.size, level=level, coarser=filled))
     return filled
 

@@ -23,9 +23,8 @@ vec4 dof_pack(vec4 color, float cover, float radius)
   return vec4(color.rgb, intBitsToFloat(bits.x | (bits.y << 10) | (bits.z << 19) | (1 << 29)));
 }
 
-DofTexel dof_fetch(sampler2D level, ivec2 at)
+DofTexel dof_unpack(vec4 stored)
 {
-  vec4 stored = texelFetch(level, at, 0);
   int bits = floatBitsToInt(stored.a);
   vec3 roots = vec3(bits & 1023, (bits >> 10) & 511, (bits >> 19) & 1023) * (1.0 / DOF_STEPS);
   DofTexel found;
@@ -34,6 +33,8 @@ DofTexel dof_fetch(sampler2D level, ivec2 at)
   found.radius = roots.z * roots.z;
   return found;
 }
+
+DofTexel dof_fetch(sampler2D level, ivec2 at) { return dof_unpack(texelFetch(level, at, 0)); }
 
 /* Mirrored, since clamping would repeat a highlight on the border many times over. */
 ivec2 dof_inside(ivec2 at, vec2 size)
@@ -401,6 +402,18 @@ vec4 dof_backdrop_fill(vec2 pixel, sampler2D level, sampler2D coarser, vec2 coar
   return dof_backdrop_pack(sum, total);
 }
 
+/* The last fill is done where it is seen, on the foreground's rim, and so needs no buffer. */
+vec4 dof_hidden(vec2 pixel, sampler2D level, vec2 level_size, sampler2D coarser, vec2 coarser_size)
+{
+  vec4 sum = vec4(0.0);
+  for (int corner = 0; corner < 4; corner++) {
+    vec2 at = vec2(dof_corner(pixel, corner, level_size));
+    DofTexel filled = dof_unpack(dof_backdrop_fill(at, level, coarser, coarser_size));
+    sum += dof_corner_weight(corner) * filled.color;
+  }
+  return sum;
+}
+
 /* ---- Full size ---- */
 
 /* A circle too small for the layers, as the 3x3 kernel of the same variance, r^2 / 4. */
@@ -429,7 +442,8 @@ vec4 dof_soften_front(ivec2 own, sampler2D source, vec2 size, sampler2D radii, v
 }
 
 vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_size, sampler2D radii,
-                 sampler2D far, vec2 far_size, sampler2D near, sampler2D hidden)
+                 sampler2D far, vec2 far_size, sampler2D near, sampler2D seen, sampler2D guessed,
+                 vec2 guessed_size)
 {
   ivec2 at = ivec2(pixel);
   vec2 radius = texelFetch(radii, at, 0).xy;
@@ -453,7 +467,7 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
   /* What has left this pixel, and is not made up by its neighbours' circles, is seen through. */
   float gap = dof_defocus(-radius.x) - cover;
   if (gap > 0.0) {
-    color = mix(color, dof_enlarge(pixel, hidden, far_size).color, gap / (1.0 - cover));
+    color = mix(color, dof_hidden(pixel, seen, far_size, guessed, guessed_size), gap / (1.0 - cover));
   }
   return mix(color, front.color, cover);
 }

@@ -88,8 +88,9 @@ def _draw_header(
         label = row.row()
         label.ui_units_x, label.alignment = 2.9, "RIGHT"
         label.label(text=f"{cost:.{2 if cost < 10 else 0}f} ms", translate=False)
-    row.prop(item, "show_viewport", text="", icon=f"RESTRICT_VIEW_{_state(item.show_viewport)}")
-    row.prop(item, "show_render", text="", icon=f"RESTRICT_RENDER_{_state(item.show_render)}")
+    if cost is None or is_roomy:  # else the time takes their place, and the name stays legible
+        row.prop(item, "show_viewport", text="", icon=f"RESTRICT_VIEW_{_state(item.show_viewport)}")
+        row.prop(item, "show_render", text="", icon=f"RESTRICT_RENDER_{_state(item.show_render)}")
     row.context_pointer_set("postfx_item", item)
     row.menu("POSTFX_MT_effect", text="", icon="DOWNARROW_HLT")
     button(header, "postfx.remove", {"text": "", "icon": "X", "emboss": False}, index=index)

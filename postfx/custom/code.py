@@ -24,27 +24,10 @@ _TOKEN = re.compile(
     rf"|(?P<word>{_WORD})|\.?[0-9][0-9A-Za-z_.]*|\S"
 )
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
-_QUALIFIERS = frozenset(
-    [
-        "const",
-        "uniform",
-        "varying",
-        "attribute",
-        "in",
-        "out",
-        "inout",
-        "flat",
-        "smooth",
-        "noperspective",
-        "centroid",
-        "invariant",
-        "precision",
-        "highp",
-        "mediump",
-        "lowp",
-        "struct",
-    ]
-)
+_QUALIFIERS = frozenset((
+    "const", "uniform", "varying", "attribute", "in", "out", "inout", "flat", "smooth",
+    "noperspective", "centroid", "invariant", "precision", "highp", "mediump", "lowp", "struct",
+))  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterable
 from functools import cache
+from itertools import accumulate
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
@@ -21,20 +22,46 @@ from ..pipeline.runner import plain_state
 from ..pipeline.transfer import bound, clear, upload
 from .meshes import Instances, Mesh, members
 
-_PLACEMENTS_A_ROW = 256
+_PLACEMENTS_A_ROW = 1024
 # Eight rooks on a pixel: no two samples share a row or a column.
 _SAMPLES = [
     ((x + 0.5) / 8 - 0.5, (y + 0.5) / 8 - 0.5) for x, y in enumerate((3, 6, 1, 4, 7, 2, 5, 0))
 ]
 
 _batches: WeakKeyDictionary[Mesh, GPUBatch] = WeakKeyDictionary()
-_placements: WeakKeyDictionary[Instances, GPUTexture] = WeakKeyDictionary()
+
+
+class _Placements:
+    """The matrices of a whole scene in one texture, so that a change to it costs one upload."""
+
+    def __init__(self, scene: list[Instances]) -> None:
+        self.scene = scene
+        counts = [len(group.matrices) for group in scene]
+        self._firsts = dict(zip(scene, accumulate(counts, initial=0), strict=False))
+        matrices = [matrix for group in scene for matrix in group.matrices] or [Matrix()]
+        width = min(len(matrices), _PLACEMENTS_A_ROW)
+        rows = -(-len(matrices) // width)
+        columns = np.zeros((rows * width, 4, 4), dtype=np.float32)
+        columns[: len(matrices)] = np.array(matrices, dtype=np.float32).transpose(0, 2, 1)
+        self._texture = upload(columns.reshape(rows, width * 4, 4))
+
+    def draw(self, groups: Iterable[Instances], camera: GPUUniformBuf, coverage: float) -> None:
+        shader = _shader()
+        shader.bind()
+        shader.uniform_block("camera", camera)
+        shader.uniform_float("coverage", coverage)
+        shader.uniform_sampler("placements", self._texture)
+        for group in groups:
+            batch = _batches.get(group.mesh) or _batches.setdefault(group.mesh, _batch(group.mesh))
+            shader.uniform_int("first", self._firsts[group])
+            batch.draw_instanced(shader, instance_count=len(group.matrices))
 
 
 class GeometryPass:
     def __init__(self) -> None:
         self._canvases: dict[Hashable, Canvas] = {}
         self._cameras: list[GPUUniformBuf] = []
+        self._placements = _Placements([])
         self._depth = Blit("lib/surface", "surface_depth")
 
     def draw(
@@ -50,6 +77,8 @@ class GeometryPass:
         for key in self._canvases.keys() - {*needs, Input.NORMAL}:
             self._canvases.pop(key).free()
         self._aim(camera, size, rect)
+        if scene is not self._placements.scene:
+            self._placements = _Placements(scene)
         inputs: dict[Hashable, GPUTexture] = {}
         seen = [group for group in scene if group.is_seen]
         if Input.DEPTH in needs or Input.NORMAL in needs:
@@ -57,7 +86,7 @@ class GeometryPass:
             with bound(surface.offscreen), plain_state():
                 clear(color=(0, 0, 0, 0), depth=1.0)
                 _set_state("LESS_EQUAL", "NONE", write_depth=True)
-                _draw(seen, self._cameras[-1], coverage=-1.0)
+                self._placements.draw(seen, self._cameras[-1], coverage=-1.0)
             depth = self._canvas(Input.DEPTH, precise=True).sized(size)
             with bound(depth.offscreen):
                 self._depth.draw(surface=surface.texture)
@@ -81,10 +110,10 @@ class GeometryPass:
             for camera in self._cameras[:-1] if chosen else ():
                 _set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
                 clear(depth=1.0)
-                _draw(chosen + others, camera, coverage=0.0)
+                self._placements.draw(chosen + others, camera, coverage=0.0)
                 # Depth is settled; now count the samples at which a chosen surface won.
                 _set_state("EQUAL", "ADDITIVE_PREMULT", write_depth=False)
-                _draw(chosen, camera, coverage=1 / len(_SAMPLES))
+                self._placements.draw(chosen, camera, coverage=1 / len(_SAMPLES))
         return mask.texture
 
     def _canvas(self, key: Hashable, precise: bool) -> Canvas:
@@ -111,20 +140,6 @@ def _set_state(depth_test: Any, blend: Any, write_depth: bool) -> None:
     gpu.state.blend_set(blend)
 
 
-def _draw(groups: Iterable[Instances], camera: GPUUniformBuf, coverage: float) -> None:
-    shader = _shader()
-    shader.bind()
-    shader.uniform_block("camera", camera)
-    shader.uniform_float("coverage", coverage)
-    for group in groups:
-        if group.mesh not in _batches:
-            _batches[group.mesh] = _batch(group.mesh)
-        if group not in _placements:
-            _placements[group] = _placement_texture(group.matrices)
-        shader.uniform_sampler("placements", _placements[group])
-        _batches[group.mesh].draw_instanced(shader, instance_count=len(group.matrices))
-
-
 def _batch(mesh: Mesh) -> GPUBatch:
     types: Any = gpu.types
     layout = types.GPUVertFormat()
@@ -137,14 +152,6 @@ def _batch(mesh: Mesh) -> GPUBatch:
     return types.GPUBatch(type="TRIS", buf=vertices, elem=indices)
 
 
-def _placement_texture(matrices: list[Matrix]) -> GPUTexture:
-    width = min(len(matrices), _PLACEMENTS_A_ROW)
-    rows = -(-len(matrices) // width)
-    columns = np.zeros((rows * width, 4, 4), dtype=np.float32)
-    columns[: len(matrices)] = np.array(matrices, dtype=np.float32).transpose(0, 2, 1)
-    return upload(columns.reshape(rows, width * 4, 4))
-
-
 @cache
 def _shader() -> GPUShader:
     varying = cast(Any, gpu.types.GPUStageInterfaceInfo)("postfx_geometry")
@@ -154,6 +161,7 @@ def _shader() -> GPUShader:
     info.typedef_source("struct FxCamera { mat4 view; mat4 projection; };")
     info.uniform_buf(0, "FxCamera", "camera")
     info.push_constant("FLOAT", "coverage")
+    info.push_constant("INT", "first")
     info.sampler(0, "FLOAT_2D", "placements")
     info.vertex_in(0, "VEC3", "position")
     info.vertex_in(1, "VEC3", "normal")
@@ -166,5 +174,4 @@ def _shader() -> GPUShader:
 
 def free_everything() -> None:
     _batches.clear()
-    _placements.clear()
     _shader.cache_clear()

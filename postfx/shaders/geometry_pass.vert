@@ -1,12 +1,13 @@
-/* Each instance's matrix is four texels of `placements`, column by column. */
+/* Each instance's matrix is four texels of `placements`, column by column, from the `first` on. */
 void main()
 {
   int width = textureSize(placements, 0).x;
-  ivec2 first = ivec2((gl_InstanceID * 4) % width, (gl_InstanceID * 4) / width);
-  mat4 to_view = camera.view * mat4(texelFetch(placements, first, 0),
-                                    texelFetch(placements, first + ivec2(1, 0), 0),
-                                    texelFetch(placements, first + ivec2(2, 0), 0),
-                                    texelFetch(placements, first + ivec2(3, 0), 0));
+  int texel = (first + gl_InstanceID) * 4;
+  ivec2 at = ivec2(texel % width, texel / width);
+  mat4 to_view = camera.view * mat4(texelFetch(placements, at, 0),
+                                    texelFetch(placements, at + ivec2(1, 0), 0),
+                                    texelFetch(placements, at + ivec2(2, 0), 0),
+                                    texelFetch(placements, at + ivec2(3, 0), 0));
   vec3 x = to_view[0].xyz, y = to_view[1].xyz, z = to_view[2].xyz;
   /* The cofactor matrix carries normals under any scale. */
   view_normal = normal.x * cross(y, z) + normal.y * cross(z, x) + normal.z * cross(x, y);

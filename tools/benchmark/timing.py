@@ -31,11 +31,12 @@ def heading(*columns: str) -> None:
 
 
 def row(*cells: object) -> None:
-    texts = (
-        f"{x:.{0 if x >= 20 else 1 if x >= 2 else 2}f}" if isinstance(x, float) else x
-        for x in cells
-    )
-    print("| " + " | ".join(map(str, texts)) + " |", flush=True)
+    texts = (figure(cell) if isinstance(cell, float) else str(cell) for cell in cells)
+    print("| " + " | ".join(texts) + " |", flush=True)
+
+
+def figure(number: float) -> str:
+    return f"{number:.{0 if number >= 20 else 1 if number >= 2 else 2}f}"
 
 
 def picture(width: int, height: int) -> np.ndarray:

@@ -1,34 +1,18 @@
-"""The two routes by which a viewport's picture gets into a texture."""
+"""Gets a viewport's picture into a texture, by either route."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import Enum
 from typing import Any
 
-import bpy
 from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..pipeline.blit import Blit
 from ..pipeline.pool import Canvas
 from ..pipeline.transfer import Grabber, bound
 from .backdrop import Backdrop, Pattern
-from .view import View, has_faded_world
-
-
-class Route(Enum):
-    OFFSCREEN = "offscreen"  # draw_view3d draws the scene again, and the CPU sees no pixel
-    GRAB = "grab"  # the viewport's own buffer, through the CPU
-
-
-def choose_route(space: Any, engine: str, view: View, is_at_rest: bool) -> Route:
-    """Off screen wherever `draw_view3d` gives the viewport's own picture, without delay."""
-    if space.overlay.show_overlays or engine == "EXTERNAL" or has_faded_world(space.shading):
-        return Route.GRAB
-    # draw_view3d takes all its anti-aliasing samples at once, which is too slow while things move;
-    # and an older EEVEE ignores the camera view's zoom and pan.
-    is_misframed = engine == "EEVEE" and bool(view.camera_name) and bpy.app.version < (5, 2)
-    return Route.OFFSCREEN if is_at_rest and not is_misframed else Route.GRAB
+from .routes import Route
+from .view import View
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ REST_SECONDS = 0.5
 
 class Clock:
     def __init__(self) -> None:
+        self.has_changed = False  # the view or the scene, since the redraw before
         self._number: int | None = None
         self._view: View | None = None
         self._revision = -1
@@ -33,7 +34,8 @@ class Clock:
             self._previous = None if is_cut else last.camera.projection @ earlier
         elif last != view:
             self._previous = None
-        if last and (last != view or revision != self._revision):
+        self.has_changed = last is not None and (last != view or revision != self._revision)
+        if self.has_changed:
             self._moved_at = time.monotonic()
         self._number, self._view, self._revision = number, view, revision
         return (

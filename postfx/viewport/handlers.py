@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,9 +18,9 @@ from ..pipeline.pool import Canvas
 from ..pipeline.runner import Timings
 from ..pipeline.transfer import bound
 from ..stack.view_transform import is_baked, view_transform
-from .capture import Route
 from .painter import Buffers, Painter, Redraw
 from .request import Request, request_for
+from .routes import Route
 from .scene_state import SceneState
 from .view import looked_through, view_of
 
@@ -30,6 +31,7 @@ class RegionState:
     request: Request | str | None = None  # what the last redraw was for; or why there was none
     redraw: Redraw | None = None
     scene_buffer: Any = None  # valid for one redraw
+    began: float = 0.0  # when the engine started on that buffer
     error: str = ""
     reported: tuple[str, Timings] = ("", [])
     awaits_table: bool = False
@@ -53,6 +55,7 @@ def before_view() -> None:
     state = regions.setdefault(context.region.as_pointer(), RegionState())
     state.scene_buffer = gpu.state.active_framebuffer_get()
     _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
+    state.began = time.perf_counter()
 
 
 def after_view() -> None:
@@ -80,6 +83,7 @@ def after_view() -> None:
         # Blender refuses draw_view3d until POST_PIXEL.
         state.is_pending = redraw.route is Route.OFFSCREEN
         if not state.is_pending:
+            state.painter.time_engine(context, buffers, state.began)
             state.painter.paint(context, redraw, buffers, scene_state)
         if not (state.is_pending and had_error):
             state.painter.prepare(redraw, buffers)

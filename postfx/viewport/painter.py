@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -10,16 +11,18 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.runner import Pipeline, Timings
+from ..pipeline.transfer import bound, wait_for_gpu
 from ..stack.camera import frame_rate
 from ..stack.view_transform import ViewSettings, view_transform
 from .backdrop import Backdrop, Pattern, backdrop_of
-from .capture import Capture, Captured, Route, choose_route
+from .capture import Capture, Captured
 from .clock import Clock
 from .histogram import Histogram
 from .hold import Hold
 from .inputs import GeometryInputs
 from .present import Presenter
 from .request import Request
+from .routes import Route, Router
 from .scene_state import SceneState
 from .view import View, engine_of
 
@@ -58,14 +61,14 @@ class Painter:
         self._geometry = GeometryInputs()
         self._presenter = Presenter()
         self._clock = Clock()
+        self._router = Router()
         self._captured: Captured | None = None
 
     def decide(self, context: Any, request: Request, view: View, state: SceneState) -> Redraw:
         scene, space, screen = context.scene, context.space_data, context.screen
         is_playing = screen.is_animation_playing and not screen.is_scrubbing
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
-        engine = engine_of(space.shading, scene)
-        route = choose_route(space, engine, view, self._clock.is_at_rest)
+        route = self._router.choose(context, view, self._clock.is_at_rest)
 
         inputs: dict[Hashable, GPUTexture] = {}
         if request.needs:
@@ -83,6 +86,13 @@ class Painter:
         return Redraw(
             request, view, camera, cut, route, backdrop, in_scene_buffer, needs_transform, inputs
         )
+
+    def time_engine(self, context: Any, buffers: Buffers, began: float) -> None:
+        """Before a grab, which has to wait for the engine anyway."""
+        if self._clock.has_changed and not context.space_data.overlay.show_overlays:
+            with bound(buffers.scene):
+                wait_for_gpu()
+            self._router.note_sample(context, time.perf_counter() - began)
 
     def prepare(self, redraw: Redraw, buffers: Buffers) -> None:
         """In POST_VIEW, before gizmos join the backdrop in the overlay buffer."""

@@ -1,6 +1,9 @@
+import math
+
 import bpy
 import pytest
 
+from bl_ext.user_default.postfx.viewport import routes
 from support import window
 from support.event_loop import drive, on_main_thread
 
@@ -8,6 +11,12 @@ from support.event_loop import drive, on_main_thread
 @pytest.fixture(scope="session", autouse=True)
 def counting_redraws():
     on_main_thread(window.start_counting)
+
+
+@pytest.fixture(autouse=True)
+def routes_of_a_fast_gpu(monkeypatch):
+    """A software driver is so slow that it would never be sent off screen."""
+    monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
 
 
 def _start_again():

@@ -1,6 +1,7 @@
 """The stack in a real viewport, checked on the X server's pixels."""
 
 import itertools
+import math
 
 import addon_utils
 import bpy
@@ -9,8 +10,8 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.viewport import handlers
-from bl_ext.user_default.postfx.viewport.capture import Route
+from bl_ext.user_default.postfx.viewport import handlers, routes
+from bl_ext.user_default.postfx.viewport.routes import Route
 from support import scenes, window
 from support.pictures import effect, preset, to_linear, to_srgb
 from support.scenes import EEVEE, card
@@ -78,6 +79,28 @@ def test_both_routes_show_the_stack_alike_and_then_rest(scene, mode):
     count = window.redraws()
     yield 0.8
     assert window.redraws() == count and not state().error
+
+
+def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(scene, monkeypatch):
+    space().overlay.show_overlays = False
+    api.load_preset(scene, preset(effect("exposure", stops=1)))
+
+    def route_at_rest(longest_pause):
+        monkeypatch.setattr(routes, "LONGEST_PAUSE", longest_pause)
+        yield from settle(0.55)
+        yield from settle(0.1)
+        return state().painter.route
+
+    assert (yield from route_at_rest(1000)) is Route.GRAB
+    space().region_3d.view_distance += 1
+    assert (yield from route_at_rest(1000)) is Route.OFFSCREEN
+    assert (yield from route_at_rest(1e-6)) is Route.GRAB
+    # With 0 samples EEVEE's viewport goes on for ever, but off screen it would take one.
+    space().shading.type, scene.eevee.taa_samples = "RENDERED", 0
+    monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
+    count = window.redraws()
+    yield from window.until(lambda: window.redraws() > count + 2)
+    assert state().painter.route is Route.GRAB
 
 
 @pytest.mark.parametrize("mode", ["solid", "eevee"])

@@ -10,8 +10,7 @@ from mathutils import Quaternion
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.console import captured_console
 from bl_ext.user_default.postfx.pipeline.transfer import wait_for_gpu
-from bl_ext.user_default.postfx.viewport import painter
-from bl_ext.user_default.postfx.viewport.capture import Route, choose_route
+from bl_ext.user_default.postfx.viewport.routes import Route, Router
 from support import scenes, window
 from support.pictures import effect, preset
 from support.samples import at_work
@@ -80,10 +79,11 @@ def _cells(case: Case, view: Any) -> Iterator[float | None]:
         times["compositor"] = yield from _redraw_ms(case)
         view.shading.use_compositor = "DISABLED"
     view.shading.postfx.enabled = True
+    choose = Router.choose
     for route in [Route.GRAB] if case.overlays else Route:
-        painter.choose_route = lambda *_, route=route: route
+        Router.choose = lambda *_, route=route: route
         times[route] = yield from _redraw_ms(case)
-    painter.choose_route = choose_route
+    Router.choose = choose
     if case.is_moving:
         yield from _middle_mouse("RELEASE")
     columns = (times.get(key) for key in (Route.GRAB, Route.OFFSCREEN, "compositor"))

@@ -33,7 +33,7 @@ def settings(fx: Passes, params: Iterable[Param], space: Space, unset: float) ->
 
 def draw(fx: Passes, function: Function, size: Size, given: dict[str, Any]) -> Image:
     """With those of `given` that the function takes."""
-    names = (argument.name for argument in function.arguments)
+    names = function.argument_names
     return fx.draw(function, size, **{name: given[name] for name in names if name in given})
 
 

@@ -10,7 +10,7 @@ from . import glsl
 from .codegen import generate
 from .compiler import Shader, shader_for
 from .frame import FRAME_FLOATS
-from .fuse import fuse
+from .fuse import UNIFORM_SLOTS, fuse
 from .graph import Call, Image, Supplied, Table
 from .runner import plain_state
 from .transfer import table_texture
@@ -23,25 +23,16 @@ class Blit:
     def __init__(self, file: str, name: str) -> None:
         self._function = glsl.load(file).function(name)
         self._frame = GPUUniformBuf(cast(Any, bytes(4 * FRAME_FLOATS)))
-        self._uniforms: GPUUniformBuf | None = None
+        self._uniforms = GPUUniformBuf(cast(Any, bytes(16 * UNIFORM_SLOTS)))
         self._prepared: tuple[Shader, list[Image]] | None = None
-        self._arguments: tuple[Any, ...] = ()
+        self._values: list[Any] = []
 
     def draw(self, **given: Any) -> None:
         given["pixel"] = "gl_FragCoord.xy"
-        arguments = tuple(
-            Supplied(name, (0, 0)) if isinstance(given[name], GPUTexture) else given[name]
-            for name in (argument.name for argument in self._function.arguments)
-        )
-        if self._prepared is None or self._uniforms is None or arguments != self._arguments:
-            (draw,) = fuse([Call((1, 1), self._function, arguments, "")])
-            data = pack(draw, precise=True)
-            self._uniforms = self._uniforms or GPUUniformBuf(cast(Any, data))
-            self._uniforms.update(cast(Any, data))
-            self._prepared, self._arguments = (
-                (shader_for(generate(draw)), list(draw.reads)),
-                arguments,
-            )
+        values = [given[name] for name in self._function.argument_names]
+        values = [GPUTexture if isinstance(value, GPUTexture) else value for value in values]
+        if self._prepared is None or values != self._values:
+            self._prepared, self._values = self._prepare(values), values
         shader, reads = self._prepared
         textures = [
             table_texture(image) if isinstance(image, Table) else given[cast(Any, image).key]
@@ -49,3 +40,10 @@ class Blit:
         ]
         with plain_state():
             shader.draw(self._frame, self._uniforms, textures)
+
+    def _prepare(self, values: list[Any]) -> tuple[Shader, list[Image]]:
+        named = zip(self._function.argument_names, values, strict=True)
+        arguments = tuple(Supplied(name, (0, 0)) if x is GPUTexture else x for name, x in named)
+        (draw,) = fuse([Call((1, 1), self._function, arguments, "")])
+        self._uniforms.update(cast(Any, pack(draw, precise=True)))
+        return shader_for(generate(draw)), list(draw.reads)

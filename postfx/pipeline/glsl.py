@@ -46,6 +46,10 @@ class Function:
     name: str
     arguments: tuple[Argument, ...]
 
+    @cached_property
+    def argument_names(self) -> tuple[str, ...]:
+        return tuple(argument.name for argument in self.arguments)
+
 
 @dataclass(frozen=True)
 class Source:

@@ -80,9 +80,8 @@ class Passes:
         the frame's.
         """
         found = self._find(function)
-        arguments = tuple(self._bind(found, argument, given) for argument in found.arguments)
-        unknown = given.keys() - {argument.name for argument in found.arguments}
-        if unknown:
+        arguments = tuple([self._bind(found, argument, given) for argument in found.arguments])
+        if unknown := given.keys() - found.argument_names:
             raise PostFXError(f"The GLSL function '{found.name}' has no parameter {min(unknown)!r}")
         call = Call(size or self.size, found, arguments, self._uid)
         sizes = {image.size for image, sampled in call.inputs() if not sampled}

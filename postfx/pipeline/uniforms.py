@@ -13,11 +13,12 @@ from .glsl import Argument
 from .graph import Image
 
 _LARGEST = {True: 3e38, False: 65504.0}  # that a buffer can store, by whether it is precise
+_NO_NUMBERS = (Image, str)
 
 
 def is_uniform(argument: Argument, value: Any) -> bool:
     """Else it is part of the shader: an image, a GLSL expression or a constant."""
-    return not (isinstance(value, Image | str) or argument.is_compiled_in)
+    return not (isinstance(value, _NO_NUMBERS) or argument.is_compiled_in)
 
 
 def pack(draw: Pass, precise: bool) -> bytes:
@@ -31,6 +32,8 @@ def pack(draw: Pass, precise: bool) -> bytes:
 
 
 def _slots(argument: Argument, value: Any) -> list[float]:
+    if type(value) is float and argument.type == "float":  # by far the most common
+        return [value, 0.0, 0.0, 0.0]
     columns, length = argument.shape
     if columns > 1:  # A flat list is taken column by column, a nested one row by row.
         matrix, padded = np.array(value, dtype=float), np.zeros((columns, 4))

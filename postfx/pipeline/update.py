@@ -46,7 +46,7 @@ def _adopt_stage(stage: Stage, fresh: Stage, twins: dict[Call, Call]) -> bool:
     pending: list[tuple[Any, Any]] = list(zip_longest(stage.outputs(), fresh.outputs()))
     while pending:
         old, new = pending.pop()
-        if old == new:
+        if old is new or (type(old) is type(new) and old == new):
             continue
         if not _are_twins(old, new, stage.layer.uid) or twins.get(old, new) is not new:
             return False
@@ -57,9 +57,7 @@ def _adopt_stage(stage: Stage, fresh: Stage, twins: dict[Call, Call]) -> bool:
         for kind, was, now in zip(
             old.function.arguments, old.arguments, new.arguments, strict=True
         ):
-            if is_uniform(kind, was) != is_uniform(kind, now):
-                return False
-            if is_uniform(kind, was):
+            if is_uniform(kind, was) and is_uniform(kind, now):
                 arguments.append(now)
             else:
                 arguments.append(was)

@@ -25,6 +25,7 @@ class Clock:
     def tick(self, number: int, view: View, revision: int, is_playing: bool) -> tuple[Camera, bool]:
         """The camera with its last frame's pose, and whether history starts again."""
         last = self._view
+        has_moved = last != view
         is_cut = last is None or last.camera_name != view.camera_name
         if last and self._number is not None and number != self._number:
             elapsed = number - self._number
@@ -32,9 +33,9 @@ class Clock:
             # Over dropped frames, one frame's share of the way back.
             earlier = view.camera.view.lerp(last.camera.view, 1 / max(elapsed, 1))
             self._previous = None if is_cut else last.camera.projection @ earlier
-        elif last != view:
+        elif has_moved:
             self._previous = None
-        self.has_changed = last is not None and (last != view or revision != self._revision)
+        self.has_changed = last is not None and (has_moved or revision != self._revision)
         if self.has_changed:
             self._moved_at = time.monotonic()
         self._number, self._view, self._revision = number, view, revision

@@ -52,7 +52,8 @@ _printed: set[str] = set()
 def before_view() -> None:
     """Only now is the viewport's scene-linear buffer the active one."""
     context: Any = bpy.context
-    state = regions.setdefault(context.region.as_pointer(), RegionState())
+    address = context.region.as_pointer()
+    state = regions.get(address) or regions.setdefault(address, RegionState())
     state.scene_buffer = gpu.state.active_framebuffer_get()
     _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
     state.began = time.perf_counter()

@@ -5,17 +5,23 @@ from itertools import pairwise
 from pathlib import Path
 
 import bpy
+import numpy as np
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.console import captured_console
+from bl_ext.user_default.postfx.render import image_files
 from bl_ext.user_default.postfx.render.apply_command import apply_to_files
 from support import scenes
 from support.pictures import effect, preset
 
-from .effects import cinematic
+from .effects import DEPTH, cinematic
 from .timing import heading, median_ms, picture, row
 
-STACKS = {"Exposure": [effect("exposure", stops=1)], "Bloom": [effect("bloom")]}
+STACKS = {
+    "Exposure": [effect("exposure", stops=1)],
+    "Bloom": [effect("bloom")],
+    "Five-effect stack": cinematic(1920),
+}
 FILES = 6
 CLOCK = """import bpy, time
 bpy.app.handlers.render_write.append(lambda *_: print("AT", time.time()))"""
@@ -26,19 +32,21 @@ def measure() -> None:
     scenes.with_moving_card(scene, strength=9)
     scene.cycles.samples, scene.render.dither_intensity = 1, 1
     scene.view_settings.view_transform = "AgX"
+    with_depth = np.dstack((picture(1920, 1080), np.full((1080, 1920), DEPTH, np.float32)))
+    part = image_files.exr_part("RGBAZ", with_depth, {}, "zip", "half")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "in").mkdir()
         for number in range(FILES):
-            scenes.write(folder / "in" / f"{number}.exr", picture(1920, 1080), "half")
+            image_files.write_exr(folder / "in" / f"{number}.exr", [part])
         heading(
             "1080p, to a dithered PNG under AgX", "Added to a frame, ms", "`apply`, frames a second"
         )
         plain = _frame_ms(scene, folder)
-        for title, entries in (STACKS | {"Five-effect stack": cinematic(1920)}).items():
+        for title, entries in STACKS.items():
             api.load_preset(scene, preset(*entries))
             added = _frame_ms(scene, folder) - plain
-            row(title, added, "" if title not in STACKS else _apply_rate(scene, folder))
+            row(title, added, _apply_rate(scene, folder))
 
 
 def _frame_ms(scene: bpy.types.Scene, folder: Path) -> float:

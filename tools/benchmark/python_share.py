@@ -35,8 +35,6 @@ def measure() -> Iterator[float | None]:
     api.load_preset(bpy.context.scene, preset(*map(at_work, TEN)))
     for handle in viewport._handles:
         bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
-    for handler, stage in viewport._DRAW_HANDLERS:
-        bpy.types.SpaceView3D.draw_handler_add(_timed(handler, "all"), (), "WINDOW", stage)
     heading("Python's share of a redraw, ten effects, ms", *SLIDERS)
 
     def draw_and_wait(batch: Any, shader: Any) -> None:
@@ -46,10 +44,11 @@ def measure() -> Iterator[float | None]:
     _set_pixel_work(_timed(draw_and_wait, "pixels"), _timed(Grabber.grab, "pixels"))
     row("Waiting for each pass", *(yield from _shares()))
 
-    # A software driver runs on the same cores, and empties their caches at every pass.
+    # A software driver runs on the same cores, and empties their caches whenever it draws.
     blank = upload(np.zeros((8, 8, 4), dtype=np.float32))
     _set_pixel_work(lambda *_: None, lambda *_: blank)
     row("With the pixel work left out", *(yield from _shares()))
+    row("And run twice, the second time", *(yield from _shares(is_warm=True)))
 
 
 def _set_pixel_work(draw: Any, grab: Any, make_batch: Any = compiler.batch_for_shader) -> None:
@@ -72,17 +71,33 @@ def _timed(function: Any, account: str) -> Callable[..., Any]:
     return call
 
 
-def _shares() -> Iterator[float | None]:
+def _shares(is_warm: bool = False) -> Iterator[float | None]:
     medians = []
     for slider in SLIDERS.values():
+        handles = [
+            bpy.types.SpaceView3D.draw_handler_add(_clocked, (x, slider, is_warm), "WINDOW", stage)
+            for x, stage in viewport._DRAW_HANDLERS
+        ]
         yield from window.settle()
         shares = []
-        for step in range(15):
-            if slider:
-                index, name = slider
-                setattr(bpy.context.scene.postfx.effects[index].params, name, 0.3 + 0.01 * step)
+        for _ in range(15):
             _seconds.clear()
             redraw(is_moving=not slider)
             shares.append(1000 * (_seconds["all"] - _seconds["pixels"]))
         medians.append(statistics.median(shares))
+        for handle in handles:
+            bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
     return medians
+
+
+def _clocked(handler: Any, slider: tuple[int, str] | None, is_warm: bool) -> None:
+    def move_slider() -> None:
+        if slider and handler is viewport.handlers.after_view:
+            params, name = bpy.context.scene.postfx.effects[slider[0]].params, slider[1]
+            setattr(params, name, getattr(params, name) + 0.001)
+
+    if is_warm:
+        move_slider()
+        handler()
+    move_slider()
+    _timed(handler, "all")()

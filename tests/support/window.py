@@ -49,6 +49,11 @@ def in_viewport():
     return bpy.context.temp_override(window=window(), area=area(), region=region())
 
 
+def smooth_edges():
+    """Blender's default of eight redraws for each change, for tests that judge edges."""
+    bpy.context.preferences.system.viewport_aa = "8"
+
+
 def until(condition, seconds=240):
     deadline = time.monotonic() + seconds
     while not condition():

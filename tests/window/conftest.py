@@ -20,6 +20,7 @@ def routes_of_a_fast_gpu(monkeypatch):
 
 
 def _start_again():
+    bpy.context.preferences.system.viewport_aa = "OFF"  # see `window.smooth_edges`
     yield from window.load_factory_file()
     bpy.context.scene.view_settings.view_transform = "Standard"
     window.window().event_simulate("MOUSEMOVE", "NOTHING", x=640, y=790)

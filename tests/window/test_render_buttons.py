@@ -134,6 +134,7 @@ def test_the_panels_button_gives_a_file(scene, tmp_path):
 
 @pytest.mark.parametrize("shading", ["SOLID", "RENDERED"])
 def test_a_playblast_has_the_effects_and_no_judging_view(scene, tmp_path, shading):
+    window.smooth_edges()
     stage(scene, tmp_path, EEVEE).params.stops = 1
     view = window.space()
     view.shading.light, view.region_3d.view_perspective = "FLAT", "CAMERA"

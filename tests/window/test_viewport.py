@@ -50,6 +50,7 @@ def rest(mode):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_both_routes_show_the_stack_alike_and_then_rest(scene, mode):
+    window.smooth_edges()
     look_through_camera(scene, mode)
     card(scene, "Card", 0, 0, 5, 1, (0.2, 0.1, 0.05))
     if mode != "cycles" and bpy.app.version < (5, 2):  # there, EEVEE's camera view is grabbed
@@ -169,6 +170,7 @@ def test_each_viewport_and_quad_view_has_its_own_switch(scene):
 
 
 def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):
+    window.smooth_edges()
     space().overlay.show_overlays = False
     yield from settle()
     plain = shown()

@@ -114,7 +114,7 @@ def load_preset(scene: bpy.types.Scene, preset: dict[str, Any]) -> None:
 
 
 def dump_preset(scene: Scene) -> dict[str, Any]:
-    return presets.dump(look_strips.always_on(scene), scene.postfx.reference_height)
+    return presets.dump(look_strips.always_on(scene).values(), scene.postfx.reference_height)
 
 
 def read_preset(path: str | Path, *, report: Callable[[str], object] = say) -> dict[str, Any]:

@@ -193,5 +193,5 @@ def _imported(top: dict[str, Any]) -> dict[str, str]:
             raise PostFXError(
                 f"the PATH of {name:.60} must end in one of {', '.join(_IMAGE_SUFFIXES)}"
             )
-        paths[check_name(name)] = path
+        paths[check_name(name)] = path.replace("\\", "/")  # the same name on every system
     return paths

@@ -14,10 +14,10 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..effects.shared import nesting
 from ..frames import thumbnails
+from ..host.blend_paths import relative
 from ..host.errors import PostFXError
 from ..host.labels import popup
 from ..stack import look_strips, looks, preset_files, presets, sharing
-from ..stack.fields.file import relative
 from ..stack.view_transform import ViewSettings
 from .base import Action
 
@@ -25,7 +25,7 @@ _PATTERNS = ";".join(f"*{suffix}" for suffix in preset_files.SUFFIXES)
 
 
 def _save(scene: Scene, path: Path) -> tuple[str, ...]:
-    preset = presets.dump(look_strips.always_on(scene), scene.postfx.reference_height)
+    preset = presets.dump(look_strips.always_on(scene).values(), scene.postfx.reference_height)
     on_strips = (item.name for item in scene.postfx.effects if item.on_strips)
     left_out = (f"{name} is left out, since it shows only on strips" for name in on_strips)
     return (*preset_files.write(path, preset), *left_out)

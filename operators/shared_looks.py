@@ -13,6 +13,7 @@ from bpy_extras.io_utils import ExportHelper
 
 from ..frames import thumbnails
 from ..host import versions
+from ..host.blend_paths import relative
 from ..host.errors import PostFXError
 from ..host.names import find
 from ..pipeline.effect import Stack
@@ -26,7 +27,6 @@ from ..stack import (
     sharing,
     volumes,
 )
-from ..stack.fields.file import relative
 from ..stack.view_transform import ViewSettings
 from .base import Action, EffectAction
 

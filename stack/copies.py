@@ -75,8 +75,8 @@ def send_one(copy: Copy, target: Scene) -> None:
 
 def send_all(copies: Sequence[Copy], source: Scene, target: Scene) -> list[str]:
     """Looks on strips belong to their own edit, so they neither come nor go."""
-    copies = [copy for copy in copies if not source.postfx.effects[copy.index].on_strips]
-    going = [index for index, item in enumerate(target.postfx.effects) if not item.on_strips]
+    coming, going = look_strips.always_on(source), look_strips.always_on(target)
+    copies = [copy for copy in copies if copy.index in coming]
     editing.check_room(target, len(copies) - len(going))
     notes: list[str] = []
     with carried_overrides.kept(target, notes):

@@ -10,6 +10,7 @@ import bpy
 
 from ..effects import EFFECTS
 from ..host import handlers, watch
+from ..host.blend_paths import located
 from ..host.errors import PostFXError
 from ..pipeline import Effect, File
 from . import look_assets, look_copies, look_files, shaders, trust, uniforms
@@ -49,10 +50,10 @@ def follow_looks(may_ask: bool = False, is_polled: bool = False) -> bool:
     for item, declared in items():
         if declared.contents:
             file: Any = declared.by_name["file"]
-            if item.params.asset:
-                look_assets.keep_copy(item, file)
-            else:
+            if not item.params.asset:
                 has_changed |= look_files.follow(item.params, file, is_polled)
+            elif not (is_polled and item.params.file_digest):
+                look_assets.keep_copy(item.params)
             if may_ask:
                 look_files.ask_for_trust(item.params, file)
     return has_changed
@@ -69,7 +70,7 @@ def _reload_if_saved(item: Any, param: File) -> bool:
     if not path:
         return False
     key = (item.id_data.name, item.uid, param.name, path)
-    main = Path(bpy.path.abspath(path))
+    main = located(path)
     known = _stamps.get(key, {})
     stamps = _stamps[key] = {x: stamp(x) for x in (main, *_companions(item.params, param, main))}
     is_saved = any(now != known.get(x, now) for x, now in stamps.items())
@@ -102,6 +103,11 @@ def _on_load(*_: object) -> None:
     follow_looks()
 
 
+@bpy.app.handlers.persistent
+def _on_save(*_: object) -> None:
+    look_assets.keep_copies()
+
+
 def _forget() -> None:
     trust.start_session()
     shaders.forget()
@@ -123,11 +129,13 @@ def register() -> None:
     bpy.utils.register_class(uniforms.ShaderUniforms)
     bpy.utils.register_class(look_copies.HeldData)
     handlers.put_first("load_post", _on_load)  # before any that uses a shader
+    handlers.listed("save_pre").append(_on_save)
     watch.add(poll)
 
 
 def unregister() -> None:
     handlers.remove("load_post", _on_load)
+    handlers.remove("save_pre", _on_save)
     bpy.utils.unregister_class(look_copies.HeldData)
     bpy.utils.unregister_class(uniforms.ShaderUniforms)
     _forget()

@@ -13,7 +13,8 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import Context, UILayout
 
-from ..effects.shared.nesting import AssetData, LookAsset, LookFile
+from ..effects import look
+from ..effects.shared.nesting import AssetData, LookAsset, LookData
 from ..host.errors import PostFXError
 from ..host.names import find
 from ..pipeline import Space
@@ -25,9 +26,7 @@ from .snapshot import check_format, read_layer
 
 TAG = "PostFX"
 
-_copied: dict[
-    tuple[int, str], int
-] = {}  # by scene and item: the linked asset that it has a copy of
+_copies: dict[int, LookData] = {}  # by asset: the last that was made
 
 
 def is_look(candidate: Any) -> bool:
@@ -59,6 +58,7 @@ def publish(name: str, stack: Stack) -> Any:
         asset.postfx.is_look = True
     editing.replace(asset, stack)
     asset.update_tag()
+    keep_copies()
     if asset.asset_data is None:
         asset.asset_mark()
         about: Any = asset.asset_data
@@ -80,21 +80,30 @@ def used_by(*scenes: Any) -> list[Any]:
     return found[len(scenes) :]
 
 
-def keep_copy(item: Any, file: LookFile) -> None:
-    """Of a linked look, for wherever its library is missing. It changes only as a file loads."""
-    asset, key = item.look.asset, (item.id_data.session_uid, item.uid)
-    if not asset.library or asset.is_missing:
+def keep_copy(group: Any) -> None:
+    """It serves where the asset's library is missing, and once the asset has been deleted."""
+    asset = group.asset
+    if not asset or asset.is_missing:
         return
-    if _copied.get(key) != asset.as_pointer() or not item.look.file_digest:
-        try:
-            look_files.FIELD.store(item.look, file, look_copies.copy_of(data_of(asset).stack))
-        except PostFXError:
-            return  # reading the effect says why
-        _copied[key] = asset.as_pointer()
+    try:
+        stack, copy = data_of(asset).stack, _copies.get(asset.session_uid)
+        if copy is None or copy.stack != stack:
+            copy = _copies[asset.session_uid] = look_copies.copy_of(stack)
+    except PostFXError:
+        return  # reading the effect says why
+    if group.file_digest != copy.digest:
+        look_files.FIELD.store(group, look.EFFECT.by_name["file"], copy)
+
+
+def keep_copies() -> None:
+    for owner in owners():
+        for item in owner.postfx.effects:
+            if item.type == "look":
+                keep_copy(item.look)
 
 
 def forget() -> None:
-    _copied.clear()
+    _copies.clear()
 
 
 def _layer_of(item: Any) -> Layer:
@@ -120,6 +129,7 @@ class LookAssetField(Field):
             if group.asset or not group.file:
                 group.file = ""  # which drops the copy
                 trust.approve(group)
+                keep_copy(group)
 
         asset = PointerProperty(
             type=bpy.types.Object,
@@ -141,6 +151,8 @@ class LookAssetField(Field):
         is_away = group.asset and group.asset.is_missing  # it reads as None, but may come back
         if group.asset != asset and (asset or not is_away):
             group.asset = asset
+        else:  # writing the file has dropped it
+            keep_copy(group)
 
     def parse(self, param: Any, given: Any, folder: Path) -> AssetData | None:
         asset = find_named(param, given, bpy.data.objects, "a look")

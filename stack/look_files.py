@@ -13,6 +13,7 @@ from bpy.props import CollectionProperty, StringProperty
 from ..custom.shader_effect import ShaderEffect
 from ..effects.shared import nesting
 from ..effects.shared.nesting import LookData, LookFile
+from ..host.blend_paths import is_relative, located
 from ..host.errors import PostFXError, describe
 from ..pipeline import FileData, Space
 from ..pipeline.effect import Stack
@@ -44,7 +45,7 @@ class LookFileField(FileField):
         }
 
     def load(self, param: Any, path: str, folder: Path | None = None) -> LookData:
-        location = ((folder or Path()) / bpy.path.abspath(path)).absolute()
+        location = located(path, folder)
         with look_copies.opening(location.resolve(), location.name):
             loaded = preset_files.read(location)
         stack = look_copies.checked(loaded.stack)
@@ -52,7 +53,7 @@ class LookFileField(FileField):
         if asset := next((values.asset for values in inner if values.asset), None):
             raise PostFXError(f'{location.name}: a shared file can\'t use the asset "{asset.name}"')
         sources = (*loaded.sources, *(x for each in inner if each.file for x in each.file.sources))
-        kept_path = path if path.startswith("//") else str(location)
+        kept_path = path if is_relative(path) else str(location)
         return replace(look_copies.copy_of(stack, kept_path), sources=sources, notes=loaded.notes)
 
     def store(self, group: Any, param: Any, data: Any) -> None:
@@ -93,9 +94,7 @@ FIELD = LookFileField()
 
 
 def location(group: Any) -> Path | None:
-    """A linked scene's relative path starts at its own .blend."""
-    path = group.file and bpy.path.abspath(group.file, library=group.id_data.library)
-    return Path(path) if path else None
+    return located(group.file, library=group.id_data.library) if group.file else None
 
 
 def is_there(group: Any) -> bool:

@@ -44,9 +44,9 @@ def check(layer: Layer) -> None:
             )
 
 
-def always_on(scene: Scene) -> list[Any]:
-    """The list's other items. A preset or a look has no strips."""
-    return [item for item in scene.postfx.effects if not item.on_strips]
+def always_on(scene: Scene) -> dict[int, Any]:
+    """The list's other items, by index. A preset or a look has no strips."""
+    return {index: item for index, item in enumerate(scene.postfx.effects) if not item.on_strips}
 
 
 def effect_uid(strip: Any) -> str:

@@ -11,6 +11,7 @@ import bpy
 
 from ..effects.shared.nesting import all_layers
 from ..files.publish import staged
+from ..host.blend_paths import located
 from ..host.errors import PostFXError, describe
 from ..pipeline import File
 from ..pipeline.effect import Stack
@@ -117,7 +118,7 @@ def _stack_in(path: Path, engine: _Engine) -> Stack | None:
 def check_not_included(stack: Stack, path: Path) -> None:
     """Before a list is saved over a look that it refers to, whose effects would then be gone."""
     files = (layer.values.file for layer in all_layers(stack) if layer.effect.contents)
-    paths = (Path(bpy.path.abspath(file.path)) for file in files if file and file.path)
+    paths = (located(file.path) for file in files if file and file.path)
     if any(each.resolve() == path.resolve() for each in paths):
         raise PostFXError(f'The look "{path.name}" would include itself; unpack it first')
 

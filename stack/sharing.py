@@ -12,12 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
-import bpy
 from bpy.types import Scene
 
 from ..effects import look, tone_map
 from ..effects.shared import nesting
 from ..files.publish import staged
+from ..host.blend_paths import located
 from ..host.errors import PostFXError
 from ..pipeline import FileData, Values, masks
 from ..pipeline.effect import Layer, Stack
@@ -52,7 +52,7 @@ def from_file(path: str) -> Stack:
     """A list of one effect, which refers to that file."""
     data = look_files.FIELD.load(look.EFFECT.by_name["file"], path)
     name = Path(data.name).stem.replace("_", " ").title()
-    if BUNDLED.resolve() in Path(bpy.path.abspath(path)).resolve().parents:
+    if BUNDLED.resolve() in located(path).resolve().parents:
         data = look_copies.copy_of(data.stack)  # or an update of PostFX would grade the film anew
     return _referring(name, data.stack, file=data)
 
@@ -72,7 +72,7 @@ def replace_all(scene: Scene, stack: Stack) -> list[str]:
 def take_in(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
     """In place of the list, or added where a grade belongs. What lies on strips stays."""
     settings, notes = scene.postfx, list[str]()
-    going = [index for index, x in enumerate(settings.effects) if replaces and not x.on_strips]
+    going = list(look_strips.always_on(scene)) if replaces else []
     if len(going) == len(settings.effects):
         return replace_all(scene, stack)
     editing.check_room(scene, len(stack.layers) - len(going))
@@ -80,7 +80,7 @@ def take_in(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
         for index in reversed(going):
             editing.remove(scene, index)
         if any(layer.effect.gives_way for layer in stack.written_out):
-            notes += _turn_tone_maps_off(settings.effects)
+            notes += _turn_tone_maps_off(scene)
         first = editing.natural_place(settings.effects, look.EFFECT)
         first = len(settings.effects) if replaces else first
         layers = nesting.rescaled(stack, settings.reference_height).layers
@@ -91,7 +91,7 @@ def take_in(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
 
 def own_stack(scene: Scene) -> Stack:
     """The list, but for what lies on strips."""
-    layers = tuple(read_layer(x) for x in look_strips.always_on(scene))
+    layers = tuple(map(read_layer, look_strips.always_on(scene).values()))
     if not layers:
         raise PostFXError("There are no effects to make a look of")
     return Stack(layers, scene.postfx.reference_height)
@@ -118,7 +118,7 @@ def write_file(stack: Stack, path: Path) -> None:
 def refer_instead(scene: Scene, referring: Stack) -> list[str]:
     """Put a look that was made of the list in its place. Animated values become overrides."""
     effects, notes = scene.postfx.effects, list[str]()
-    indices = [index for index, item in enumerate(effects) if not item.on_strips]
+    indices = list(look_strips.always_on(scene))
     (layer,) = referring.layers
     with carried_overrides.kept(scene, notes):
         editing.insert(scene, layer, len(effects))
@@ -193,8 +193,9 @@ def why_not_writable(item: Any) -> str:
     return "" if is_ours else "The look is a game engine's file; change it there"
 
 
-def _turn_tone_maps_off(items: Any) -> list[str]:
-    found = [x for x in items if x.type == tone_map.EFFECT.type and x.enabled and not x.on_strips]
+def _turn_tone_maps_off(scene: Scene) -> list[str]:
+    items = look_strips.always_on(scene).values()
+    found = [x for x in items if x.type == tone_map.EFFECT.type and x.enabled]
     for item in found:
         item.enabled = False
     return [f"{item.name} is off now, since the look has a tone map of its own" for item in found]

@@ -12,7 +12,7 @@ from bpy.types import Depsgraph, Object, Scene, UILayout
 from mathutils import Vector
 
 from ..effects import EFFECTS
-from ..effects.shared.nesting import MIX, plain_params, with_values
+from ..effects.shared.nesting import MIX, Setting, plain_params, with_values
 from ..host.errors import PostFXError
 from ..host.labels import setting
 from ..pipeline import Effect, Param, Values
@@ -29,13 +29,18 @@ def overridable(effect: Effect) -> dict[str, Param]:
 
 def effect_of(item: Any) -> Effect:
     """Of one of the scene's items. A shader's or a look's has the settings within it too."""
+    return _with_settings(item)[0]
+
+
+def _with_settings(item: Any) -> tuple[Effect, dict[str, Setting]]:
     effect, own = values.read(item, is_final=False)
-    if effect.contents:
-        return replace(effect, params=tuple(map(_of_look, look_values.settings(own).values())))
-    return effect
+    if not effect.contents:
+        return effect, {}
+    within = look_values.settings(own)
+    return replace(effect, params=tuple(map(_of_look, within.values()))), within
 
 
-def _of_look(setting: Any) -> Param:
+def _of_look(setting: Setting) -> Param:
     label = f"{' / '.join(setting.path)}: {setting.param.title}"
     return replace(look_values.as_param(setting), label=label)
 
@@ -67,10 +72,9 @@ def draw_setting(layout: UILayout, item: Any, param: Param) -> None:
 
 
 def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
-    effect, own = effect_of(target), values.read(target, is_final=False)[1]
+    effect, within = _with_settings(target)
     params = overridable(effect)
     check_keys(dict(given), list(params))
-    within = look_values.settings(own) if effect.contents else {}
     parsed = {n: field_of(params[n]).parse(params[n], v, Path()) for n, v in given.items()}
     settings = owner.postfx
     target.uid = target.uid or uuid.uuid4().hex  # a script's `effects.add()` gives none

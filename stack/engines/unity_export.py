@@ -6,7 +6,6 @@ import math
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 
 from ...effects import lut
@@ -15,6 +14,7 @@ from ...effects.unity_grade import RANGES, WHEELS
 from ...files.colors import linear_to_srgb, srgb_to_linear
 from ...files.formats import lut_pictures
 from ...files.formats.lut import identity_cube
+from ...host.blend_paths import located
 from ...pipeline import FileData, Values
 from ...pipeline.effect import Layer
 from . import halos, unity_curves, unity_settings, unity_writing
@@ -42,7 +42,7 @@ def _written(out: Outgoing, path: Path) -> Writer:
 
 
 def _path_of(file: FileData) -> Path:
-    return Path(bpy.path.abspath(file.path))
+    return located(file.path)
 
 
 def _to_gamma(light: float) -> float:

@@ -8,7 +8,6 @@ import io
 import zipfile
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
@@ -16,6 +15,7 @@ import bpy
 from bpy.props import StringProperty
 from bpy.types import Context, UILayout
 
+from ...host.blend_paths import from_library, is_relative, located
 from ...host.errors import PostFXError, describe
 from ...pipeline import File, FileData, Param, Space
 from ...pipeline.effect import MAX_EFFECTS
@@ -30,7 +30,7 @@ _unpacked: dict[str, dict[str, bytes]] = {}  # by digest, so that a redraw reads
 
 def _read_file(param: File, path: str, folder: Path | None = None) -> FileData:
     """`path` may start with Blender's "//", or be relative to `folder`."""
-    location = (folder or Path()) / bpy.path.abspath(path)
+    location = located(path, folder)
     try:
         content = read_limited(location, param.max_bytes)
         companions: dict[str, bytes] = {}
@@ -39,7 +39,7 @@ def _read_file(param: File, path: str, folder: Path | None = None) -> FileData:
             companions[name] = read_limited(location.parent / name, room)
     except OSError as error:
         raise PostFXError(describe(error)) from error
-    kept_path = path if path.startswith("//") else str(location.absolute())
+    kept_path = path if is_relative(path) else str(location)
     return _checked(param, _file_data(kept_path, {_MAIN: content, **companions}))
 
 
@@ -78,21 +78,6 @@ def stamp(path: Path) -> tuple[int, int] | None:
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_size
-
-
-def relative(path: Path, folder: Path | None = None) -> str:
-    """To `folder`, or else to the .blend once that is saved."""
-    with suppress(ValueError):  # on another drive
-        if folder or bpy.data.filepath:
-            return bpy.path.relpath(str(path), start=str(folder) if folder else None)
-    return str(path)
-
-
-def from_library(path: str, library: Any) -> str:
-    """A path of that library's data, as it leads from the open .blend."""
-    if not (library and path.startswith("//")):
-        return path
-    return relative(Path(bpy.path.abspath(path, library=library)))
 
 
 def from_bytes(path: str, content: bytes) -> FileData:
@@ -217,7 +202,7 @@ class FileField(Field):
             return None
         try:
             if self.load(param, value.path).digest == value.digest:
-                return bpy.path.abspath(value.path)
+                return str(located(value.path))
         except PostFXError:
             pass
         return embedded(value)

@@ -240,7 +240,12 @@ def test_an_error_names_the_file_that_it_is_in(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "imported", [{"logo": {"PATH": "../logo.png"}}, [{"NAME": "logo", "PATH": "../logo.png"}]]
+    "imported",
+    [
+        {"logo": {"PATH": "../logo.png"}},
+        {"logo": {"PATH": "..\\logo.png"}},
+        [{"NAME": "logo", "PATH": "../logo.png"}],
+    ],
 )
 def test_imported_images_are_upright_and_travel_with_the_shader(scene, tmp_path, imported):
     logo = (SOURCE * 255).astype(np.uint8)

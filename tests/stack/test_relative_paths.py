@@ -1,5 +1,6 @@
 """A shot goes on following the show's look, wherever its .blend or its scene goes."""
 
+import json
 import shutil
 
 import bpy
@@ -55,3 +56,26 @@ def test_they_stay_relative_through_the_clipboards_preset(show):
     (parsed, _) = presets.parse(api.dump_preset(bpy.context.scene)).layers
     assert not parsed.values.file.path.startswith("//")
     assert relative_paths.like(read_layer(item), parsed).values.file.path == item.params.file
+
+
+def test_a_shot_that_was_saved_on_windows_follows_its_files_on_any_system(show):
+    bpy.ops.wm.save_as_mainfile(filepath=str(show / "shots" / "shot.blend"))
+    for item in bpy.context.scene.postfx.effects:
+        item.params.file = item.params.file.replace("../", "..\\")
+    assert paths() == ["//..\\look.cube", "//..\\show.json"]
+    bpy.ops.wm.save_mainfile()
+    api.write_preset(show / "show.json", preset(effect("exposure", stops=2)))
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    look, lut = map(read_layer, bpy.context.scene.postfx.effects)
+    assert look.values.file.stack.layers[0].values.stops == 2
+    assert lut.values.file.content == CUBE.encode()
+    bpy.ops.wm.save_as_mainfile(filepath=str(show / "other.blend"))
+    assert paths() == ["//look.cube", "//show.json"]
+
+
+def test_so_does_a_preset_that_was_written_there(show):
+    (show / "shots" / "own.json").write_text(
+        json.dumps(preset(effect("lut", file="..\\look.cube")))
+    )
+    api.load_preset(bpy.context.scene, api.read_preset(show / "shots" / "own.json"))
+    assert read_layer(bpy.context.scene.postfx.effects[0]).values.file.content == CUBE.encode()

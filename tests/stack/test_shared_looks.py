@@ -220,6 +220,32 @@ def test_a_linked_asset_follows_its_library_and_outlives_it(scene, tmp_path):
     assert stops(reopen(tmp_path)) == [2]
 
 
+@pytest.mark.parametrize("how", ["chosen", "loaded", "loaded twice", "marked"])
+def test_a_deleted_asset_leaves_each_shot_its_last_look(scene, tmp_path, how):
+    asset = api.publish_look("Show", preset(effect("exposure", stops=1)))
+    if how == "chosen":
+        api.add_effect(scene, "look").params.asset = asset
+    elif how == "marked":
+        api.add_effect(scene, "exposure").params.stops = 1
+        bpy.ops.postfx.mark_look(name="Show")
+    for _ in range({"loaded": 1, "loaded twice": 2}.get(how, 0)):
+        api.load_preset(scene, preset(effect("look", asset="Show")))
+    api.override(scene, scene.postfx.effects[0], **{"Exposure.mix": 0.5})
+    bpy.data.objects.remove(asset)
+    assert stops(scene) == [1]
+    assert snapshot(reopen(tmp_path)).written_out[0].mix == 0.5
+
+
+def test_that_copy_follows_the_asset_and_those_in_it_and_goes_when_it_is_taken_out(scene):
+    api.publish_look("Base", preset(effect("exposure", stops=1)))
+    show = api.publish_look("Show", preset(effect("look", asset="Base")))
+    api.load_preset(scene, preset(*[effect("look", asset="Show")] * 2))
+    base = api.publish_look("Base", preset(effect("exposure", stops=2)))
+    scene.postfx.effects[1].params.asset = None
+    bpy.data.batch_remove([show, base])
+    assert stops(scene) == [2]
+
+
 def test_a_picture_is_tone_mapped_once(scene, saved):
     mapper, brighter = effect("tone_map", method="reinhard"), effect("exposure", stops=1)
     look = effect("look", file=saved(mapper, brighter))

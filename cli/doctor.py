@@ -12,7 +12,7 @@ import gpu
 import numpy as np
 
 from ..frames import self_check
-from ..host import bundled, gpu_context
+from ..host import bundled, editors, gpu_context
 from ..host.errors import PostFXError
 from ..stack import looks, preset_files
 from ..viewport import direct
@@ -46,7 +46,9 @@ def report() -> Iterator[str]:
 
 def _route() -> str:
     direct.self_test()
-    name, obstacle = route_in_use()
+    viewports = [area for _, area in editors.of_kind("VIEW_3D")]
+    is_in_one = bpy.context.area in viewports
+    name, obstacle = route_in_use(bpy.context.area if is_in_one else next(iter(viewports), None))
     return f"{name} (direct: {obstacle})" if obstacle else name
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -30,7 +31,7 @@ def parse_frames(text: str) -> list[tuple[int, int]]:
 
 
 def find_inputs(names: Sequence[str], default_frame: int) -> list[tuple[int, Path]]:
-    """Files, folders and `####` patterns, each file with its frame number, in frame order.
+    """Files, folders, wildcards and `####` patterns: each file with its frame, in that order.
 
     Files that are not one numbered sequence are counted up in natural order.
     """
@@ -70,6 +71,10 @@ def _expand(path: Path) -> list[Path]:
         if not found:
             raise PostFXError(f"The folder {path} holds no images")
         return found
+    if {"*", "?"} & set(str(path)):  # Windows' shells leave them to the program
+        matches = glob.glob(str(path).replace("[", "[[]"))  # noqa: PTH207
+        if found := [x for match in map(Path, matches) if match.exists() for x in _expand(match)]:
+            return found
     pattern = re.compile(r"-?\d+".join(map(re.escape, _HASHES.split(path.name))))
     siblings = path.parent.iterdir() if path.parent.is_dir() else ()
     found = [file for file in siblings if pattern.fullmatch(file.name)]

@@ -78,8 +78,10 @@ def _own_video_suffix(scene: Scene) -> str | None:
 
 
 def _protect(sources: set[Path], targets: list[Path]) -> None:
-    def identity(path: Path) -> tuple[int, int]:
-        return (path.stat().st_dev, path.stat().st_ino)
+    def identity(path: Path) -> object:
+        """Some of Windows' network and cloud drives give every file the number 0."""
+        status = path.stat()
+        return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 
     originals = set(map(identity, sources))
     for target, uses in Counter(targets).items():

@@ -11,7 +11,7 @@ import numpy as np
 from ..host.arrays import PixelArray
 from ..host.bundled import open_image_io
 from ..host.errors import PostFXError
-from . import color_tags, colors, image_files, png_chunks, windows
+from . import color_tags, colors, exr_windows, image_files, png_chunks
 from .color_tags import LINEAR, SPACES, ColorSpace
 from .image_files import Part
 from .layers import Channel, Layers
@@ -56,8 +56,8 @@ class Original:
         self._is_straight = spec.get_int_attribute("oiio:UnassociatedAlpha") == 1
         self._turn = _ORIENTATIONS.get(spec.get_int_attribute("Orientation"), (1, 1, 0))
 
-        self._window = windows.union(windows.display(spec), *map(windows.data, parts))
-        self._placed = [windows.placed(part, self._window) for part in parts]
+        self._window = exr_windows.union(exr_windows.display(spec), *map(exr_windows.data, parts))
+        self._placed = [exr_windows.placed(part, self._window) for part in parts]
         has_passes = any("." in name or name == "Z" for name in spec.channelnames)
         is_layered = len(parts) > 1 or spec.nchannels > 4 or (has_passes and spec.nchannels > 1)
         self.layers = Layers(self._placed) if is_layered else None
@@ -68,7 +68,7 @@ class Original:
     @property
     def frame(self) -> tuple[int, int, int, int]:
         """The display window within the views."""
-        x, y, width, height = windows.inside(windows.display(self.spec), self._window)
+        x, y, width, height = exr_windows.inside(exr_windows.display(self.spec), self._window)
         return (y, x, height, width) if self._turn[2] else (x, y, width, height)
 
     def write(self, path: Path, views: Mapping[str, PixelArray]) -> None:
@@ -86,7 +86,7 @@ class Original:
                     parts[index] = Part(parts[index].spec, parts[index].pixels.copy())
                 parts[index].pixels[..., channel] = values[..., component]
         parts = [
-            was if part is placed else windows.shrunk(part, placed, windows.data(was))
+            was if part is placed else exr_windows.shrunk(part, placed, exr_windows.data(was))
             for part, placed, was in zip(parts, self._placed, self._parts, strict=True)
         ]
         if compression := _LOSSY.get(path.suffix.lower()):

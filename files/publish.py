@@ -19,10 +19,10 @@ PROBE_BYTES = 2**16
 
 
 def publish(content: IO[bytes], target: Path, makes_folder: bool = False) -> None:
-    """Copy beside `target`, then rename. After a kill, the next run takes over the hidden part."""
+    """Copy beside `target`, then rename. After a kill, the next run takes over the part."""
     with suppress(OSError):  # writing will name the cause
         target = Path(os.path.realpath(target)) if target.is_symlink() else target
-    part = target.with_name(f".{target.name}.part")
+    part = target.with_name(f"{target.name}.part")  # Samba would keep a dot's file hidden for good
     try:
         if makes_folder:
             target.parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +74,7 @@ def _publish_file(file: Path, target: Path) -> None:
 
 def check_writable(folder: Path) -> None:
     """Not with `tempfile`, which on Windows takes a refusal for a clash and tries on and on."""
-    probe = folder / f".{uuid.uuid4().hex}.part"
+    probe = folder / f"{uuid.uuid4().hex}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         probe.write_bytes(bytes(PROBE_BYTES))  # a full disk still takes an empty file

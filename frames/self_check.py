@@ -14,7 +14,7 @@ import numpy as np
 from ..effects import EFFECTS
 from ..host import gpu_context, temporary
 from ..host.arrays import PixelArray
-from ..host.errors import PostFXError
+from ..host.errors import describe
 from ..pipeline import Input
 from ..pipeline.effect import Stack
 from ..pipeline.frame import BACKGROUND_DEPTH, Camera, Frame
@@ -38,8 +38,8 @@ def faults() -> Iterator[tuple[str, str]]:
     for kind, stored in json.loads(STORED.read_text(encoding="utf-8")).items():
         try:
             yield kind, difference(fingerprint(kind), stored)
-        except PostFXError as error:
-            yield kind, str(error)
+        except Exception as error:  # a driver's refusal can be of any kind
+            yield kind, describe(error)
 
 
 def difference(found: list[float], stored: list[float]) -> str:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..files.exr_windows import resized
 from ..files.image_files import Part
 from ..files.layers import Layers
-from ..files.windows import resized
 from ..host.arrays import PixelArray
 from ..pipeline import Size
 from ..pipeline.frame import Box

@@ -9,8 +9,9 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 _TERMINAL_COLOR = re.compile(r"\x1b\[[0-9;]*m")
 
@@ -26,20 +27,11 @@ def say(line: str, is_error: bool = False) -> None:
 def captured_console() -> Iterator[io.StringIO]:
     """Once the block has ended, the buffer holds what it would have printed."""
     printed = io.StringIO()
-    saved = {}
     with tempfile.TemporaryFile() as file:
-        _flush()
-        for descriptor in (1, 2):
-            with suppress(OSError):  # Blender can run with no console
-                saved[descriptor] = os.dup(descriptor)
-                os.dup2(file.fileno(), descriptor)
         try:
-            yield printed
+            with _redirected(1, file), _redirected(2, file):
+                yield printed
         finally:
-            _flush()
-            for descriptor, original in saved.items():
-                os.dup2(original, descriptor)
-                os.close(original)
             file.seek(0)
             printed.write(_TERMINAL_COLOR.sub("", file.read().decode(errors="replace")))
 
@@ -48,25 +40,50 @@ class HeldOutput:
     """Holds back standard output, to pass it on without the lines that `is_dropped` chooses."""
 
     def __init__(self, path: Path, is_dropped: Callable[[bytes], bool]) -> None:
-        self._is_dropped = is_dropped
-        _flush()
-        self._console = os.dup(1)
+        self._is_dropped, self._held = is_dropped, ExitStack()
         with path.open("wb") as writer:  # with a position of its own: any thread may print
-            os.dup2(writer.fileno(), 1)
-        self._file = path.open("rb", buffering=0)
+            self._console = self._held.enter_context(_redirected(1, writer))
+        self._file = self._held.enter_context(path.open("rb", buffering=0))
 
     def pass_on(self) -> None:
         _flush()
         text = self._file.read()
         kept = (line for line in text.splitlines(keepends=True) if not self._is_dropped(line))
-        with suppress(OSError), open(self._console, "wb", closefd=False) as console:
-            console.writelines(kept)
+        if self._console is not None:
+            with suppress(OSError), open(self._console, "wb", closefd=False) as console:
+                console.writelines(kept)
 
     def close(self) -> None:
-        self.pass_on()
-        os.dup2(self._console, 1)
-        os.close(self._console)
-        self._file.close()
+        with self._held:
+            self.pass_on()
+
+
+@contextmanager
+def _redirected(descriptor: int, file: IO[bytes]) -> Iterator[int | None]:
+    """Gives a descriptor for where it led before; None if Blender runs with no console."""
+    _flush()
+    with ExitStack() as undo:
+        console = None
+        with suppress(OSError):
+            _spare_python(descriptor)
+            console = os.dup(descriptor)
+            undo.callback(os.close, console)
+            os.dup2(file.fileno(), descriptor)
+            undo.callback(os.dup2, console, descriptor)
+        undo.callback(_flush)
+        yield console
+
+
+def _spare_python(descriptor: int) -> None:
+    """In Windows' console any `print` raises while its descriptor is a file, so it gets another."""
+    name = "stdout" if descriptor == 1 else "stderr"
+    stream = getattr(sys, name)
+    buffer = getattr(stream, "buffer", None)
+    kind: Any = type(getattr(buffer, "raw", buffer))
+    if kind.__name__ == "_WindowsConsoleIO" and stream.fileno() == descriptor:
+        stream.flush()
+        own = io.BufferedWriter(kind(os.dup(descriptor), "w"))
+        setattr(sys, name, io.TextIOWrapper(own, "utf-8", stream.errors, line_buffering=True))
 
 
 def _flush() -> None:

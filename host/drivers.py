@@ -10,6 +10,7 @@ import sys
 from contextlib import ExitStack
 from ctypes import byref, c_char_p, c_int, c_uint, c_void_p
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import bpy
@@ -22,10 +23,16 @@ def is_usable() -> bool:
     if sys.platform == "darwin":
         return True  # Metal is part of the system, and Blender checks it without a crash
     is_windows = sys.platform == "win32"
-    prefers_vulkan = bpy.context.preferences.system.gpu_backend == "VULKAN" or "vulkan" in sys.argv
-    if prefers_vulkan and _has_vulkan("vulkan-1" if is_windows else "libvulkan.so.1"):
+    if _wanted_backend() == "VULKAN" and _has_vulkan(
+        "vulkan-1" if is_windows else "libvulkan.so.1"
+    ):
         return True
     return has_wgl() if is_windows else _has_egl()
+
+
+def _wanted_backend() -> str:
+    asked = [value for flag, value in pairwise(sys.argv) if flag == "--gpu-backend"]
+    return asked[-1].upper() if asked else bpy.context.preferences.system.gpu_backend
 
 
 def _integers(*values: int) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
 import itertools
 import os
@@ -116,9 +117,7 @@ def replace(scene: Scene, write: Writer) -> None:
     That drops the metadata, and makes a render under way copy the scene's settings again.
     """
     with temporary.folder() as folder:
-        path = folder / _cache_name(scene)
-        path.parent.mkdir(parents=True, exist_ok=True)  # a scene's name may hold a slash
-        write(path)
+        write(_cache_file(scene, folder))
         if not _open_cached(scene, folder):
             raise PostFXError(f'Blender did not take the finished frame of "{scene.name}"')
     image().update_tag()
@@ -176,8 +175,20 @@ def _open_cached(scene: Scene, folder: Path) -> bool:
     return "cannot read" not in printed.getvalue().lower()
 
 
-def _cache_name(scene: Scene) -> str:
+def _cache_file(scene: Scene, folder: Path) -> Path:
+    """Under the one name that Blender looks for."""
     blend = bpy.data.filepath
     digest = hashlib.md5(os.fsencode(blend), usedforsecurity=False).hexdigest()
     stem, digest = (Path(blend).stem, digest) if blend else ("UNSAVED", "0" * 32)
-    return f"cached_RR_{stem}_{scene.name}_{digest}.exr"
+    path = folder / f"cached_RR_{stem}_{scene.name}_{digest}.exr"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)  # a scene's name may hold a slash
+        path.touch()
+    except OSError as error:
+        if error.errno not in (errno.EINVAL, errno.ENAMETOOLONG, errno.ENOENT):
+            raise
+        raise PostFXError(
+            f'Blender takes the finished frame from a file that is named after "{scene.name}" and '
+            'its .blend, and this system refuses that name. Use shorter ones, without <>:"|?*'
+        ) from error
+    return path

@@ -18,6 +18,8 @@ class POSTFX_OT_copy_diagnostics(Action):
 
     def act(self, context: Context) -> None:
         lines: list[str] = []
+        if context.window:
+            context.window.cursor_set("WAIT")  # until the next event
         try:
             lines.extend(doctor.report())
         except Exception as error:  # whatever stops it belongs in the report

@@ -14,6 +14,7 @@ BUNDLED = Path(__file__).parent.parent / "looks"
 
 _ACRONYMS = ("vhs", "crt")
 _NOT_IN_FILE_NAMES = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
+_DEVICES = re.compile(r"^(?=(?:CON|PRN|AUX|NUL|COM\d|LPT\d) *(?:\.|$))", re.IGNORECASE)  # Windows'
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def own_look(title: str) -> Look:
     name = _NOT_IN_FILE_NAMES.sub("_", title).strip(" .")[:100]
     if not name:
         raise PostFXError("The look needs a name")
-    return Look(_user_folder() / f"{name}.json")
+    return Look(_user_folder() / f"{_DEVICES.sub('_', name)}.json")
 
 
 def _user_folder() -> Path:

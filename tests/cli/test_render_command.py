@@ -2,7 +2,6 @@
 
 import os
 import re
-import signal
 import subprocess
 import time
 from pathlib import Path
@@ -14,6 +13,7 @@ import pytest
 from bl_ext.user_default.postfx import api
 from support import scenes
 from support.pictures import effect, preset, to_srgb
+from support.platforms import needs_linux
 from support.scenes import blender, names, read, refused
 
 POSTFX = ("--command", "postfx")
@@ -168,7 +168,7 @@ def test_after_a_kill_the_frames_are_whole_and_a_rerun_finishes(shot, tmp_path):
     ) as process:
         while not (out / "0003.png").exists() and process.poll() is None:
             time.sleep(0.005)
-        process.send_signal(signal.SIGKILL)
+        process.kill()
     assert 3 <= len(frames(out)) < 40
     blender(file, "-a")
     assert len(names(out)) == 40
@@ -176,14 +176,16 @@ def test_after_a_kill_the_frames_are_whole_and_a_rerun_finishes(shot, tmp_path):
         assert picture[0, 0, 0] == pytest.approx(to_srgb(0.1), abs=1 / 255)
 
 
+@needs_linux
 def test_a_full_disk_fails_and_leaves_the_finished_frames(shot, tmp_path):
     api.add_effect(shot, "bloom")
     (tmp_path / "out").mkdir()
-    (tmp_path / "out" / ".0003.png.part").symlink_to("/dev/full")
+    (tmp_path / "out" / "0003.png.part").symlink_to("/dev/full")
     assert "No space left" in refused(scenes.save(tmp_path), "-a")
     assert names(tmp_path / "out") == list(frames(tmp_path / "out")) == ["0001.png", "0002.png"]
 
 
+@needs_linux
 def test_a_folder_that_cannot_be_written_is_refused_before_rendering(shot, tmp_path):
     api.add_effect(shot, "bloom")
     done = blender(scenes.save(tmp_path), "-o", "/proc/", "-a", status=1)
@@ -217,6 +219,7 @@ def test_bad_options_get_one_line(shot, tmp_path, options, cause):
     assert names(tmp_path / "out") == []
 
 
+@needs_linux
 def test_with_no_driver_it_says_what_to_install(shot, tmp_path):
     api.add_effect(shot, "bloom")
     environment = os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": str(tmp_path / "none.json")}
@@ -300,6 +303,7 @@ bpy.app.handlers.render_post.append(note)
 """
 
 
+@needs_linux
 def test_memory_stays_flat_over_500_frames(shot, tmp_path):
     api.load_preset(shot, preset(effect("trails"), effect("bloom")))
     shot.frame_end, shot.cycles.samples, shot.render.use_persistent_data = 500, 1, True

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from support.platforms import needs_linux
 from support.scenes import refused
 
 
@@ -13,11 +14,13 @@ from support.scenes import refused
     ],
     ids=["old", "software"],
 )
+@needs_linux
 def test_an_opengl_too_old_for_blender_gets_one_line(lacking):
     line = refused("--command", "postfx", "doctor", env=os.environ | lacking)
     assert "OpenGL 4.3" in line
 
 
+@needs_linux
 def test_so_does_vulkan_with_no_device_and_no_opengl_to_fall_back_on(tmp_path):
     none = str(tmp_path / "none.json")
     environment = os.environ | {"VK_DRIVER_FILES": none, "__EGL_VENDOR_LIBRARY_FILENAMES": none}

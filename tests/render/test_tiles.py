@@ -1,6 +1,5 @@
 """A border that goes into a file equals its part of the whole frame."""
 
-import resource
 from pathlib import Path
 
 import bpy
@@ -10,6 +9,7 @@ import pytest
 from bl_ext.user_default.postfx import api, cli
 from support import scenes
 from support.pictures import effect, preset
+from support.platforms import needs_linux
 from support.scenes import card, channels, read, rendered
 
 SPREADING = preset(effect("bloom", radius=12), effect("fog"), effect("gaussian_blur", radius=9))
@@ -106,7 +106,10 @@ def test_apply_joins_raw_tiles_and_names_one_that_is_missing(shot, tmp_path, cap
     assert "0002.exr lies among raw tiles" in capsys.readouterr().err
 
 
+@needs_linux
 def test_a_frame_too_large_for_memory_is_refused_at_once_and_renders_in_tiles(shot, tmp_path):
+    import resource
+
     shot.render.resolution_x = shot.render.resolution_y = 16000
     limits = resource.getrlimit(resource.RLIMIT_AS)
     held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()

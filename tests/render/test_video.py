@@ -14,6 +14,7 @@ from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host import temporary
 from support import scenes
 from support.pictures import to_srgb
+from support.platforms import needs_linux
 from support.scenes import names
 
 # After five frames it says so, and waits to be stopped.
@@ -57,8 +58,10 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "SIGINT"])
+@needs_linux
 def test_a_stopped_render_leaves_a_video_of_its_frames_and_nothing_else(shot, tmp_path, how):
+    how = signal.Signals[how]
     (tmp_path / "temp").mkdir()
     arguments = (scenes.save(tmp_path), "--python-expr", PAUSE, "-a", "-o", "//later/", "-a")
     environment = os.environ | {"TMPDIR": str(tmp_path / "temp")}
@@ -77,6 +80,7 @@ def test_a_stopped_render_leaves_a_video_of_its_frames_and_nothing_else(shot, tm
     assert [x for x in (tmp_path / "temp").rglob("*") if x.is_file()] == []
 
 
+@needs_linux
 def test_temporary_use_does_not_grow_and_follows_the_preference(shot, tmp_path):
     paths = bpy.context.preferences.filepaths
     shot.render.ffmpeg.format, shot.render.ffmpeg.codec, shot.frame_end = "MKV", "FFV1", 40
@@ -103,6 +107,7 @@ def test_temporary_use_does_not_grow_and_follows_the_preference(shot, tmp_path):
     assert complete == [video.read_bytes()]
 
 
+@needs_linux
 def test_a_dead_encoder_stops_the_render_at_once(shot):
     frames = []
 
@@ -118,6 +123,7 @@ def test_a_dead_encoder_stops_the_render_at_once(shot):
     assert frames == [1, 2]
 
 
+@needs_linux
 def test_a_full_disk_stops_the_render_and_is_named(shot, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "a.mp4").symlink_to("/dev/full")

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -131,7 +132,7 @@ def blender(*arguments, status=0, **options):
 
 
 def flush_console():
-    ctypes.CDLL(None).fflush(None)
+    ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
 
 
 def refused(*arguments, **options):

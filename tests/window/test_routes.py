@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.cli import doctor
 from bl_ext.user_default.postfx.pipeline.counters import counters
 from bl_ext.user_default.postfx.viewport import report, routes
 from bl_ext.user_default.postfx.viewport.routes import Route
@@ -104,6 +105,22 @@ def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_sce
     count = window.redraws()
     yield from window.until(lambda: window.redraws() > count + 2)
     assert state().painter.route is Route.GRAB
+
+
+def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch):
+    monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
+    monkeypatch.setattr(doctor, "_TIMED_SIZE", (32, 18))
+    monkeypatch.setattr(doctor.self_check, "faults", lambda: [])  # tests/cli has them
+    window.preferences().use_direct_route = space().overlay.show_overlays = False
+    api.load_preset(small_scene, preset(effect("exposure", stops=1)))
+    for _ in range(2):
+        space().region_3d.view_distance += 1
+        yield from settle(0.55)
+        yield from settle(0.1)
+    assert state().painter.route is Route.OFFSCREEN
+    with window.in_viewport():
+        bpy.ops.postfx.copy_diagnostics()
+    assert "route: Drawn again off screen (direct: turned" in bpy.context.window_manager.clipboard
 
 
 def traffic_of_a_redraw():

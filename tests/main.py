@@ -18,6 +18,8 @@ given = [*sys.argv[sys.argv.index("--") + 1 :], f"--confcutdir={TESTS}"]
 names_tests = any(Path(argument.partition("::")[0]).exists() for argument in given)
 
 if bpy.app.background:
+    # With many shaders and small pictures, llvmpipe's optimiser costs far more than it saves.
+    os.environ.setdefault("GALLIVM_PERF", "nopt")
     chosen = [] if names_tests else [str(TESTS)]
     elsewhere = [f"--ignore={TESTS / folder}" for folder in ("window", "wheels", "godot")]
     sys.exit(pytest.main([*chosen, *elsewhere, *given], plugins=[watchdog]))

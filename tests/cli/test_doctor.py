@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import cli
+from bl_ext.user_default.postfx.cli import doctor
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.frames import self_check
 
@@ -36,6 +37,7 @@ def test_it_names_an_effect_that_is_wrong_and_fails(monkeypatch, tmp_path, capfd
     halved = {"exposure": [value / 2 for value in STORED["exposure"]], "fog": STORED["fog"]}
     (tmp_path / "other.json").write_text(json.dumps(halved))
     monkeypatch.setattr(self_check, "STORED", tmp_path / "other.json")
+    monkeypatch.setattr(doctor, "_TIMED_SIZE", (64, 36))  # the first test has the real one
     assert cli.main(["doctor"]) == 1
     printed = capfd.readouterr()
     assert "  exposure: off by 100%" in printed.out and "Effects: 1 of 2 " in printed.out

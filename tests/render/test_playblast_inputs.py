@@ -17,7 +17,7 @@ RED = (1, 0, 0)
 
 @pytest.fixture
 def capture(scene):
-    scenes.stage(scene, (192, 128), EEVEE).eevee.use_shadows = False
+    scenes.stage(scene, (192, 128), EEVEE)
     space, region = saved_view()
     space.shading.light = "FLAT"
     made = PlayblastCapture(scene, space, region, None)

@@ -44,6 +44,12 @@ def card(scene, name, x, y, distance, half_size, color, strength=1.0):
     return made
 
 
+def spare_eevee(scene):
+    """Shadows and the world's probe take a software driver 5 s a frame, however small that is."""
+    scene.eevee.use_shadows, scene.eevee.shadow_pool_size = False, "16"
+    scene.eevee.gi_cubemap_resolution = scene.world.probe_resolution = "128"
+
+
 def stage(scene, size=(64, 48), engine="CYCLES"):
     """Only a grey world, and a camera at the origin that sees 1 unit across per unit away."""
     for old in list(scene.objects):
@@ -62,6 +68,7 @@ def stage(scene, size=(64, 48), engine="CYCLES"):
     scene.cycles.samples = scene.cycles.preview_samples = 4
     scene.eevee.taa_render_samples = scene.eevee.taa_samples = 4
     scene.cycles.use_denoising = False
+    spare_eevee(scene)
     scene.display.shading.light = "FLAT"
     scene.view_settings.view_transform = "Standard"
     scene.frame_start, scene.frame_end = 1, 3

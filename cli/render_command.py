@@ -59,9 +59,9 @@ def _render_range(scene: Scene, start: int, raw_only: bool, is_one_file: bool) -
     order = Order(frames, path=path, raw_only=raw_only, overwrites=is_one_file)
     orders = [order] if raw_only else run_up.with_run_ups(scene, run_up.split(scene, order), start)
     for part in orders:
-        render = launch(scene, replace(part, is_shown=False))
-        if render.error or render.is_cancelled:
-            raise render.error or PostFXError("The render was cancelled")
+        steps = launch(scene, replace(part, is_shown=False)).steps
+        if steps.error or steps.is_cancelled:
+            raise steps.error or PostFXError("The render was cancelled")
 
 
 def _playblast(scene: Scene, shading: str, start: int, is_one_file: bool) -> None:

@@ -40,7 +40,7 @@ class POSTFX_OT_render(Operator):
                 bpy.ops.render.render(mode, animation=self.animation)
             else:  # Blender names a saved still after the output path alone: "/tmp/.png"
                 order = Order(path=frame_path(scene, scene.frame_current))
-                if error := launch(scene, order, as_job=mode == "INVOKE_DEFAULT").error:
+                if error := launch(scene, order, as_job=mode == "INVOKE_DEFAULT").steps.error:
                     raise error
         except (RuntimeError, PostFXError) as error:
             self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())

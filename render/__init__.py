@@ -22,7 +22,7 @@ def unregister() -> None:
     edit_preview.unregister()
     editor_cover.unregister()
     for render in renders:
-        render.error = render.error or PostFXError("PostFX was disabled")
+        render.steps.note(PostFXError("PostFX was disabled"))
     if _unhook():
         bpy.app.timers.register(_unhook, persistent=True)
 

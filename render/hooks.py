@@ -64,7 +64,7 @@ def _on_init(others: Others, script: FrameType | None, scene: Scene, *_: object)
         renders[-1].on_init(others, None)
         return
     caller = Caller.of(script)
-    if renders and renders[-1].is_in_frame:
+    if renders and renders[-1].work.is_in_frame:
         if strips := _strips_with(scene):
             strips.on_init(scene)
         return
@@ -86,7 +86,7 @@ def _on_init(others: Others, script: FrameType | None, scene: Scene, *_: object)
 
 @_before_others("render_pre")
 def _on_pre(others: Others, script: FrameType | None, scene: Scene, *_: object) -> None:
-    is_strip = (renders and renders[-1].is_in_frame) or _is_for_preview(scene, script)
+    is_strip = (renders and renders[-1].work.is_in_frame) or _is_for_preview(scene, script)
     if strips := _strips_with(scene):
         strips.on_pre(others)
     elif render := _render_of(scene) or (not is_strip and _begin(scene, script)):
@@ -100,7 +100,7 @@ def _on_frame_change(
 ) -> None:
     if render := _render_of(scene):
         render.on_frame_change(others, depsgraph)
-    elif renders and renders[-1].is_in_frame:
+    elif renders and renders[-1].work.is_in_frame:
         if strips := _strips_with(scene):
             strips.on_evaluation(others, depsgraph)
     elif depsgraph and depsgraph.mode == "RENDER" and bpy.app.background and _is_unhooked():
@@ -111,7 +111,7 @@ def _on_frame_change(
 
 @_before_others("render_stats")
 def _on_stats(others: Others, _: object, text: object = None, *__: object) -> None:
-    if renders and renders[-1].is_in_frame:
+    if renders and renders[-1].work.is_in_frame:
         renders[-1].on_stats(others, text)
 
 
@@ -211,8 +211,8 @@ def _render_of(scene: Scene) -> Render | None:
 
 def _strips_with(scene: Scene) -> SceneStrips | None:
     """Those of the edit under way, if its sequencer is rendering `scene`."""
-    is_strip = renders and renders[-1].is_in_frame and scene in renders[-1].strips
-    return renders[-1].strips if is_strip else None
+    is_strip = renders and renders[-1].work.is_in_frame and scene in renders[-1].work.strips
+    return renders[-1].work.strips if is_strip else None
 
 
 def _is_for_preview(scene: Scene, script: FrameType | None) -> bool:
@@ -244,11 +244,11 @@ def _begin(scene: Scene, script: FrameType | None) -> Render | None:
 
     def on_return() -> None:
         render.let_go()
-        if render.error:
-            raise script_call.fail(f"PostFX: {render.error}")
+        if render.steps.error:
+            raise script_call.fail(f"PostFX: {render.steps.error}")
 
     def on_interrupt() -> None:
-        render.is_cancelled = True
+        render.steps.is_cancelled = True
 
     if script and render.caller is Caller.SCRIPT:
         script_call.on_return(script, on_return, on_interrupt)

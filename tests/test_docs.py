@@ -29,6 +29,18 @@ def test_every_link_and_picture_exists(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
+def test_every_source_file_and_heading_that_a_page_names_exists(page):
+    text, sources = page.read_text(), [x.as_posix() for x in ROOT.glob("[!.]*/**/*.*")]
+    sources += [x.as_posix() for x in ROOT.iterdir()]
+    named = re.findall(r"`([\w/]+\.(?:py|glsl))`", text)
+    assert [x for x in named if not any(path.endswith(f"/{x}") for path in sources)] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#([^)]+)\)", text):
+        other = (page.parent / target).read_text() if target else text
+        titles = re.findall(r"(?m)^#+ (.*)", other.lower())
+        assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in titles]
+
+
 def test_the_example_effect_is_one_that_the_suite_checks():
     page = (ROOT / "docs" / "add-an-effect.md").read_text()
     for language, file in (("python", "effects/exposure.py"), ("glsl", "shaders/exposure.glsl")):

@@ -4,12 +4,13 @@ import math
 
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Phase, Unit, Values
 from ..pipeline.gaussian import convolve, gaussian, narrow_gaussian
-from .shared.glow import BELOW_THRESHOLD, glow, highlights, soft_limit_param, tamed, threshold_param
+from .shared.glow import BELOW_THRESHOLD, glow_across, soft_limit_param, tamed, threshold_param
 from .shared.reduced import enlarge, shrink, whole_factor
 
 _OCTAVES = (3.0, 3.0, 2.0, 1.0)
 _RESAMPLING = math.sqrt(3 / 8)  # the sigma of the way down and up again, in small texels
 _SPOT = 8.0  # reference pixels; the sigma over which a light is weighed against the limit
+_SKY = 120.0  # and that of its backdrop
 # Beside the line lie shorter, fainter ones: their distances in thicknesses, and their shares.
 _FLANKS = ((0.9, 0.24), (1.9, 0.1), (3.4, 0.11), (5.6, 0.05))
 _FLANK_LENGTH = 0.3
@@ -20,12 +21,13 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     factor = whole_factor(2 ** math.floor(math.log2(max(sigma / _RESAMPLING, 1.0))))
     spent = _RESAMPLING**2 if factor > 1 else 0.0
     up, across = (math.sqrt(max((s / factor) ** 2 - spent, 0.0)) for s in (sigma, p.length / 3))
-    light = shrink(fx, highlights(fx, image), factor)
-    light = tamed(fx, light, gaussian(fx, light, _SPOT * fx.scale / factor))
+    light = shrink(fx, fx.draw("anamorphic_streaks_light", color=image), factor)
+    spot, sky = (gaussian(fx, light, width * fx.scale / factor) for width in (_SPOT, _SKY))
+    light = tamed(fx, light, fx.draw("anamorphic_streaks_level", spot=spot, sky=sky))
     light = narrow_gaussian(fx, light, up, (0, 1))
-    streaks = glow(fx, light, 3 * across, _OCTAVES, across=True)
+    streaks = glow_across(fx, light, 3 * across, _OCTAVES)
     if p.taper:
-        short = glow(fx, light, 3 * across * _FLANK_LENGTH, _OCTAVES[:2], across=True)
+        short = glow_across(fx, light, 3 * across * _FLANK_LENGTH, _OCTAVES[:2])
         taps = [(distance * p.thickness / factor, share) for distance, share in _FLANKS]
         flanks = convolve(fx, short, 0.0, taps, (0, 1))
         streaks = fx.draw("lib/core:blend", before=streaks, after=flanks, amount=p.taper / 2)
@@ -64,7 +66,7 @@ EFFECT = Effect(
         ),
     ),
     run=run,
-    reach=lambda p: max(2.5 * p.length, 8 * p.thickness) + 4.5 * _SPOT,
+    reach=lambda p: max(2.5 * p.length, 8 * p.thickness) + 4.5 * _SKY,
     neutral=lambda p: p.intensity == 0,
     spreads_light=True,
     adds_light=True,

@@ -3,25 +3,20 @@
 import math
 
 from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Phase, Unit, Values
+from .shared.reduced import reduced_size, total
 
 _BLOCK = 8  # METER_BLOCK in the shader
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    sums = fx.precise(fx.draw("meter_read", _blocks(image), source=image))
-    while sums.size != (1, 1):
-        sums = fx.precise(fx.draw("meter_sum", _blocks(sums), sums=sums))
-    stops = fx.draw("meter_stops", sums=sums)
+    blocks = fx.precise(fx.draw("meter_read", reduced_size(image.size, _BLOCK), source=image))
+    stops = fx.draw("meter_stops", sums=total(fx, blocks))
     history = fx.history()
     if history.previous:
         seconds = history.frames / fx.fps
         lags = [_lag(seconds, time) for time in (p.brighten_time, p.darken_time)]
         stops = fx.draw("meter_adapt", wanted=stops, previous=history.previous, lags=lags)
     return fx.draw("auto_exposure", color=image, stops=history.keep(fx.precise(stops)))
-
-
-def _blocks(image: Image) -> tuple[int, int]:
-    return (math.ceil(image.width / _BLOCK), math.ceil(image.height / _BLOCK))
 
 
 def _lag(seconds: float, half_life: float) -> float:

@@ -10,7 +10,7 @@ from ..pipeline import Category, Color, Effect, Float, Image, Int, Passes, Phase
 from ..pipeline.gaussian import gaussian
 from .shared.aperture import aperture, aperture_params
 from .shared.glow import BELOW_THRESHOLD, highlights, soft_limit_param, tamed, threshold_param
-from .shared.reduced import enlarge, reduced_size, shrink, spaced_taps, whole_factor
+from .shared.reduced import enlarge, reduced_size, shrink, spaced_taps, total, whole_factor
 
 _WIDEST_APERTURE = 14  # texels of radius; the picture is halved until the aperture is no wider
 _CRISP_UP_TO = 10  # a wider one is blurred, until it is as soft as the next halving will make it
@@ -29,7 +29,11 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     radius, side = widest / texel, 2 * _WIDEST_APERTURE + 1
     # A bell of this sigma is as high as a disc of the same light.
     around = gaussian(fx, light, p.size / texel / math.sqrt(2))
-    light = fx.draw("flare_ghosts_fade", light=tamed(fx, light, around), factor=texel)
+    light = fx.draw("flare_ghosts_fade", light=light, factor=texel)
+    # Ghosts cross the whole frame and pile up, so all lights share the limit.
+    area = math.pi * (p.size / texel) ** 2 / fx.pixel_aspect
+    level = fx.draw("flare_ghosts_level", around=around, sums=total(fx, light), area=area)
+    light = tamed(fx, light, level)
     opening = {"blades": blades, "rotation": rotation, "ratio": ratio, "radius": radius}
     table = fx.draw("flare_ghosts_kernel", (side, side), **opening)
     given = {"source": light, "around": around, "table": table, "radius": radius, "factor": texel}

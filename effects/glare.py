@@ -77,7 +77,8 @@ def _by_picture(fx: Passes, light: Image, p: Values) -> tuple[Image, Image]:
         for side, radius in zip(small.size, radii, strict=True)
     )
     grid = (width, height)
-    weights = fourier.transform(fx, fx.draw("glare_kernel", grid, picture=p.image, radii=radii))
+    picture = {"picture": p.image, "is_straight": p.image.is_straight}
+    weights = fourier.transform(fx, fx.draw("glare_kernel", grid, radii=radii, **picture))
     spectrum = fourier.transform(fx, fx.draw("glare_padded", grid, light=small))
     product = fx.draw("glare_product", grid, spectrum=spectrum, weights=weights)
     spread = fx.draw("glare_cropped", small.size, padded=fourier.transform(fx, product, True))

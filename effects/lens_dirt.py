@@ -21,7 +21,7 @@ _OCTAVES = (2.0, 1.0)
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     if p.image:
-        dirt = fx.draw("lens_dirt_picture", picture=p.image)
+        dirt = fx.draw("lens_dirt_picture", picture=p.image, is_straight=p.image.is_straight)
     else:
         factor = whole_factor(2 * fx.scale)  # it is out of focus, so half size holds all of it
         specks = fx.draw("lens_dirt_made", reduced_size(fx.size, factor), factor=factor)

@@ -25,7 +25,8 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     excess = fx.draw("outline_excess", source=image, **scene)
     edges = fx.draw("outline_edges", excess=excess, **scene)
     if p.use_creases:
-        edges = fx.draw("outline_creases", edges=edges, normal=fx.face_normal, **scene)
+        folded = fx.draw("outline_creases", edges=edges, normal=fx.face_normal, **scene)
+        edges = fx.draw("outline_long_creases", gaps=edges, folded=folded, span=_span(p))
     edges = fx.draw("outline_visible", edges=edges, source=image)
     if mask := fx.mask(p.source_mask, image):
         edges = fx.draw("outline_chosen", edges=edges, mask=mask, **scene)
@@ -38,6 +39,11 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     ink = fx.draw("outline_cover", strokes=strokes)
     fx.attach(ink, image)
     return fx.draw("outline_ink", picture=image, ink=ink)
+
+
+def _span(p: Values) -> int:
+    """In pixels; a crease that ends sooner on both sides is a speck."""
+    return min(round(3 + p.width / 2), 8)
 
 
 EFFECT = Effect(
@@ -111,7 +117,7 @@ EFFECT = Effect(
         ),
     ),
     run=run,
-    reach=lambda p: p.width,
+    reach=lambda p: 1.5 * p.width,
     neutral=lambda p: p.width <= 0 and p.lines_only <= 0,
     needs=(Input.DEPTH,),
     keywords=("toon", "ink", "line art", "cel"),

@@ -3,7 +3,7 @@
 import math
 import random
 
-from ..pipeline import Bool, Category, Effect, Float, Image, Int, Passes, Unit, Values
+from ..pipeline import Bool, Category, Effect, Float, Image, Int, Passes, Phase, Unit, Values
 
 _OCTAVES = (1.0, 2.3, 5.1)  # no multiples of each other, so that they never rest together
 
@@ -54,6 +54,7 @@ EFFECT = Effect(
     label="Shake",
     description="Move the picture as a camera does in the hand, or when it is hit",
     category=Category.LENS,
+    phase=Phase.SHAKE,
     params=(
         Float(
             "strength", 1.0, "Scales the whole shake; animate it for an impact",

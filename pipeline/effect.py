@@ -46,6 +46,7 @@ class Phase(IntEnum):
     SURFACE = auto()
     AIR = auto()
     CAMERA = auto()  # focus, shutter and metering: the last that can trust the scene's depth
+    SHAKE = auto()  # it moves the scene, and not the dirt or the vignette of the lens
     GLARE = auto()
     LENS = auto()
     GRADE = auto()

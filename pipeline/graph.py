@@ -47,6 +47,7 @@ class Borrowed(Image):
     name: str
     size: Size
     fetch: Callable[[], Any] = field(compare=False)
+    is_straight: bool = False  # its colours are not yet multiplied by its alpha
 
 
 class Table(Image):

@@ -34,19 +34,6 @@ vec2 meter_read(vec2 pixel, sampler2D source, vec2 source_size, int metering)
   return sum;
 }
 
-vec2 meter_sum(vec2 pixel, sampler2D sums, vec2 sums_size)
-{
-  ivec2 first = METER_BLOCK * ivec2(pixel);
-  ivec2 end = min(first + METER_BLOCK, ivec2(sums_size));
-  vec2 sum = vec2(0.0);
-  for (int y = first.y; y < end.y; y++) {
-    for (int x = first.x; x < end.x; x++) {
-      sum += texelFetch(sums, ivec2(x, y), 0).xy;
-    }
-  }
-  return sum;
-}
-
 /* The exposure, and how much it counts: nothing, if there was nothing to measure. */
 vec2 meter_stops(vec2 sums, int metering, float compensation, float max_brighten, float max_darken)
 {

@@ -8,6 +8,12 @@ vec4 flare_ghosts_fade(vec4 light, vec2 pixel, float factor)
   return light * inside.x * inside.y;
 }
 
+/* All the frame's light in one ghost; or more, for a light that is fading out at the border. */
+vec4 flare_ghosts_level(vec4 around, sampler2D sums, float area)
+{
+  return max(around, texelFetch(sums, ivec2(0), 0) / area);
+}
+
 /* How far from the centre `offset` lies, where the aperture's outline is all equally far. */
 float flare_ghosts_reach(vec2 offset, int blades, float rotation)
 {

@@ -1,7 +1,8 @@
 #include "lib/fourier.glsl"
+#include "lib/resample.glsl"
 
 /* The mean of the picture over one texel of the kernel. Its longer side spans twice `radii`. */
-vec3 glare_weight(sampler2D picture, vec2 size, vec2 radii, vec2 offset)
+vec3 glare_weight(sampler2D picture, vec2 size, bool is_straight, vec2 radii, vec2 offset)
 {
   vec2 cell = max(size.x, size.y) / (2.0 * radii * size);
   vec2 low = max(0.5 + (offset - 0.5) * cell, 0.0), high = min(0.5 + (offset + 0.5) * cell, 1.0);
@@ -11,17 +12,18 @@ vec3 glare_weight(sampler2D picture, vec2 size, vec2 radii, vec2 offset)
   for (int i = 0; i < taps.x * taps.y; i++) {
     vec2 place = (vec2(float(i % taps.x), float(i / taps.x)) + 0.5) / vec2(taps);
     place = clamp(low + place * extent, 0.5 / size, 1.0 - 0.5 / size);
-    sum += clamp(drop_non_finite(tap(picture, place)).rgb, 0.0, 1e12);
+    sum += clamp(on_black(drop_non_finite(tap(picture, place)), is_straight), 0.0, 1e12);
   }
   return sum * extent.x * extent.y / float(max(taps.x * taps.y, 1));
 }
 
 /* Around the grid's corner. Alpha is turned half round: it asks where a pixel's light goes. */
-vec4 glare_kernel(vec2 pixel, vec2 texel, sampler2D picture, vec2 picture_size, vec2 radii)
+vec4 glare_kernel(
+    vec2 pixel, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight, vec2 radii)
 {
   vec2 offset = floor(pixel) - step(0.5, pixel * texel - 0.25 * texel) / texel;
-  return vec4(glare_weight(picture, picture_size, radii, offset),
-              dot(glare_weight(picture, picture_size, radii, -offset), vec3(1.0)));
+  return vec4(glare_weight(picture, picture_size, is_straight, radii, offset),
+              dot(glare_weight(picture, picture_size, is_straight, radii, -offset), vec3(1.0)));
 }
 
 vec4 glare_padded(vec2 pixel, sampler2D light, vec2 light_size)

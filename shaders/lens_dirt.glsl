@@ -51,9 +51,9 @@ vec4 lens_dirt_made(
   return vec4(dirt, 1.0);
 }
 
-vec4 lens_dirt_picture(vec2 uv, sampler2D picture, vec2 picture_size)
+vec4 lens_dirt_picture(vec2 uv, sampler2D picture, vec2 picture_size, bool is_straight)
 {
-  return vec4(tap_covering(picture, picture_size, uv), 1.0);
+  return vec4(on_black(tap_covering(picture, picture_size, uv), is_straight), 1.0);
 }
 
 vec4 lens_dirt(vec4 color, vec4 light, vec4 dirt, float intensity, vec3 tint)

@@ -119,6 +119,34 @@ vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, s
   return edges;
 }
 
+/* Where facets meet in a corner, or a curve is tight, a few pixels pass for a fold. A crease is
+ * only as strong as the line that leads on from it, through each ring of pixels out to `span`. */
+vec4 outline_long_creases(vec2 pixel, vec4 gaps, sampler2D folded, int span)
+{
+  ivec2 at = ivec2(pixel);
+  vec4 own = texelFetch(folded, at, 0);
+  if (own.x == gaps.x && own.y == gaps.y) {
+    return own;
+  }
+  float support = 1.0;
+  for (int ring = 2; ring <= span && support > 0.0; ring++) {
+    vec2 most = vec2(0.0);
+    for (int i = -ring; i < ring; i++) {
+      most = max(most, abs(fetch_clamped(folded, at + ivec2(i, -ring)).xy));
+      most = max(most, abs(fetch_clamped(folded, at + ivec2(ring, i)).xy));
+      most = max(most, abs(fetch_clamped(folded, at + ivec2(-i, ring)).xy));
+      most = max(most, abs(fetch_clamped(folded, at + ivec2(-ring, -i)).xy));
+    }
+    support = min(support, max(most.x, most.y));
+  }
+  for (int i = 0; i < 2; i++) {
+    bool is_kept = own[i] != gaps[i] && support > abs(gaps[i]);
+    own[i] = is_kept ? min(own[i], support) : gaps[i];
+    own[2 + i] = is_kept ? own[2 + i] : gaps[2 + i];
+  }
+  return own;
+}
+
 /* A silhouette belongs to the nearer thing, and a fold to both its faces. The mask's own edge is
  * soft, so it is read one pixel further in, unless the nearer thing ends there again. */
 vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D mask,

@@ -9,6 +9,7 @@ from itertools import pairwise
 from ...pipeline import Float, Image, Passes, Size
 
 BELOW_THRESHOLD = "No light in this view passes its Threshold"
+_MARGIN = 4  # texels; no level's light gets further past the picture
 
 
 def threshold_param(default: float) -> Float:
@@ -42,17 +43,16 @@ def glow(
     radius: float,
     octaves: Sequence[float],
     *,
-    across: bool = False,
     halved: Image | None = None,
 ) -> Image:
-    """`light` spread out all round, or only `across`, with its sum kept.
+    """`light` spread out all round, with its sum kept.
 
     `octaves` weighs bells that reach `radius` pixels (three sigmas), half as far, and so on.
     `halved` is the pyramid's first level, from an effect that has a quicker way to it.
     """
     aspect = fx.pixel_aspect
-    if across or aspect == 1:
-        return _pyramid(fx, light, radius / aspect, octaves, across, halved)
+    if aspect == 1:
+        return _pyramid(fx, light, radius, octaves, halved)
     # A pyramid is round in its own texels, so those are made square.
     size = (
         max(round(light.width * min(aspect, 1)), 1),
@@ -60,8 +60,36 @@ def glow(
     )
     factor, axis = (light.width / size[0], light.height / size[1]), (aspect < 1, aspect > 1)
     square = fx.draw("lib/resample:squeeze", size, source=light, axis=axis, ratio=max(factor))
-    spread = _pyramid(fx, square, radius / factor[1], octaves, across, None)
+    spread = _pyramid(fx, square, radius / factor[1], octaves, None)
     return fx.draw("lib/resample:enlarge_linear", light.size, source=spread, factor=factor, shift=0)
+
+
+def glow_across(fx: Passes, light: Image, radius: float, octaves: Sequence[float]) -> Image:
+    """As `glow`, along the rows alone. What passes the picture's sides is gone.
+
+    Mirrored there, a line would swell again toward the side.
+    """
+    weights = _level_weights(radius / fx.pixel_aspect / 3, octaves)
+    margins = [0] + [_MARGIN] * (len(weights) - 1)
+
+    def step(source: Image, old: int, new: int, offset: float) -> Image:
+        size = (math.ceil(light.width / 2**new) + 2 * margins[new], light.height)
+        scale = 2.0 ** (new - old)
+        place = {"scale": scale, "shift": margins[old] - scale * margins[new], "offset": offset}
+        return fx.draw("lib/glow:glow_step_across", size, source=source, **place)
+
+    levels = [light]
+    for level in range(1, len(weights)):
+        levels.append(step(levels[-1], level - 1, level, 1.75 if level > 1 else 1.0))
+    total = levels[-1]
+    for level in reversed(range(len(levels) - 1)):
+        if level:
+            total = step(total, level + 1, level, 1.0)
+        else:
+            place = {"factor": (2, 1), "shift": (_MARGIN, 0)}
+            total = fx.draw("lib/resample:enlarge_linear", light.size, source=total, **place)
+        total = _joined(fx, total, levels[level], weights[level:])
+    return total
 
 
 def half_of(light: Image) -> Size:
@@ -70,42 +98,35 @@ def half_of(light: Image) -> Size:
 
 
 def _pyramid(
-    fx: Passes,
-    light: Image,
-    radius: float,
-    octaves: Sequence[float],
-    across: bool,
-    halved: Image | None,
+    fx: Passes, light: Image, radius: float, octaves: Sequence[float], halved: Image | None
 ) -> Image:
     weights = _level_weights(radius / 3, octaves)
-    factor = (2, 1 if across else 2)
-    down, up = (f"lib/glow:glow_{step}{'_across' * across}" for step in ("down", "up"))
-    extents = [
-        (light.width / factor[0] ** level, light.height / factor[1] ** level)
-        for level in range(len(weights))
-    ]
+    extents = [(light.width / 2**level, light.height / 2**level) for level in range(len(weights))]
     levels = [light]
     for finer, (width, height) in pairwise(extents):
         size = (_texels(width), _texels(height))
         if len(levels) == 1:  # The largest steps have the fewest taps.
-            first = fx.draw("lib/glow:glow_first_down", size, source=light, factor=factor)
+            first = fx.draw("lib/glow:glow_first_down", size, source=light)
             levels.append(halved or first)
         else:
-            levels.append(fx.draw(down, size, source=levels[-1], extent=finer))
+            levels.append(fx.draw("lib/glow:glow_down", size, source=levels[-1], extent=finer))
 
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
         size = levels[level].size
         if level:
-            total = fx.draw(up, size, source=total, extent=extents[level + 1])
+            total = fx.draw("lib/glow:glow_up", size, source=total, extent=extents[level + 1])
         else:
-            total = fx.draw(
-                "lib/resample:enlarge_linear", size, source=total, factor=factor, shift=0
-            )
-        if weights[level]:
-            share = weights[level] / sum(weights[level:])
-            total = fx.draw("lib/core:blend", before=total, after=levels[level], amount=share)
+            total = fx.draw("lib/resample:enlarge_linear", size, source=total, factor=2, shift=0)
+        total = _joined(fx, total, levels[level], weights[level:])
     return total
+
+
+def _joined(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) -> Image:
+    """The first of `weights` is that of `level`; the others make up `wider`."""
+    if not weights[0]:
+        return wider
+    return fx.draw("lib/core:blend", before=wider, after=level, amount=weights[0] / sum(weights))
 
 
 def _level_weights(sigma: float, octaves: Sequence[float]) -> list[float]:

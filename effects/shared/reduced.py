@@ -44,6 +44,14 @@ def shrink(fx: Passes, image: Image, factor: Factor) -> Image:
     return fx.draw("lib/resample:shrink", size, source=image, factor=factor)
 
 
+def total(fx: Passes, image: Image) -> Image:
+    """The sum of its texels, in one."""
+    while image.size != (1, 1):
+        size = reduced_size(image.size, 8)
+        image = fx.precise(fx.draw("lib/resample:sum_blocks", size, source=image))
+    return image
+
+
 def enlarge(fx: Passes, small: Image, factor: Factor) -> Image:
     """Back to the frame's size, bilinearly."""
     if factor in (1, (1, 1)):

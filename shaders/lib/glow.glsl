@@ -36,10 +36,10 @@ vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
          tap(source, high);
 }
 
-/* [1, 3, 3, 1] / 8 along each axis whose `factor` is 2. */
-vec4 glow_first_down(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, vec2 factor)
+/* [1, 3, 3, 1] / 8 along each axis. */
+vec4 glow_first_down(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel)
 {
-  vec2 middle = factor * pixel, offset = 0.75 * (factor - 1.0);
+  vec2 middle = 2.0 * pixel, offset = vec2(0.75);
   vec2 high = mirrored_uv(middle + offset, source_size, source_texel);
   return 0.25 * tap_corners(source, (middle - offset) * source_texel, high);
 }
@@ -72,25 +72,14 @@ vec4 glow_up(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
              weight.y);
 }
 
-/* The same two kernels along x alone. */
-
-vec4 tap_pair(sampler2D source, vec2 source_texel, vec2 extent, vec2 position, float offset)
+/* Any of those steps along x alone, with black past the sides. At a `scale` of 2, an `offset` of 1
+ * gives [1, 3, 3, 1] / 8, and 1.75 gives [1, 3, 4, 4, 3, 1] / 16. */
+vec4 glow_step_across(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float scale,
+                      float shift, float offset)
 {
-  return tap(source, mirrored_uv(position - vec2(offset, 0.0), extent, source_texel)) +
-         tap(source, mirrored_uv(position + vec2(offset, 0.0), extent, source_texel));
-}
-
-vec4 glow_down_across(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
-{
-  /* [1, 3, 4, 4, 3, 1] / 16 */
-  vec2 middle = vec2(2.0, 1.0) * pixel;
-  return 0.25 * tap_pair(source, source_texel, extent, middle, 1.75) +
-         0.5 * tap(source, mirrored_uv(middle, extent, source_texel));
-}
-
-vec4 glow_up_across(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
-{
-  vec2 middle = vec2(0.5, 1.0) * pixel;
-  return 0.25 * tap_pair(source, source_texel, extent, middle, 1.0) +
-         0.5 * tap(source, mirrored_uv(middle, extent, source_texel));
+  vec3 x = scale * pixel.x + shift + vec3(-offset, 0.0, offset);
+  vec3 weights = vec3(0.25, 0.5, 0.25) * clamp(min(x, source_size.x - x) + 0.5, 0.0, 1.0);
+  return weights.x * tap(source, vec2(x.x, pixel.y) * source_texel) +
+         weights.y * tap(source, vec2(x.y, pixel.y) * source_texel) +
+         weights.z * tap(source, vec2(x.z, pixel.y) * source_texel);
 }

@@ -65,20 +65,23 @@ vec4 tap_sharp(sampler2D source, vec2 source_texel, vec2 position)
 }
 
 /* A picture that is cropped to fill the frame. */
-vec3 tap_covering(sampler2D picture, vec2 picture_size, vec2 uv)
+vec4 tap_covering(sampler2D picture, vec2 picture_size, vec2 uv)
 {
   vec2 needed = frame_extent() / picture_size;
   vec2 place = 0.5 + (frame_uv(uv) - 0.5) * needed / max(needed.x, needed.y);
   vec2 rim = 0.5 / picture_size;
-  return max(tap(picture, clamp(place, rim, 1.0 - rim)).rgb, 0.0);
+  return max(tap(picture, clamp(place, rim, 1.0 - rim)), 0.0);
 }
+
+/* A texel of a user's picture, as it shows on black. */
+vec3 on_black(vec4 texel, bool is_straight) { return is_straight ? texel.rgb * texel.a : texel.rgb; }
 
 vec4 enlarge_cubic(vec2 pixel, sampler2D source, vec2 source_texel, float factor, float shift)
 {
   return tap_cubic(source, source_texel, pixel / factor + shift);
 }
 
-vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, float shift)
+vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 shift)
 {
   return tap(source, (pixel / factor + shift) * source_texel);
 }
@@ -111,4 +114,17 @@ vec4 squeeze(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float r
     sum += share * tap(source, (pixel * axis.yx + (at + 0.5) * axis) * source_texel);
   }
   return sum / ratio;
+}
+
+/* Of 8×8 texels. */
+vec4 sum_blocks(vec2 pixel, sampler2D source, vec2 source_size)
+{
+  ivec2 first = 8 * ivec2(pixel), end = min(first + 8, ivec2(source_size));
+  vec4 sum = vec4(0.0);
+  for (int y = first.y; y < end.y; y++) {
+    for (int x = first.x; x < end.x; x++) {
+      sum += texelFetch(source, ivec2(x, y), 0);
+    }
+  }
+  return sum;
 }

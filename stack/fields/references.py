@@ -49,7 +49,12 @@ def borrow(image: Any) -> Borrowed | None:
     if image is None:
         return None
     width, height = image.original.size
-    return Borrowed(image.name, (width or 1, height or 1), partial(_image_texture, image.name))
+    # A generated float image is premultiplied, whatever its setting says.
+    is_straight = image.alpha_mode == "STRAIGHT" and not (
+        image.source == "GENERATED" and image.use_generated_float
+    )
+    fetch = partial(_image_texture, image.name)
+    return Borrowed(image.name, (width or 1, height or 1), fetch, is_straight)
 
 
 class PictureField(Field):

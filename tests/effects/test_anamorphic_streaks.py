@@ -30,8 +30,8 @@ def test_it_fades_steadily_from_its_light():
 
 @pytest.mark.parametrize(("kept", "color"), [(1, (1, 0, 0)), (0, (0.2126,) * 3)])
 def test_its_light_is_the_source_times_intensity_and_tint(kept, color):
-    source = flat(128, 32)
-    source[16, 64, 0] = 100
+    source = flat(320, 32)
+    source[16, 160, 0] = 100
     light = streak(source, intensity=0.5, tint=[1, 0.5, 2], source_color=kept)
     np.testing.assert_allclose(light.sum(axis=(0, 1)), np.multiply(color, (50, 25, 100)), rtol=0.01)
 
@@ -47,3 +47,21 @@ def test_it_tapers_between_finer_lines_and_keeps_its_light():
 def test_a_thousand_times_the_light_gives_a_few_times_the_streak():
     lamp, sun = (streak(impulse(512, 96, x), soft_limit=0.1).sum() for x in (60, 60000))
     assert 4 < sun / lamp < 10
+
+
+@pytest.mark.parametrize("x", [0, 20, 245, 254])
+def test_near_a_side_it_is_cut_off_and_does_not_swell(x):
+    cut, whole = (
+        streak(impulse(width, 48, 1000, (x + left, 24)), taper=0.7, thickness=2.5)
+        for width, left in ((255, 0), (768, 256))
+    )
+    cut[24, x] = whole[24, x + 256] = 0  # the light itself leaves too few digits
+    np.testing.assert_allclose(cut, whole[:, 256:511], rtol=2e-3, atol=1e-4)
+
+
+def test_a_suns_streak_shows_on_a_bright_sky_and_does_not_whiten_the_shade():
+    source = flat(320, 180, (4, 4, 4, 1))
+    source[:, 190:, :3], source[119:121, 79:81, :3] = 0.1, 50000
+    result = run(source, "anamorphic_streaks", reference_height=1080)
+    assert result[120, 125, 2] > 1.5 * result[60, 125, 2]
+    assert result[:, 195:, :3].min(axis=2).max() < 0.4

@@ -113,3 +113,17 @@ def test_at_its_defaults_a_sun_whitens_nothing_far_away_and_a_lamp_still_shows(k
     for radius in (1, 5):
         assert added(50000, radius).min(axis=1).max() < 0.4
     assert added(100, 1.6).max() > 0.02
+
+
+def test_a_street_of_lamps_shares_the_limit_and_keeps_its_order():
+    def added(lamps):
+        source = flat(320, 180)
+        for x, y, light in lamps:
+            source[y, x, :3] = light
+        found = run(source, "flare_ghosts", reference_height=1080, count=1, halo=0, barrel=0)
+        return (found - source)[..., 1].astype(float)
+
+    street = [(x, y, 3000) for x in range(60, 261, 40) for y in (60, 120)]
+    assert 1 < added(street).sum() / added(street[:1]).sum() < 3
+    pair = added([(80, 90, 30000), (240, 90, 3000)])
+    assert pair[:, 160:].sum() / pair[:, :160].sum() == pytest.approx(10, rel=0.05)

@@ -1,5 +1,6 @@
 import bpy
 import numpy as np
+import OpenImageIO as oiio
 import pytest
 
 from bl_ext.user_default.postfx.pipeline.counters import counters
@@ -127,3 +128,26 @@ def test_a_lopsided_image_keeps_the_sum_and_wraps_no_light_round(scene, length):
 
 def test_a_black_image_changes_nothing(scene):
     np.testing.assert_allclose(glare(image=kernel(flat(4, 4))), SOURCE[..., :3], atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["glare", "lens_dirt"])
+@pytest.mark.parametrize("source", ["8.png", "16.png", "16.exr", "bytes", "floats"])
+def test_a_sprite_counts_as_it_shows_on_black(scene, tmp_path, kind, source):
+    alpha = np.tile(np.repeat(np.float32([0, 0.4, 1]), 16), (48, 1))[..., None]
+    on_black = np.repeat(alpha, 4, axis=2)
+    white = np.dstack([np.ones((48, 48, 3), np.float32), alpha])
+    stored = on_black if source in ("16.exr", "floats") else white
+    if "." in source:
+        sprite = str(tmp_path / source)
+        file = oiio.ImageBuf(stored)
+        file.specmod().attribute("oiio:UnassociatedAlpha", int(stored is white))
+        assert file.write(sprite, {"8.png": "uint8", "16.png": "uint16"}.get(source, "half"))
+    else:
+        made = bpy.data.images.new("Sprite", 48, 48, alpha=True, float_buffer=source == "floats")
+        made.pixels.foreach_set(stored.ravel())
+        sprite = made.name
+    opaque = kernel(np.dstack([on_black[..., :3], np.ones_like(alpha)]))
+    found, wanted = (
+        run(SOURCE, kind, image=x)[..., :3] - SOURCE[..., :3] for x in (sprite, opaque)
+    )
+    assert np.abs(found - wanted).sum() < 0.01 * np.abs(wanted).sum()

@@ -57,6 +57,14 @@ def test_a_fold_gets_a_line_from_the_crease_angle_on(optics):
     assert ink(corner, use_creases=False, **settings).max() == 0
 
 
+def test_a_fold_is_inked_but_not_a_corner_where_shallow_ones_meet():
+    turns = 0.2 + np.arange(3) * 2 * np.pi / 3
+    facets = [Plane((0.01, 0.01, -5), (np.cos(x), np.sin(x), 3.7), WHITE) for x in turns]
+    settings = {"optics": {"ortho_width": 3.6}, "width": 4}  # the folds are of 0.46 radians
+    assert ink(facets, crease_angle=0.3, **settings).sum() > 350
+    assert ink(facets, **settings).max() == 0
+
+
 def test_bumpy_shading_normals_give_no_line():
     shot = traced.trace([card(0, 0, 5, 9, 9, WHITE)], SIZE, samples=1)
     shot.normal += np.random.default_rng(0).uniform(-1, 1, shot.normal.shape)

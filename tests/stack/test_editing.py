@@ -161,8 +161,8 @@ def test_a_new_effect_goes_on_its_natural_side_of_the_view_transform(scene):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_effects_added_in_any_order_run_scene_lens_grade_film(scene, seed):
-    order = ["outline", "fog", "depth_of_field", "bloom", "vignette", "white_balance", "tone_map"]
-    order += ["lut", "kuwahara", "film_grain", "crt"]
+    order = ["outline", "fog", "depth_of_field", "shake", "bloom", "vignette", "white_balance"]
+    order += ["tone_map", "lut", "kuwahara", "film_grain", "crt"]
     for kind in random.Random(seed).sample(order, len(order)):
         ops.add(type=kind)
     assert [item.type for item in scene.postfx.effects] == order

@@ -35,7 +35,7 @@ PICTURES = {
 }
 LAMP = (1.4, -1.6, 2.1)
 SUN = (0.23, 0.61)  # in the frame
-ALSO = ("bloom", "frosted_glass", "ambient_occlusion", "light_shafts")
+ALSO = ("bloom", "depth_of_field", "frosted_glass", "ambient_occlusion", "light_shafts")
 
 
 def stage(hdri: str, turn: float, strength: float, samples: int) -> Any:
@@ -64,6 +64,7 @@ def stage(hdri: str, turn: float, strength: float, samples: int) -> Any:
     bpy.ops.object.camera_add(location=(0, -4.6, 1.1), rotation=(math.radians(93), 0, 0))
     scene.camera = bpy.context.object
     scene.camera.data.lens = 22
+    scene.camera.data.dof.focus_distance, scene.camera.data.dof.aperture_fstop = 4.4, 0.1
     bpy.context.view_layer.update()
     for each in scene.objects:
         each.matrix_world = Matrix.Rotation(heading, 4, "Z") @ each.matrix_world

@@ -1,19 +1,22 @@
 """Writes docs/effects.md, its pictures and the looks' thumbnails, from the declarations.
 
-The demo scene is rendered once, into out/. Delete that file after changing the scene.
+Each scene is rendered once, into out/. Delete that file after changing the scene.
 """
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from bl_ext.user_default.postfx.effects import EFFECTS
+from bl_ext.user_default.postfx.frames.raw import RawFrame
 from bl_ext.user_default.postfx.pipeline.effect import Stack
 from bl_ext.user_default.postfx.stack import looks, preset_files, presets
 
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
+import contact_sheet  # noqa: E402
 import demo_scene  # noqa: E402
 import reference_text  # noqa: E402
 from stills import rendered, resized, save, shown  # noqa: E402
@@ -23,32 +26,68 @@ from support.samples import at_work  # noqa: E402
 PICTURES = ROOT / "docs" / "pictures"
 PANEL = (400, 225)
 FAINT = 0.008  # an effect that changes the small picture less than this is shown close up
+# Where an effect's `example` shows too little.
+VALUES: dict[str, dict[str, Any]] = {
+    "deband": {"threshold": 16},
+    "film_stock": {
+        "exposure": 0.5, "contrast": 1.5, "saturation": 0.8, "crossover": 1.2, "fade": 0.5,
+        "printer_lights": [1.15, 1, 0.75], "grain": 0.022, "grain_size": 4,
+    },
+    "flare_ghosts": {"intensity": 0.07, "size": 90, "count": 8},
+    "lens_distortion": {"amount": 0.6},
+    "light_shafts": {"position": [0.45, 0.62], "intensity": 2, "streaks": 0.5},
+    "look": {"file": str(ROOT / "looks" / "cinematic.json")},
+    "posterize": {"palette": "pico_8", "dither_size": 5},
+    "shadows_midtones_highlights": {"shadows": [0.2, 1, 1.6], "midtones": [1.6, 1.05, 0.5]},
+    "shake": {"distance": 40, "roll": 0.2},
+    "unity_grade": {
+        "temperature": 60, "contrast": 25, "saturation": -25, "split_shadows": [0.2, 0.55, 0.6],
+    },
+}  # fmt: skip
+FLAWS = {  # for an effect to mend
+    "deband": [{"type": "posterize", "params": {"levels": 20, "dither": 0}}],
+}
+CLOSE_UPS = {"deband": np.s_[330:555, 1120:1520], "fxaa": np.s_[140:185, 900:980]}
+IN_DAYLIGHT = ("flare_ghosts", "lens_dirt")  # they need one strong light
 
 
-def side_by_side(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def side_by_side(before: np.ndarray, after: np.ndarray, crop: Any = None) -> np.ndarray:
     panels = [resized(picture, PANEL) for picture in (before, after)]
     fine = np.abs(after - before).mean()
     coarse = np.abs(panels[1] - panels[0]).mean()
-    if coarse < FAINT or coarse < 0.5 * fine:
+    if crop is None and (coarse < FAINT or coarse < 0.5 * fine):
         width, height = PANEL
         corners = np.ndindex((len(before) - height) // 60, (before.shape[1] - width) // 60)
         crops = [np.s_[y * 60 : y * 60 + height, x * 60 : x * 60 + width] for y, x in corners]
         crop = max(crops, key=lambda crop: np.abs(after[crop] - before[crop]).mean())
-        panels = [before[crop], after[crop]]
+    if crop is not None:
+        zoom = PANEL[1] // len(before[crop])
+        panels = [picture[crop].repeat(zoom, 0).repeat(zoom, 1) for picture in (before, after)]
     return np.hstack((panels[0], np.ones((PANEL[1], 4, 3)), panels[1]))
+
+
+def illustrate(kinds: list[str], raw: RawFrame) -> None:
+    for kind in kinds:
+        effect, flaws = at_work(kind), FLAWS.get(kind, [])
+        effect["params"] |= VALUES.get(kind, {})
+        before, after = (
+            shown(raw, presets.parse({"effects": x})) for x in (flaws, [*flaws, effect])
+        )
+        save(PICTURES / f"{kind}.jpg", side_by_side(before, after, CLOSE_UPS.get(kind)))
 
 
 def main(chosen: list[str]) -> None:
     """`chosen` names the effects and looks whose pictures to make; all, if empty."""
     (ROOT / "docs" / "effects.md").write_text(reference_text.page(), encoding="utf-8")
+    kinds = [kind for kind in EFFECTS if kind in chosen or not chosen]
+    if sunny := [kind for kind in kinds if kind in IN_DAYLIGHT]:
+        scene = contact_sheet.stage(*contact_sheet.PICTURES["day"])
+        scene.render.resolution_percentage = 200
+        illustrate(sunny, rendered(scene, "reference_day"))
     scene = demo_scene.build()
     scene.render.resolution_percentage, scene.cycles.samples = 100, 32
     raw = rendered(scene, "reference")
-    plain = shown(raw, Stack())
-    for kind in EFFECTS:
-        if kind in chosen or not chosen:
-            stack = presets.parse({"effects": [at_work(kind)]})
-            save(PICTURES / f"{kind}.jpg", side_by_side(plain, shown(raw, stack)))
+    illustrate([kind for kind in kinds if kind not in IN_DAYLIGHT], raw)
     if chosen and "looks" not in chosen:
         return
     sheet = []
@@ -57,8 +96,8 @@ def main(chosen: list[str]) -> None:
         left = (picture.shape[1] - len(picture)) // 2
         square = resized(picture[:, left : left + len(picture)], (256, 256))
         save(ROOT / "looks" / look.thumbnail.name, square)
-        sheet.append(resized(picture, PANEL))
-    sheet += [resized(plain, PANEL)] * (-len(sheet) % 3)
+        sheet.append(contact_sheet.titled(resized(picture, PANEL), look.title))
+    sheet += [resized(shown(raw, Stack()), PANEL)] * (-len(sheet) % 3)
     save(
         PICTURES / "looks.jpg",
         np.vstack([np.hstack(row) for row in zip(*[iter(sheet)] * 3, strict=True)]),

@@ -11,7 +11,7 @@ from bl_ext.user_default.postfx.stack.fields.base import default_values
 
 INTRODUCTION = """# Effects
 
-`./run docs` writes this page from the effects' declarations. Each picture shows the demo scene
+`./run docs` writes this page from the effects' declarations. Each picture shows a scene
 before and after, close up where the change is fine. Names in `code` are those of presets and
 scripts. Sizes in px are pixels of a frame `reference_height` tall, and angles are in radians.
 """

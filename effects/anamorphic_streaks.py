@@ -10,7 +10,7 @@ from .shared.reduced import enlarge, shrink, whole_factor
 _OCTAVES = (3.0, 3.0, 2.0, 1.0)
 _RESAMPLING = math.sqrt(3 / 8)  # the sigma of the way down and up again, in small texels
 _SPOT = 8.0  # reference pixels; the sigma over which a light is weighed against the limit
-_SKY = 120.0  # and that of its backdrop
+_SKY = 0.133  # that of its backdrop, as a share of the length
 # Beside the line lie shorter, fainter ones: their distances in thicknesses, and their shares.
 _FLANKS = ((0.9, 0.24), (1.9, 0.1), (3.4, 0.11), (5.6, 0.05))
 _FLANK_LENGTH = 0.3
@@ -22,7 +22,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     spent = _RESAMPLING**2 if factor > 1 else 0.0
     up, across = (math.sqrt(max((s / factor) ** 2 - spent, 0.0)) for s in (sigma, p.length / 3))
     light = shrink(fx, fx.draw("anamorphic_streaks_light", color=image), factor)
-    spot, sky = (gaussian(fx, light, width * fx.scale / factor) for width in (_SPOT, _SKY))
+    spot, sky = (gaussian(fx, light, x / factor) for x in (_SPOT * fx.scale, _SKY * p.length))
     light = tamed(fx, light, fx.draw("anamorphic_streaks_level", spot=spot, sky=sky))
     light = narrow_gaussian(fx, light, up, (0, 1))
     streaks = glow_across(fx, light, 3 * across, _OCTAVES)
@@ -66,7 +66,7 @@ EFFECT = Effect(
         ),
     ),
     run=run,
-    reach=lambda p: max(2.5 * p.length, 8 * p.thickness) + 4.5 * _SKY,
+    reach=lambda p: max(2.5 * p.length, 8 * p.thickness) + 4.5 * max(_SPOT, _SKY * p.length),
     neutral=lambda p: p.intensity == 0,
     spreads_light=True,
     adds_light=True,

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ...pipeline import Float, Image, Passes, Size
 
 BELOW_THRESHOLD = "No light in this view passes its Threshold"
-_MARGIN = 4  # texels; no level's light gets further past the picture
+_MARGIN = 4  # texels; in every level, the picture's own light ends before the last of them
 
 
 def threshold_param(default: float) -> Float:
@@ -65,26 +65,25 @@ def glow(
 
 
 def glow_across(fx: Passes, light: Image, radius: float, octaves: Sequence[float]) -> Image:
-    """As `glow`, along the rows alone. What passes the picture's sides is gone.
+    """As `glow`, along the rows alone. Past the sides a sky goes on, and a lamp does not.
 
-    Mirrored there, a line would swell again toward the side.
+    With its mirror image there, a lamp's line would swell again toward the side.
     """
-    weights = _level_weights(radius / fx.pixel_aspect / 3, octaves)
-    margins = [0] + [_MARGIN] * (len(weights) - 1)
-
-    def step(source: Image, old: int, new: int, offset: float) -> Image:
-        size = (math.ceil(light.width / 2**new) + 2 * margins[new], light.height)
-        scale = 2.0 ** (new - old)
-        place = {"scale": scale, "shift": margins[old] - scale * margins[new], "offset": offset}
-        return fx.draw("lib/glow:glow_step_across", size, source=source, **place)
-
+    radius /= fx.pixel_aspect
+    weights = _level_weights(radius / 3, octaves)
     levels = [light]
     for level in range(1, len(weights)):
-        levels.append(step(levels[-1], level - 1, level, 1.75 if level > 1 else 1.0))
+        size = (math.ceil(light.width / 2**level) + 2 * _MARGIN, light.height)
+        given = {"source": levels[-1], "margin": _MARGIN}
+        if level == 1:
+            levels.append(fx.draw("lib/glow:glow_first_across", size, apart=radius / 4, **given))
+        else:
+            levels.append(fx.draw("lib/glow:glow_across", size, scale=2, offset=1.75, **given))
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
         if level:
-            total = step(total, level + 1, level, 1.0)
+            given = {"source": total, "margin": _MARGIN, "scale": 0.5, "offset": 1}
+            total = fx.draw("lib/glow:glow_across", levels[level].size, **given)
         else:
             place = {"factor": (2, 1), "shift": (_MARGIN, 0)}
             total = fx.draw("lib/resample:enlarge_linear", light.size, source=total, **place)

@@ -72,14 +72,30 @@ vec4 glow_up(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
              weight.y);
 }
 
-/* Any of those steps along x alone, with black past the sides. At a `scale` of 2, an `offset` of 1
- * gives [1, 3, 3, 1] / 8, and 1.75 gives [1, 3, 4, 4, 3, 1] / 16. */
-vec4 glow_step_across(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float scale,
-                      float shift, float offset)
+/* The first step along x alone. The `margin` gets the least light of three places near its side. */
+vec4 glow_first_across(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float margin,
+                       float apart)
 {
-  vec3 x = scale * pixel.x + shift + vec3(-offset, 0.0, offset);
+  vec3 x = 2.0 * (pixel.x - margin) + vec3(-1.0, 0.0, 1.0);
   vec3 weights = vec3(0.25, 0.5, 0.25) * clamp(min(x, source_size.x - x) + 0.5, 0.0, 1.0);
-  return weights.x * tap(source, vec2(x.x, pixel.y) * source_texel) +
-         weights.y * tap(source, vec2(x.y, pixel.y) * source_texel) +
-         weights.z * tap(source, vec2(x.z, pixel.y) * source_texel);
+  vec4 sum = weights.x * tap(source, vec2(x.x, pixel.y) * source_texel) +
+             weights.y * tap(source, vec2(x.y, pixel.y) * source_texel) +
+             weights.z * tap(source, vec2(x.z, pixel.y) * source_texel);
+  float outside = 1.0 - weights.x - weights.y - weights.z;
+  if (outside > 0.0) {
+    vec3 inward = vec3(0.0, apart, 2.0 * apart);
+    x = x.y < 0.5 * source_size.x ? inward : source_size.x - inward;
+    sum += outside * min(tap(source, vec2(x.x, pixel.y) * source_texel),
+                         min(tap(source, vec2(x.y, pixel.y) * source_texel),
+                             tap(source, vec2(x.z, pixel.y) * source_texel)));
+  }
+  return sum;
+}
+
+/* The others. Down, an `offset` of 1.75 gives [1, 3, 4, 4, 3, 1] / 16; up, one of 1 gives the tent. */
+vec4 glow_across(vec2 pixel, sampler2D source, vec2 source_texel, float margin, float scale, float offset)
+{
+  vec2 middle = vec2(scale * (pixel.x - margin) + margin, pixel.y), side = vec2(offset, 0.0);
+  return 0.5 * tap(source, middle * source_texel) +
+         0.25 * (tap(source, (middle - side) * source_texel) + tap(source, (middle + side) * source_texel));
 }

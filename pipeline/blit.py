@@ -8,14 +8,17 @@ import gpu
 from gpu.types import GPUTexture, GPUUniformBuf
 
 from . import glsl, trace
-from .codegen import generate
+from .codegen import PIXEL, generate
 from .compiler import Shader, shader_for
+from .ending import Ending
 from .frame import FRAME_FLOATS
-from .fuse import UNIFORM_SLOTS, fuse
+from .fuse import UNIFORM_SLOTS, Pass
 from .graph import Call, Image, Supplied, Table
 from .pool import Buffer
 from .transfer import bound, table_texture
 from .uniforms import pack
+
+_NOTHING = Ending(Supplied(None, (1, 1)), {}, False)
 
 
 class Blit:
@@ -24,13 +27,16 @@ class Blit:
     Draw it within `plain_state`.
     """
 
+    _shader: Shader
+    _pass: Pass
+
     def __init__(self, file: str, name: str, texel_bytes: int = 8) -> None:
         self._texel_bytes = texel_bytes  # of the framebuffer that `draw` finds, for a trace
         self._function = glsl.load(file).function(name)
         self._frame = GPUUniformBuf(cast(Any, bytes(4 * FRAME_FLOATS)))
         self._uniforms = GPUUniformBuf(cast(Any, bytes(16 * UNIFORM_SLOTS)))
-        self._prepared: tuple[Shader, list[Image]] | None = None
-        self._values: list[Any] = []
+        self._made_for: object = None
+        self._numbers: bytes | None = None
 
     def into(self, target: Buffer, facts: Any = None, /, **given: Any) -> GPUTexture:
         """`facts` are from `frame_facts`."""
@@ -43,25 +49,43 @@ class Blit:
     def draw(self, **given: Any) -> None:
         self._draw(given, self._texel_bytes)
 
-    def _draw(self, given: dict[str, Any], texel_bytes: int) -> None:
-        given["pixel"] = "gl_FragCoord.xy"
+    def finish(self, ending: Ending, origin: tuple[int, int], /, **given: Any) -> None:
+        """In one pass with the ending, whose picture is `color`. `pixel` counts from `origin`."""
+        given["color"] = ending.picture
+        self._draw(given, self._texel_bytes, ending, origin)
+
+    def _draw(
+        self,
+        given: dict[str, Any],
+        texel_bytes: int,
+        ending: Ending = _NOTHING,
+        origin: tuple[int, int] | None = None,
+    ) -> None:
+        given["pixel"] = PIXEL
         values = [given[name] for name in self._function.argument_names]
-        values = [GPUTexture if isinstance(value, GPUTexture) else value for value in values]
-        if self._prepared is None or values != self._values:
-            self._prepared, self._values = self._prepare(values), values
-        shader, reads = self._prepared
-        textures = [
-            table_texture(image) if isinstance(image, Table) else given[cast(Any, image).key]
-            for image in reads
-        ]
-        shader.draw(self._frame, self._uniforms, textures)
+        values = [GPUTexture if type(value) is GPUTexture else value for value in values]
+        if (made_for := (values, origin, ending.step)) != self._made_for:
+            self._prepare(values, ending, origin)
+            self._made_for, self._numbers = made_for, None
+        numbers = ending.step.uniforms if ending.step else b""
+        if numbers != self._numbers:
+            self._uniforms.update(cast(Any, pack(self._pass, precise=ending is _NOTHING)))
+            self._numbers = numbers
+        textures = [ending.textures.get(x) or _texture(x, given) for x in self._pass.reads]
+        self._shader.draw(ending.facts or self._frame, self._uniforms, textures)
         if trace.current is not None:
             size = cast(Any, gpu.state).viewport_get()[2:]
-            trace.note_pass(self._function.name, size, texel_bytes, set(textures))
+            trace.note_pass(self._pass.name, size, texel_bytes, set(textures), self._pass.owners)
 
-    def _prepare(self, values: list[Any]) -> tuple[Shader, list[Image]]:
+    def _prepare(self, values: list[Any], ending: Ending, origin: tuple[int, int] | None) -> None:
         named = zip(self._function.argument_names, values, strict=True)
         arguments = tuple(Supplied(name, (0, 0)) if x is GPUTexture else x for name, x in named)
-        (draw,) = fuse([Call((1, 1), self._function, arguments, "")])
-        self._uniforms.update(cast(Any, pack(draw, precise=True)))
-        return shader_for(generate(draw)), list(draw.reads)
+        draw, step = Pass(origin=origin), ending.step
+        draw.prepend(Call(ending.picture.size, self._function, arguments, ""))
+        for call in reversed(step.draw.calls) if step else ():
+            draw.prepend(call)
+        self._shader, self._pass = shader_for(generate(draw, step.layout if step else 0)), draw
+
+
+def _texture(image: Image, given: dict[str, Any]) -> GPUTexture:
+    return table_texture(image) if isinstance(image, Table) else given[cast(Any, image).key]

@@ -10,6 +10,7 @@ from .fuse import Pass
 from .glsl import Trait
 from .graph import Call, Image, Table
 
+PIXEL = "fx_pixel"  # in `main`: the pixel's centre, from the corner of the pass's image
 _PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
 _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
 
@@ -32,7 +33,9 @@ class Program:
 def generate(draw: Pass, layout: int = 0) -> Program:
     """It reads its numbers in the order in which `uniforms.pack` lays them down."""
     writer = _Writer(draw)
-    lines = ["void main()", "{", "  vec2 fx_uv = gl_FragCoord.xy * fx_pass.v[0].xy;"]
+    shift = " - fx_pass.v[1].xy" if draw.origin else ""
+    lines = ["void main()", "{", f"  vec2 {PIXEL} = gl_FragCoord.xy{shift};"]
+    lines.append(f"  vec2 fx_uv = {PIXEL} * fx_pass.v[0].xy;")
     gamut = None
     for call in draw.calls:
         if call.gamut != gamut:
@@ -67,7 +70,7 @@ def _is_storable(calls: list[Call]) -> bool:
 
 class _Writer:
     def __init__(self, draw: Pass) -> None:
-        self._slots = 1
+        self._slots = 2 if draw.origin else 1
         self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
 
@@ -114,7 +117,7 @@ class _Writer:
     def _pixel(self, image: Image) -> str:
         if image in self._locals:
             return self._locals[image]
-        return f"texelFetch({self._textures[image]}, ivec2(gl_FragCoord.xy), 0)"
+        return f"texelFetch({self._textures[image]}, ivec2({PIXEL}), 0)"
 
     def _straight(self, image: Image) -> str:
         if image in self._locals and alpha_source(image):

@@ -19,10 +19,23 @@ class Pass:
     calls: list[Call] = field(default_factory=list)
     reads: dict[Image, None] = field(default_factory=dict)  # an ordered set
     slots: int = 1
+    origin: tuple[int, int] | None = None  # of its image, where that is a part of the framebuffer
 
     @property
     def result(self) -> Call:
         return self.calls[-1]
+
+    @property
+    def name(self) -> str:
+        """Its GLSL functions, without those that only convert, clean or blend."""
+        functions = [call.function for call in self.calls]
+        own = [x for x in functions if x.source.name not in ("lib/core", "lib/compose")]
+        return " + ".join(function.name for function in own or functions)
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """The uids of the layers fused into it."""
+        return tuple(dict.fromkeys(call.owner for call in self.calls if call.owner))
 
     def has_room_for(self, call: Call) -> bool:
         reads = self.reads.keys() - {call} | {image for image, _ in call.inputs()}

@@ -4,39 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from .codegen import generate
 from .compiler import Shader, shader_for
 from .compose import Stage, compose
 from .counters import counters
 from .effect import Stack
-from .fuse import Pass, fuse
+from .fuse import MAX_SAMPLERS, UNIFORM_SLOTS, Pass, fuse
 from .graph import Borrowed, Call, Image
+from .guests import Guest
 from .inspect import Inspection, inspect
 from .passes import Notes, Passes
 from .recorder import Recording
 from .uniforms import pack
 
+_ROOM_SAMPLERS, _ROOM_SLOTS = 3, 32  # for the function that follows an `Ending`
 
-@dataclass
+
+@dataclass(eq=False)
 class Step:
     draw: Pass
-    shader: Shader
+    layout: int  # of a panorama
     precise: bool
     uniforms: bytes
     last_reads: list[Call] = field(default_factory=list)
 
-    @property
-    def name(self) -> str:
-        """Its GLSL functions, without those that only convert, clean or blend."""
-        functions = [call.function for call in self.draw.calls]
-        own = [x for x in functions if x.source.name not in ("lib/core", "lib/compose")]
-        return " + ".join(function.name for function in own or functions)
-
-    @property
-    def owners(self) -> tuple[str, ...]:
-        """The uids of the layers fused into it."""
-        return tuple(dict.fromkeys(call.owner for call in self.draw.calls if call.owner))
+    @cached_property
+    def shader(self) -> Shader:
+        """Compiled when it is first drawn, which an `Ending` never is."""
+        return shader_for(generate(self.draw, self.layout))
 
 
 @dataclass(eq=False)
@@ -48,6 +45,12 @@ class Plan:
     stages: list[Stage]
     derived: dict[Hashable, Image]  # images that the stages share
     notes: Notes  # of what comes after them
+
+    @cached_property
+    def has_ending(self) -> bool:
+        """Whether its last pass may be left to whoever shows the picture."""
+        last = self.steps[-1].draw
+        return last.result is self.output and self.output not in self.kept.values() and _can_move(last)
 
     @property
     def borrows(self) -> bool:
@@ -71,15 +74,23 @@ def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None)
     steps = []
     for draw in fuse(lasting):
         precise = recording.frame.precise or draw.result.precise
-        uniforms = pack(draw, precise)
-        shader = shader_for(generate(draw, recording.frame.camera.layout))
-        steps.append(Step(draw, shader, precise, uniforms))
+        steps.append(Step(draw, recording.frame.camera.layout, precise, pack(draw, precise)))
     last_reader = {image: step for step in steps for image in step.draw.reads}
     for image, step in last_reader.items():
         if isinstance(image, Call) and image not in lasting:
             step.last_reads.append(image)
     return Plan(
         steps, output, kept, picture.display_referred, picture.stages, recording.derived, fx.notes
+    )
+
+
+def _can_move(draw: Pass) -> bool:
+    """To another place in another framebuffer. Code from elsewhere may ask where it is drawn."""
+    sources = {call.function.source for call in draw.calls}
+    return (
+        len(draw.reads) + _ROOM_SAMPLERS <= MAX_SAMPLERS
+        and draw.slots + _ROOM_SLOTS <= UNIFORM_SLOTS
+        and not any(isinstance(x, Guest) or "gl_FragCoord" in x.text for x in sources)
     )
 
 

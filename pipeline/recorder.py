@@ -9,6 +9,7 @@ from typing import Any
 
 from ..host.errors import PostFXError
 from . import glsl
+from .codegen import PIXEL
 from .frame import Frame, Rect
 from .gamut import Display, Gamut
 from .graph import Call, Image, Size, Supplied
@@ -17,7 +18,7 @@ from .panorama import Panorama
 from .params import Choice, Number, Param, Unit, Values
 
 _WIRE_TILE = 8  # WIRE_TILE in lib/marks.glsl
-_PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": "gl_FragCoord.xy", "texel": "fx_pass.v[0].xy"}
+_PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": PIXEL, "texel": "fx_pass.v[0].xy"}
 
 
 @dataclass

@@ -6,8 +6,8 @@ import gc
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, cast
 from weakref import WeakSet
 
 import gpu
@@ -17,6 +17,7 @@ from . import trace
 from .compiler import shader_for
 from .counters import counters
 from .effect import Stack
+from .ending import Ending
 from .frame import Frame, Result
 from .graph import Borrowed, Call, Image, Size, Supplied, Table
 from .history import HistoryStore
@@ -36,12 +37,21 @@ Timings = list[tuple[tuple[str, ...], float]]  # for each pass: the layers in it
 _Draw = tuple[Step, Buffer, GPUUniformBuf, list[GPUTexture]]
 
 
+@dataclass
+class _Draws:
+    """A plan with its buffers."""
+
+    made_for: object
+    draws: list[_Draw]
+    end: Result | Ending
+
+
 class Pipeline:
     """Keeps buffers, history and the last plan. A steady frame only replays that plan."""
 
     _format: tuple[Size, bool] | None
     _output: Buffer | None
-    _replay: tuple[object, list[_Draw]] | None  # the last draws, and what they were made for
+    _replay: _Draws | None
 
     def __init__(self) -> None:
         self._pool = Pool()
@@ -57,22 +67,43 @@ class Pipeline:
         timings: Timings | None = None,
     ) -> Result:
         """With `timings`, wait for each pass and append its time there."""
+        return cast(Result, self._run(stack, frame, inspection, timings, False))
+
+    def run_for_screen(self, stack: Stack, frame: Frame, inspection: Inspection | None) -> Ending:
+        """For a picture that is only shown: it need not be stored first."""
+        end = self._run(stack, frame, inspection, None, True)
+        return end if isinstance(end, Ending) else Ending.of(end)
+
+    def _run(
+        self,
+        stack: Stack,
+        frame: Frame,
+        inspection: Inspection | None,
+        timings: Timings | None,
+        may_leave_last: bool,
+    ) -> Result | Ending:
         stack = stack.all_around if frame.camera.wraps else stack
         columns = overlap(stack, frame) if has_join(frame) else 0
         if not columns:
             self._join.free()
-            return self._run(stack, frame, inspection, timings)
+            return self._run_plan(stack, frame, inspection, timings, may_leave_last)
         if inspection and inspection.wipe is not None:
             width = frame.size[0]
             wipe = (inspection.wipe * width + columns) / (width + 2 * columns)
             inspection = replace(inspection, wipe=wipe)
         with plain_state():
-            result = self._run(stack, self._join.widen(frame, columns), inspection, timings)
-            return self._join.narrow(result, frame, columns)
+            wide = self._join.widen(frame, columns)
+            result = self._run_plan(stack, wide, inspection, timings, False)
+            return self._join.narrow(cast(Result, result), frame, columns)
 
-    def _run(
-        self, stack: Stack, frame: Frame, inspection: Inspection | None, timings: Timings | None
-    ) -> Result:
+    def _run_plan(
+        self,
+        stack: Stack,
+        frame: Frame,
+        inspection: Inspection | None,
+        timings: Timings | None,
+        may_leave_last: bool,
+    ) -> Result | Ending:
         if (frame.size, frame.precise) != self._format:
             self._pool.free()
             self._reset()
@@ -80,37 +111,45 @@ class Pipeline:
         self._history.move_to(frame.number, frame.cut)
         scale = stack.scale(frame.rect[3])
         plan = self._plan_for(stack, frame, scale, inspection)
-        frame_uniforms = self._uniform_buffer(0, frame.uniforms(scale))
+        facts = self._uniform_buffer(0, frame.uniforms(scale))
+        leaves_last = may_leave_last and plan.has_ending
 
-        sources = (plan, frame.color, frame.inputs)
-        if self._replay and self._output and self._replay[0] == sources:
-            for index, step in enumerate(plan.steps, start=1):
-                self._uniform_buffer(index, step.uniforms)
-            with plain_state():
-                _draw(self._replay[1], frame_uniforms, timings)
-            return Result(self._output.offscreen, plan.display_referred)
+        made_for = (plan, frame.color, frame.inputs, leaves_last)
+        if self._replay and self._replay.made_for == made_for:
+            for index, draw in enumerate(self._replay.draws, start=1):
+                self._uniform_buffer(index, draw[0].uniforms)
+            _draw(self._replay.draws, facts, timings)
+            return self._replay.end
 
+        self._replay = None
         if self._output:
             self._pool.give_back(self._output)
             self._output = None
         self._history.begin_frame()
         try:
-            draws, stored = self._assign_buffers(plan, frame)
-            with plain_state():
-                _draw(draws, frame_uniforms, timings)
+            steps = plan.steps[:-1] if leaves_last else plan.steps
+            draws, stored = self._assign_buffers(steps, frame)
+            end: Result | Ending
+            if leaves_last:
+                last = plan.steps[-1]
+                textures = self._textures(last, stored, frame)
+                end = Ending(plan.output, textures, plan.display_referred, last, facts)
+                self._release(last, stored)
+            else:
+                end = Result(stored[plan.output].offscreen, plan.display_referred)
+                self._output = None if plan.output in plan.kept.values() else stored[plan.output]
+            _draw(draws, facts, timings)
         except BaseException:
             self.free()
             raise
         for key, image in plan.kept.items():
             self._history.keep(key, stored[image])
-        output = stored[plan.output]
-        if plan.output not in plan.kept.values():
-            self._output = output
         # A viewport gives the same textures each time. Holding a render's would only cost memory.
-        can_replay = not (frame.precise or plan.kept or plan.borrows)
-        self._replay = (sources, draws) if can_replay else None
-        self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * output.bytes)
-        return Result(output.offscreen, plan.display_referred)
+        if not (frame.precise or plan.kept or plan.borrows):
+            self._replay = _Draws(made_for, draws, end)
+        frame_bytes = frame.size[0] * frame.size[1] * (16 if frame.precise else 8)
+        self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * frame_bytes)
+        return end
 
     def free(self) -> None:
         """Free every buffer. The pipeline can run again, with no history."""
@@ -142,21 +181,31 @@ class Pipeline:
         self._plan, self._plan_key = plan, key
         return plan
 
-    def _assign_buffers(self, plan: Plan, frame: Frame) -> tuple[list[_Draw], dict[Image, Buffer]]:
-        """Also gives the images that are still stored after the last pass."""
+    def _assign_buffers(
+        self, steps: list[Step], frame: Frame
+    ) -> tuple[list[_Draw], dict[Image, Buffer]]:
+        """Also gives the images that are still stored after them."""
         draws: list[_Draw] = []
         stored: dict[Image, Buffer] = {}
-        for index, step in enumerate(plan.steps, start=1):
-            result = step.draw.calls[-1]
+        for index, step in enumerate(steps, start=1):
+            result = step.draw.result
             target = stored[result] = self._pool.take(result.size, step.precise)
-            textures = [
-                stored[image].texture if isinstance(image, Call) else self._texture(image, frame)
-                for image in step.draw.reads
-            ]
+            textures = list(self._textures(step, stored, frame).values())
             draws.append((step, target, self._uniform_buffer(index, step.uniforms), textures))
-            for image in step.last_reads:
-                self._pool.give_back(stored.pop(image))
+            self._release(step, stored)
         return draws, stored
+
+    def _textures(
+        self, step: Step, stored: dict[Image, Buffer], frame: Frame
+    ) -> dict[Image, GPUTexture]:
+        return {
+            image: stored[image].texture if isinstance(image, Call) else self._texture(image, frame)
+            for image in step.draw.reads
+        }
+
+    def _release(self, step: Step, stored: dict[Image, Buffer]) -> None:
+        for image in step.last_reads:
+            self._pool.give_back(stored.pop(image))
 
     def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
         if index == len(self._uniforms):
@@ -179,20 +228,23 @@ class Pipeline:
         return image.fetch()
 
 
-def _draw(draws: list[_Draw], frame_uniforms: GPUUniformBuf, timings: Timings | None) -> None:
+def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> None:
     counters.drawn += len(draws)
     for step, target, _, textures in draws if trace.current is not None else ():
-        trace.note_pass(step.name, target.size, 16 if target.precise else 8, textures, step.owners)
-    for step, target, uniforms, textures in draws:
-        with bound(target.offscreen):
-            if timings is None:
-                step.shader.draw(frame_uniforms, uniforms, textures)
-                continue
-            wait_for_gpu()
-            start = time.perf_counter()
-            step.shader.draw(frame_uniforms, uniforms, textures)
-            wait_for_gpu()
-            timings.append((step.owners, time.perf_counter() - start))
+        texel_bytes = 16 if target.precise else 8
+        trace.note_pass(step.draw.name, target.size, texel_bytes, textures, step.draw.owners)
+    with plain_state():
+        for step, target, uniforms, textures in draws:
+            shader = step.shader
+            with bound(target.offscreen):
+                if timings is None:
+                    shader.draw(facts, uniforms, textures)
+                    continue
+                wait_for_gpu()
+                start = time.perf_counter()
+                shader.draw(facts, uniforms, textures)
+                wait_for_gpu()
+                timings.append((step.draw.owners, time.perf_counter() - start))
 
 
 @contextmanager

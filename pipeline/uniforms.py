@@ -25,6 +25,8 @@ def is_uniform(argument: Argument, value: Any) -> bool:
 def pack(draw: Pass, precise: bool) -> bytes:
     width, height = draw.result.size
     numbers = array("f", (1 / width, 1 / height, _LARGEST[precise], FOR_NAN))
+    if draw.origin:
+        numbers.extend((*draw.origin, 0, 0))
     for call in draw.calls:
         for argument, value in zip(call.function.arguments, call.arguments, strict=True):
             if is_uniform(argument, value):

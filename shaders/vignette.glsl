@@ -3,9 +3,13 @@ float vignette_distance(vec2 uv, vec2 center, float roundness)
 {
   vec2 circle = sqrt(2.0) * normalize(frame_extent());
   vec2 p = 2.0 * abs(frame_uv(uv) - center) * mix(vec2(1.0), circle, max(roundness, 0.0));
-  float power = 2.0 + 6.0 * max(-roundness, 0.0);
-  vec2 raised = pow(clamp(p, 1e-4, 1e3), vec2(power));
-  return pow(0.5 * (raised.x + raised.y), 1.0 / power);
+  float away = sqrt(0.5 * dot(p, p));
+  if (roundness < 0.0) {
+    float power = 2.0 - 6.0 * roundness;
+    vec2 raised = pow(clamp(p, 1e-4, 1e3), vec2(power));
+    away = pow(0.5 * (raised.x + raised.y), 1.0 / power);
+  }
+  return away;
 }
 
 vec4 vignette(

@@ -32,9 +32,8 @@ class Histogram:
         probes = self._canvas.sized(_PROBES).offscreen
         with bound(probes):
             stride = (picture.width / _PROBES[0], picture.height / _PROBES[1])
-            self._probe.draw(
-                picture=picture.texture_color, stride=stride, **display_arguments(result, view)
-            )
+            display = display_arguments(result.display_referred, view)
+            self._probe.draw(picture=picture.texture_color, stride=stride, **display)
         samples = download(probes).reshape(-1, 4)
         bins = np.clip(samples[samples[:, 3] > 0, :3] * BINS, 0, BINS - 1).astype(int)
         self.counts = np.array([np.bincount(channel, minlength=BINS) for channel in bins.T])

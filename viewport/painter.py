@@ -15,6 +15,7 @@ from ..geometry.inputs import Framing, Moment, ViewInputs
 from ..geometry.style import style_of
 from ..host.versions import GRID_WRITES_DEPTH
 from ..pipeline import trace
+from ..pipeline.ending import Ending
 from ..pipeline.frame import Camera, Frame
 from ..pipeline.runner import Pipeline, Timings, plain_state
 from ..pipeline.transfer import bound, wait_for_gpu
@@ -158,14 +159,20 @@ class Painter:
             cut=redraw.cut,
         )
         self.timings = []
-        timings = self.timings if request.timings else None
-        result = self._pipeline.run(request.stack, frame, request.inspection, timings)
+        if request.timings or request.histogram:
+            timings = self.timings if request.timings else None
+            result = self._pipeline.run(request.stack, frame, request.inspection, timings)
+            if request.histogram:
+                self.histogram.measure(result, transform)
+            ending = Ending.of(result)
+        else:
+            ending = self._pipeline.run_for_screen(request.stack, frame, request.inspection)
         self.unseen.note(request.stack, frame)
         if redraw.in_scene_buffer:
-            self._presenter.as_scene_light(result, view.box, buffers.scene)
+            self._presenter.as_scene_light(ending, view.box, buffers.scene)
         else:
             self._presenter.under_overlays(
-                result,
+                ending,
                 view.box,
                 sources,
                 transform,
@@ -173,8 +180,6 @@ class Painter:
                 context.region,
                 buffers.overlay,
             )
-        if request.histogram:
-            self.histogram.measure(result, transform)
 
     def _inputs(
         self, context: Context, redraw: Redraw, sources: Sources, state: SceneState, is_held: bool

@@ -13,7 +13,8 @@ from gpu.types import GPUFrameBuffer
 
 from ..pipeline import Table
 from ..pipeline.blit import Blit
-from ..pipeline.frame import Box, Result, ViewTransform
+from ..pipeline.ending import Ending
+from ..pipeline.frame import Box, ViewTransform
 from ..pipeline.pool import Canvas
 from ..pipeline.transfer import bound
 from .backdrop import Backdrop
@@ -26,18 +27,18 @@ class Presenter:
     def __init__(self) -> None:
         self._lines = Canvas(precise=False)
         self._take = Blit("lib/viewport", "viewport_take_overlays")
-        self._place = Blit("lib/viewport", "viewport_place")
+        self._place = Blit("lib/core", "unchanged")
         self._blank = Blit("lib/core", "unchanged", texel_bytes=4)
         self._under_overlays = Blit("lib/viewport", "viewport_under_overlays", texel_bytes=4)
 
-    def as_scene_light(self, result: Result, box: Box, scene_buffer: GPUFrameBuffer) -> None:
+    def as_scene_light(self, ending: Ending, box: Box, scene_buffer: GPUFrameBuffer) -> None:
         """Blender then applies its view transform and lays the overlays on top."""
         with bound(scene_buffer), _only(box):
-            self._place.draw(picture=result.buffer.texture_color, origin=box[:2])
+            self._place.finish(ending, box[:2])
 
     def under_overlays(
         self,
-        result: Result,
+        ending: Ending,
         box: Box,
         sources: Sources,
         view: ViewTransform,
@@ -50,18 +51,18 @@ class Presenter:
         if not sources.are_copies:
             target, overlays_origin = self._lines.sized(box[2:]), box[:2]
             overlays = self._take.into(target, source=overlays, origin=box[:2])
-        picture = result.buffer.texture_color
-        scene = sources.color if backdrop.pattern else picture
+        scene = sources.color if backdrop.pattern else overlays
         with bound(overlay_buffer), _only(box):
-            self._under_overlays.draw(
-                picture=picture,
+            self._under_overlays.finish(
+                ending,
+                box[:2],
                 scene=scene,
                 overlays=overlays,
                 origin=box[:2],
                 scene_origin=sources.color_origin,
                 overlays_origin=overlays_origin,
                 is_encoded=sources.are_copies,
-                **display_arguments(result, view),
+                **display_arguments(ending.display_referred, view),
                 **backdrop.arguments(region, as_light=False),
             )
 
@@ -74,10 +75,10 @@ class Presenter:
         self._lines.free()
 
 
-def display_arguments(result: Result, view: ViewTransform) -> dict[str, Any]:
+def display_arguments(display_referred: bool, view: ViewTransform) -> dict[str, Any]:
     """For `viewport_display` in lib/viewport.glsl."""
     table = view.table or _NO_TABLE
-    transform = 0 if result.display_referred else 2 if view.table else 1
+    transform = 0 if display_referred else 2 if view.table else 1
     return {
         "transform": transform,
         "table": table,

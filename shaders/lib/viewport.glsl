@@ -47,11 +47,6 @@ vec4 viewport_take_overlays(vec2 pixel, sampler2D source, vec2 origin)
   return texelFetch(source, ivec2(pixel + origin), 0);
 }
 
-vec4 viewport_place(vec2 pixel, sampler2D picture, vec2 origin)
-{
-  return texelFetch(picture, ivec2(pixel - origin), 0);
-}
-
 vec3 viewport_display(vec3 color, const int transform, sampler3D table, vec3 view, mat3 to_display,
                       const int signal, const bool is_emulated, mat3 to_screen)
 {
@@ -63,13 +58,14 @@ vec3 viewport_display(vec3 color, const int transform, sampler3D table, vec3 vie
 
 /* The overlay buffer holds lines over backdrop * (1 - scene alpha), with the lines' alpha. Put the
  * picture under the lines, in place of that backdrop and of the scene. */
-vec4 viewport_under_overlays(vec2 pixel, sampler2D picture, sampler2D scene, sampler2D overlays,
+vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D overlays,
                              vec2 origin, vec2 scene_origin, vec2 overlays_origin,
                              const bool is_encoded, const int transform, sampler3D table, vec3 view,
                              mat3 to_display, const int signal, const bool is_emulated, mat3 to_screen,
                              const int pattern, vec3 first, vec3 second, vec3 measures)
 {
-  vec4 color = texelFetch(picture, ivec2(pixel - origin), 0);
+  color = storable(color, 65504.0);
+  pixel += origin;
   vec4 front = texelFetch(overlays, ivec2(pixel - overlays_origin), 0);
   vec3 shown = to_overlay(
       viewport_display(color.rgb, transform, table, view, to_display, signal, is_emulated, to_screen));

@@ -10,6 +10,7 @@ from gpu.types import GPUTexture
 from ..pipeline.blit import Blit
 from ..pipeline.frame import Box
 from ..pipeline.pool import Canvas
+from .undrawn import Extent
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,12 @@ class EngineDepth:
         box: Box,
         facts: bytes,
         drawn: GPUTexture,
-        is_complete: bool,
+        undrawn: Extent,
     ) -> GPUTexture:
-        """Of `box`, with the facts of its frame. `drawn` is the geometry pass's depth."""
+        """Of `box`, with the facts of its frame. `drawn` is the geometry pass's depth.
+
+        It has all that the engine has, but for what lies within `undrawn`.
+        """
         x, y, width, height = box
         quads = ((x % 2 + width + 1) // 2, (y % 2 + height + 1) // 2)
         planes, verdicts = (canvas.sized(quads) for canvas in self._canvases[1:])
@@ -52,7 +56,7 @@ class EngineDepth:
             "has_overlays": buffer.overlays is not None,
             "is_pushed": is_eevees,
             "has_grid": buffer.has_grid,
-            "is_complete": is_complete,
+            "undrawn": undrawn,
         }
         self._planes.into(planes, facts, **given)
         self._verdicts.into(verdicts, facts, planes=planes.texture, **given)

@@ -13,7 +13,7 @@ from ..pipeline import Input
 from ..pipeline.frame import Box, Camera, Rect, frame_facts
 from ..pipeline.params import Selection
 from ..stack.selections import members, unseen_members
-from . import eevee_depth
+from . import eevee_depth, undrawn
 from .budget import affordable
 from .collect import ShapeCache
 from .engine_depth import DepthBuffer, EngineDepth
@@ -144,21 +144,24 @@ class ViewInputs:
         only = self._keep(f"budget {pace}", key, lambda: affordable(depsgraph, moment.is_at_rest))
         self.wants_rest = only is not None and not moment.is_at_rest
 
-        def collect() -> tuple[list[Instances], bool]:
+        def collect() -> tuple[list[Instances], Any]:
             scene = moment.shapes.collect(depsgraph, unseen, space, only)
             exact = [group for group in scene if not group.shape.opacity.takes_engine]
-            return exact, only is None and len(exact) == len(scene)
+            if len(exact) < len(scene):
+                return exact, None
+            return exact, undrawn.NO_CORNERS if only is None else undrawn.corners_of(
+                depsgraph, only
+            )
 
-        scene, is_complete = self._keep("all" if only is None else pace, key, collect)
+        scene, corners = self._keep("all" if only is None else pace, key, collect)
         drawn = self._keep(
             "guide",
             (scene, framing),
             lambda: self._guide.draw(scene, {Input.DEPTH}, camera, size, rect)[Input.DEPTH],
         )
         facts = frame_facts(camera, rect, size)
-        return self._engine_depth.of(
-            buffer, moment.is_eevee, framing.box, facts, drawn, is_complete
-        )
+        extent = undrawn.extent_of(corners, camera, rect)
+        return self._engine_depth.of(buffer, moment.is_eevee, framing.box, facts, drawn, extent)
 
     def _keep(self, name: str, key: object, make: Callable[[], _Kept]) -> _Kept:
         if name not in self._kept or self._kept[name][0] != key:

@@ -42,8 +42,7 @@ class Shader:
         self, frame: GPUUniformBuf, uniforms: GPUUniformBuf, textures: Sequence[GPUTexture]
     ) -> None:
         shader = self._shader
-        shader.bind()
-        shader.uniform_block("fx_frame", frame)
+        shader.uniform_block("fx_frame", frame)  # this binds the shader too
         shader.uniform_block("fx_pass", uniforms)
         for name, texture in zip(self._samplers, textures, strict=True):
             shader.uniform_sampler(name, texture)

@@ -199,6 +199,12 @@ class Layer:
         declared = self.effect.has_middle
         return declared(self.values) if callable(declared) else declared
 
+    @cached_property
+    def needs(self) -> frozenset[Hashable]:
+        declared = self.effect.needs
+        own = declared(self.values) if callable(declared) else declared
+        return frozenset(own).union(*map(mask_needs, self.masks()))
+
     def reach(self, scale: float) -> float:
         """In real pixels, with its masks."""
         effect = self.effect
@@ -243,7 +249,7 @@ class Stack:
         """Each look as its effects, and then itself, to mix those in."""
         layers, is_displayed = [], self.is_displayed
         for layer in self.layers:
-            for each in self._write_out(layer):
+            for each in self._write_out(layer) if layer.effect.contents else (layer,):
                 if not (is_displayed and each.effect.gives_way and each is not layer):
                     layers.append(each)
                 is_displayed |= each.effect.is_display_referred
@@ -291,12 +297,8 @@ class Stack:
         """The `Input`s and `Selection`s that a frame should carry."""
         wanted: set[Hashable] = set()
         for layer in self.written_out:
-            if layer.is_neutral and not (layer.effect.memory or even_if_neutral):
-                continue
-            needs = layer.effect.needs
-            wanted.update(needs(layer.values) if callable(needs) else needs)
-            for mask in layer.masks():
-                wanted.update(mask_needs(mask))
+            if even_if_neutral or layer.effect.memory or not layer.is_neutral:
+                wanted |= layer.needs
         if Input.NORMAL in wanted or Input.VELOCITY in wanted:
             wanted.add(Input.DEPTH)
         return wanted

@@ -5,6 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from mathutils import Matrix
@@ -81,7 +82,7 @@ class ViewTransform:
     scene: Gamut = field(default=Gamut(), kw_only=True)
     display: Display = field(default=Display(), kw_only=True)
 
-    @property
+    @cached_property
     def to_display(self) -> list[float]:
         """The matrix between their primaries, column by column."""
         return list(self.scene.into(self.display.gamut).T.flat)

@@ -63,6 +63,11 @@ class Function:
     def argument_names(self) -> tuple[str, ...]:
         return tuple(argument.name for argument in self.arguments)
 
+    @cached_property
+    def pixel_inputs(self) -> tuple[int, ...]:
+        """The places of the arguments that would read an image at the pass's own pixel alone."""
+        return tuple(i for i, x in enumerate(self.arguments) if not x.type.startswith("sampler"))
+
 
 @dataclass(frozen=True)
 class Source:

@@ -72,6 +72,7 @@ class Call(Image):
     precise: bool = False  # 32-bit floats even in a 16-bit pipeline
     gamut: Gamut = field(default=Gamut())  # of the colours that it works on, for `luma`
     serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
+    numbers: bytes | None = field(default=None, init=False)  # its uniforms, once they are packed
 
     def inputs(self) -> list[tuple[Image, bool]]:
         """Each image that it reads, and whether it may read other pixels than its own."""

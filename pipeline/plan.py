@@ -45,12 +45,15 @@ class Plan:
     stages: list[Stage]
     derived: dict[Hashable, Image]  # images that the stages share
     notes: Notes  # of what comes after them
+    revision: int = 0  # grows whenever its numbers change
 
     @cached_property
     def has_ending(self) -> bool:
         """Whether its last pass may be left to whoever shows the picture."""
         last = self.steps[-1].draw
-        return last.result is self.output and self.output not in self.kept.values() and _can_move(last)
+        return (
+            last.result is self.output and self.output not in self.kept.values() and _can_move(last)
+        )
 
     @property
     def borrows(self) -> bool:

@@ -78,7 +78,7 @@ class Recorder:
         if unknown := given.keys() - found.argument_names:
             raise PostFXError(f"The GLSL function '{found.name}' has no parameter {min(unknown)!r}")
         call = Call(size or self.size, found, arguments, self._uid, gamut=self.gamut)
-        sizes = {image.size for image, sampled in call.inputs() if not sampled}
+        sizes = {x.size for i in found.pixel_inputs if isinstance(x := arguments[i], Image)}
         if size is None and sizes:
             call.size = min(sizes)
         if sizes - {call.size}:
@@ -175,7 +175,8 @@ class Recorder:
     def _bind(self, function: glsl.Function, argument: glsl.Argument, given: dict[str, Any]) -> Any:
         name = argument.name
         if name in given:
-            return self._as_number(name, given[name])
+            value = given[name]
+            return self._as_number(name, value) if isinstance(value, str) else value
         if name in _PER_PIXEL_ARGUMENTS:
             return _PER_PIXEL_ARGUMENTS[name]
         sampler, _, suffix = name.rpartition("_")

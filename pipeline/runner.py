@@ -27,7 +27,7 @@ from .join import Join, has_join, overlap
 from .plan import Plan, Step, make_plan
 from .pool import Buffer, Pool
 from .recorder import Recording
-from .transfer import bound, free_tables, table_texture, wait_for_gpu
+from .transfer import free_tables, table_texture, wait_for_gpu
 from .update import update
 
 _SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
@@ -42,6 +42,7 @@ class _Draws:
     """A plan with its buffers."""
 
     made_for: object
+    revision: int  # of the plan, as the uniform buffers have it
     draws: list[_Draw]
     end: Result | Ending
 
@@ -116,8 +117,10 @@ class Pipeline:
 
         made_for = (plan, frame.color, frame.inputs, leaves_last)
         if self._replay and self._replay.made_for == made_for:
-            for index, draw in enumerate(self._replay.draws, start=1):
-                self._uniform_buffer(index, draw[0].uniforms)
+            if self._replay.revision != plan.revision:
+                self._replay.revision = plan.revision
+                for index, draw in enumerate(self._replay.draws, start=1):
+                    self._uniform_buffer(index, draw[0].uniforms)
             _draw(self._replay.draws, facts, timings)
             return self._replay.end
 
@@ -146,7 +149,7 @@ class Pipeline:
             self._history.keep(key, stored[image])
         # A viewport gives the same textures each time. Holding a render's would only cost memory.
         if not (frame.precise or plan.kept or plan.borrows):
-            self._replay = _Draws(made_for, draws, end)
+            self._replay = _Draws(made_for, plan.revision, draws, end)
         frame_bytes = frame.size[0] * frame.size[1] * (16 if frame.precise else 8)
         self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * frame_bytes)
         return end
@@ -236,7 +239,7 @@ def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> 
     with plain_state():
         for step, target, uniforms, textures in draws:
             shader = step.shader
-            with bound(target.offscreen):
+            with target.offscreen.bind():
                 if timings is None:
                     shader.draw(facts, uniforms, textures)
                     continue

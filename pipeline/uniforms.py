@@ -10,7 +10,7 @@ import numpy as np
 from ..host.errors import PostFXError
 from .fuse import UNIFORM_SLOTS, Pass
 from .glsl import Argument
-from .graph import Image
+from .graph import Call, Image
 
 _LARGEST = {True: 3e38, False: 65504.0}  # that a buffer can store, by whether it is precise
 FOR_NAN = 0.0  # what a pass stores in its place; the tests let it through, to see it
@@ -24,14 +24,20 @@ def is_uniform(argument: Argument, value: Any) -> bool:
 
 def pack(draw: Pass, precise: bool) -> bytes:
     width, height = draw.result.size
-    numbers = array("f", (1 / width, 1 / height, _LARGEST[precise], FOR_NAN))
+    header = array("f", (1 / width, 1 / height, _LARGEST[precise], FOR_NAN))
     if draw.origin:
-        numbers.extend((*draw.origin, 0, 0))
-    for call in draw.calls:
-        for argument, value in zip(call.function.arguments, call.arguments, strict=True):
-            if is_uniform(argument, value):
-                numbers.extend(_slots(argument, value))
-    return numbers.tobytes().ljust(16 * UNIFORM_SLOTS, b"\0")
+        header.extend((*draw.origin, 0, 0))
+    parts = [_packed(call) if call.numbers is None else call.numbers for call in draw.calls]
+    return b"".join([header, *parts]).ljust(16 * UNIFORM_SLOTS, b"\0")
+
+
+def _packed(call: Call) -> bytes:
+    numbers = array("f")
+    for argument, value in zip(call.function.arguments, call.arguments, strict=True):
+        if is_uniform(argument, value):
+            numbers.extend(_slots(argument, value))
+    call.numbers = numbers.tobytes()
+    return call.numbers
 
 
 def _slots(argument: Argument, value: Any) -> list[float]:

@@ -17,27 +17,31 @@ from .plan import Plan
 from .recorder import Recording
 from .uniforms import is_uniform, pack
 
+_COMPARABLE = (float, int, tuple)  # `==` between NumPy's arrays is no bool
+
 
 def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
     """False if it takes a new plan; this one is then spoiled."""
     layers, frame = stack.layers_at_work, recording.frame
     if len(layers) != len(plan.stages) or not plan.notes.hold_for(frame):
         return False
-    changed: dict[Call, Call] = {}
+    twins: dict[Call, Call] = {}
     for index, (stage, layer) in enumerate(zip(plan.stages, layers, strict=True)):
         if (stage.layer is layer or stage.layer == layer) and stage.notes.hold_for(frame):
             continue
         if stage.layer.effect is not layer.effect or stage.layer.uid != layer.uid:
             return False
         fresh = stage.again(layer, replace(recording, derived=plan.derived))
-        if not _adopt_stage(stage, fresh, changed):
+        if not _adopt_stage(stage, fresh, twins):
             return False
         plan.stages[index] = replace(
             stage, layer=layer, notes=replace(stage.notes, facts=fresh.notes.facts)
         )
+    changed = {call for call in twins if call.numbers is None}
     for step in plan.steps if changed else ():
-        if not changed.keys().isdisjoint(step.draw.calls):
+        if not changed.isdisjoint(step.draw.calls):
             step.uniforms = pack(step.draw, step.precise)
+            plan.revision += 1
     return True
 
 
@@ -53,16 +57,15 @@ def _adopt_stage(stage: Stage, fresh: Stage, twins: dict[Call, Call]) -> bool:
         if old in twins:
             continue
         twins[old] = new
-        arguments = []
-        for kind, was, now in zip(
-            old.function.arguments, old.arguments, new.arguments, strict=True
-        ):
+        for index, (was, now) in enumerate(zip(old.arguments, new.arguments, strict=True)):
+            if was is now or (type(was) is type(now) in _COMPARABLE and was == now):
+                continue
+            kind = old.function.arguments[index]
             if is_uniform(kind, was) and is_uniform(kind, now):
-                arguments.append(now)
+                old.arguments = (*old.arguments[:index], now, *old.arguments[index + 1 :])
+                old.numbers = None
             else:
-                arguments.append(was)
                 pending.append((was, now))
-        old.arguments = tuple(arguments)
     return True
 
 

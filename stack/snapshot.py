@@ -12,6 +12,7 @@ from ..pipeline.blends import BLEND
 from ..pipeline.effect import Layer, Stack
 from . import look_strips, values
 from .fields.base import field_of
+from .known_layers import recall
 from .properties import FORMAT, MASK
 
 
@@ -28,7 +29,7 @@ def snapshot(scene: Scene, is_final: bool = True) -> Stack:
     for item in settings.effects:
         opacity = look_strips.opacity(scene, item.uid) if item.on_strips else 1.0
         if opacity and item.enabled and (item.show_render if is_final else item.show_viewport):
-            layer = read_layer(item, is_final)
+            layer = recall(item, read_layer, is_final)
             layers.append(layer if opacity == 1 else replace(layer, mix=layer.mix * opacity))
     return Stack(tuple(layers), settings.reference_height, is_final)
 

@@ -43,10 +43,10 @@ class ViewSettings:
     @staticmethod
     def of(owner: Any) -> ViewSettings:
         """`owner` is a scene, or image settings that override its colour management."""
-        view = owner.view_settings
+        view, display = owner.view_settings, owner.display_settings.display_device
         is_balanced = getattr(view, "use_white_balance", False)
         return ViewSettings(
-            owner.display_settings.display_device,
+            display,
             view.view_transform,
             view.look,
             view.exposure,
@@ -54,8 +54,15 @@ class ViewSettings:
             tuple(getattr(view, name) for name in _WHITE_BALANCE) if is_balanced else (),
             _read_curves(view.curve_mapping) if view.use_curve_mapping else (),
             working_space(),
-            _is_emulated(owner),
+            _is_emulated(owner, display),
         )
+
+    @staticmethod
+    def standard_of(scene: Scene) -> ViewSettings:
+        """`of(scene).standard`, without reading the rest."""
+        display = scene.display_settings.display_device
+        is_emulated = _is_emulated(scene, display)
+        return ViewSettings(display, working_space=working_space(), is_emulated=is_emulated)
 
     @staticmethod
     def for_output(scene: Scene) -> ViewSettings:
@@ -155,10 +162,11 @@ def _bake(settings: ViewSettings) -> Table:
     return Table(table)
 
 
-def _is_emulated(owner: Any) -> bool:
-    display = owner.display_settings
-    is_on = getattr(display, "emulation", "OFF") != "OFF" and owner.view_settings.support_emulation
-    return is_on and display.display_device != ViewSettings.display
+def _is_emulated(owner: Any, display: str) -> bool:
+    if display == ViewSettings.display:
+        return False
+    is_on = getattr(owner.display_settings, "emulation", "OFF") != "OFF"
+    return is_on and bool(owner.view_settings.support_emulation)
 
 
 def _read_curves(mapping: Any) -> tuple[Any, ...]:

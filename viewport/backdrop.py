@@ -35,7 +35,7 @@ class Backdrop:
     cell: float = 1.0
 
     def arguments(self, region: Region, as_light: bool) -> dict[str, Any]:
-        """For `backdrop` in lib/viewport.glsl."""
+        """For `viewport_backdrop` in lib/viewport.glsl."""
         is_gradient = self.pattern in (Pattern.LINEAR, Pattern.RADIAL)
         return {
             "pattern": self.pattern,

@@ -70,10 +70,9 @@ def after_view() -> None:
     if state is None or state.scene_buffer is None:
         return
     had_error, state.error, state.redraw = bool(state.error), "", None
-    request = _request(context.scene, context.space_data, context.region_data)
-    if request != state.request:  # else the last one stays, with what it has worked out
-        state.request = request
-    request = state.request
+    request = state.request = _request(
+        context.scene, context.space_data, context.region_data, state
+    )
     if not isinstance(request, Request):
         state.error = request or ""
         state.free()
@@ -131,7 +130,7 @@ def keep_up() -> None:
         has_lost_route = state.redraw and state.redraw.route is Route.DIRECT and direct.obstacle()
         if has_lost_route or (state.painter and (state.painter.wants_redraw() or is_sculpted)):
             region.tag_redraw()
-        if _request(window.scene, area.spaces.active, region.data) != state.request:
+        if _request(window.scene, area.spaces.active, region.data, state) != state.request:
             region.tag_redraw()
         _report(window, area, state)
         _look_for_unseen(area, state)
@@ -174,9 +173,11 @@ def free_all() -> None:
     scene_state = SceneState()
 
 
-def _request(scene: Scene, space: SpaceView3D, region_data: RegionView3D) -> Request | str | None:
+def _request(
+    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: RegionState
+) -> Request | str | None:
     try:
-        return request_for(scene, space, region_data, scene_state)
+        return request_for(scene, space, region_data, scene_state, state.request)
     except PostFXError as error:
         return describe(error)
 

@@ -16,7 +16,7 @@ from ..geometry.style import style_of
 from ..host.versions import GRID_WRITES_DEPTH
 from ..pipeline import trace
 from ..pipeline.ending import Ending
-from ..pipeline.frame import Camera, Frame
+from ..pipeline.frame import Camera, Frame, ViewTransform
 from ..pipeline.runner import Pipeline, Timings, plain_state
 from ..pipeline.transfer import bound, wait_for_gpu
 from ..stack.camera import frame_rate
@@ -34,6 +34,7 @@ from .sources import Buffers, Sources, Tap
 from .unseen import Unseen
 from .view import View, engine_of, gives_depth
 
+_STANDARD = ViewSettings()
 _TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grease_pencil")
 _shown_types = attrgetter(*(f"show_object_viewport_{kind}" for kind in _TYPES))
 
@@ -70,6 +71,7 @@ class Painter:
         self._router = Router()
         self._captured: GPUTexture | None = None
         self._visible: tuple[object, int] = (None, 0)
+        self._transform: tuple[object, ViewTransform] = (None, ViewTransform())
 
     def decide(self, context: Context, request: Request, view: View, state: SceneState) -> Redraw:
         scene, space, screen = context.scene, context.space_data, context.screen
@@ -81,9 +83,9 @@ class Painter:
         backdrop = backdrop_of(space.shading, scene, context.preferences)
         is_display = request.is_display_referred
         if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
-            in_scene_buffer = not space.overlay.show_overlays and request.colors == ViewSettings()
+            in_scene_buffer = not space.overlay.show_overlays and request.colors == _STANDARD
         else:
-            is_lossless = not is_display or request.colors == ViewSettings()
+            is_lossless = not is_display or request.colors == _STANDARD
             in_scene_buffer = backdrop.pattern is Pattern.NONE and is_lossless
         needs_transform = is_display or not in_scene_buffer or request.histogram
         return Redraw(
@@ -146,7 +148,9 @@ class Painter:
         is_held = self._is_held(context, redraw, state)
         if not is_held or self._captured is None:
             self._captured = self._capture.color(context, view, sources, redraw.backdrop)
-        transform = view_transform(request.colors, redraw.needs_transform)
+        if (colors := (request.colors, redraw.needs_transform)) != self._transform[0]:
+            self._transform = (colors, view_transform(*colors))
+        transform = self._transform[1]
         frame = Frame(
             self._captured,
             view.rect,

@@ -40,9 +40,12 @@ class Request:
 
 
 def request_for(
-    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: SceneState
+    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: SceneState, last: object
 ) -> Request | None:
-    """None when Blender's own picture is all there is to show."""
+    """None when Blender's own picture is all there is to show.
+
+    `last` is given again if it still holds, with all that it has worked out.
+    """
     shading = space.shading
     settings = shading.postfx
     if not (settings.enabled and scene.postfx.enabled) or shading.type == "WIREFRAME":
@@ -58,12 +61,15 @@ def request_for(
         if engine_blurs_by_depth(shading, scene, camera):
             kept = (x for x in stack.written_out if not x.effect.replaces_engine_dof)
             stack = replace(stack, layers=tuple(kept))
+    if isinstance(last, Request) and stack == last.stack:
+        stack = last.stack
     inspection = _inspection(settings, stack)
     if stack.is_idle and not inspection and not settings.show_histogram:
         return None
     colors = view_settings(shading, scene)
     shows = (settings.show_histogram, settings.show_timings, settings.show_plan)
-    return Request(stack, inspection, colors, *shows)
+    request = Request(stack, inspection, colors, *shows)
+    return last if isinstance(last, Request) and request == last else request
 
 
 def _inspection(settings: Any, stack: Stack) -> Inspection | None:

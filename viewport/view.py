@@ -109,7 +109,7 @@ def has_faded_world(shading: View3DShading) -> bool:
 def view_settings(shading: View3DShading, scene: Scene) -> ViewSettings:
     """Blender shows Solid as Standard, and without the scene's light uses no exposure or curves."""
     if shading.type == "SOLID":
-        return ViewSettings.of(scene).standard
+        return ViewSettings.standard_of(scene)
     settings = ViewSettings.of(scene)
     is_lit = (
         shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render

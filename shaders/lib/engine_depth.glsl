@@ -60,6 +60,12 @@ bool is_on_floor(ivec2 pixel, float nearness)
   return nearness > 0.0 && abs(height) < 1.5 * pixel_size;
 }
 
+/* Outside `undrawn`, a box in pixels of the picture, all that the engine has was drawn. */
+bool is_all_drawn(ivec2 pixel, vec4 undrawn)
+{
+  return any(lessThan(vec2(pixel), undrawn.xy)) || any(greaterThan(vec2(pixel), undrawn.zw));
+}
+
 /* Left to right, then bottom to top. */
 ivec2 quad_corner(int index) { return ivec2(index & 1, index >> 1); }
 
@@ -138,8 +144,9 @@ vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D dra
 
 /* The verdicts that depend on the neighbours. */
 vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pushed,
-                    const bool has_grid, bool is_complete)
+                    const bool has_grid, vec4 undrawn)
 {
+  bool is_complete = is_all_drawn(2 * ivec2(pixel), undrawn);
   vec4 own = texelFetch(planes, ivec2(pixel), 0);
   bool is_sky = own.x <= 0.0 && own.w >= QUAD_SOUND;
   if (own.w >= QUAD_SOUND && !(is_sky && is_pushed && !is_complete)) {
@@ -221,12 +228,13 @@ Repair repair_from_pushed(Repair repair, vec4 n)
   return repair;
 }
 
-/* Distance along the view axis. `is_complete`: all that the engine has was drawn. */
+/* Distance along the view axis. */
 float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,
                      sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
                      const bool has_overlays, const bool is_pushed, const bool has_grid,
-                     bool is_complete)
+                     vec4 undrawn)
 {
+  bool is_complete = is_all_drawn(ivec2(pixel), undrawn);
   ivec2 at = ivec2(pixel) + origin, first = at / 2 * 2;
   vec4 plane = texelFetch(planes, at / 2 - origin / 2, 0);
   float ours = texelFetch(drawn, ivec2(pixel), 0).r;

@@ -9,7 +9,7 @@
 
 /* Blender shows the overlay buffer with a gamma of 2.2, not with the sRGB curve. This is that curve
  * to the power of 2.2, from 0 to 1: a fit within a seventh of a stored step, at a third of the cost. */
-vec3 to_overlay(vec3 light)
+vec3 viewport_to_overlay(vec3 light)
 {
   vec3 t = sqrt(sqrt(light));
   vec3 curve = -0.002228 + t * (0.047918 + t * (-0.342313 + t * (0.676644 + t * 0.620188)));
@@ -18,7 +18,7 @@ vec3 to_overlay(vec3 light)
 
 /* As the overlay buffer holds it, or `as_light` as the screen then shows that. Only a gradient comes
  * in display values. `measures`: the region's width and height, and the checker's cell. */
-vec3 backdrop(vec2 pixel, const bool as_light, const int pattern, vec3 first, vec3 second, vec3 measures)
+vec3 viewport_backdrop(vec2 pixel, const bool as_light, const int pattern, vec3 first, vec3 second, vec3 measures)
 {
   if (pattern != BACKDROP_LINEAR && pattern != BACKDROP_RADIAL) {
     ivec2 cell = ivec2(pixel / measures.z);
@@ -38,7 +38,7 @@ vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_origin
   if (pattern == BACKDROP_NONE) {
     return color;
   }
-  vec3 behind = backdrop(pixel + origin, true, pattern, first, second, measures);
+  vec3 behind = viewport_backdrop(pixel + origin, true, pattern, first, second, measures);
   return vec4(color.rgb + behind * (1.0 - color.a), 1.0);
 }
 
@@ -67,11 +67,11 @@ vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D 
   color = storable(color, 65504.0);
   pixel += origin;
   vec4 front = texelFetch(overlays, ivec2(pixel - overlays_origin), 0);
-  vec3 shown = to_overlay(
+  vec3 shown = viewport_to_overlay(
       viewport_display(color.rgb, transform, table, view, to_display, signal, is_emulated, to_screen));
   if (pattern != BACKDROP_NONE) {
     float solid = clamp(texelFetch(scene, ivec2(pixel - scene_origin), 0).a, 0.0, 1.0);
-    shown += backdrop(pixel, false, pattern, first, second, measures) * (solid - color.a);
+    shown += viewport_backdrop(pixel, false, pattern, first, second, measures) * (solid - color.a);
   }
   vec3 lines = is_encoded ? srgb_to_linear(front.rgb) : front.rgb;
   float clear = 1.0 - round(front.a * 255.0) / 255.0; /* a copy in halves may fall short of 1 */

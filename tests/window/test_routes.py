@@ -176,11 +176,12 @@ def test_inspect_prints_the_plan(small_scene, capsys):
     yield from settle()
     with window.in_viewport():
         bpy.ops.postfx.print_plan()
-    route, _, *passes, totals = capsys.readouterr().out.strip().splitlines()[:7]
+    route, _, *passes, totals = capsys.readouterr().out.strip().splitlines()[:6]
     width, height = window.region().width, window.region().height
-    assert route == "Direct, on the GPU" and totals.startswith("4 passes")
-    size, megabytes = f"{width}x{height}", f"{width * height * 8 / 1e6:.1f}"
-    assert passes[1].split()[:6] == ["2", size, megabytes, megabytes, "Exposure,", "Vignette:"]
+    assert route == "Direct, on the GPU" and totals.startswith("3 passes")
+    # The last pass reads our picture, Blender's and the overlays, in halves; it writes bytes.
+    size, read, written = f"{width}x{height}", *(f"{width * height * x / 1e6:.1f}" for x in (24, 4))
+    assert passes[2].split()[:6] == ["3", size, read, written, "Exposure,", "Vignette:"]
 
 
 def brightened_in(areas):

@@ -8,7 +8,7 @@ import pytest
 from mathutils import Euler
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.geometry import budget
+from bl_ext.user_default.postfx.geometry import budget, undrawn
 from bl_ext.user_default.postfx.geometry.collect import ShapeCache
 from bl_ext.user_default.postfx.viewport import clock
 from support import scenes, shapes, window
@@ -29,9 +29,9 @@ def grown(marks, by):
 
 
 @pytest.mark.parametrize("mode", ["solid", "eevee"])
-@pytest.mark.parametrize("is_drawn", [True, False], ids=["light", "heavy and moving"])
-def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, is_drawn):
-    scene = small_scene
+@pytest.mark.parametrize("weight", ["light", "heavy and moving", "heavy all over"])
+def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight):
+    scene, is_drawn = small_scene, weight == "light"
     look_through_camera(scene, mode)
     scene.eevee.use_taa_reprojection = False  # or its one sample moves with the count of redraws
     view = space().region_3d
@@ -50,6 +50,8 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, is_dra
     if not is_drawn:
         monkeypatch.setattr(budget, "CORNERS", 0)
         monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
+    if weight == "heavy all over":
+        monkeypatch.setattr(undrawn, "_MOST_OBJECTS", 0)
     space().overlay.show_overlays, space().overlay.show_text = True, False
     bpy.context.object.update_tag()
     yield from rest(mode)

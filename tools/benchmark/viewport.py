@@ -11,6 +11,9 @@ from mathutils import Quaternion
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import trace
+from bl_ext.user_default.postfx.pipeline.ending import Ending
+from bl_ext.user_default.postfx.pipeline.graph import Supplied
+from bl_ext.user_default.postfx.pipeline.inputs import COLOR
 from bl_ext.user_default.postfx.pipeline.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.transfer import bound, wait_for_gpu
 from bl_ext.user_default.postfx.viewport.painter import Painter
@@ -124,14 +127,13 @@ def _paint_ms(is_moving: bool = False) -> float:
 
 
 def _in_and_out_ms() -> float:
-    """All but the stack, whose last result is given again."""
-    results, run = [], Pipeline.run
+    """All the passes of a stack that does nothing, which still ends in the viewport's buffer."""
 
-    def once(*arguments: Any) -> Any:
-        results[:] = results or [run(*arguments)]
-        return results[0]
+    def nothing(_pipeline: Any, stack: Any, frame: Any, _inspection: Any) -> Ending:
+        captured = Supplied(COLOR, frame.size)
+        return Ending(captured, {captured: frame.color}, stack.is_display_referred)
 
-    with _patched(Pipeline, "run", once):
+    with _patched(Pipeline, "run_for_screen", nothing):
         return _paint_ms()
 
 

@@ -1,0 +1,48 @@
+"""Outside the extent of the undrawn objects, the geometry pass is trusted over the engine."""
+
+import bpy
+import numpy as np
+import pytest
+from bpy_extras.object_utils import world_to_camera_view
+
+from bl_ext.user_default.postfx.geometry import undrawn
+from bl_ext.user_default.postfx.stack.camera import scene_camera
+
+RECT = (-20, 10, 1920, 1080)
+
+
+def extent(scene, drawn=()):
+    corners = undrawn.corners_of(bpy.context.evaluated_depsgraph_get(), frozenset(drawn))
+    return undrawn.extent_of(corners, scene_camera(scene, RECT[2:], scene.camera), RECT)
+
+
+@pytest.fixture
+def cube():
+    bpy.ops.wm.read_homefile(use_factory_startup=True)
+    return bpy.data.objects["Cube"]
+
+
+def test_it_holds_an_object_as_its_modifiers_leave_it(cube):
+    scene = bpy.context.scene
+    cube.location, cube.rotation_euler, cube.scale = (1, -1, 0), (0.3, 0.5, 1), (0.3, 0.5, 0.2)
+    cube.modifiers.new("Array", "ARRAY")
+    found = extent(scene)
+    points = cube.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    seen = [world_to_camera_view(scene, scene.camera, cube.matrix_world @ x.co)[:2] for x in points]
+    pixels = np.array(seen) * RECT[2:] + RECT[:2]
+    assert found == pytest.approx([*pixels.min(axis=0) - 16, *pixels.max(axis=0) + 16], abs=0.1)
+    assert extent(scene, ["Cube"]) == undrawn.NOWHERE
+
+
+@pytest.mark.parametrize("case", ["around the eye", "instances", "displaced", "hair"])
+def test_what_no_box_outlines_may_be_anywhere(cube, case):
+    if case == "around the eye":
+        cube.scale = (20, 20, 20)
+    elif case == "instances":
+        bpy.ops.mesh.primitive_cube_add()
+        bpy.context.object.parent, cube.instance_type = cube, "VERTS"
+    elif case == "displaced":
+        cube.active_material.displacement_method = "DISPLACEMENT"
+    else:
+        cube.modifiers.new("Hair", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
+    assert extent(bpy.context.scene) == undrawn.ANYWHERE

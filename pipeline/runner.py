@@ -27,7 +27,7 @@ from .join import Join, has_join, overlap
 from .plan import Plan, Step, make_plan
 from .pool import Buffer, Pool
 from .recorder import Recording
-from .transfer import free_tables, table_texture, wait_for_gpu
+from .transfer import bound, free_tables, table_texture, wait_for_gpu
 from .update import update
 
 _SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
@@ -239,7 +239,7 @@ def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> 
     with plain_state():
         for step, target, uniforms, textures in draws:
             shader = step.shader
-            with target.offscreen.bind():
+            with bound(target.offscreen):
                 if timings is None:
                     shader.draw(facts, uniforms, textures)
                     continue

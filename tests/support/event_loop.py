@@ -69,13 +69,16 @@ def _serve():
 
 
 def run_pytest(arguments):
+    # The add-on may be holding the console, for a preview's render, when pytest writes its report.
+    report = sys.stdout = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
+
     def main():
         status = pytest.ExitCode.INTERNAL_ERROR
         try:
             status = pytest.main(
                 [*arguments, "--capture=sys"], plugins=[_MainThreadTests(), watchdog]
             )
-            sys.__stdout__.flush()
+            report.flush()
         except BaseException:
             traceback.print_exc(file=sys.__stderr__)
         finally:

@@ -22,6 +22,7 @@ MODES = {
     "eevee": ("RENDERED", EEVEE),
     "cycles": ("RENDERED", "CYCLES"),
 }
+IN_VIEWPORT = {"x": 150, "y": 300}  # between the toolbar and the sidebar
 
 _redraws = []
 
@@ -66,22 +67,27 @@ def preferences():
     return bpy.context.preferences.addons[ADD_ON].preferences
 
 
-def shrink_viewport(share):
+def shrink_viewport(width, height):
     """A software driver's time goes by the pixel. The rest of the area is left empty."""
-    for direction in ("VERTICAL", "HORIZONTAL"):
+    shares = {  # with the gap between areas
+        "VERTICAL": (width + 1) / area().width,
+        "HORIZONTAL": (height + 3) / (area().height + 3),
+    }
+    for direction, share in shares.items():
+        if share > 0.9:
+            continue
         with in_viewport():
             bpy.ops.screen.area_split(direction=direction, factor=share)
+        yield  # until the halves know their places
         views = (x for x in window().screen.areas if x.type == "VIEW_3D")
         max(views, key=lambda x: (x.x, x.y)).type = "INFO"
         yield
-    space().show_region_toolbar = space().show_region_header = False
 
 
 def look_through_camera(scene, mode, overlays=False):
     shading, engine = MODES[mode]
     scenes.stage(scene, engine=engine)
     scene.eevee.taa_samples = scene.cycles.preview_samples = 1
-    scene.eevee.use_shadows = False
     view = space()
     view.shading.light = "FLAT"
     view.shading.type, view.overlay.show_overlays, view.show_gizmo = shading, overlays, False
@@ -209,11 +215,10 @@ def distance(first, second):
 
 
 def press(key, **options):
-    where = {"x": 500, "y": 400}
-    window().event_simulate("MOUSEMOVE", "NOTHING", **where | options)
+    window().event_simulate("MOUSEMOVE", "NOTHING", **IN_VIEWPORT | options)
     yield
     for value in ("PRESS", "RELEASE"):
-        window().event_simulate(key, value, **where | options)
+        window().event_simulate(key, value, **IN_VIEWPORT | options)
         yield
 
 

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx.viewport import routes
-from support import window
+from support import scenes, window
 from support.event_loop import drive, on_main_thread
 
 
@@ -19,14 +19,16 @@ def routes_of_a_fast_gpu(monkeypatch):
     monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
 
 
-def _start_again(share):
+def _start_again(is_small):
     window.preferences().use_direct_route = True
     bpy.context.preferences.system.viewport_aa = "OFF"  # see `window.smooth_edges`
     yield from window.load_factory_file(overlays=False)  # the grid is most of a redraw's time
     bpy.context.scene.view_settings.view_transform = "Standard"
-    window.window().event_simulate("MOUSEMOVE", "NOTHING", x=640, y=790)
-    if share < 1:
-        yield from window.shrink_viewport(share)
+    scenes.spare_eevee(bpy.context.scene)
+    window.window().event_simulate("MOUSEMOVE", "NOTHING", x=320, y=12)  # on the status bar
+    yield from window.shrink_viewport(523, 345 if is_small else 397)
+    if is_small:
+        window.space().show_region_toolbar = window.space().show_region_header = False
     window.space().overlay.show_overlays = True
     yield from window.settle(0.1)
 
@@ -34,11 +36,11 @@ def _start_again(share):
 @pytest.fixture
 def scene(request):
     """Blender's start-up file, under the Standard view transform."""
-    drive(_start_again(0.5 if "small_scene" in request.fixturenames else 1))
+    drive(_start_again("small_scene" in request.fixturenames))
     return on_main_thread(lambda: bpy.context.scene)
 
 
 @pytest.fixture
 def small_scene(scene):
-    """The same, in a viewport of a quarter of the pixels."""
+    """The same, in a lower viewport with no toolbar or header."""
     return scene

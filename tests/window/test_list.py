@@ -11,7 +11,7 @@ from bl_ext.user_default.postfx.stack.snapshot import read_layer
 from bl_ext.user_default.postfx.ui import reasons
 from support import window
 from support.pictures import effect, preset
-from support.window import press, space, until
+from support.window import IN_VIEWPORT, press, space, until
 
 LABEL, NAME, GRIP = 45, 120, 244  # pixels from the sidebar's left
 
@@ -146,9 +146,9 @@ def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
         yield
         for letter in word:
             key = "SPACE" if letter == " " else letter.upper()
-            window.window().event_simulate(key, "PRESS", x=500, y=400, unicode=letter)
+            window.window().event_simulate(key, "PRESS", **IN_VIEWPORT, unicode=letter)
             yield
-        yield from send("RET", "PRESS", x=500, y=400)
+        yield from send("RET", "PRESS", **IN_VIEWPORT)
         yield from until(lambda: len(effects()) == count, seconds=20)  # noqa: B023
         assert kind in (item.type for item in effects()), word
     yield from undo()

@@ -295,7 +295,7 @@ def test_a_cancel_leaves_whole_frames_and_the_scene_as_it_was(scene, tmp_path):
     yield from press("F12", ctrl=True)
     yield from until(lambda: len(names(tmp_path)) >= 3)
     # Blender cancels only for a real Esc, so find the progress bar's button, which does the same.
-    for x in range(1000, 300, -14):
+    for x in range(window.window().width * 4 // 5, 100, -14):
         if bpy.app.is_job_running("RENDER"):
             yield from press("LEFTMOUSE", x=x, y=12)
     yield from finished()

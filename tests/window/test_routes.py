@@ -256,7 +256,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
 
 
 def test_a_thousand_redraws_leave_the_picture_and_the_memory_as_they_were(small_scene):
-    yield from window.shrink_viewport(0.25)
+    yield from window.shrink_viewport(130, 86)
     api.load_preset(small_scene, preset(effect("fog"), effect("exposure", stops=2)))
     space().overlay.show_floor = False  # most of a software driver's time
     yield from settle()

@@ -28,7 +28,7 @@ def test_overlays_stay_sharp_and_feed_no_effect(scene, mode):
     blurred = shown()
     assert np.abs(blurred - plain)[is_outline].mean() < 6
     assert (np.abs(blurred - plain).max(axis=2) > 8).sum() > 2000, "the cube is not blurred"
-    far = np.s_[60:200, 600:900]  # only grid and axes
+    far = np.s_[20:90, 330:470]  # only grid and axes
     assert plain[far].std() > 2 and np.abs(blurred[far] - plain[far]).max() <= 2
 
 
@@ -68,12 +68,13 @@ def test_a_glow_shows_over_transparent_film(scene):
     yield from rest("eevee")
     gain = (window.camera_frame() - plain)[..., 1]
     y, x = np.array(gain.shape) // 2
-    assert np.median(gain[y + 12 : y + 16, x - 8 : x + 8]) > 40
+    assert np.median(gain[y + 6 : y + 8, x - 4 : x + 4]) > 40
     assert np.abs(gain[3:20, 3:20]).max() <= 2
 
 
 def test_each_viewport_and_quad_view_has_its_own_switch(scene):
     api.load_preset(scene, preset(effect("exposure", stops=2)))
+    space().overlay.show_overlays = False  # the grid would tint most of so small a view
     with window.in_viewport():
         bpy.ops.screen.area_split(direction="VERTICAL", factor=0.5)
     yield 0.3
@@ -171,6 +172,7 @@ def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
     look_through_camera(scene, mode, overlays=True)
     scene.render.use_border = mode == "cycles"  # it then renders the camera's frame alone
     scene.cycles.preview_samples, scene.eevee.taa_samples = 16, 6
+    space().region_3d.view_camera_offset = (0.15, 0)  # out from under the sidebar
     tilted = card(scene, "Card", -1, 0, 5, 0.5, (0.5, 0.5, 0.5))
     tilted.rotation_euler.z = 0.3
     item = api.add_effect(scene, "exposure")
@@ -183,7 +185,7 @@ def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
         for _ in itertools.chain(steps, rest(mode)):
             # Two finished EEVEE pictures differ too, so judge those drawn before it has caught up.
             if mode == "cycles" or window.redraws() - count < scene.eevee.taa_samples:
-                worst = max(worst, np.abs(window.camera_frame() - smooth)[5:-5, 5:200].max())
+                worst = max(worst, np.abs(window.camera_frame() - smooth)[5:-5, 5:100].max())
             yield
         return worst
 

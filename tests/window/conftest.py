@@ -22,6 +22,7 @@ def routes_of_a_fast_gpu(monkeypatch):
 def _start_again(is_small):
     window.preferences().use_direct_route = True
     bpy.context.preferences.system.viewport_aa = "OFF"  # see `window.smooth_edges`
+    bpy.context.preferences.view.show_tooltips = False  # one would cover what a test reads
     yield from window.load_factory_file(overlays=False)  # the grid is most of a redraw's time
     bpy.context.scene.view_settings.view_transform = "Standard"
     scenes.spare_eevee(bpy.context.scene)

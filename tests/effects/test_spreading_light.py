@@ -29,6 +29,7 @@ BLURS = {
     "frosted_glass": {"amount": [2, 2]},
     "directional_blur": {"length": 50, "angle": 0.5},
     "tilt_shift": {"radius": 20, "center": [0.5, -5]},
+    "glare": {"intensity": 1, "threshold": 0, "length": 12, "fringes": 0},  # all light moves
 }
 GLOWS = {
     "bloom": {"radius": 24},
@@ -45,8 +46,19 @@ PLACED = {
     "radial_blur": {"spin": 0.1},
     "chromatic_aberration": {"amount": 6},
     "lens_distortion": {},
+    "shake": {"distance": 6, "roll": 0.05},
+    "shake mirrored": {"distance": 6, "roll": 0.05, "fit": False},
 }
-PLACED_GLOWS = {"lens_dirt": {"radius": 24, "size": 8}, "flare_ghosts": {"size": 16, "halo": 0}}
+PLACED_GLOWS = {
+    "lens_dirt": {"radius": 24, "size": 8},
+    # Each pixel of a light loses the threshold, so here it is as low as the other glows'.
+    "flare_ghosts": {"size": 16, "threshold": 1, "halo": 0},
+    "flare_ghosts halo": {"size": 16, "threshold": 1, "halo": 4},
+    "glare highlights": {"length": 40},
+}
+# A short star is no wider than the texels that it is made in, which are whole pixels.
+LONG_GLARE = {"glare long": BLURS["glare"] | {"length": 300}}
+PARAMS = ALL | PLACED | PLACED_GLOWS | ENGINE_GLOWS | LONG_GLARE  # by type, or "type variant"
 ROUND = ["gaussian_blur", "iterated_blur", "bloom", "threshold_bloom", "halation", "tilt_shift"]
 
 
@@ -55,13 +67,14 @@ def each(kinds):
 
 
 def apply(kind, source, reference_height=0):
-    params = (ALL | PLACED | PLACED_GLOWS | ENGINE_GLOWS)[kind]
-    return run(source, kind, reference_height=reference_height, **params)
+    return run(source, kind.split()[0], reference_height=reference_height, **PARAMS[kind])
 
 
 def spread(kind, source, reference_height=0):
     """A blur's result, or the light that a glow adds, in the red channel."""
     result = apply(kind, source, reference_height)[..., 0].astype(float)
+    if kind == "flare_ghosts halo":
+        return result - spread("flare_ghosts", source, reference_height)
     return result - source[..., 0] if kind in GLOWS | ENGINE_GLOWS else result
 
 
@@ -74,7 +87,7 @@ def spot(size, center, sigma, peak):
     return pixels
 
 
-@each(ALL)
+@each([*ALL, *LONG_GLARE, "flare_ghosts halo"])
 def test_a_small_emitter_does_not_flicker_as_it_moves(kind):
     sums = []
     for eighths in range(0, 33, 3):
@@ -83,6 +96,13 @@ def test_a_small_emitter_does_not_flicker_as_it_moves(kind):
         shares = np.array([1 - part, part])
         source[at : at + 2, at : at + 2, :3] = 400 * np.outer(shares, shares)[..., None]
         sums.append(spread(kind, source).sum())
+    assert np.ptp(sums) < 0.05 * np.mean(sums)
+
+
+@each(["lens_distortion", "shake", "shake mirrored"])
+def test_a_warp_keeps_the_sum_of_a_moving_spot(kind):
+    """Its sharp tap is clamped, so the sum of a light of one pixel does vary, by up to 15 %."""
+    sums = [spread(kind, spot(128, 62 + x / 8, 1.0, 400)).sum() for x in range(0, 33, 3)]
     assert np.ptp(sums) < 0.05 * np.mean(sums)
 
 
@@ -102,7 +122,7 @@ def test_it_reaches_equally_far_every_way(kind):
     assert np.ptp(reaches) < 0.05 * np.mean(reaches)
 
 
-@each(ALL | ENGINE_GLOWS)
+@each({*ALL, *ENGINE_GLOWS, *LONG_GLARE, "flare_ghosts halo", "shake"} - {"glare"})
 def test_the_look_is_the_same_at_every_resolution(kind):
     radii = []
     for size in (96, 150, 384):
@@ -122,7 +142,7 @@ def test_a_flat_picture_stays_flat_up_to_its_border(kind):
     np.testing.assert_allclose(result, expected, rtol=1e-3)
 
 
-@each(BLURS)
+@each([*BLURS, "shake mirrored"])
 def test_an_impulse_keeps_its_sum(kind):
     assert spread(kind, impulse(151, 140)).sum() == pytest.approx(100, rel=0.01)
 
@@ -160,12 +180,12 @@ def test_a_glow_over_transparency_brings_its_own_alpha(kind):
     assert result[-1, 0, 3] == 0
 
 
-@each(GLOWS)
+@each(GLOWS | PLACED_GLOWS)
 def test_a_shadow_catchers_noise_leaves_no_specks_in_a_saved_glow(kind):
     def saved(source):
         frame = replace(frame_of(128, 128, precise=True), color=upload(source), straight_alpha=True)
         pipeline = Pipeline()
-        stack = stack_of(effect(kind, **GLOWS[kind]), reference_height=0)
+        stack = stack_of(effect(kind.split()[0], **PARAMS[kind]), reference_height=0)
         result = download(pipeline.run(stack, frame).buffer)
         pipeline.free()
         alpha = result[..., 3:]

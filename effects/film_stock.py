@@ -20,13 +20,14 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     densest = _DENSEST[0] + p.fade * (_DENSEST[1] - _DENSEST[0])
     share = -math.log10(_GREY) / densest
     slope = p.contrast / (_NEGATIVE_GAMMA * densest * share * (1 - share))
+    crossover = p.crossover * min(2 * p.saturation, 1)  # black and white has one layer
     return fx.draw(
         "film_stock",
         color=image,
         gain=2.0**stops / _GREY,
         densest=densest,
         pivot=math.log(1 / share - 1),
-        slopes=[slope * (1 + 0.1 * p.crossover * part) for part in _STEEPER],
+        slopes=[slope * (1 + 0.1 * crossover * part) for part in _STEEPER],
         lights=[_NEGATIVE_GAMMA * math.log10(max(part, 1e-3)) for part in p.printer_lights],
     )
 
@@ -76,7 +77,7 @@ EFFECT = Effect(
     presets={
         "35 mm": {"grain": 0.01, "grain_size": 1.5},
         "16 mm": {"grain": 0.022, "grain_size": 2.4, "saturation": 0.9},
-        "Black and White": {"saturation": 0, "crossover": 0, "contrast": 1.6, "grain": 0.025},
+        "Black and White": {"saturation": 0, "contrast": 1.6, "grain": 0.025},
         "Faded": {"fade": 0.6, "saturation": 0.75, "printer_lights": (1.15, 1.0, 0.8)},
     },
 )  # fmt: skip

@@ -87,7 +87,7 @@ EFFECT = Effect(
             limits=(16, 512), soft=(32, 240), unit=Unit.PIXELS,
         ),
         Float("spread", 1.0, "Stretches the line of ghosts", limits=(0.25, 4), soft=(0.5, 2)),
-        *aperture_params(0, "Sides of the aperture; under 3 it is round"),
+        *aperture_params("Sides of the aperture; under 3 it is round", True),
         Float(
             "rim", 0.6, "How much brighter a ghost's rim is than its inside",
             limits=(0, 1), unit=Unit.FACTOR,
@@ -118,6 +118,7 @@ EFFECT = Effect(
         "Subtle": {"intensity": 0.02, "count": 4},
         "Vintage": {"intensity": 0.12, "threshold": 4, "count": 8, "size": 160},
         "Round": {"use_camera": False, "blades": 0, "coating": 0.4},
+        "Hexagons": {"use_camera": False, "blades": 6},
     },
     why_unseen=BELOW_THRESHOLD,
 )  # fmt: skip

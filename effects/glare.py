@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Picture, Unit, Values
-from .shared import fourier
 from .shared.aperture import aperture, aperture_params
 from .shared.glow import BELOW_THRESHOLD, highlights, threshold_param
+from .shared.picture_kernel import by_picture
 from .shared.reduced import enlarge, shrink, whole_factors
 from .shared.spikes import spikes
 
@@ -32,7 +32,7 @@ _BANDS *= np.minimum(_MIDDLES / 0.12, 1)[:, None]
 def run(fx: Passes, image: Image, p: Values) -> Image:
     light = highlights(fx, image)
     if p.image:
-        taken, spread = _by_picture(fx, light, p)
+        taken, spread = by_picture(fx, light, p.image, p.length)
     else:  # the highlights are quicker to find again than to read
         taken, spread = highlights(fx, image), _star(fx, light, p)
     fx.preview("glare", fx.draw("glare_alone", spread=spread))
@@ -62,29 +62,6 @@ def _profile(length: float, fringes: float, distances: Any) -> tuple[Any, Any]:
     return middles, np.column_stack([rgb, rgb.mean(axis=1)])
 
 
-def _by_picture(fx: Passes, light: Image, p: Values) -> tuple[Image, Image]:
-    """The light that the kernel moves, and where to."""
-    radii = (p.length / fx.pixel_aspect, p.length)
-    wanted = whole_factors(fx, 3 * fx.scale)
-    x, y = (
-        max(least, math.ceil((max(side, radius) + radius) / (fourier.LONGEST - 4)))
-        for least, side, radius in zip(wanted, fx.size, radii, strict=True)
-    )
-    small, radii = shrink(fx, light, (x, y)), (max(radii[0] / x, 0.5), max(radii[1] / y, 0.5))
-    # Wide enough that no light comes round from the other side, and for the whole kernel.
-    width, height = (
-        fourier.fitting_side(math.ceil(max(side, radius + 1) + radius + 1))
-        for side, radius in zip(small.size, radii, strict=True)
-    )
-    grid = (width, height)
-    picture = {"picture": p.image, "is_straight": p.image.is_straight}
-    weights = fourier.transform(fx, fx.draw("glare_kernel", grid, radii=radii, **picture))
-    spectrum = fourier.transform(fx, fx.draw("glare_padded", grid, light=small))
-    product = fx.draw("glare_product", grid, spectrum=spectrum, weights=weights)
-    spread = fx.draw("glare_cropped", small.size, padded=fourier.transform(fx, product, True))
-    return fx.draw("glare_taken", light=light, weights=weights), enlarge(fx, spread, (x, y))
-
-
 def _is_star(p: Values) -> bool:
     return p.image is None
 
@@ -106,7 +83,7 @@ EFFECT = Effect(
             "length", 300.0, "How far a spike reaches, or the image from its middle",
             limits=(8, 2048), soft=(20, 1000), unit=Unit.PIXELS,
         ),
-        *aperture_params(3, "Six give six spikes; an odd number gives twice as many", _is_star),
+        *aperture_params("Six give six spikes; an odd number gives twice as many", False, _is_star),
         Float(
             "fringes", 0.6, "Bands of spectral colour along the spikes",
             limits=(0, 1), unit=Unit.FACTOR, shown=_is_star,

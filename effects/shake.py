@@ -2,6 +2,7 @@
 
 import math
 import random
+from functools import lru_cache
 
 from ..pipeline import Bool, Category, Effect, Float, Image, Int, Passes, Phase, Unit, Values
 
@@ -29,12 +30,17 @@ def _wander(time: float, roughness: float, name: str) -> float:
 
 def _noise(time: float, name: str) -> float:
     """A quadratic B-spline through two random values a cycle, to either side by turns."""
-    knot, f = divmod(2 * (time + random.Random(name).random()), 1)
+    knot, f = divmod(2 * (time + _random(name)), 1)
     weights = ((1 - f) ** 2 / 2, 0.5 + f * (1 - f), f * f / 2)
     return sum(
-        weight * (random.Random(f"{name}/{index}").random() * 1.2 - 0.2) * (-1) ** (index % 2)
+        weight * (_random(f"{name}/{index}") * 1.2 - 0.2) * (-1) ** (index % 2)
         for index, weight in enumerate(weights, start=int(knot))
     )
+
+
+@lru_cache(maxsize=256)
+def _random(name: str) -> float:
+    return random.Random(name).random()
 
 
 def _covering_zoom(fx: Passes, distance: float, roll: float) -> float:
@@ -68,12 +74,15 @@ EFFECT = Effect(
             "roll", 0.012, "The furthest that it turns",
             limits=(0, 0.7854), soft=(0, 0.1), unit=Unit.ANGLE,
         ),
-        Float("frequency", 1.5, "Swings in a second", limits=(0, 120), soft=(0.1, 15)),
+        Float(
+            "frequency", 1.5, "Swings in a second. To change the pace, fade between two Shakes",
+            limits=(0, 120), soft=(0.1, 15),
+        ),
         Float(
             "roughness", 0.4, "How much quicker trembling rides on the swings",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
-        Bool("fit", True, "Zoom in so that no edge shows; else the picture is mirrored there"),
+        Bool("fit", True, "Zoom in with the strength, to hide the edges; else they are mirrored"),
         Int("seed", 0, "Picks another path", limits=(0, 9999)),
     ),
     run=run,

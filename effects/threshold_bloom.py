@@ -2,7 +2,7 @@
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Values
 from .shared.glow import BELOW_THRESHOLD
-from .shared.reduced import ITERATED_PARAMS, iterated_blur, iterated_reach
+from .shared.iterated import ITERATED_PARAMS, iterated_blur, iterated_reach
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

@@ -1,3 +1,4 @@
+#include "lib/aperture.glsl"
 #include "lib/resample.glsl"
 
 /* A light's ghosts fade out as it nears the border, so they do not pop when it leaves. */
@@ -14,24 +15,13 @@ vec4 flare_ghosts_level(vec4 around, sampler2D sums, float area)
   return max(around, texelFetch(sums, ivec2(0), 0) / area);
 }
 
-/* How far from the centre `offset` lies, where the aperture's outline is all equally far. */
-float flare_ghosts_reach(vec2 offset, int blades, float rotation)
-{
-  if (blades < 3) {
-    return length(offset);
-  }
-  float sector = TAU / float(blades);
-  float angle = atan(offset.y, offset.x + 1e-6) - rotation;
-  return length(offset) * cos(sector * (fract(angle / sector + 0.5) - 0.5)) / cos(0.5 * sector);
-}
-
 /* With its centre in the middle texel: the weight, and the place in the aperture in texels. */
 vec4 flare_ghosts_kernel(
     vec2 pixel, vec2 texel, float radius, int blades, float rotation, float ratio, float rim)
 {
   vec2 offset = to_square(pixel - 0.5 / texel) / min(pixel_aspect(), 1.0);
   offset *= max(vec2(ratio, 1.0 / ratio), 1.0);
-  float reach = flare_ghosts_reach(offset, blades, rotation);
+  float reach = aperture_radius(offset, blades, rotation);
   float outward = min(reach / max(radius, 0.5), 1.0);
   float inside = clamp((radius - reach) / 1.5 + 0.5, 0.0, 1.0);
   return vec4(inside * mix(1.0, 0.04 + pow(outward, 6.0), sqrt(rim)), offset, 1.0);

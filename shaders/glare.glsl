@@ -1,13 +1,11 @@
 #include "lib/fourier.glsl"
 #include "lib/resample.glsl"
 
-/* The mean of the picture over one texel of the kernel. Its longer side spans twice `radii`. */
-vec3 glare_weight(sampler2D picture, vec2 size, bool is_straight, vec2 radii, vec2 offset)
+/* The picture's light between two corners, in shares of its area. */
+vec3 glare_light_in(sampler2D picture, vec2 size, bool is_straight, vec2 low, vec2 high)
 {
-  vec2 cell = max(size.x, size.y) / (2.0 * radii * size);
-  vec2 low = max(0.5 + (offset - 0.5) * cell, 0.0), high = min(0.5 + (offset + 0.5) * cell, 1.0);
   vec2 extent = max(high - low, 0.0);
-  ivec2 taps = ivec2(min(ceil(0.99 * extent * size), 32.0));
+  ivec2 taps = ivec2(ceil(0.99 * extent * size));
   vec3 sum = vec3(0.0);
   for (int i = 0; i < taps.x * taps.y; i++) {
     vec2 place = (vec2(float(i % taps.x), float(i / taps.x)) + 0.5) / vec2(taps);
@@ -17,13 +15,26 @@ vec3 glare_weight(sampler2D picture, vec2 size, bool is_straight, vec2 radii, ve
   return sum * extent.x * extent.y / float(max(taps.x * taps.y, 1));
 }
 
+vec3 glare_smaller(vec2 uv, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight)
+{
+  return glare_light_in(picture, picture_size, is_straight, uv - 0.5 * texel, uv + 0.5 * texel) /
+         (texel.x * texel.y);
+}
+
+/* One texel of the kernel, which spans `cell` of the picture. */
+vec3 glare_weight(sampler2D picture, vec2 size, bool is_straight, vec2 cell, vec2 offset)
+{
+  vec2 low = max(0.5 + (offset - 0.5) * cell, 0.0), high = min(0.5 + (offset + 0.5) * cell, 1.0);
+  return glare_light_in(picture, size, is_straight, low, high);
+}
+
 /* Around the grid's corner. Alpha is turned half round: it asks where a pixel's light goes. */
 vec4 glare_kernel(
-    vec2 pixel, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight, vec2 radii)
+    vec2 pixel, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight, vec2 cell)
 {
   vec2 offset = floor(pixel) - step(0.5, pixel * texel - 0.25 * texel) / texel;
-  return vec4(glare_weight(picture, picture_size, is_straight, radii, offset),
-              dot(glare_weight(picture, picture_size, is_straight, radii, -offset), vec3(1.0)));
+  return vec4(glare_weight(picture, picture_size, is_straight, cell, offset),
+              dot(glare_weight(picture, picture_size, is_straight, cell, -offset), vec3(1.0)));
 }
 
 vec4 glare_padded(vec2 pixel, sampler2D light, vec2 light_size)

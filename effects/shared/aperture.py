@@ -18,7 +18,7 @@ class Aperture(NamedTuple):
 
 
 def aperture_params(
-    fewest_blades: int, about_blades: str, shown: Callable[[Values], bool] | None = None
+    about_blades: str, can_be_round: bool, shown: Callable[[Values], bool] | None = None
 ) -> tuple[Param, ...]:
     return (
         Bool(
@@ -27,7 +27,11 @@ def aperture_params(
             "still count",
             shown=shown,
         ),
-        Int("blades", 6, about_blades, limits=(fewest_blades, 16), shown=shown),
+        Int(
+            "blades", 6, f"{about_blades}. With Use Camera, a camera's blades come first",
+            limits=(0 if can_be_round else 3, 16), shown=shown,
+            when_added=0 if can_be_round else None,  # as round as the camera's bokeh
+        ),
         Float(
             "rotation", 0.26, "Turn of the aperture",
             soft=(-math.pi, math.pi), unit=Unit.ANGLE, shown=shown or (lambda p: p.blades >= 3),

@@ -1,6 +1,7 @@
 /* Depth of field spreads each texel into its circle by gathering, a block of 3x3 texels to a tap.
  * Only where a circle's rim cuts a block that has detail are its texels visited one by one. */
 
+#include "lib/aperture.glsl"
 #include "lib/dof_layers.glsl"
 
 #define DOF_TILE 8
@@ -11,28 +12,17 @@
 
 /* ---- The aperture ---- */
 
-/* The radius that just reaches `offset`. An edge's middle faces `rotation`, as in Cycles. */
-float dof_distance(vec2 offset, int blades, float rotation)
-{
-  if (blades == 0) {
-    return length(offset);
-  }
-  float sector = TAU / float(blades);
-  float turn = mod(atan(offset.y, offset.x + 1e-6) - rotation + 0.5 * sector, sector) - 0.5 * sector;
-  return length(offset) * cos(turn) / cos(0.5 * sector);
-}
-
-/* For each offset from the table's middle: that radius, and for a block there its mean and the
+/* For each offset from the table's middle: its radius, and for a block there its mean and the
  * slope of the ramp that has its variance. */
 vec3 dof_aperture(vec2 pixel, float middle, int blades, float rotation, vec2 extent)
 {
   vec2 offset = floor(pixel) - middle, sums = vec2(0.0);
   for (int i = 0; i < 9; i++) {
-    float away = dof_distance((offset + vec2(i % 3 - 1, i / 3 - 1)) / extent, blades, rotation);
+    float away = aperture_radius((offset + vec2(i % 3 - 1, i / 3 - 1)) / extent, blades, rotation);
     sums += vec2(away, away * away) / 9.0;
   }
   float slope = inversesqrt(max(12.0 * (sums.y - sums.x * sums.x), 0.0) + 1.0);
-  return vec3(dof_distance(offset / extent, blades, rotation), sums.x, slope);
+  return vec3(aperture_radius(offset / extent, blades, rotation), sums.x, slope);
 }
 
 struct DofLens {

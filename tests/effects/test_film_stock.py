@@ -50,3 +50,9 @@ def test_grain_varies_the_negatives_density_by_its_root():
 
     assert deviation(0) == pytest.approx(0.01, rel=0.1)
     assert deviation(3) / deviation(0) == pytest.approx(np.sqrt(1.54 / 1.01), rel=0.06)
+
+
+def test_no_saturation_is_black_and_white():
+    assert (
+        np.ptp(printed([(0.02,) * 3, (1.5,) * 3, (1, 0.2, 0)], saturation=0), axis=1).max() < 1e-6
+    )

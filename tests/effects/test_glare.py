@@ -151,3 +151,14 @@ def test_a_sprite_counts_as_it_shows_on_black(scene, tmp_path, kind, source):
         run(SOURCE, kind, image=x)[..., :3] - SOURCE[..., :3] for x in (sprite, opaque)
     )
     assert np.abs(found - wanted).sum() < 0.01 * np.abs(wanted).sum()
+
+
+@pytest.mark.parametrize("core", [(256, 256), (259, 262), (252, 250)])
+def test_a_large_images_small_core_counts_in_full_however_short_the_star(scene, core):
+    """Half of the kernel's light is in one pixel; a texel of the convolution spans a hundred."""
+    weights = flat(512, 512, (0.125, 0.125, 0.125, 1))
+    weights[core][:3] = 512 * 512 / 8
+    source = impulse(40, 40, 1000)
+    light = glare(source, reference_height=120, length=8, image=kernel(weights))
+    side = 2 * 8 / 3
+    assert light[..., 0].max() == pytest.approx(500 + 500 / side**2, rel=0.02)

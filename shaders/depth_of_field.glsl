@@ -247,12 +247,20 @@ DofTexel dof_backdrop_at(sampler2D level, vec2 position)
 }
 
 /* The levels are added up where they are seen, on the foreground's rim, and so need no buffer. */
-vec4 dof_hidden(vec2 pixel, sampler2D fine, sampler2D middle, sampler2D coarse, float coarse_step)
+vec4 dof_hidden(vec2 pixel, sampler2D fine, sampler2D middle, sampler2D coarse, sampler2D coarsest,
+                const int levels)
 {
   const float share = 0.04;
   DofTexel a = dof_backdrop_at(fine, pixel / 4.0), b = dof_backdrop_at(middle, pixel / 16.0);
-  DofTexel c = dof_backdrop_at(coarse, pixel / coarse_step);
-  return (a.color + share * (b.color + share * c.color)) / (a.cover + share * (b.cover + share * c.cover));
+  DofTexel c = dof_unpack(DOF_VOID), d = c;
+  if (levels > 2) {
+    c = dof_backdrop_at(coarse, pixel / 64.0);
+  }
+  if (levels > 3) {
+    d = dof_backdrop_at(coarsest, pixel / 256.0);
+  }
+  return (a.color + share * (b.color + share * (c.color + share * d.color))) /
+         (a.cover + share * (b.cover + share * (c.cover + share * d.cover)));
 }
 
 /* ---- Full size ---- */
@@ -286,7 +294,7 @@ vec4 dof_soften_front(ivec2 own, sampler2D source, vec2 size, sampler2D radii, v
 
 vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_size, sampler2D radii,
                  sampler2D far, sampler2D near, sampler2D fine, sampler2D middle, sampler2D coarse,
-                 float coarse_step)
+                 sampler2D coarsest, const int levels)
 {
   ivec2 at = ivec2(pixel);
   vec2 radius = texelFetch(radii, at, 0).xy;
@@ -313,7 +321,7 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
   /* What has left this pixel, and is not made up by its neighbours' circles, is seen through. */
   float gap = dof_defocus(-radius.x) - cover;
   if (gap > 0.0) {
-    color = mix(color, dof_hidden(pixel, fine, middle, coarse, coarse_step), gap / (1.0 - cover));
+    color = mix(color, dof_hidden(pixel, fine, middle, coarse, coarsest, levels), gap / (1.0 - cover));
   }
   return mix(color, front.color, cover);
 }

@@ -61,9 +61,6 @@ def backdrop(fx: Passes, layers: dict[str, Image], widest: float) -> dict[str, o
     while len(levels) < 2 or 2 * 4 ** len(levels) < widest:
         size = half(half(levels[-1].size))
         levels.append(fx.precise(fx.draw("dof_backdrop_shrink", size, finer=levels[-1])))
-    return {
-        "fine": levels[0],
-        "middle": levels[1],
-        "coarse": levels[-1],
-        "coarse_step": 4 ** len(levels),
-    }
+    # Steps of 4, 16, 64 and 256 pixels. A level that is not there is not read.
+    named = zip(("fine", "middle", "coarse", "coarsest"), [*levels, *levels], strict=False)
+    return {**dict(named), "levels": len(levels)}

@@ -279,3 +279,17 @@ def test_blocks_give_the_picture_that_single_texels_give(shape):
     quick, exact = (blur(source, depth, 18, 8.0, rim=rim, **shape) for rim in (0, 1e-6))
     assert np.abs(quick / exact - 1).max() < 0.04
     assert np.abs(quick / exact - 1).mean() < 0.003
+
+
+def test_what_shows_through_a_near_rim_is_alike_in_a_frame_twice_as_large():
+    def across(width):
+        x = pixel_centers(width, width // 8)[0] / width
+        pixels, is_near = flat(width, width // 8), (x > 0.35) & (x < 0.6)
+        pixels[..., :3] = (
+            np.dstack([x > 0.62, (x > 0.3) & (x < 0.62), x < 0.3]) * ~is_near[..., None]
+        )
+        depth = np.where(is_near, 1.0, FOCUS).astype(np.float32)
+        blurred = blur(pixels, depth, 0.11 * width, 1.0, max_radius=0.15 * width)
+        return blurred[width // 16, :, :3].reshape(40, -1, 3).mean(axis=1)
+
+    np.testing.assert_allclose(across(1280), across(640), atol=0.06)

@@ -215,8 +215,9 @@ class Render:
         if steps.is_cancelled:  # Blender passes over the rest of its command line too
             return
         work.begin()
+        if frames or work.saves_frames_as_job:
+            check_writable(frame_path(scene, frames[0] if frames else scene.frame_start).parent)
         if frames:
-            check_writable(frame_path(scene, frames[0]).parent)
             self._run_up_for(frames)
         work.open_delivery()
 

@@ -60,6 +60,15 @@ class Work:
         return not (self.order.is_run_up or self.put_off or self._steps.is_stopped)
 
     @property
+    def saves_frames_as_job(self) -> bool:
+        """Ctrl+F12, or the like. Whether a script wants any file shows only after a frame."""
+        is_saved = getattr(self.scene.render, "save_output", True) and not self.order.is_run_up
+        is_elsewhere = self.order.path or self.order.raw_only
+        return bool(
+            self.caller is Caller.JOB and self.is_animation and is_saved and not is_elsewhere
+        )
+
+    @property
     def _is_cut_short(self) -> bool:
         return self.looks.renders_again and self.strips.is_cancelled
 

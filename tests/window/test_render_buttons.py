@@ -342,6 +342,15 @@ def test_a_stack_that_cannot_run_stops_the_render_and_says_why(scene, tmp_path):
     yield from press("ESC")
 
 
+def test_ctrl_f12_refuses_an_unwritable_folder_before_it_renders(scene, tmp_path):
+    (tmp_path / "out").touch()
+    stage(scene, tmp_path / "out")
+    events = Witness(scene, tmp_path).watch(("render_pre", "render_post", "render_cancel")).events
+    yield from rendering(ctrl=True)
+    assert "Can't write into" in shown.error and [x[0] for x in events] == ["render_cancel"]
+    yield from press("ESC")
+
+
 def test_the_panels_button_gives_a_file(scene, tmp_path):
     stage(scene, tmp_path)
     with window.in_viewport():

@@ -149,9 +149,9 @@ class ViewInputs:
             exact = [group for group in scene if not group.shape.opacity.takes_engine]
             if len(exact) < len(scene):
                 return exact, None
-            return exact, undrawn.NO_CORNERS if only is None else undrawn.corners_of(
-                depsgraph, only
-            )
+            if only is None:
+                return exact, undrawn.NO_CORNERS
+            return exact, undrawn.corners_of(depsgraph, only)
 
         scene, corners = self._keep("all" if only is None else pace, key, collect)
         drawn = self._keep(

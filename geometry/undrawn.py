@@ -27,7 +27,7 @@ def corners_of(depsgraph: Depsgraph, drawn: frozenset[str]) -> np.ndarray | None
         return None
     corners = [NO_CORNERS]
     for shown in others:
-        if shown.type != "MESH" or particle_hair_points(shown) or _is_displaced(shown):
+        if not _stays_in_its_box(shown):
             return None
         box = np.column_stack([np.array(shown.bound_box), np.ones(8)])
         corners.append(box @ np.array(shown.matrix_world.copy()).T)
@@ -47,8 +47,11 @@ def extent_of(corners: np.ndarray | None, camera: Camera, rect: Rect) -> Extent:
     return (float(left), float(bottom), float(right), float(top))
 
 
-def _is_displaced(shown: Any) -> bool:
-    return any(
+def _stays_in_its_box(shown: Any) -> bool:
+    """In Sculpt Mode, the box is of the mesh below Multires."""
+    if shown.type != "MESH" or shown.mode == "SCULPT" or particle_hair_points(shown):
+        return False
+    return not any(
         slot.material and slot.material.displacement_method != "BUMP"
         for slot in shown.material_slots
     )

@@ -17,7 +17,7 @@ from .plan import Plan
 from .recorder import Recording
 from .uniforms import is_uniform, pack
 
-_COMPARABLE = (float, int, tuple)  # `==` between NumPy's arrays is no bool
+_COMPARABLE = (float, int, tuple)
 
 
 def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
@@ -58,7 +58,7 @@ def _adopt_stage(stage: Stage, fresh: Stage, twins: dict[Call, Call]) -> bool:
             continue
         twins[old] = new
         for index, (was, now) in enumerate(zip(old.arguments, new.arguments, strict=True)):
-            if was is now or (type(was) is type(now) in _COMPARABLE and was == now):
+            if was is now or _are_equal_numbers(was, now):
                 continue
             kind = old.function.arguments[index]
             if is_uniform(kind, was) and is_uniform(kind, now):
@@ -67,6 +67,13 @@ def _adopt_stage(stage: Stage, fresh: Stage, twins: dict[Call, Call]) -> bool:
             else:
                 pending.append((was, now))
     return True
+
+
+def _are_equal_numbers(was: Any, now: Any) -> bool:
+    try:
+        return type(was) in _COMPARABLE and type(was) is type(now) and bool(was == now)
+    except ValueError:  # a matrix as a tuple of NumPy's rows
+        return False
 
 
 def _are_twins(old: Any, new: Any, uid: str) -> bool:

@@ -34,7 +34,7 @@ def test_it_holds_an_object_as_its_modifiers_leave_it(cube):
     assert extent(scene, ["Cube"]) == undrawn.NOWHERE
 
 
-@pytest.mark.parametrize("case", ["around the eye", "instances", "displaced", "hair"])
+@pytest.mark.parametrize("case", ["around the eye", "instances", "displaced", "sculpted", "hair"])
 def test_what_no_box_outlines_may_be_anywhere(cube, case):
     if case == "around the eye":
         cube.scale = (20, 20, 20)
@@ -43,6 +43,8 @@ def test_what_no_box_outlines_may_be_anywhere(cube, case):
         bpy.context.object.parent, cube.instance_type = cube, "VERTS"
     elif case == "displaced":
         cube.active_material.displacement_method = "DISPLACEMENT"
+    elif case == "sculpted":
+        bpy.ops.object.mode_set(mode="SCULPT")
     else:
         cube.modifiers.new("Hair", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
     assert extent(bpy.context.scene) == undrawn.ANYWHERE

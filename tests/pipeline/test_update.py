@@ -93,6 +93,17 @@ def test_a_slider_a_lens_and_a_move_need_no_new_plan(pipeline):
     assert assert_as_new(pipeline, with_values(stack, 2, intensity=0.9, radius=390), frame) == 0
 
 
+@pytest.mark.parametrize("form", [np.array, list, tuple, Matrix, lambda x: tuple(x.flat)])
+def test_an_add_on_may_give_a_matrix_in_any_form(pipeline, form):
+    def run(fx, image, p):
+        return fx.draw("lib/core:in_primaries", color=image, primaries=form(np.eye(3) * p.stops))
+
+    stack, frame = stack_of(effect("exposure", stops=1)), frame_of(48, 36)
+    stack = edited(stack, 0, effect=replace(EFFECTS["exposure"], run=run))
+    pipeline.run(stack, frame)
+    assert assert_as_new(pipeline, with_values(stack, 0, stops=2.0), frame) == 0
+
+
 def test_judging_views_follow_too(pipeline):
     stack, frame = stack_of(effect("bloom"), reference_height=180), frame_of(48, 36)
     glow, depth = Inspection("glow", stack.layers[0].uid), Inspection("depth")

@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ..pipeline import Lens, Size
 from ..pipeline.frame import Box, Camera, Rect
-from ..stack.camera import aperture_of, frame_size, scene_camera
+from ..stack.camera import aperture_of, eye_camera, frame_size, scene_camera
 from ..stack.view_transform import ViewSettings
 
 _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
@@ -46,7 +46,7 @@ def view_of(
         free = _standing_back(lens, region_data, region_data.window_matrix)
         return _framed(region_box, region_box, _border(space, scene, False), free, "")
 
-    framed = scene_camera(scene, frame_size(scene), camera)
+    framed = _shown_camera(space, scene, camera)
     to_region = region_data.window_matrix @ framed.projection.inverted_safe()
     left, bottom = _corner(to_region, -1, width, height)
     right, top = _corner(to_region, 1, width, height)
@@ -125,6 +125,15 @@ def engine_blurs_by_depth(shading: View3DShading, scene: Scene, camera: Object |
     if engine_of(shading, scene) != "WORKBENCH":
         return True
     return bool((shading if shading.type == "SOLID" else scene.display.shading).use_dof)
+
+
+def _shown_camera(space: SpaceView3D, scene: Scene, camera: Any) -> Camera:
+    """In stereo, an eye may be shifted within the same frame."""
+    render, size = scene.render, frame_size(scene)
+    if render.use_multiview and render.views_format == "STEREO_3D" and camera.data.type == "PERSP":
+        eye = "right" if space.stereo_3d_eye.startswith("RIGHT") else "left"
+        return eye_camera(scene, size, camera, render.stereo_views[eye])
+    return scene_camera(scene, size, camera)
 
 
 def _standing_back(lens: Lens, region_data: RegionView3D, projection: Matrix) -> Camera:

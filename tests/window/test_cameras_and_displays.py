@@ -46,3 +46,19 @@ def test_a_panorama_under_cycles_is_its_final_frame(small_scene, tmp_path):
     assert distance(final, plain[1]) > 10
     assert distance(seen, final) < distance(*plain) + 1
     assert np.abs(seen - final)[:, [3, -4]].mean() < 3
+
+
+def test_each_eye_has_its_effects_in_the_camera_frame(small_scene):
+    scene = small_scene
+    window.look_through_camera(scene, "solid")
+    yield from shown_with(scene, effect("vignette"))
+    frame = (window.state().redraw.view.box, window.state().redraw.view.rect)
+    scene.render.use_multiview, stereo = True, scene.camera.data.stereo
+    stereo.interocular_distance = 0.3
+    for mode, pivot in (("OFFAXIS", "LEFT"), ("OFFAXIS", "CENTER"), ("TOE", "RIGHT")):
+        stereo.convergence_mode, stereo.pivot = mode, pivot
+        for eyes in ("S3D", "LEFT", "RIGHT"):
+            space().stereo_3d_camera = eyes
+            yield from settle(0.1)
+            view = window.state().redraw.view
+            np.testing.assert_allclose((view.box, view.rect), frame, atol=0.1)

@@ -99,6 +99,7 @@ def saved_lines(done):
     return re.findall(r"(?:^|render\s+\|\s+)Saved: '(.*)'", done.stdout, re.MULTILINE)
 
 
+@pytest.mark.executable
 def test_however_a_chunk_is_asked_for_it_equals_the_whole_run(shot, tmp_path):
     file = scenes.save(tmp_path) if with_trails(shot) else None
     flamenco = (

@@ -21,6 +21,7 @@ def test_an_opengl_too_old_for_blender_gets_one_line(lacking):
 
 
 @needs_linux
+@pytest.mark.executable
 def test_so_does_vulkan_with_no_device_and_no_opengl_to_fall_back_on(tmp_path):
     none = str(tmp_path / "none.json")
     environment = os.environ | {"VK_DRIVER_FILES": none, "__EGL_VENDOR_LIBRARY_FILENAMES": none}

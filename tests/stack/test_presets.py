@@ -176,6 +176,7 @@ def test_every_bundled_look_has_a_thumbnail():
     assert all(look.thumbnail.stat().st_size > 1000 for look in looks.all_looks())
 
 
+@pytest.mark.executable
 def test_the_zip_is_valid_and_holds_only_the_extension():
     scenes.blender("--command", "extension", "validate", os.environ["POSTFX_ZIP"])
     with zipfile.ZipFile(os.environ["POSTFX_ZIP"]) as archive:

@@ -133,6 +133,7 @@ compare("excluded")
     ],
     ids=["no flag", "-y", "-Y"],
 )
+@pytest.mark.executable
 def test_it_runs_exactly_when_the_files_own_script_does(saved, flags, expected):
     script = bpy.data.texts.new("script.py")
     script.from_string("import bpy; bpy.app.driver_namespace['ran'] = True")

@@ -4,6 +4,7 @@ import ctypes
 import json
 import subprocess
 import sys
+import sys
 import tempfile
 from pathlib import Path
 
@@ -125,7 +126,9 @@ def write_preset(folder, preset):
 
 
 def command_line(*arguments):
-    return [bpy.app.binary_path, "-b", "-noaudio", *map(str, arguments)]
+    with_wheel = [sys.executable, str(Path(__file__).parents[1] / "wheels" / "blender.py")]
+    program = [bpy.app.binary_path] if bpy.app.binary_path else with_wheel
+    return [*program, "-b", "-noaudio", *map(str, arguments)]
 
 
 def blender(*arguments, status=0, **options):

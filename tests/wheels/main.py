@@ -8,6 +8,19 @@ import bpy
 import pytest
 
 HERE = Path(__file__).parent
+TESTS = HERE.parent
+sys.path.append(str(TESTS))
+
+from support import watchdog  # noqa: E402
+
+given = sys.argv[1:]
+paths = (Path(argument.partition("::")[0]).resolve() for argument in given)
+named = [path for path in paths if path.is_relative_to(TESTS.resolve()) and path.exists()]
+if any(not path.is_relative_to(HERE.resolve()) for path in named):
+    # The other tests read files with modules that blender.org's 4.2 has and its wheel lacks.
+    os.environ["PYTHONPATH"] = str(Path(sys.prefix).parent / "missing")
+    sys.path.append(os.environ["PYTHONPATH"])
+    given += [f"--ignore={TESTS / folder}" for folder in ("window", "wheels", "godot")]
 
 bpy.ops.extensions.package_install_files(
     filepath=os.environ["POSTFX_ZIP"], repo="user_default", enable_on_install=True
@@ -17,6 +30,5 @@ bpy.ops.wm.save_userpref()
 from bl_ext.user_default.postfx.host import bundled  # noqa: E402
 
 bundled.has_open_image_io()  # so that tests from other folders can import it
-given = sys.argv[1:]
-chosen = [] if any(Path(argument.partition("::")[0]).exists() for argument in given) else [HERE]
-sys.exit(pytest.main([*map(str, chosen), *given, f"--confcutdir={HERE.parent}"]))
+options = ["-m", "not executable", f"--confcutdir={TESTS}"]
+sys.exit(pytest.main([*options, *([] if named else [str(HERE)]), *given], plugins=[watchdog]))

@@ -11,6 +11,8 @@ from typing import Any
 
 import bpy
 
+from .versions import REMOVED_HANDLER_SKIPS_NEXT
+
 Handler = Callable[..., Any]
 
 _PACKAGE = f"{(__package__ or '').rpartition('.')[0]}."
@@ -68,8 +70,11 @@ class Others:
     def _call_from(self, handlers: list[Handler], index: int) -> None:
         """As in Blender, a handler may edit the list."""
         while index < len(handlers):
-            _call(handlers[index], self._arguments)
-            index += 1
+            handler, count = handlers[index], len(handlers)
+            _call(handler, self._arguments)
+            has_moved_up = len(handlers) == count - 1 and handlers[index : index + 1] != [handler]
+            if REMOVED_HANDLER_SKIPS_NEXT or not has_moved_up:
+                index += 1
 
 
 @contextmanager

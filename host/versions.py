@@ -17,6 +17,8 @@ EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 # Blender 4 draws a sequencer's picture into the same buffer as its safe areas.
 PREVIEW_HAS_LINES_APART = bpy.app.version >= (5, 2)
 GRID_WRITES_DEPTH = bpy.app.version >= (5, 1)
+# Blender walks a list of handlers by index, so one that removes itself costs the next its turn.
+REMOVED_HANDLER_SKIPS_NEXT = bpy.app.version < (5, 3)
 # The others draw a panoramic camera as a flat one.
 PANORAMIC_ENGINES = ("CYCLES", "BLENDER_EEVEE") if bpy.app.version >= (5, 3) else ("CYCLES",)
 

@@ -54,4 +54,4 @@ def _route() -> str:
 
 def _open_image_io() -> str:
     is_there = bundled.has_open_image_io()
-    return f"OpenImageIO {bundled.open_image_io().__version__}" if is_there else "no OpenImageIO"
+    return f"OpenImageIO {bundled.open_image_io().VERSION_STRING}" if is_there else "no OpenImageIO"

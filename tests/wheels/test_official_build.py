@@ -1,6 +1,8 @@
 """The quick suite for the `bpy` wheels. One has no OpenImageIO, so Blender reads the files."""
 
+import re
 import signal
+from itertools import islice
 
 import bpy
 import numpy as np
@@ -9,6 +11,7 @@ from numpy.testing import assert_allclose
 from stack.test_stored_formats import stored, test_a_blend_of_format_1_opens_whole  # noqa: F401
 
 from bl_ext.user_default.postfx import api, cli
+from bl_ext.user_default.postfx.cli import doctor
 from bl_ext.user_default.postfx.frames import self_check
 from bl_ext.user_default.postfx.host import bundled, versions
 from bl_ext.user_default.postfx.viewport import direct
@@ -38,6 +41,12 @@ def expected():
 
 def test_every_effect_gives_its_stored_values():
     assert {kind: fault for kind, fault in self_check.faults() if fault} == {}
+
+
+def test_the_diagnostics_name_the_build():
+    lines = dict(line.split(": ", 1) for line in islice(doctor.report(), 7))
+    assert lines["Blender"].endswith("as a Python module)")
+    assert re.search(r", (no OpenImageIO|OpenImageIO \d[\d.]+)$", lines["Python"])
 
 
 def test_the_viewports_textures_pass_their_self_test():

@@ -4,7 +4,6 @@ import ctypes
 import json
 import subprocess
 import sys
-import sys
 import tempfile
 from pathlib import Path
 

@@ -16,7 +16,7 @@ from .fuse import UNIFORM_SLOTS, Pass
 from .graph import Call, Image, Supplied, Table
 from .pool import Buffer
 from .transfer import bound, table_texture
-from .uniforms import pack
+from .uniforms import is_uniform, pack
 
 _NOTHING = Ending(Supplied(None, (1, 1)), {}, False)
 
@@ -36,6 +36,7 @@ class Blit:
         self._frame = GPUUniformBuf(cast(Any, bytes(4 * FRAME_FLOATS)))
         self._uniforms = GPUUniformBuf(cast(Any, bytes(16 * UNIFORM_SLOTS)))
         self._made_for: object = None
+        self._structure: object = None  # the part of that which decides the shader
         self._numbers: bytes | None = None
 
     def into(self, target: Buffer, facts: Any = None, /, **given: Any) -> GPUTexture:
@@ -84,7 +85,11 @@ class Blit:
         draw.prepend(Call(ending.picture.size, self._function, arguments, ""))
         for call in reversed(step.draw.calls) if step else ():
             draw.prepend(call)
-        self._shader, self._pass = shader_for(generate(draw, step.layout if step else 0)), draw
+        pairs = zip(self._function.arguments, arguments, strict=True)
+        structure = (step, bool(origin), [x for kind, x in pairs if not is_uniform(kind, x)])
+        if structure != self._structure:
+            self._shader = shader_for(generate(draw, step.layout if step else 0))
+        self._structure, self._pass = structure, draw
 
 
 def _texture(image: Image, given: dict[str, Any]) -> GPUTexture:

@@ -6,7 +6,7 @@ import gpu
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.pipeline import Values
+from bl_ext.user_default.postfx.pipeline import Values, glsl, plan
 from bl_ext.user_default.postfx.pipeline.blit import Blit
 from bl_ext.user_default.postfx.pipeline.counters import counters
 from bl_ext.user_default.postfx.pipeline.pool import Canvas
@@ -69,3 +69,9 @@ def test_history_and_users_code_are_as_in_a_stored_picture(both, kinds, is_saved
     stack = stack_of(*map(at_work, kinds), reference_height=0)
     for number in (1, 2, 2, 3):
         assert both(stack, frame_of(*SIZE, number)) == is_saved
+
+
+def test_a_plan_leaves_room_for_the_largest_function_that_follows_it():
+    arguments = glsl.load("lib/viewport").function("viewport_under_overlays").arguments
+    assert sum(x.type.startswith("sampler") for x in arguments) <= plan._ROOM_SAMPLERS
+    assert 1 + sum(x.shape[0] for x in arguments if "sampler" not in x.type) <= plan._ROOM_SLOTS

@@ -3,6 +3,7 @@
 import importlib.util
 import math
 import struct
+import sys
 import wave
 import zlib
 
@@ -294,7 +295,8 @@ def phone_clip(scene, folder):
 
 
 def sound_of(video):
-    if importlib.util.find_spec("aud"):  # Debian's 4.3 lacks it, but its mixdown is no job yet
+    """Debian's 4.3 lacks `aud`, but its mixdown is no job yet."""
+    if "aud" in sys.modules or importlib.util.find_spec("aud"):
         return importlib.import_module("aud").Sound(str(video)).data()
     edit, path = bpy.data.scenes.new("Listening"), video.with_suffix(".wav")
     versions.strips(edit).new_sound("Sound", str(video), 1, 1)

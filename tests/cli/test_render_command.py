@@ -187,6 +187,7 @@ def test_a_full_disk_fails_and_leaves_the_finished_frames(shot, tmp_path):
 
 
 @needs_linux
+@pytest.mark.executable
 def test_a_folder_that_cannot_be_written_is_refused_before_rendering(shot, tmp_path):
     api.add_effect(shot, "bloom")
     done = blender(scenes.save(tmp_path), "-o", "/proc/", "-a", status=1)

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import bpy
 
+ADD_ON = "bl_ext.user_default.postfx"
+
 
 def render_animation():
     try:
@@ -37,7 +39,7 @@ def run_text(text):
 
 def main(arguments):
     if "--factory-startup" not in arguments:
-        bpy.ops.wm.read_userpref()
+        bpy.ops.preferences.addon_enable(module=ADD_ON)
     words = iter(arguments)
     for word in words:
         scene = bpy.context.scene
@@ -61,7 +63,7 @@ def main(arguments):
             case "-f":
                 render_frames(scene, next(words))
             case "--command" if next(words) == "postfx":
-                return sys.modules["bl_ext.user_default.postfx.cli"].main(list(words))
+                return sys.modules[f"{ADD_ON}.cli"].main(list(words))
             case _ if word.endswith(".blend"):
                 bpy.ops.wm.open_mainfile(filepath=word, use_scripts="-y" in arguments)
             case _:

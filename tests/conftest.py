@@ -3,6 +3,19 @@ import pytest
 
 from bl_ext.user_default.postfx.host import gpu_context
 
+HAS = {
+    "executable": bool(bpy.app.binary_path),
+    "pencil": bpy.app.version >= (4, 3),
+    "sound": bpy.app.build_options.audaspace,
+}
+
+
+def pytest_collection_modifyitems(config, items):
+    """Deselects, and so counts, the tests with a mark of what this Blender lacks."""
+    left_out = [x for x in items if not all(HAS.get(mark.name, True) for mark in x.iter_markers())]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [x for x in items if x not in left_out]
+
 
 @pytest.fixture(scope="session", autouse=True)
 def gpu_is_ready():

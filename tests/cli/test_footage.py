@@ -307,6 +307,7 @@ def sound_of(video):
         return np.frombuffer(file.readframes(-1), "<i2")[:: file.getnchannels()] / 32768
 
 
+@pytest.mark.sound
 def test_a_clip_keeps_every_frame_its_rate_its_sound_and_which_way_is_up(apply, scene, tmp_path):
     apply(BRIGHTER, phone_clip(scene, tmp_path), "--output", tmp_path / "out")
     result = tmp_path / "out" / "in.mp4"

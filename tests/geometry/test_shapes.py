@@ -49,7 +49,15 @@ def turned_drawing(scene, *arguments):
     layer.rotation, layer.translation = (0, 0, 0.5), (0.1, 0, 0)
 
 
-@pytest.mark.parametrize("make", [shapes.hair, particle_hair, shapes.points, turned_drawing])
+@pytest.mark.parametrize(
+    "make",
+    [
+        shapes.hair,
+        particle_hair,
+        shapes.points,
+        pytest.param(turned_drawing, marks=pytest.mark.pencil),
+    ],
+)
 def test_strands_cover_what_they_cover_in_a_render(scene, tmp_path, make):
     make(scenes.stage(scene, SIZE), 0, 0, 1.5, WHITE)
     assert miss_beside_cycles(scene, tmp_path) < 0.12

@@ -204,7 +204,8 @@ def video(scene):
     agx_with_a_look(scene)
     editor = scene.sequence_editor_create()
     strips = editor.strips if hasattr(editor, "strips") else editor.sequences
-    strips.new_sound("Tone", scene["tone"], 1, 1)
+    if bpy.app.build_options.audaspace:
+        strips.new_sound("Tone", scene["tone"], 1, 1)
 
 
 @case
@@ -306,6 +307,7 @@ def test_a_video_has_the_same_frames(outputs, name, scene):
         assert b"FFV1" in ours.read_bytes()
 
 
+@pytest.mark.sound
 def test_a_video_has_the_scenes_sound(outputs):
     # PCM lies in the file as it is: a stretch of the tone, on both channels.
     stretch = np.repeat(TONE[:200], 2).tobytes()

@@ -30,7 +30,7 @@ bpy.ops.wm.save_userpref()
 from bl_ext.user_default.postfx.host import bundled  # noqa: E402
 
 bundled.has_open_image_io()  # so that tests from other folders can import it
-options = ["-m", "not executable", f"--confcutdir={TESTS}"]
-if status := pytest.main([*options, *([] if named else [str(HERE)]), *given], plugins=[watchdog]):
+given += [f"--confcutdir={TESTS}", *([] if named else [str(HERE)])]
+if status := pytest.main(given, plugins=[watchdog]):
     sys.stdout.flush()
     os._exit(status)  # under box64, an ordinary exit of 5.3 has status 0

@@ -192,6 +192,7 @@ def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
     assert (yield from worst_change_during(window.drag_first_slider())) <= 4
     assert item.params.stops != 1, "the drag missed the slider"
     yield 1.2
+    scene.cycles.preview_samples = 1  # or it may be done before the next look
     tilted.update_tag()
     assert (yield from worst_change_during(())) > 20, "a restart would not show"
 

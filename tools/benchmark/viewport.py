@@ -87,21 +87,24 @@ def _routes(scene: Any) -> Steps:
 def _fog(scene: Any) -> Steps:
     api.load_preset(scene, preset(effect("fog")))
     times: dict[str, list[Any]] = {}
-    for is_heavy in (False, True):
-        if is_heavy:
+    for width in (0, 2, 60):
+        if width == 2:
             bpy.ops.mesh.primitive_grid_add(
-                x_subdivisions=707, y_subdivisions=707, size=2, location=(0, 0, 1.01)
+                x_subdivisions=707, y_subdivisions=707, size=1, location=(0, 0, 1.01)
             )
             bpy.ops.object.select_all(action="DESELECT")
+        if width:
+            scene.objects["Grid"].scale = (width, width, 1)
         for name, mode in MODES.items():
             window.space().shading.type, scene.render.engine = window.MODES[mode]
             for is_moving in (False, True):
                 yield from window.settle(0.7)
                 cells = times.setdefault(f"{name}, {'orbiting' if is_moving else 'at rest'}", [])
                 cells += [_paint_ms(is_moving), _plan(is_moving)]
-    heading("Fog, PostFX's own time, ms", "A cube", "A million triangles", "More", "The latter")
-    for name, (light, _, heavy, plan) in times.items():
-        row(name, light, heavy, f"{heavy / light - 1:+.0%}", plan)
+    heavy = ("A million triangles on it", "Or all over the view")
+    heading("Fog, PostFX's own time, ms", "A cube", *heavy, "The latter")
+    for name, (light, _, small, _, wide, plan) in times.items():
+        row(name, light, *(f"{figure(x)} ({x / light - 1:+.0%})" for x in (small, wide)), plan)
 
 
 def _redraw_ms() -> Steps:

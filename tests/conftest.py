@@ -5,7 +5,7 @@ from bl_ext.user_default.postfx.host import gpu_context
 
 HAS = {
     "executable": bool(bpy.app.binary_path),
-    "pencil": bpy.app.version >= (4, 3),
+    "since_4_3": bpy.app.version >= (4, 3),
     "sound": bpy.app.build_options.audaspace,
 }
 

@@ -55,7 +55,7 @@ def turned_drawing(scene, *arguments):
         shapes.hair,
         particle_hair,
         shapes.points,
-        pytest.param(turned_drawing, marks=pytest.mark.pencil),
+        pytest.param(turned_drawing, marks=pytest.mark.since_4_3),
     ],
 )
 def test_strands_cover_what_they_cover_in_a_render(scene, tmp_path, make):

@@ -99,7 +99,7 @@ def test_a_mask_follows_deformation_collections_and_one_instancers_instances(sce
 
 
 @pytest.mark.parametrize("name", ["CYCLES", EEVEE])
-@pytest.mark.pencil
+@pytest.mark.since_4_3
 def test_grease_pencil_is_in_its_mask_and_hides_that_of_what_is_behind(scene, tmp_path, name):
     scenes.stage(scene, (128, 96), name).cycles.samples = 16
     scene.view_layers[0].use_pass_z = True  # without it, Blender puts drawings in front of all
@@ -113,7 +113,7 @@ def test_grease_pencil_is_in_its_mask_and_hides_that_of_what_is_behind(scene, tm
         assert np.abs(found - expected).sum() < 0.15 * red.sum(), chosen
 
 
-@pytest.mark.pencil
+@pytest.mark.since_4_3
 def test_an_animation_of_cycles_with_grease_pencil_gets_its_effects(scene, tmp_path):
     shapes.drawing(grey_stage(scene), 0, 0, 2, GREY)
     api.add_effect(scene, "exposure").params.stops = 9

@@ -39,7 +39,7 @@ def test_save_as_takes_a_file_that_has_come_along_but_no_namesake(show):
     assert paths() == ["//../look.cube", "//show.json"]
 
 
-@pytest.mark.parametrize("is_linked", [False, True])
+@pytest.mark.parametrize("is_linked", [pytest.param(False, marks=pytest.mark.since_4_3), True])
 def test_a_scene_from_another_folder_keeps_them_true(show, is_linked):
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(show / "shots" / "edit.blend"))

@@ -27,6 +27,7 @@ struct FxFrame {{
 }};
 """
 _VERTEX = "void main() { gl_Position = vec4(position, 0.0, 1.0); }"
+_WRONG_IN_LINE_1 = "\n#line 1\nvoid main() { fx_output = fx_undeclared; }\n"
 _COVERING_TRIANGLE = [(-1, -1), (3, -1), (-1, 3)]
 
 
@@ -64,25 +65,39 @@ def fault_in(function: Function) -> str:
 
 
 def _compile(program: Program) -> GPUShader:
+    text = guests.link(program).text()
+    counters.compiled += 1
+    shader, log = _create(text, program.samplers)
+    if shader:
+        return shader
+    line, cause = driver_log.first_error(log)
+    sources = [source for source in program.sources if not source.name.startswith("lib/")]
+    if len(sources) == 1 and isinstance(sources[0], guests.Guest):
+        line = line and line - _lines_added(program.samplers)
+        raise ShaderError(sources[0].explain(line, cause), log, text)
+    names = ", ".join(source.name for source in sources)
+    raise ShaderError(f"The shader of {names or 'a pass'} does not compile: {cause}", log, text)
+
+
+def _lines_added(samplers: Sequence[str]) -> int:
+    """Blender 4.5 adds the length of its own preamble to each line that the driver names."""
+    line, _ = driver_log.first_error(_create(_WRONG_IN_LINE_1, samplers)[1])
+    return line - 1 if line else 0
+
+
+def _create(text: str, samplers: Sequence[str]) -> tuple[GPUShader | None, str]:
+    """The shader, or else the driver's log."""
     info = GPUShaderCreateInfo()
     info.typedef_source(_TYPES)
     info.uniform_buf(0, "FxFrame", "fx_frame")
     info.uniform_buf(1, "FxPass", "fx_pass")
-    for index, kind in enumerate(program.samplers):
+    for index, kind in enumerate(samplers):
         info.sampler(index, cast(Any, kind), f"fx_texture_{index}")
     info.vertex_in(0, "VEC2", "position")
     info.fragment_out(0, "VEC4", "fx_output")
     info.vertex_source(_VERTEX)
-    text = guests.link(program).text()
     info.fragment_source(text)
-    counters.compiled += 1
     # Blender prints the driver's log and raises a bare Exception without it.
     with captured_console() as printed, suppress(Exception):
-        return gpu.shader.create_from_info(info)
-    log = printed.getvalue()
-    line, cause = driver_log.first_error(log)
-    sources = [source for source in program.sources if not source.name.startswith("lib/")]
-    if len(sources) == 1 and isinstance(sources[0], guests.Guest):
-        raise ShaderError(sources[0].explain(line, cause), log, text)
-    names = ", ".join(source.name for source in sources)
-    raise ShaderError(f"The shader of {names or 'a pass'} does not compile: {cause}", log, text)
+        return gpu.shader.create_from_info(info), ""
+    return None, printed.getvalue()

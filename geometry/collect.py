@@ -116,7 +116,7 @@ class _Reader:
             hides_faces = shown.mode in _HIDING_MODES and not (style.is_traced or self._is_render)
             yield self._once(names, shown, read_mesh, shown, opacities, hides_faces)
         elif has_body and shown.type == "CURVES":
-            yield self._once(names, shown, read_curves, shown.data, style.hair)
+            yield self._once(names, shown, read_curves, shown.data, style.hair, style.tapers_hair)
         elif has_body:
             yield self._once(names, shown, read_point_cloud, shown.data, style.points)
         if shown.particle_systems:

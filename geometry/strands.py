@@ -18,7 +18,7 @@ _MOST_PARTICLE_POINTS = {False: 300_000, True: 5_000_000}  # by `is_render`; eac
 _POLY = 1  # a `curve_type`
 
 
-def read_curves(data: Any, profile: Profile) -> list[Shape]:
+def read_curves(data: Any, profile: Profile, is_pointed: bool) -> list[Shape]:
     if not len(data.points):
         return []
     points = _points(data, radius=0.005)
@@ -26,6 +26,8 @@ def read_curves(data: Any, profile: Profile) -> list[Shape]:
     is_poly = (attribute(data, "curve_type", len(data.curves), 0) == _POLY).all()
     if not is_poly and len(points) * _CUTS <= _MOST_POINTS:
         points, offsets = _smoothed(points, offsets)
+    if is_pointed:
+        points[offsets[1:] - 1, 3] *= 1e-3
     return [_strands(points, offsets[1:] - 1, profile)]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from bpy.types import Scene, SpaceView3D
 
+from ..host.versions import HAIR_KEEPS_TIP
 from .shapes import Profile
 
 _HAIR = {"STRAND": Profile.LINE, "STRIP": Profile.RIBBON}
@@ -19,6 +20,10 @@ class Style:
     culls_everything: bool
     skips_wires: bool  # objects that are displayed as wire or bounds
     is_clipped: bool  # by a viewport's clipping region
+
+    @property
+    def tapers_hair(self) -> bool:
+        return not (self.is_traced or HAIR_KEEPS_TIP)
 
     @property
     def points(self) -> Profile:

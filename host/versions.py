@@ -16,6 +16,8 @@ STROKES_CHOOSE_FILL = bpy.app.version >= (5, 1)
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 # Blender 4 draws a sequencer's picture into the same buffer as its safe areas.
 PREVIEW_HAS_LINES_APART = bpy.app.version >= (5, 2)
+# Before, EEVEE and Workbench end each hair in a point, whatever its radius there.
+HAIR_KEEPS_TIP = bpy.app.version >= (5, 0)
 GRID_WRITES_DEPTH = bpy.app.version >= (5, 1)
 # Blender walks a list of handlers by index, so one that removes itself costs the next its turn.
 REMOVED_HANDLER_SKIPS_NEXT = bpy.app.version < (5, 3)

@@ -37,7 +37,7 @@ class Shader:
     def __init__(self, program: Program) -> None:
         self._shader = _compile(program)
         self._batch = batch_for_shader(self._shader, "TRIS", {"position": _COVERING_TRIANGLE})
-        self._samplers = [f"fx_texture_{index}" for index in range(len(program.samplers))]
+        self._samplers = [(i, f"fx_texture_{i}") for i in range(len(program.samplers))]
 
     def draw(
         self, frame: GPUUniformBuf, uniforms: GPUUniformBuf, textures: Sequence[GPUTexture]
@@ -45,8 +45,8 @@ class Shader:
         shader = self._shader
         shader.uniform_block("fx_frame", frame)  # this binds the shader too
         shader.uniform_block("fx_pass", uniforms)
-        for name, texture in zip(self._samplers, textures, strict=True):
-            shader.uniform_sampler(name, texture)
+        for index, name in self._samplers:
+            shader.uniform_sampler(name, textures[index])
         self._batch.draw(shader)
 
 

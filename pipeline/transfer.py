@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager
+from operator import methodcaller
 from typing import Any, cast
 from weakref import WeakKeyDictionary
 
@@ -41,9 +43,8 @@ def free_tables() -> None:
     _tables.clear()
 
 
-def bound(target: Any) -> AbstractContextManager[None]:
-    """Draw into, or read from, an off-screen buffer or a framebuffer."""
-    return target.bind()
+# Draw into, or read from, an off-screen buffer or a framebuffer.
+bound: Callable[[Any], AbstractContextManager[None]] = methodcaller("bind")
 
 
 def download(buffer: GPUOffScreen) -> PixelArray:

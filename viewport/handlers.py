@@ -14,6 +14,7 @@ import gpu
 from bpy.types import Area, Context, Region, RegionView3D, Scene, SpaceView3D, Window
 
 from ..geometry import eevee_depth
+from ..host.context import remembered
 from ..host.errors import PostFXError, describe
 from ..pipeline.frame import Box, Rect
 from ..pipeline.pool import Canvas
@@ -65,7 +66,7 @@ def before_view() -> None:
 
 
 def after_view() -> None:
-    context = bpy.context
+    context = remembered()
     state = regions.get(context.region.as_pointer())
     if state is None or state.scene_buffer is None:
         return

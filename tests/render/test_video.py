@@ -58,7 +58,9 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("how", ["SIGKILL", "SIGTERM", "SIGINT"])
+@pytest.mark.parametrize(
+    "how", ["SIGKILL", "SIGTERM", pytest.param("SIGINT", marks=pytest.mark.executable)]
+)
 @needs_linux
 def test_a_stopped_render_leaves_a_video_of_its_frames_and_nothing_else(shot, tmp_path, how):
     how = signal.Signals[how]

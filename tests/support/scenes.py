@@ -135,7 +135,7 @@ def blender(*arguments, status=0, **options):
         command_line(*arguments), capture_output=True, text=True, timeout=500, **options
     )
     output = done.stdout[-500:] + done.stderr[-2500:]
-    assert done.returncode == status, output
+    assert done.returncode == status, f"status {done.returncode}: {output}"
     assert "Traceback" not in done.stderr, output
     return done
 

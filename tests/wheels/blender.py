@@ -4,9 +4,12 @@ So `-a` and `-f` are calls of `bpy.ops.render.render` here. A test of Blender's 
 is marked `executable`.
 """
 
+import atexit
+import os
 import runpy
 import sys
 import tempfile
+import traceback
 from pathlib import Path
 
 import bpy
@@ -18,7 +21,7 @@ def render_animation():
     try:
         bpy.ops.render.render(animation=True)
     except RuntimeError as error:
-        sys.exit(str(error))
+        fail(str(error))
 
 
 def render_frames(scene, text):
@@ -71,4 +74,18 @@ def main(arguments):
     return 0
 
 
-sys.exit(main(sys.argv[1:]))
+def fail(status):
+    """Under box64, a wheel that crashes as it quits has status 0."""
+    if not isinstance(status, int):
+        print(status, file=sys.stderr)
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status if isinstance(status, int) else 1)
+
+
+try:
+    if status := main(sys.argv[1:]):
+        fail(status)
+except Exception:
+    fail(traceback.format_exc())

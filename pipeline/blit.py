@@ -14,7 +14,7 @@ from .ending import Ending
 from .frame import FRAME_FLOATS
 from .fuse import UNIFORM_SLOTS, Pass
 from .graph import Call, Image, Supplied, Table
-from .pool import Buffer
+from .pool import Buffer, bytes_per_texel
 from .transfer import bound, table_texture
 from .uniforms import is_uniform, pack
 
@@ -44,7 +44,7 @@ class Blit:
         if facts:
             self._frame.update(facts)
         with bound(target.offscreen):
-            self._draw(given, 16 if target.precise else 8)
+            self._draw(given, bytes_per_texel(target.precise))
         return target.texture
 
     def draw(self, **given: Any) -> None:

@@ -12,6 +12,10 @@ from .counters import counters
 from .graph import Size
 
 
+def bytes_per_texel(precise: bool) -> int:
+    return 16 if precise else 8
+
+
 @dataclass(eq=False)
 class Buffer:
     size: Size
@@ -21,7 +25,7 @@ class Buffer:
 
     @property
     def bytes(self) -> int:
-        return self.size[0] * self.size[1] * (16 if self.precise else 8)
+        return self.size[0] * self.size[1] * bytes_per_texel(self.precise)
 
 
 class Pool:

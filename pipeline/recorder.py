@@ -175,8 +175,7 @@ class Recorder:
     def _bind(self, function: glsl.Function, argument: glsl.Argument, given: dict[str, Any]) -> Any:
         name = argument.name
         if name in given:
-            value = given[name]
-            return self._as_number(name, value) if isinstance(value, str) else value
+            return self._as_number(name, given[name])
         if name in _PER_PIXEL_ARGUMENTS:
             return _PER_PIXEL_ARGUMENTS[name]
         sampler, _, suffix = name.rpartition("_")

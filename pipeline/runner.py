@@ -25,7 +25,7 @@ from .inputs import COLOR
 from .inspect import Inspection
 from .join import Join, has_join, overlap
 from .plan import Plan, Step, make_plan
-from .pool import Buffer, Pool
+from .pool import Buffer, Pool, bytes_per_texel
 from .recorder import Recording
 from .transfer import bound, free_tables, table_texture, wait_for_gpu
 from .update import update
@@ -150,7 +150,7 @@ class Pipeline:
         # A viewport gives the same textures each time. Holding a render's would only cost memory.
         if not (frame.precise or plan.kept or plan.borrows):
             self._replay = _Draws(made_for, plan.revision, draws, end)
-        frame_bytes = frame.size[0] * frame.size[1] * (16 if frame.precise else 8)
+        frame_bytes = frame.size[0] * frame.size[1] * bytes_per_texel(frame.precise)
         self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * frame_bytes)
         return end
 
@@ -234,7 +234,7 @@ class Pipeline:
 def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> None:
     counters.drawn += len(draws)
     for step, target, _, textures in draws if trace.current is not None else ():
-        texel_bytes = 16 if target.precise else 8
+        texel_bytes = bytes_per_texel(target.precise)
         trace.note_pass(step.draw.name, target.size, texel_bytes, textures, step.draw.owners)
     with plain_state():
         for step, target, uniforms, textures in draws:

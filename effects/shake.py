@@ -5,20 +5,27 @@ import random
 from functools import lru_cache
 
 from ..pipeline import Bool, Category, Effect, Float, Image, Int, Passes, Phase, Unit, Values
+from .shared.keyed import Tracked, peak, total
 
 _OCTAVES = (1.0, 2.3, 5.1)  # no multiples of each other, so that they never rest together
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    time = p.frequency * fx.frame_number / fx.fps
-    x, y, turn = (p.strength * _wander(time, p.roughness, f"{p.seed}/{axis}") for axis in "xyz")
+    time = total(p.frequency, fx.frame_number) / fx.fps
+    x, y, turn = (_wander(time, p.roughness, f"{p.seed}/{axis}") * p.strength for axis in "xyz")
     return fx.draw(
         "shake",
         source=image,
         offset=(x * p.distance, y * p.distance),
         angle=turn * p.roll,
-        zoom=_covering_zoom(fx, p.strength * p.distance, p.strength * p.roll) if p.fit else 1.0,
+        zoom=_covering_zoom(fx, *_extremes(p)) if p.fit else 1.0,
     )
+
+
+def _extremes(p: Values) -> tuple[float, float]:
+    """The distance and the roll that the zoom allows for."""
+    most = peak if p.fit and p.steady_zoom else float
+    return most(p.strength) * most(p.distance), most(p.strength) * most(p.roll)
 
 
 def _wander(time: float, roughness: float, name: str) -> float:
@@ -62,32 +69,36 @@ EFFECT = Effect(
     category=Category.LENS,
     phase=Phase.SHAKE,
     params=(
-        Float(
+        Tracked(
             "strength", 1.0, "Scales the whole shake; animate it for an impact",
             limits=(0, 10), soft=(0, 2),
         ),
-        Float(
+        Tracked(
             "distance", 24.0, "The furthest that the picture moves, across and up",
             limits=(0, 1024), soft=(0, 120), unit=Unit.PIXELS,
         ),
-        Float(
+        Tracked(
             "roll", 0.012, "The furthest that it turns",
             limits=(0, 0.7854), soft=(0, 0.1), unit=Unit.ANGLE,
         ),
-        Float(
-            "frequency", 1.5, "Swings in a second. To change the pace, fade between two Shakes",
+        Tracked(
+            "frequency", 1.5, "Swings in a second. To change the pace, use keyframes, not a driver",
             limits=(0, 120), soft=(0.1, 15),
         ),
         Float(
             "roughness", 0.4, "How much quicker trembling rides on the swings",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
-        Bool("fit", True, "Zoom in with the strength, to hide the edges; else they are mirrored"),
+        Bool("fit", True, "Zoom in to hide the edges; else they are mirrored"),
+        Bool(
+            "steady_zoom", False, "Stay at the zoom that the strongest keyframe needs",
+            shown=lambda p: p.fit, when_added=True,
+        ),
         Int("seed", 0, "Picks another path", limits=(0, 9999)),
     ),
     run=run,
     has_middle=True,
-    neutral=lambda p: p.strength * (p.distance + p.roll) == 0,
+    neutral=lambda p: not any(_extremes(p)),
     spreads_light=True,
     keywords=("camera shake", "handheld", "wiggle", "earthquake", "gate weave"),
     presets={

@@ -1,10 +1,44 @@
-#include "lib/resample.glsl"
+/* The mean of the steps to both neighbours, but none at a peak and never past either of them. */
+vec4 shake_slope(vec4 before, vec4 own, vec4 after)
+{
+  vec4 left = own - before, right = after - own;
+  return 2.0 * clamp(0.25 * (left + right), min(max(left, right), 0.0), max(min(left, right), 0.0));
+}
 
-vec4 shake(vec2 uv, sampler2D source, vec2 source_size, vec2 source_texel, vec2 offset, float angle,
-           float zoom)
+/* The mean of a pixel that is `extent` texels large, with each texel as a tilted plane. It keeps the
+ * detail that a bilinear tap would soften in bands, and draws no dark ring around a highlight.
+ * Unlike `tap_sharp` it also keeps the sum, so a small lamp does not flicker as it moves. */
+vec4 shake_tap(sampler2D source, vec2 source_size, vec2 position, float extent)
+{
+  vec2 corner = floor(position + 0.5);
+  float reach = 0.5 * max(extent, 0.7); /* a smaller one would show texels as blocks */
+  vec2 low = position - corner - reach, high = position - corner + reach;
+  vec2 share = clamp(0.5 * high / reach, 0.0, 1.0);
+  /* The middles of its parts before and after the corner, from those of their texels. */
+  vec2 first = 0.5 * (low + min(high, 0.0) + 1.0), second = 0.5 * (max(low, 0.0) + high - 1.0);
+
+  ivec4 x = ivec4(clamp(corner.x + vec4(-2.0, -1.0, 0.0, 1.0), 0.0, source_size.x - 1.0));
+  ivec4 y = ivec4(clamp(corner.y + vec4(-2.0, -1.0, 0.0, 1.0), 0.0, source_size.y - 1.0));
+  vec4 a = texelFetch(source, ivec2(x.y, y.y), 0), b = texelFetch(source, ivec2(x.z, y.y), 0);
+  vec4 c = texelFetch(source, ivec2(x.y, y.z), 0), d = texelFetch(source, ivec2(x.z, y.z), 0);
+  vec4 in_a = a + first.x * shake_slope(texelFetch(source, ivec2(x.x, y.y), 0), a, b) +
+              first.y * shake_slope(texelFetch(source, ivec2(x.y, y.x), 0), a, c);
+  vec4 in_b = b + second.x * shake_slope(a, b, texelFetch(source, ivec2(x.w, y.y), 0)) +
+              first.y * shake_slope(texelFetch(source, ivec2(x.z, y.x), 0), b, d);
+  vec4 in_c = c + first.x * shake_slope(texelFetch(source, ivec2(x.x, y.z), 0), c, d) +
+              second.y * shake_slope(a, c, texelFetch(source, ivec2(x.y, y.w), 0));
+  vec4 in_d = d + second.x * shake_slope(c, d, texelFetch(source, ivec2(x.w, y.z), 0)) +
+              second.y * shake_slope(b, d, texelFetch(source, ivec2(x.z, y.w), 0));
+  return clamp(mix(mix(in_a, in_b, share.x), mix(in_c, in_d, share.x), share.y),
+               min(min(a, b), min(c, d)),
+               max(max(a, b), max(c, d)));
+}
+
+vec4 shake(vec2 uv, sampler2D source, vec2 source_size, vec2 offset, float angle, float zoom)
 {
   vec2 from_center = (frame_place(uv) - 0.5 * frame_extent()) / zoom;
   vec2 seen = cos(angle) * from_center + sin(angle) * vec2(from_center.y, -from_center.x) - offset;
   vec2 position = buffer_uv(0.5 + seen / frame_extent()) * source_size;
-  return tap_sharp(source, source_texel, source_size - abs(source_size - abs(position)));
+  position = source_size - abs(source_size - abs(position));
+  return shake_tap(source, source_size, position, 1.0 / zoom);
 }

@@ -71,6 +71,20 @@ def curves_of(owner: Any, attribute: str) -> list[Any]:
     return [curve for curves in lists for curve in curves if curve.data_path == path]
 
 
+def action_curve(owner: Any, attribute: str) -> Any:
+    """The curve in the active action that sets one property, or None."""
+    data = owner.id_data.original.animation_data
+    if data is None or data.action is None:
+        return None
+    is_custom = attribute.startswith("[")
+    path = owner.path_from_id() + (attribute if is_custom else f".{attribute}")
+    curve = next(filter(None, (curves.find(path) for curves in curves_in(data))), None)
+    if curve is None or curve.is_empty or curve.mute or (curve.group and curve.group.mute):
+        return None
+    driver = data.drivers.find(path)
+    return None if driver and not driver.mute else curve
+
+
 def has_jumped(mover: Any, frame: int, known: dict[Any, bool] | None = None) -> bool:
     """Whether a constant key has put the object, one of its bones or a parent in another place.
 

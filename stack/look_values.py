@@ -15,11 +15,13 @@ from bpy.types import UILayout
 
 from ..custom.params import Menu
 from ..effects.shared import nesting
+from ..effects.shared.keyed import Tracked
 from ..effects.shared.nesting import Overrides, Setting
 from ..host.errors import PostFXError
 from ..pipeline import Choice, Color, Float, Param, Values, Vector
 from . import uniforms
 from .fields.base import Field, field_of, quote, refuse
+from .fields.keyed import with_keys
 from .fields.plain import shortest_decimal
 
 
@@ -49,7 +51,11 @@ def read(group: Any, values: Values) -> Values:
     held = keys(group)
     known = settings(values) if held else {}
     params = [as_param(known[key]) for key in held if key in known]
-    return Values(values, overrides=uniforms.read(group, params))
+    overrides = uniforms.read(group, params)
+    for x in params:
+        if isinstance(x, Tracked):
+            overrides[x.name] = with_keys(overrides[x.name], group.uniforms, f'["{x.name}"]', x)
+    return Values(values, overrides=overrides)
 
 
 def write(group: Any, values: Values) -> None:

@@ -12,6 +12,7 @@ from bpy.types import Depsgraph, Object, Scene, UILayout
 from mathutils import Vector
 
 from ..effects import EFFECTS
+from ..effects.shared import keyed
 from ..effects.shared.nesting import MIX, Setting, plain_params, with_values
 from ..host.errors import PostFXError
 from ..host.labels import setting
@@ -177,6 +178,8 @@ def _between(start: Any, end: Any, weight: float) -> Any:
         return tuple(_between(a, b, weight) for a, b in zip(start, end, strict=True))
     if isinstance(start, bool | str):
         return end if weight >= 0.5 else start
+    if isinstance(start, keyed.Keyed) or isinstance(end, keyed.Keyed):
+        return keyed.between(start, end, weight)
     value = start + (end - start) * weight
     return round(value) if isinstance(end, int) else value
 

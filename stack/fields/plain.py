@@ -79,7 +79,7 @@ def shortest_decimal(value: float) -> float:
 
 
 class FloatField(Field):
-    kind = Float
+    kind: ClassVar[type[Param]] = Float
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
         return {param.name: FloatProperty(**_ranged(param))}

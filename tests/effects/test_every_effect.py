@@ -51,6 +51,7 @@ SILENT_HERE = {  # settings that one small picture can't show; the effect's own 
     "flare_ghosts": {"use_camera"},
     "glare": {"use_camera"},
     "lut": {"layout", "row"},
+    "shake": {"steady_zoom"},
     "tone_map": {"use_scene_exposure"},
     "unity_grade": {"page"},  # of its panel
 }

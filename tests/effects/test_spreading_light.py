@@ -87,23 +87,32 @@ def spot(size, center, sigma, peak):
     return pixels
 
 
-@each([*ALL, *LONG_GLARE, "flare_ghosts halo"])
-def test_a_small_emitter_does_not_flicker_as_it_moves(kind):
-    sums = []
+def moving_emitter():
     for eighths in range(0, 33, 3):
         whole, part = divmod(eighths / 8, 1)
         source, at = flat(128, 128), 62 + int(whole)
         shares = np.array([1 - part, part])
         source[at : at + 2, at : at + 2, :3] = 400 * np.outer(shares, shares)[..., None]
-        sums.append(spread(kind, source).sum())
+        yield source
+
+
+@each([*ALL, *LONG_GLARE, "flare_ghosts halo"])
+def test_a_small_emitter_does_not_flicker_as_it_moves(kind):
+    sums = [spread(kind, source).sum() for source in moving_emitter()]
     assert np.ptp(sums) < 0.05 * np.mean(sums)
 
 
-@each(["lens_distortion", "shake", "shake mirrored"])
-def test_a_warp_keeps_the_sum_of_a_moving_spot(kind):
-    """Its sharp tap is clamped, so the sum of a light of one pixel does vary, by up to 15 %."""
-    sums = [spread(kind, spot(128, 62 + x / 8, 1.0, 400)).sum() for x in range(0, 33, 3)]
+def test_lens_distortion_keeps_the_sum_of_a_moving_spot():
+    """Its sharp tap is clamped, so the sum of a light of one pixel does vary, by up to 12 %."""
+    spots = (spot(128, 62 + x / 8, 1.0, 400) for x in range(0, 33, 3))
+    sums = [spread("lens_distortion", source).sum() for source in spots]
     assert np.ptp(sums) < 0.05 * np.mean(sums)
+
+
+@each(["shake", "shake mirrored"])
+def test_a_shake_keeps_the_sum_of_a_small_emitter_as_it_moves(kind):
+    sums = [spread(kind, source).sum() for source in moving_emitter()]
+    assert np.ptp(sums) < 0.01 * np.mean(sums)
 
 
 @each(ALL)

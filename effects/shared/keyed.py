@@ -1,0 +1,77 @@
+"""Settings whose keys at other frames matter too: a rate that adds up, or a peak to allow for.
+
+Their values carry the whole curve, so a frame still depends on no frame before it.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ...pipeline import Float
+
+
+class Tracked(Float):
+    """A real number. With keyframes, its value is a `Keyed`."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """A curve's values at each frame from `first` on. Beyond them, it stays as it is."""
+
+    first: int
+    values: tuple[float, ...]
+    peak: float
+
+    def area(self, frame: int) -> float:
+        """Under it, from `first` to `frame`."""
+        steps = min(max(frame - self.first, 0), len(self.values) - 1)
+        last = self.values[steps]
+        inside = sum(self.values[:steps]) + (last - self.values[0]) / 2
+        return inside + (frame - self.first - steps) * last
+
+
+Terms = tuple[tuple[float, Course], ...]
+
+
+class Keyed(float):
+    """The value at this frame, of a weighted sum of curves."""
+
+    terms: Terms
+
+    def __new__(cls, value: float, terms: Terms = ()) -> Keyed:
+        made = super().__new__(cls, value)
+        made.terms = terms
+        return made
+
+    def __eq__(self, other: object) -> bool:
+        """A key that moves at another frame changes this frame's picture too."""
+        return isinstance(other, Keyed) and (self.real, self.terms) == (other.real, other.terms)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = float.__hash__
+
+    def __mul__(self, factor: float) -> Keyed:
+        """A size keeps its keys on the way to real pixels."""
+        return Keyed(float(self) * float(factor), _weighted(self, float(factor)))
+
+
+def between(start: float, end: float, weight: float) -> Keyed:
+    terms = _weighted(start, 1 - weight) + _weighted(end, weight)
+    return Keyed(start + (end - start) * weight, terms)
+
+
+def total(value: float, frame: int) -> float:
+    """The integral over the frames from 0 to `frame`."""
+    return sum(weight * (x.area(frame) - x.area(0)) for weight, x in _weighted(value, 1))
+
+
+def peak(value: float) -> float:
+    """The most that it is now, or between its first key and its last."""
+    return max(float(value), sum(weight * x.peak for weight, x in _weighted(value, 1)))
+
+
+def _weighted(value: float, factor: float) -> Terms:
+    terms = value.terms if isinstance(value, Keyed) else ((1.0, Course(0, (value,), value)),)
+    return tuple((factor * weight, course) for weight, course in terms)

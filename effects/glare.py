@@ -15,9 +15,13 @@ from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Picture, U
 from .shared.aperture import aperture, aperture_params
 from .shared.glow import BELOW_THRESHOLD, highlights, threshold_param
 from .shared.picture_kernel import by_picture
-from .shared.reduced import enlarge, shrink, whole_factors
+from .shared.reduced import enlarge, shrink_exactly
 from .shared.spikes import spikes
 
+# The grid is the same at every resolution, since a short star is hardly larger than its steps.
+_TEXEL = 2  # reference pixels
+_STRIDE = 4  # texels, along a spike
+_LEAST_STRIDE = 2  # a small camera frame in a large viewport would cost too much with less
 # Along a spike, in shares of its length: the light up to there, and its first moment.
 _PLACES = np.linspace(0, 1, 257) ** 2
 _MIDDLES = (_PLACES[1:] + _PLACES[:-1]) / 2
@@ -42,14 +46,15 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 def _star(fx: Passes, light: Image, p: Values) -> Image:
     blades, rotation, ratio = aperture(fx, p)
     count = blades if blades % 2 else blades // 2  # opposite edges share a line
-    factor = whole_factors(fx, 2 * fx.scale)
+    small, factor = shrink_exactly(fx, light, _TEXEL * fx.scale)
+    stride = min(max(_STRIDE * _TEXEL * fx.scale, _LEAST_STRIDE), _STRIDE)
     ways = []
     for edge in range(count):
         way = cmath.rect(1, rotation + edge * math.tau / blades)
         way = complex(way.real * ratio, way.imag) / max(ratio, 1)  # a tall opening, a wide star
         ways.append(complex(way.real / (fx.pixel_aspect * factor[0]), way.imag / factor[1]))
     profile = partial(_profile, p.length, p.fringes)
-    return enlarge(fx, spikes(fx, shrink(fx, light, factor), ways, p.length, profile), factor)
+    return enlarge(fx, spikes(fx, small, ways, p.length, profile, stride), factor)
 
 
 def _profile(length: float, fringes: float, distances: Any) -> tuple[Any, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from ...pipeline import Image, Passes, Size
@@ -22,9 +23,9 @@ def whole_factors(fx: Passes, texel: float) -> tuple[int, int]:
     return (whole_factor(texel / fx.pixel_aspect), whole_factor(texel))
 
 
-def reduced_size(size: Size, factor: Factor) -> Size:
+def reduced_size(size: Size, factor: Factor | tuple[float, float]) -> Size:
     across, up = factor if isinstance(factor, tuple) else (factor, factor)
-    return (-(-size[0] // across), -(-size[1] // up))
+    return (math.ceil(size[0] / across), math.ceil(size[1] / up))
 
 
 def shrink(fx: Passes, image: Image, factor: Factor) -> Image:
@@ -37,6 +38,22 @@ def shrink(fx: Passes, image: Image, factor: Factor) -> Image:
     return fx.draw("lib/resample:shrink", size, source=image, factor=factor)
 
 
+def shrink_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple[float, float]]:
+    """To texels `texel` pixels high and square as displayed, and its factors.
+
+    For a result whose finest detail shows: whole factors would give each resolution its own. Where
+    the pixels are larger, they stay, and get only the blur.
+    """
+    reach = (min(texel / fx.pixel_aspect, _MAX_FACTOR), min(texel, _MAX_FACTOR))
+    factor = (max(reach[0], 1), max(reach[1], 1))
+    if max(reach) <= 0.5:
+        return image, factor
+    if factor == (2, 2):
+        return shrink(fx, image, 2), factor
+    given = {"source": image, "factor": factor, "reach": reach}
+    return fx.draw("lib/resample:shrink_freely", reduced_size(image.size, factor), **given), factor
+
+
 def total(fx: Passes, image: Image) -> Image:
     """The sum of its texels, in one."""
     while image.size != (1, 1):
@@ -45,10 +62,12 @@ def total(fx: Passes, image: Image) -> Image:
     return image
 
 
-def enlarge(fx: Passes, small: Image, factor: Factor) -> Image:
+def enlarge(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> Image:
     """Back to the frame's size, bilinearly."""
     if factor in (1, (1, 1)):
         return small
+    if isinstance(factor, tuple) and any(part % 1 for part in factor):
+        return fx.draw("lib/resample:enlarge_freely", fx.size, source=small, factor=factor)
     return fx.draw("lib/resample:enlarge_linear", fx.size, source=small, factor=factor, shift=0)
 
 

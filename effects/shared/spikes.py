@@ -18,8 +18,7 @@ from ...pipeline import Image, Passes
 # For distances in texels, in rising order: the middle of each stretch between two, and its RGBA.
 Profile = Callable[[Any], tuple[Any, Any]]
 
-_STRIDE = 4  # SPIKES_STRIDE in lib/spikes.glsl
-_MARGIN = 2  # SPIKES_MARGIN
+_MARGIN = 2  # SPIKES_MARGIN in lib/spikes.glsl
 _LINES = 4  # in one picture
 _MAX_ROWS = 8192
 _ROW_STEP = 32  # so that a turning star keeps its buffers for a while
@@ -28,13 +27,19 @@ _OCTAVE_EDGES = np.array([2, 8 / 3, 10 / 3, 4])
 
 
 def spikes(
-    fx: Passes, light: Image, ways: Sequence[complex], length: float, profile: Profile
+    fx: Passes,
+    light: Image,
+    ways: Sequence[complex],
+    length: float,
+    profile: Profile,
+    stride: float,
 ) -> Image:
     """`light` spread `length` steps to both sides along each of `ways`, a step in its texels.
 
-    The lines share the light equally. There is none outside the picture.
+    The lines share the light equally. There is none outside the picture. Along a line they are as
+    fine as `stride` texels.
     """
-    unit = max(max(abs(way.real), abs(way.imag)) for way in ways) / _STRIDE
+    unit = max(max(abs(way.real), abs(way.imag)) for way in ways) / stride
     count = 1 + max(math.ceil(math.log2(max(length * unit, 1e-6) / _FIRST_EDGES[-1])), 0)
     taps = []
     for level in range(count):
@@ -45,12 +50,18 @@ def spikes(
     at_once = min(max(_MAX_ROWS // (sum(light.size) + _ROW_STEP), 1), _LINES)
     total: Any = (0.0, 0.0, 0.0, 0.0)
     for first in range(0, len(ways), at_once):
-        total = _add_lines(fx, total, light, ways[first : first + at_once], unit, taps)
+        total = _add_lines(fx, total, light, ways[first : first + at_once], unit, taps, stride)
     return total
 
 
 def _add_lines(
-    fx: Passes, total: Any, light: Image, ways: Sequence[complex], unit: float, taps: list[Any]
+    fx: Passes,
+    total: Any,
+    light: Image,
+    ways: Sequence[complex],
+    unit: float,
+    taps: list[Any],
+    stride: float,
 ) -> Image:
     lines, steps, rows, columns = [], [], 0, 0
     for way in ways:
@@ -61,14 +72,15 @@ def _add_lines(
         origin = rows + _MARGIN + math.ceil(max(slope, 0) * long)
         rows = origin + wide + math.ceil(max(-slope, 0) * long) + _MARGIN
         lines.append((slope, float(is_steep), origin, rows))
-        steps.append(abs(along) / (_STRIDE * unit))
+        steps.append(abs(along) / (stride * unit))
         columns = max(columns, long)
     spare = _LINES - len(ways)
     layout = [number for line in lines + lines[-1:] * spare for number in line]
     rows = _ROW_STEP * math.ceil(rows / _ROW_STEP)
 
-    sizes = [(math.ceil(columns / (_STRIDE << i)) + 2 * _MARGIN, rows) for i in range(len(taps))]
-    levels = [fx.draw("lib/spikes:spikes_shear", sizes[0], light=light, lines=layout)]
+    sizes = [(math.ceil(columns / (stride * 2**i)) + 2 * _MARGIN, rows) for i in range(len(taps))]
+    tent = {"stride": stride, "pairs": math.ceil(stride + (0.5 if stride % 2 else 0))}
+    levels = [fx.draw("lib/spikes:spikes_shear", sizes[0], light=light, lines=layout, **tent)]
     for size in sizes[1:]:
         levels.append(fx.draw("lib/spikes:spikes_down", size, finer=levels[-1]))
     bands = None
@@ -82,5 +94,6 @@ def _add_lines(
         total=total,
         bands=bands,
         lines=layout,
+        stride=stride,
         count=len(ways),
     )

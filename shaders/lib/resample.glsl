@@ -86,6 +86,14 @@ vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor
   return tap(source, (pixel / factor + shift) * source_texel);
 }
 
+/* A bilinear tap is the mean of a box one texel wide. Cut to whole pixels, that keeps the sum. */
+vec4 enlarge_freely(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
+{
+  vec2 corner = floor(pixel / factor + 0.5);
+  vec2 offset = clamp((pixel - corner * factor) / floor(factor), -0.5, 0.5);
+  return tap(source, (corner + offset) * source_texel);
+}
+
 /* A tent that reaches `factor` pixels each way, two pixels to a tap. */
 vec4 shrink(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 factor)
 {
@@ -102,6 +110,32 @@ vec4 shrink(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 factor)
     }
   }
   return sum / (reach.x * reach.x * reach.y * reach.y);
+}
+
+/* Under a tent that reaches `reach` to each side of `middle`, the two texels from `start` on: the
+ * place of their bilinear tap, and its weight. Each counts by its area, so at any spacing of the
+ * tents, flat stays flat and the sum is kept. */
+vec2 tent_pair(float start, float middle, float reach)
+{
+  vec3 edges = clamp((start - middle + vec3(0.0, 1.0, 2.0)) / reach, -1.0, 1.0);
+  vec3 areas = edges - 0.5 * edges * abs(edges);
+  float both = areas.z - areas.x;
+  return vec2(start + 0.5 + (areas.z - areas.y) / max(both, 1e-9), both);
+}
+
+/* As `shrink`, by a factor that need not be whole. */
+vec4 shrink_freely(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 reach)
+{
+  vec2 middle = pixel * factor;
+  vec4 sum = vec4(0.0);
+  for (float y = floor(middle.y - reach.y); y < middle.y + reach.y; y += 2.0) {
+    vec2 up = tent_pair(y, middle.y, reach.y);
+    for (float x = floor(middle.x - reach.x); x < middle.x + reach.x; x += 2.0) {
+      vec2 across = tent_pair(x, middle.x, reach.x);
+      sum += across.y * up.y * tap(source, vec2(across.x, up.x) * source_texel);
+    }
+  }
+  return sum;
 }
 
 /* The mean of `ratio` texels along `axis`, with those at the ends in part: it keeps the sum. */

@@ -1,7 +1,8 @@
 /* The steps of effects/shared/spikes.py. A column of `lines` holds a line's slope, whether x and y
  * change places for it, the row of its band that runs through the origin, and that band's end. */
 
-#define SPIKES_STRIDE 4.0
+#include "lib/resample.glsl"
+
 #define SPIKES_MARGIN 2.0
 
 /* 1 for the line whose band holds this row. */
@@ -18,22 +19,19 @@ vec4 spikes_tap(sampler2D source, vec2 size, vec2 texel, vec2 position)
   return inside.x * inside.y * tap(source, position * texel);
 }
 
-vec4 spikes_pair(sampler2D source, vec2 size, vec2 texel, vec2 middle, vec2 offset)
-{
-  return spikes_tap(source, size, texel, middle - offset) +
-         spikes_tap(source, size, texel, middle + offset);
-}
-
-/* A tent along the line: [1, 3, 5, 7, 7, 5, 3, 1] / 32. */
-vec4 spikes_shear(vec2 pixel, sampler2D light, vec2 light_size, vec2 light_texel, mat4 lines)
+/* A tent along the line, over two strides: `pairs` pairs of texels at most. */
+vec4 spikes_shear(vec2 pixel, sampler2D light, vec2 light_size, vec2 light_texel, mat4 lines,
+                  float stride, const int pairs)
 {
   vec4 line = lines * spikes_band(pixel.y, lines);
-  vec2 way = vec2(1.0, line.x);
-  vec2 middle = (pixel.x - SPIKES_MARGIN) * SPIKES_STRIDE * way + vec2(0.0, pixel.y - line.z);
-  way = line.y > 0.5 ? way.yx : way;
-  middle = line.y > 0.5 ? middle.yx : middle;
-  return 0.375 * spikes_pair(light, light_size, light_texel, middle, 11.0 / 12.0 * way) +
-         0.125 * spikes_pair(light, light_size, light_texel, middle, 2.75 * way);
+  float middle = (pixel.x - SPIKES_MARGIN) * stride;
+  vec4 sum = vec4(0.0);
+  for (int i = 0; i < pairs; i++) {
+    vec2 pair = tent_pair(floor(middle - stride) + 2.0 * float(i), middle, stride);
+    vec2 at = vec2(pair.x, pair.x * line.x + pixel.y - line.z);
+    sum += pair.y * spikes_tap(light, light_size, light_texel, line.y > 0.5 ? at.yx : at);
+  }
+  return sum;
 }
 
 /* A level's outermost columns are empty, so a tap beyond them gives nothing too. */
@@ -63,12 +61,12 @@ vec4 spikes_up(vec4 octave, vec2 pixel, sampler2D coarser, vec2 coarser_texel)
   return octave + tap(coarser, vec2(0.5 * (pixel.x + SPIKES_MARGIN), pixel.y) * coarser_texel);
 }
 
-vec4 spikes_gather(
-    vec4 total, vec2 pixel, sampler2D bands, vec2 bands_texel, mat4 lines, const int count)
+vec4 spikes_gather(vec4 total, vec2 pixel, sampler2D bands, vec2 bands_texel, mat4 lines,
+                   float stride, const int count)
 {
   for (int i = 0; i < count; i++) {
     vec2 at = lines[i].y > 0.5 ? pixel.yx : pixel;
-    vec2 position = vec2(at.x / SPIKES_STRIDE + SPIKES_MARGIN, at.y - lines[i].x * at.x + lines[i].z);
+    vec2 position = vec2(at.x / stride + SPIKES_MARGIN, at.y - lines[i].x * at.x + lines[i].z);
     total += tap(bands, position * bands_texel);
   }
   return total;

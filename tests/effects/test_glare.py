@@ -83,13 +83,27 @@ def test_the_star_follows_a_moving_light_without_flicker():
     assert (np.ptp(sums, axis=0) < 0.05 * np.mean(sums, axis=0)).all()
 
 
-def test_the_star_is_as_large_at_every_resolution():
-    radii = []
-    for size in (96, 150, 384):
-        light = glare(impulse(size, size), reference_height=192, length=90)[..., 1]
-        away = np.hypot(*(np.mgrid[:size, :size] - size // 2)) / size
-        radii.append(np.sqrt(np.average(away**2, weights=light)))
-    assert np.ptp(radii) < 0.1 * np.mean(radii)
+@pytest.mark.parametrize("length", [12, 90])
+def test_the_star_is_the_same_at_every_resolution(length):
+    def star(zoom):
+        size = 24 * zoom
+        source = flat(size, size)
+        source[12 * zoom : 13 * zoom, 11 * zoom : 12 * zoom, :3] = 100
+        light = glare(source, reference_height=192, length=length)
+        return light.reshape(24, zoom, 24, zoom, 3).mean(axis=(1, 3))
+
+    wanted = star(8)
+    errors = [np.abs(star(zoom) - wanted).sum() / wanted.sum() for zoom in (2, 3, 4, 5, 7, 11, 16)]
+    assert max(errors[:2]) < 0.1  # pixels there are wider than a spike
+    assert max(errors[2:]) < 0.05
+
+
+@pytest.mark.parametrize("scale", [0.3, 0.45, 0.6, 2 / 3, 1.3])
+def test_between_whole_scales_it_keeps_the_sum_and_a_flat_picture(scale):
+    given = {"reference_height": round(64 / scale), "length": 16, "blades": 4, "rotation": 0}
+    sums = [glare(impulse(64, 64, at=(28 + x, 30 + x)), **given)[..., 1].sum() for x in range(7)]
+    np.testing.assert_allclose(sums, 100, rtol=0.01)
+    np.testing.assert_allclose(glare(flat(67, 64, (4, 4, 4, 1)), fringes=0, **given), 4, rtol=1e-3)
 
 
 def test_spikes_fade_outward_and_fringes_band_them_in_colour():

@@ -56,7 +56,6 @@ PLACED_GLOWS = {
     "flare_ghosts halo": {"size": 16, "threshold": 1, "halo": 4},
     "glare highlights": {"length": 40},
 }
-# A short star is no wider than the texels that it is made in, which are whole pixels.
 LONG_GLARE = {"glare long": BLURS["glare"] | {"length": 300}}
 PARAMS = ALL | PLACED | PLACED_GLOWS | ENGINE_GLOWS | LONG_GLARE  # by type, or "type variant"
 ROUND = ["gaussian_blur", "iterated_blur", "bloom", "threshold_bloom", "halation", "tilt_shift"]
@@ -131,7 +130,7 @@ def test_it_reaches_equally_far_every_way(kind):
     assert np.ptp(reaches) < 0.05 * np.mean(reaches)
 
 
-@each({*ALL, *ENGINE_GLOWS, *LONG_GLARE, "flare_ghosts halo", "shake"} - {"glare"})
+@each({*ALL, *ENGINE_GLOWS, *LONG_GLARE, "flare_ghosts halo", "shake"})
 def test_the_look_is_the_same_at_every_resolution(kind):
     radii = []
     for size in (96, 150, 384):

@@ -29,12 +29,10 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         given = {"source": fx.uncleaned(image), "limit": limit, "ceiling": CEILING}
         halved = fx.draw("bloom_halved", half_of(image), **given)
     spread = glow(fx, light, p.radius, OCTAVES, halved=halved)
-    gain = [p.intensity * part for part in p.tint]
     if p.mode == "scatter":
-        gain = [min(part, 1.0) for part in gain]
-        image = fx.draw("bloom_take", color=image, light=light, gain=gain)
-    fx.preview("glow", fx.draw("bloom_alone", glow=spread, gain=gain))
-    return fx.draw("bloom_add", color=image, glow=spread, gain=gain)
+        image = fx.draw("bloom_take", color=image, light=light)
+    fx.preview("glow", fx.draw("bloom_alone", glow=spread))
+    return fx.draw("bloom_add", color=image, glow=spread)
 
 
 EFFECT = Effect(

@@ -8,8 +8,6 @@ Nothing else in PostFX knows Blender's memory layout, and PostFX works without t
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, cast
 
 import bpy
@@ -27,7 +25,10 @@ _COLOR, _DEPTH = (0.25, 0.5, 2.0, 0.75), 0.375
 
 
 class Lender:
-    """Making one runs the self-test, on buffers of our own. It raises if that fails."""
+    """It lends within a `with` block. After that, each texture that it gave is a blank one.
+
+    Making one runs the self-test, on buffers of our own. It raises if that fails.
+    """
 
     def __init__(self) -> None:
         series, backend = tuple(bpy.app.version[:2]), gpu.platform.backend_type_get()
@@ -35,7 +36,9 @@ class Lender:
             raise PostFXError(f"not tested on Blender {series[0]}.{series[1]} with {backend}")
         if min(GPUTexture.__basicsize__, GPUFrameBuffer.__basicsize__) < _HEAD + _WORD:
             raise PostFXError("this Blender wraps its textures in another way")
-        self._spares = [GPUTexture((1, 1), format="RGBA16F") for _ in range(3)]
+        spares = [GPUTexture((1, 1), format="RGBA16F") for _ in range(3)]
+        self._spares = [(x, _pointer_in(x), _pointer_in(x).value) for x in spares]
+        self._unlent: list[tuple[GPUTexture, ctypes.c_void_p, int | None]] = []
         depth_format = "DEPTH32F_STENCIL8" if series >= (5, 0) else "DEPTH24_STENCIL8"
         color, depth = (GPUTexture((2, 3), format=cast(Any, x)) for x in ("RGBA16F", depth_format))
         ours = _framebuffer(color_slots=color, depth_slot=depth)
@@ -43,31 +46,32 @@ class Lender:
         with ours.bind():
             ours.clear(color=_COLOR, depth=_DEPTH)
         for part, expected in (("color", _COLOR), ("depth", (_DEPTH,))):
-            with self.lend(ours, part, (2, 3)) as texture:
-                found = _sampled(texture)
+            with self:
+                found = _sampled(self.lend(ours, part, (2, 3)))
             if any(abs(a - b) > 1e-3 for a, b in zip(found, expected, strict=False)):
                 raise PostFXError(f"the self-test read a wrong {part}")
 
-    @contextmanager
-    def lend(
-        self, framebuffer: GPUFrameBuffer, part: str, size: tuple[int, int]
-    ) -> Iterator[GPUTexture]:
-        """Its "color" or "depth", to sample inside the block. Afterwards it is a blank texture."""
+    def __enter__(self) -> None:
+        self._unlent = self._spares.copy()
+
+    def __exit__(self, *_: object) -> None:
+        self._unlent = []
+        for _spare, pointer, own in self._spares:
+            pointer.value = own  # or the spare would one day free Blender's texture
+
+    def lend(self, framebuffer: GPUFrameBuffer, part: str, size: tuple[int, int]) -> GPUTexture:
+        """Its "color" or "depth", to sample."""
+        if not self._unlent:
+            raise PostFXError("The viewport's textures can't be lent now")
         native = _pointer_in(framebuffer).value
         borrowed = native and _word(native + self._offsets[part]).value
         if not borrowed:
             raise PostFXError(f"The viewport has no {part} texture")
-        spare = self._spares.pop()
-        pointer = _pointer_in(spare)
-        own = pointer.value
-        try:
-            pointer.value = borrowed
-            if spare.width < size[0] or spare.height < size[1]:
-                raise PostFXError(f"The viewport's {part} texture is smaller than its region")
-            yield spare
-        finally:
-            pointer.value = own  # or the spare would one day free Blender's texture
-            self._spares.append(spare)
+        spare, pointer, _ = self._unlent.pop()
+        pointer.value = borrowed
+        if spare.width < size[0] or spare.height < size[1]:
+            raise PostFXError(f"The viewport's {part} texture is smaller than its region")
+        return spare
 
 
 _HEAD = object.__basicsize__

@@ -11,7 +11,7 @@ from . import glsl, trace
 from .codegen import PIXEL, generate
 from .compiler import Shader, shader_for
 from .ending import Ending
-from .frame import FRAME_FLOATS
+from .frame import FRAME_FLOATS, Box
 from .fuse import UNIFORM_SLOTS, Pass
 from .graph import Call, Image, Supplied, Table
 from .pool import Buffer, bytes_per_texel
@@ -31,7 +31,7 @@ class Blit:
     _pass: Pass
 
     def __init__(self, file: str, name: str, texel_bytes: int = 8) -> None:
-        self._texel_bytes = texel_bytes  # of the framebuffer that `draw` finds, for a trace
+        self._texel_bytes = texel_bytes  # of a framebuffer that is not ours, for a trace
         self._function = glsl.load(file).function(name)
         self._frame = GPUUniformBuf(cast(Any, bytes(4 * FRAME_FLOATS)))
         self._uniforms = GPUUniformBuf(cast(Any, bytes(16 * UNIFORM_SLOTS)))
@@ -50,10 +50,23 @@ class Blit:
     def draw(self, **given: Any) -> None:
         self._draw(given, self._texel_bytes)
 
-    def finish(self, ending: Ending, origin: tuple[int, int], /, **given: Any) -> None:
-        """In one pass with the ending, whose picture is `color`. `pixel` counts from `origin`."""
+    def onto(self, framebuffer: Any, box: Box, /, **given: Any) -> None:
+        self._draw_in(framebuffer, box, given, _NOTHING)
+
+    def finish(self, ending: Ending, framebuffer: Any, box: Box, /, **given: Any) -> None:
+        """In one pass with the ending, whose picture is `color`."""
         given["color"] = ending.picture
-        self._draw(given, self._texel_bytes, ending, origin)
+        self._draw_in(framebuffer, box, given, ending)
+
+    def _draw_in(self, framebuffer: Any, box: Box, given: dict[str, Any], ending: Ending) -> None:
+        """`pixel` counts from the corner of `box`."""
+        with bound(framebuffer):
+            whole = gpu.state.viewport_get()
+            gpu.state.viewport_set(*box)
+            try:
+                self._draw(given, self._texel_bytes, ending, box[:2])
+            finally:
+                gpu.state.viewport_set(*whole)
 
     def _draw(
         self,
@@ -70,7 +83,7 @@ class Blit:
             self._made_for, self._numbers = made_for, None
         numbers = ending.step.uniforms if ending.step else b""
         if numbers != self._numbers:
-            self._uniforms.update(cast(Any, pack(self._pass, precise=ending is _NOTHING)))
+            self._uniforms.update(cast(Any, pack(self._pass, precise=True)))
             self._numbers = numbers
         textures = [ending.textures.get(x) or _texture(x, given) for x in self._pass.reads]
         self._shader.draw(ending.facts or self._frame, self._uniforms, textures)
@@ -82,11 +95,15 @@ class Blit:
         named = zip(self._function.argument_names, values, strict=True)
         arguments = tuple(Supplied(name, (0, 0)) if x is GPUTexture else x for name, x in named)
         draw, step = Pass(origin=origin), ending.step
-        draw.prepend(Call(ending.picture.size, self._function, arguments, ""))
-        for call in reversed(step.draw.calls) if step else ():
-            draw.prepend(call)
         pairs = zip(self._function.arguments, arguments, strict=True)
         structure = (step, bool(origin), [x for kind, x in pairs if not is_uniform(kind, x)])
+        size, calls = ending.picture.size, step.draw.calls if step else []
+        if step:  # as if it had been stored
+            stored = Call(size, glsl.load("lib/core").function("as_halves"), (ending.picture,), "")
+            arguments = tuple(stored if x is ending.picture else x for x in arguments)
+            calls = [*calls, stored]
+        for call in reversed([*calls, Call(size, self._function, arguments, "")]):
+            draw.prepend(call)
         if structure != self._structure:
             self._shader = shader_for(generate(draw, step.layout if step else 0))
         self._structure, self._pass = structure, draw

@@ -65,6 +65,8 @@ def alpha_source(image: Image) -> Image | None:
 
 def _is_storable(calls: list[Call]) -> bool:
     traits = [call.function.traits for call in calls]
+    if Trait.UNCHECKED in traits[-1]:
+        return True
     return len(traits) == 2 and Trait.FINITE in traits[0] and Trait.BOUNDED in traits[1]
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, cast
+from functools import cached_property
+from typing import Any, NamedTuple, cast
 
 from .blends import lay_over
 from .codegen import alpha_source
@@ -12,12 +13,12 @@ from .frame import ViewTransform
 from .gamut import Gamut
 from .graph import Call, Image, Supplied
 from .inputs import CEILING, COLOR
+from .params import Color, Number
 from .passes import Notes, Passes
-from .recorder import Recording
+from .recorder import Recording, Tape
 
 
-@dataclass(frozen=True)
-class _Picture:
+class _Picture(NamedTuple):
     """What one effect hands to the next. Only the form that the next one reads is computed."""
 
     linear: Image
@@ -26,7 +27,7 @@ class _Picture:
     is_changed: bool = False  # since `entry`
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Stage:
     """One layer as it was recorded, with all that it takes to record it again."""
 
@@ -35,16 +36,28 @@ class Stage:
     without: _Picture  # the picture if the layer were off
     result: _Picture
     notes: Notes
+    tape: Tape
+    made_precise: list[Call]
+    seen: set[str]  # the settings that Python has looked at
     inked: tuple[Image | None, Image | None]  # `Passes.inked`, before and after
 
-    def again(self, layer: Layer, recording: Recording) -> Stage:
-        return _record(layer, recording, self.picture, self.without, self.inked[0])
+    @cached_property
+    def bindings(self) -> dict[str, list[tuple[Call, int]]]:
+        """For each setting that only shaders have read: its calls, and its place in each."""
+        found: dict[str, list[tuple[Call, int]]] = {
+            param.name: []
+            for param in self.layer.effect.params
+            if isinstance(param, Number | Color) and param.name not in self.seen
+        }
+        for (*_, given), call in self.tape:
+            for place, argument in enumerate(call.function.arguments):
+                if argument.name in found and argument.name not in given:
+                    found[argument.name].append((call, place))
+        return found
 
     def outputs(self) -> list[Any]:
         """All that later stages, the history or a judging view can depend on."""
-        kept, previews = self.notes.kept, self.notes.previews
-        pictures = [*vars(self.result).values(), self.inked[1]]
-        return [*pictures, *kept, *kept.values(), *previews, *previews.values()]
+        return [self.result, self.inked, self.made_precise, self.notes.kept, self.notes.previews]
 
 
 @dataclass(frozen=True)
@@ -77,7 +90,7 @@ def compose(stack: Stack, recording: Recording) -> Composition:
             if not layer.effect.tone_maps:
                 picture = seen
         inked = stages[-1].inked[1] if stages else None
-        stages.append(_record(layer, recording, picture, seen, inked))
+        stages.append(record(Passes(recording, layer.author, inked), layer, picture, seen))
         picture = stages[-1].result
     image = picture.linear
     if frame.straight_alpha and stack.adds_light and not display_referred:
@@ -96,13 +109,12 @@ def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
     return fx.draw("lib/view_transform:view_baked", color=image, table=view.table, **settings)
 
 
-def _record(
-    layer: Layer, recording: Recording, picture: _Picture, without: _Picture, inked: Image | None
-) -> Stage:
-    fx = Passes(recording, layer.author, inked)
-    fx.gamut = cast(Call, picture.linear).gamut
+def record(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> Stage:
+    """`fx` is new, and has the layer for its author."""
+    fx.gamut, inked = cast(Call, picture.linear).gamut, fx.inked
     result = _apply(fx, layer, picture, without)
-    return Stage(layer, picture, without, result, fx.notes, (inked, fx.inked))
+    traces = (fx.notes, fx.tape, fx.made_precise, fx.seen)
+    return Stage(layer, picture, without, result, *traces, (inked, fx.inked))
 
 
 def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _Picture:

@@ -133,11 +133,11 @@ class Effect:
         phase = self.phase or _USUAL_PHASES.get(self.category, Phase.SCREEN)
         return max(phase, Phase.PRINT) if self.space is Space.DISPLAY else phase
 
-    @property
+    @cached_property
     def is_per_pixel(self) -> bool:
         return self.run is None or self.per_pixel
 
-    @property
+    @cached_property
     def is_display_referred(self) -> bool:
         """Whether the picture is display-referred from this effect on."""
         return self.space is Space.DISPLAY or self.tone_maps

@@ -87,6 +87,10 @@ class ViewTransform:
         """The matrix between their primaries, column by column."""
         return list(self.scene.into(self.display.gamut).T.flat)
 
+    @cached_property
+    def only_clips(self) -> bool:
+        return self == ViewTransform()
+
 
 @dataclass(frozen=True)
 class Frame:

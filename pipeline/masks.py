@@ -85,9 +85,7 @@ def handles(mask: Values, frame: complex) -> Iterable[Handle | Line]:
     return shape(mask, frame, is_round=mask.type == "ellipse") if mask.type in _SHAPES else ()
 
 
-def record(fx: Recorder, mask: Values, image: Image) -> Image | None:
-    if mask.type == "none":
-        return None
+def record(fx: Recorder, mask: Values, image: Image) -> Image:
     if mask.type in _SHAPES:
         place = {name: mask[name] for name in ("center", "size", "rotation", "feather")}
         weight = fx.draw(f"lib/masks:mask_{mask.type}", **place)

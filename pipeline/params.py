@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +47,16 @@ class Param:
     @property
     def title(self) -> str:
         return self.label or self.name.replace("_", " ").title()
+
+    @cached_property
+    def is_in_pixels(self) -> bool:
+        return isinstance(self, Number) and self.unit is Unit.PIXELS
+
+    def scaled(self, value: Any, scale: float) -> Any:
+        """`value` for a frame that has `scale` real pixels to a reference pixel."""
+        if not self.is_in_pixels:
+            return value
+        return tuple(part * scale for part in value) if isinstance(value, tuple) else value * scale
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

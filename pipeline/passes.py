@@ -85,6 +85,8 @@ class Passes(Recorder):
 
     def mask(self, mask: Values, image: Image) -> Image | None:
         """A `Mask` parameter's weight in R, or None where it is the whole frame."""
+        if mask.type == "none":
+            return None
         return masks.record(self, self.in_real_pixels(masks.PARAMS, mask), image)
 
     def own_mask(self, image: Image) -> Image | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -54,6 +55,15 @@ class Plan:
         return (
             last.result is self.output and self.output not in self.kept.values() and _can_move(last)
         )
+
+    @cached_property
+    def steps_with(self) -> dict[Call, list[Step]]:
+        """A cheap call may be in several, and one whose image nothing reads is in none."""
+        found = defaultdict(list)
+        for step in self.steps:
+            for call in step.draw.calls:
+                found[call].append(step)
+        return found
 
     @property
     def borrows(self) -> bool:

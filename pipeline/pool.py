@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import gpu
 from gpu.types import GPUOffScreen, GPUTexture
@@ -29,7 +30,9 @@ class Buffer:
 
 
 class Pool:
-    def __init__(self) -> None:
+    def __init__(self, short_format: str = "RGBA16F") -> None:
+        """Buffers that are not precise have that format, of 16 bits a channel."""
+        self._short_format: Any = short_format
         self._all: set[Buffer] = set()
         self._idle: list[Buffer] = []  # the longest unused first
 
@@ -39,7 +42,7 @@ class Pool:
                 return self._idle.pop(index)
         check_size(size)
         try:
-            offscreen = GPUOffScreen(*size, format="RGBA32F" if precise else "RGBA16F")
+            offscreen = GPUOffScreen(*size, format="RGBA32F" if precise else self._short_format)
         except RuntimeError as error:
             raise PostFXError(f"The GPU has no room for a {size[0]}×{size[1]} buffer") from error
         buffer = Buffer(size, precise, offscreen, offscreen.texture_color)
@@ -79,8 +82,8 @@ def check_size(size: Size) -> None:
 class Canvas:
     """One buffer that is kept from use to use, and made again when its size changes."""
 
-    def __init__(self, precise: bool) -> None:
-        self._pool = Pool()
+    def __init__(self, precise: bool, short_format: str = "RGBA16F") -> None:
+        self._pool = Pool(short_format)
         self._precise = precise
         self._buffer: Buffer | None = None
 

@@ -15,10 +15,14 @@ from .gamut import Display, Gamut
 from .graph import Call, Image, Size, Supplied
 from .inputs import COLOR, Input
 from .panorama import Panorama
-from .params import Choice, Number, Param, Unit, Values
+from .params import Choice, Param, Values
+from .watched import WatchedValues
 
 _WIRE_TILE = 8  # WIRE_TILE in lib/marks.glsl
 _PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": PIXEL, "texel": "fx_pass.v[0].xy"}
+
+# For each `draw` in turn: its function, size, gamut and given arguments, and its result.
+Tape = list[tuple[tuple[object, Size | None, Gamut, dict[str, Any]], Call]]
 
 
 @dataclass
@@ -58,9 +62,13 @@ class Recorder:
         self.display: Display = recording.frame.view.display
         self.gamut: Gamut = recording.frame.view.scene  # of the colours that it draws
         self.fps: float = recording.frame.fps
-        self.values = Values()
+        self.tape: Tape = []
+        self.made_precise: list[Call] = []
+        self.seen: set[str] = set()  # those of `values` that Python has looked at
+        self._values = Values()
         if author:
-            self.values = self.in_real_pixels(author.params.values(), author.values)
+            self._values = self.in_real_pixels(author.params.values(), author.values)
+        self.values: Values = WatchedValues(self._values, self.seen)
 
     def draw(
         self, function: str | glsl.Function, size: Size | None = None, /, **given: Any
@@ -73,16 +81,8 @@ class Recorder:
         reads this pixel alone and so can fuse. `size` is by default that of such an image, else
         the frame's.
         """
-        found = self._find(function)
-        arguments = tuple([self._bind(found, argument, given) for argument in found.arguments])
-        if unknown := given.keys() - found.argument_names:
-            raise PostFXError(f"The GLSL function '{found.name}' has no parameter {min(unknown)!r}")
-        call = Call(size or self.size, found, arguments, self._uid, gamut=self.gamut)
-        sizes = {x.size for i in found.pixel_inputs if isinstance(x := arguments[i], Image)}
-        if size is None and sizes:
-            call.size = min(sizes)
-        if sizes - {call.size}:
-            raise PostFXError(f"'{found.name}' reads an image of another size without a sampler")
+        call = self._call(function, size, given)
+        self.tape.append(((function, size, self.gamut, given), call))
         return call
 
     @property
@@ -101,6 +101,7 @@ class Recorder:
         """Store `image` in 32-bit floats even in the viewport: for depth, sums and positions."""
         if isinstance(image, Call):
             image.precise = True
+            self.made_precise.append(image)
         return image
 
     @property
@@ -111,14 +112,12 @@ class Recorder:
     @property
     def rendered_outlines(self) -> dict[str, Image]:
         """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
-        derived = self._recording.derived
-        if "wires" not in derived:
-            grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
-            tiles = self.draw("lib/marks:wire_tiles", grid, depth=self.depth)
-            tiles = self.draw("lib/marks:wire_tiles_around", grid, tiles=tiles)
-            scene = {"source": Supplied(COLOR, self.size), "depth": self.depth, "tiles": tiles}
-            derived["wires"] = self.draw("lib/marks:wire_marks", **scene)
-        return {"depth": self.depth, "marks": derived["wires"]}
+        depth = self.depth
+        grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
+        tiles = self._shared("lib/marks:wire_tiles", grid, depth=depth)
+        tiles = self._shared("lib/marks:wire_tiles_around", grid, tiles=tiles)
+        scene = {"source": Supplied(COLOR, self.size), "depth": depth, "tiles": tiles}
+        return {"depth": depth, "marks": self._shared("lib/marks:wire_marks", **scene)}
 
     @property
     def normal(self) -> Image:
@@ -128,13 +127,13 @@ class Recorder:
     @property
     def face_normal(self) -> Image:
         """The same from depth alone: faceted, but free of bump and normal maps."""
-        return self._from_depth("lib/geometry:normal_from_depth")
+        return self._shared("lib/geometry:normal_from_depth", depth=self.depth)
 
     @property
     def velocity(self) -> Image:
         """Pixels moved per frame in RG, and in B the radians per frame by which that turns."""
-        return self._if_supplied(Input.VELOCITY) or self._from_depth(
-            "lib/geometry:velocity_from_camera"
+        return self._if_supplied(Input.VELOCITY) or self._shared(
+            "lib/geometry:velocity_from_camera", depth=self.depth
         )
 
     def supplied(self, key: Hashable, what: str) -> Image:
@@ -145,25 +144,33 @@ class Recorder:
         return Supplied(key, (texture.width, texture.height))
 
     def in_real_pixels(self, params: Iterable[Param], values: Values) -> Values:
-        scaled = Values(values)
-        for param in params:
-            if isinstance(param, Number) and param.unit is Unit.PIXELS:
-                value = values[param.name]
-                scaled[param.name] = (
-                    tuple(part * self.scale for part in value)
-                    if isinstance(value, tuple)
-                    else value * self.scale
-                )
-        return scaled
+        scaled = {x.name: x.scaled(values[x.name], self.scale) for x in params if x.is_in_pixels}
+        return Values(values | scaled)
+
+    def _call(
+        self, function: str | glsl.Function, size: Size | None, given: dict[str, Any]
+    ) -> Call:
+        found = self._find(function)
+        arguments = tuple([self._bind(found, argument, given) for argument in found.arguments])
+        if unknown := given.keys() - found.argument_names:
+            raise PostFXError(f"The GLSL function '{found.name}' has no parameter {min(unknown)!r}")
+        call = Call(size or self.size, found, arguments, self._uid, gamut=self.gamut)
+        sizes = {x.size for i in found.pixel_inputs if isinstance(x := arguments[i], Image)}
+        if size is None and sizes:
+            call.size = min(sizes)
+        if sizes - {call.size}:
+            raise PostFXError(f"'{found.name}' reads an image of another size without a sampler")
+        return call
+
+    def _shared(self, function: str, size: Size | None = None, /, **given: Any) -> Image:
+        """Drawn once for all effects, and so on the tape of none."""
+        derived = self._recording.derived
+        if function not in derived:
+            derived[function] = self._call(function, size, given)
+        return derived[function]
 
     def _if_supplied(self, kind: Input) -> Image | None:
         return self.supplied(kind, kind.value) if kind in self._recording.frame.inputs else None
-
-    def _from_depth(self, function: str) -> Image:
-        derived = self._recording.derived
-        if function not in derived:
-            derived[function] = self.draw(function, depth=self.depth)
-        return derived[function]
 
     def _find(self, function: str | glsl.Function) -> glsl.Function:
         if isinstance(function, glsl.Function):
@@ -179,11 +186,11 @@ class Recorder:
         if name in _PER_PIXEL_ARGUMENTS:
             return _PER_PIXEL_ARGUMENTS[name]
         sampler, _, suffix = name.rpartition("_")
-        image = given.get(sampler) or self.values.get(sampler)
+        image = given.get(sampler) or self._values.get(sampler)
         if isinstance(image, Image) and suffix in ("size", "texel"):
             return image.size if suffix == "size" else (1 / image.width, 1 / image.height)
-        if name in self.values:
-            return self._as_number(name, self.values[name])
+        if name in self._values:
+            return self._as_number(name, self._values[name])
         raise PostFXError(f"Nothing is given for '{name}' of the GLSL function '{function.name}'")
 
     def _as_number(self, name: str, value: Any) -> Any:

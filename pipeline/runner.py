@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import gc
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, cast
 from weakref import WeakSet
@@ -31,6 +29,7 @@ from .transfer import bound, free_tables, table_texture, wait_for_gpu
 from .update import update
 
 _SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
+_PLAIN = ("NONE", "NONE", False)
 _pipelines: WeakSet[Pipeline] = WeakSet()
 
 Timings = list[tuple[tuple[str, ...], float]]  # for each pass: the layers in it, and seconds
@@ -112,7 +111,7 @@ class Pipeline:
         self._history.move_to(frame.number, frame.cut)
         scale = stack.scale(frame.rect[3])
         plan = self._plan_for(stack, frame, scale, inspection)
-        facts = self._uniform_buffer(0, frame.uniforms(scale))
+        facts = self._facts_of(frame, scale)
         leaves_last = may_leave_last and plan.has_ending
 
         made_for = (plan, frame.color, frame.inputs, leaves_last)
@@ -120,7 +119,8 @@ class Pipeline:
             if self._replay.revision != plan.revision:
                 self._replay.revision = plan.revision
                 for index, draw in enumerate(self._replay.draws, start=1):
-                    self._uniform_buffer(index, draw[0].uniforms)
+                    if draw[0].uniforms is not self._uniforms[index][1]:
+                        self._uniform_buffer(index, draw[0].uniforms)
             _draw(self._replay.draws, facts, timings)
             return self._replay.end
 
@@ -166,6 +166,7 @@ class Pipeline:
         self._output = None
         self._plan: Plan | None = None
         self._plan_key: object = None
+        self._facts_key: object = None
         self._replay = None
         self._uniforms: list[tuple[GPUUniformBuf, bytes]] = []
 
@@ -183,6 +184,13 @@ class Pipeline:
             plan = make_plan(stack, recording, inspection)
         self._plan, self._plan_key = plan, key
         return plan
+
+    def _facts_of(self, frame: Frame, scale: float) -> GPUUniformBuf:
+        key = (frame.camera, frame.rect, scale, frame.number, frame.fps)
+        if key != self._facts_key:
+            self._uniform_buffer(0, frame.uniforms(scale))
+            self._facts_key = key
+        return self._uniforms[0][0]
 
     def _assign_buffers(
         self, steps: list[Step], frame: Frame
@@ -250,20 +258,23 @@ def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> 
                 timings.append((step.draw.owners, time.perf_counter() - start))
 
 
-@contextmanager
-def plain_state() -> Iterator[None]:
+class plain_state:
     """No blending and no depth test, whatever the caller was drawing with."""
-    state: Any = gpu.state
-    blend, test, mask = state.blend_get(), state.depth_test_get(), state.depth_mask_get()
-    state.blend_set("NONE")
-    state.depth_test_set("NONE")
-    state.depth_mask_set(False)
-    try:
-        yield
-    finally:
-        state.blend_set(blend)
-        state.depth_test_set(test)
-        state.depth_mask_set(mask)
+
+    def __enter__(self) -> None:
+        state: Any = gpu.state
+        self._found = (state.blend_get(), state.depth_test_get(), state.depth_mask_get())
+        if self._found != _PLAIN:
+            _set_state(*_PLAIN)
+
+    def __exit__(self, *_: object) -> None:
+        _set_state(*self._found)
+
+
+def _set_state(blend: Any, depth_test: Any, writes_depth: bool) -> None:
+    gpu.state.blend_set(blend)
+    gpu.state.depth_test_set(depth_test)
+    gpu.state.depth_mask_set(writes_depth)
 
 
 def free_everything() -> None:

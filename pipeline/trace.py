@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gpu.types import GPUTexture
 
 from .graph import Size
 
-_TEXEL_BYTES = {"RGBA32F": 16, "RGBA16F": 8}  # depth, 8-bit colour and single floats have 4
+_TEXEL_BYTES = {"RGBA32F": 16, "RGBA16F": 8, "RGBA16": 8}  # depth and all others have 4
 
 
 @dataclass(frozen=True)
@@ -28,14 +27,17 @@ class Traced:
 current: list[Traced] | None = None
 
 
-@contextmanager
-def tracing(into: list[Traced] | None) -> Iterator[None]:
-    global current
-    outer, current = current, into
-    try:
-        yield
-    finally:
-        current = outer
+class tracing:
+    def __init__(self, into: list[Traced] | None) -> None:
+        self._into = into
+
+    def __enter__(self) -> None:
+        global current
+        self._outer, current = current, self._into
+
+    def __exit__(self, *_: object) -> None:
+        global current
+        current = self._outer
 
 
 def note_pass(

@@ -1,23 +1,27 @@
 """Brings a plan up to date while only its numbers change, as under a slider or a keyframe.
 
-A changed effect records again, alone. If it makes the same calls as before, their new numbers go
-into the passes that are already fused and compiled.
+A setting that only shaders have read goes straight into their calls. For any other change the
+effect runs again, alone, and gets its earlier images back while it asks for the same calls.
+Either way, the new numbers go into the passes that are already fused and compiled.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import zip_longest
+from operator import attrgetter
 from typing import Any
 
-from .compose import Stage
-from .effect import Stack
-from .graph import Call
+from .compose import Stage, record
+from .effect import Layer, Stack
+from .glsl import Function
+from .graph import Call, Image, Size
+from .passes import Passes
 from .plan import Plan
 from .recorder import Recording
 from .uniforms import is_uniform, pack
 
-_COMPARABLE = (float, int, tuple)
+# All of a layer, beside its settings, that decides what it records.
+_setup = attrgetter("mask", "mix", "blend", "encloses", "has_neutral_values")
 
 
 def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
@@ -25,61 +29,89 @@ def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
     layers, frame = stack.layers_at_work, recording.frame
     if len(layers) != len(plan.stages) or not plan.notes.hold_for(frame):
         return False
-    twins: dict[Call, Call] = {}
+    changed: list[Call] = []
     for index, (stage, layer) in enumerate(zip(plan.stages, layers, strict=True)):
-        if (stage.layer is layer or stage.layer == layer) and stage.notes.hold_for(frame):
+        was, has_same_facts = stage.layer, not stage.notes.facts or stage.notes.hold_for(frame)
+        if was is layer and has_same_facts:
             continue
-        if stage.layer.effect is not layer.effect or stage.layer.uid != layer.uid:
+        before = was.values
+        if (was.effect, was.uid, len(before)) != (layer.effect, layer.uid, len(layer.values)):
             return False
-        fresh = stage.again(layer, replace(recording, derived=plan.derived))
-        if not _adopt_stage(stage, fresh, twins):
+        edited = {x for x, value in layer.values.items() if x not in before or before[x] != value}
+        if has_same_facts and _rebind(stage, layer, edited, recording.scale, changed):
+            continue
+        fx = _Again(replace(recording, derived=plan.derived), stage, layer, edited, changed)
+        plan.stages[index] = fresh = record(fx, layer, stage.picture, stage.without)
+        if not fx.has_kept_to_tape or fresh.outputs() != stage.outputs():
             return False
-        plan.stages[index] = replace(
-            stage, layer=layer, notes=replace(stage.notes, facts=fresh.notes.facts)
-        )
-    changed = {call for call in twins if call.numbers is None}
-    for step in plan.steps if changed else ():
-        if not changed.isdisjoint(step.draw.calls):
-            step.uniforms = pack(step.draw, step.precise)
-            plan.revision += 1
+    for step in {step for call in changed for step in plan.steps_with.get(call, ())}:
+        step.uniforms = pack(step.draw, step.precise)
+        plan.revision += 1
     return True
 
 
-def _adopt_stage(stage: Stage, fresh: Stage, twins: dict[Call, Call]) -> bool:
-    """Give each call of `stage` the numbers of its twin in `fresh`, if each has one."""
-    pending: list[tuple[Any, Any]] = list(zip_longest(stage.outputs(), fresh.outputs()))
-    while pending:
-        old, new = pending.pop()
-        if old is new or (type(old) is type(new) and old == new):
-            continue
-        if not _are_twins(old, new, stage.layer.uid) or twins.get(old, new) is not new:
-            return False
-        if old in twins:
-            continue
-        twins[old] = new
-        for index, (was, now) in enumerate(zip(old.arguments, new.arguments, strict=True)):
-            if was is now or _are_equal_numbers(was, now):
-                continue
-            kind = old.function.arguments[index]
-            if is_uniform(kind, was) and is_uniform(kind, now):
-                old.arguments = (*old.arguments[:index], now, *old.arguments[index + 1 :])
-                old.numbers = None
-            else:
-                pending.append((was, now))
-    return True
-
-
-def _are_equal_numbers(was: Any, now: Any) -> bool:
-    try:
-        return type(was) in _COMPARABLE and type(was) is type(now) and bool(was == now)
-    except ValueError:  # a matrix as a tuple of NumPy's rows
+def _rebind(
+    stage: Stage, layer: Layer, edited: set[str], scale: float, changed: list[Call]
+) -> bool:
+    """False if the effect has to run again. Else the calls with new numbers are in `changed`."""
+    if _setup(stage.layer) != _setup(layer) or not edited <= stage.bindings.keys():
         return False
+    places = [(name, *place) for name in edited for place in stage.bindings[name]]
+    if not all(is_uniform(x.function.arguments[i], x.arguments[i]) for _, x, i in places):
+        return False
+    for name, call, place in places:
+        value = layer.effect.by_name[name].scaled(layer.values[name], scale)
+        call.arguments = (*call.arguments[:place], value, *call.arguments[place + 1 :])
+        call.numbers = None
+        changed.append(call)
+    stage.layer = layer
+    return True
 
 
-def _are_twins(old: Any, new: Any, uid: str) -> bool:
-    return (
-        isinstance(old, Call)
-        and isinstance(new, Call)
-        and old.owner == new.owner == uid
-        and (old.function, old.size, old.precise) == (new.function, new.size, new.precise)
-    )
+class _Again(Passes):
+    """Follows the tape of a stage. The calls that get new numbers are added to `changed`."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        stage: Stage,
+        layer: Layer,
+        edited: set[str],
+        changed: list[Call],
+    ) -> None:
+        super().__init__(recording, layer.author, stage.inked[0])
+        self._earlier, self._edited, self._changed = stage.tape, edited, changed
+        # A function may be bound to the size of an image that it does not take.
+        self._has_strayed = any(isinstance(layer.values[name], Image) for name in edited)
+
+    @property
+    def has_kept_to_tape(self) -> bool:
+        return not self._has_strayed and len(self.tape) == len(self._earlier)
+
+    def draw(self, function: str | Function, size: Size | None = None, /, **given: Any) -> Image:
+        asked, place = (function, size, self.gamut, given), len(self.tape)
+        if self._has_strayed or place >= len(self._earlier):
+            return super().draw(function, size, **given)
+        was, call = self._earlier[place]
+        try:
+            is_same = asked == was and self._edited.isdisjoint(call.function.argument_names)
+        except ValueError:  # NumPy's arrays are neither equal nor unequal
+            is_same = False
+        if not is_same and not self._adopt(call, fresh := self._call(function, size, given)):
+            self._has_strayed, call = True, fresh
+        self.tape.append((asked, call))
+        return call
+
+    def _adopt(self, call: Call, fresh: Call) -> bool:
+        """Give `call` the numbers of `fresh`, if they differ in nothing else."""
+        if (call.function, call.size, call.gamut) != (fresh.function, fresh.size, fresh.gamut):
+            return False
+        pairs = zip(call.function.arguments, call.arguments, fresh.arguments, strict=True)
+        for kind, was, now in pairs:
+            if was is now or (is_uniform(kind, was) and is_uniform(kind, now)):
+                continue
+            if type(was) is not type(now) or was != now:
+                return False
+        call.arguments, call.numbers = fresh.arguments, None
+        self._changed.append(call)
+        return True

@@ -22,6 +22,7 @@ from ..host import gpu_context
 from ..host.errors import PostFXError
 from ..host.names import find
 from ..host.scratch import overridden
+from ..host.versions import working_space
 from ..pipeline import Input
 from ..pipeline.effect import Stack
 from ..pipeline.frame import Camera
@@ -103,7 +104,7 @@ class PlayblastCapture:
                 eevee_depth.ask(scene)
                 view = self._view(camera, needs)
             raw = RawFrame(scene.frame_current, {"": view}, shot.camera_name)
-            return Drawn(raw, shot, stack, view_settings(space.shading, scene))
+            return Drawn(raw, shot, stack, view_settings(space.shading, scene, working_space()))
 
     def free(self) -> None:
         self._canvas.free()

@@ -40,11 +40,22 @@ vec4 bloom_halved(vec2 pixel, sampler2D source, ivec2 source_size, float thresho
 
 vec4 bloom_masked(vec4 light, float mask) { return light * mask; }
 
-vec4 bloom_take(vec4 color, vec4 light, vec3 gain)
+vec3 bloom_gain(float intensity, vec3 tint, const int mode)
 {
-  return vec4(color.rgb - light.rgb * gain, color.a);
+  return mode == BLOOM_MODE_SCATTER ? min(intensity * tint, 1.0) : intensity * tint;
 }
 
-vec4 bloom_add(vec4 color, vec4 glow, vec3 gain) { return add_light(color, glow.rgb * gain); }
+vec4 bloom_take(vec4 color, vec4 light, float intensity, vec3 tint)
+{
+  return vec4(color.rgb - light.rgb * bloom_gain(intensity, tint, BLOOM_MODE_SCATTER), color.a);
+}
 
-vec4 bloom_alone(vec4 glow, vec3 gain) { return vec4(glow.rgb * gain, 1.0); }
+vec4 bloom_add(vec4 color, vec4 glow, float intensity, vec3 tint, const int mode)
+{
+  return add_light(color, glow.rgb * bloom_gain(intensity, tint, mode));
+}
+
+vec4 bloom_alone(vec4 glow, float intensity, vec3 tint, const int mode)
+{
+  return vec4(glow.rgb * bloom_gain(intensity, tint, mode), 1.0);
+}

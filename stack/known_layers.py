@@ -11,19 +11,21 @@ from ..effects import EFFECTS
 from ..pipeline import Bool, Choice, Color, Effect, Float, Int, Mask, Vector
 from ..pipeline.effect import MAX_EFFECTS, Layer
 
-_header = attrgetter(
-    "uid", "name", "enabled", "show_viewport", "show_render", "mix", "blend", "mask.type"
-)
+# By `is_final`. An item that is on is enabled, and shown there.
+_HEADERS = {
+    is_final: attrgetter("uid", "name", other, "mix", "blend", "mask.type")
+    for is_final, other in ((True, "show_viewport"), (False, "show_render"))
+}
 _layers: dict[Hashable, Layer] = {}
 
 
 def recall(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Layer:
-    """The very same layer for the same settings, with all that it has worked out."""
+    """Of an item that is on: the very same layer for the same settings, with its caches."""
     effect = EFFECTS.get(item.type)
     settings_of = effect and _settings_getter(effect)
     if not settings_of:
         return read(item, is_final)
-    key = (effect, _header(item), settings_of(item))
+    key = (effect, is_final, _HEADERS[is_final](item), settings_of(item))
     if layer := _layers.get(key):
         return layer
     layer = read(item, is_final)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -41,8 +41,11 @@ class ViewSettings:
     is_emulated: bool = False  # editors show another display's colours in sRGB
 
     @staticmethod
-    def of(owner: Any) -> ViewSettings:
-        """`owner` is a scene, or image settings that override its colour management."""
+    def of(owner: Any, space: str = "") -> ViewSettings:
+        """`owner` is a scene, or image settings that override its colour management.
+
+        `space` is the working space, for a caller that has it already.
+        """
         view, display = owner.view_settings, owner.display_settings.display_device
         is_balanced = getattr(view, "use_white_balance", False)
         return ViewSettings(
@@ -53,16 +56,15 @@ class ViewSettings:
             view.gamma,
             tuple(getattr(view, name) for name in _WHITE_BALANCE) if is_balanced else (),
             _read_curves(view.curve_mapping) if view.use_curve_mapping else (),
-            working_space(),
+            space or working_space(),
             _is_emulated(owner, display),
         )
 
     @staticmethod
-    def standard_of(scene: Scene) -> ViewSettings:
-        """`of(scene).standard`, without reading the rest."""
+    def standard_of(scene: Scene, space: str) -> ViewSettings:
+        """`of(scene, space).standard`, without reading the rest."""
         display = scene.display_settings.display_device
-        is_emulated = _is_emulated(scene, display)
-        return ViewSettings(display, working_space=working_space(), is_emulated=is_emulated)
+        return _standard(display, space, _is_emulated(scene, display))
 
     @staticmethod
     def for_output(scene: Scene) -> ViewSettings:
@@ -84,9 +86,7 @@ class ViewSettings:
     @property
     def standard(self) -> ViewSettings:
         """The same display, with nothing but its own encoding."""
-        return ViewSettings(
-            self.display, working_space=self.working_space, is_emulated=self.is_emulated
-        )
+        return _standard(self.display, self.working_space, self.is_emulated)
 
     @property
     def is_srgb(self) -> bool:
@@ -104,6 +104,11 @@ class ViewSettings:
         """It only changes primaries and clips, which takes no table."""
         part = self.baked_part
         return part is None or (part == part.standard and part.display in SIGNALS)
+
+
+@cache
+def _standard(display: str, space: str, is_emulated: bool) -> ViewSettings:
+    return ViewSettings(display, working_space=space, is_emulated=is_emulated)
 
 
 def is_baked(settings: ViewSettings) -> bool:

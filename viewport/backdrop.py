@@ -6,10 +6,9 @@ know its colour at each pixel.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpy.types import Preferences, Region, Scene, View3DShading
 from mathutils import Color
@@ -27,8 +26,7 @@ class Pattern(IntEnum):
     CHECKER = 4
 
 
-@dataclass(frozen=True)
-class Backdrop:
+class Backdrop(NamedTuple):
     pattern: Pattern
     first: tuple[float, ...] = (0.0, 0.0, 0.0)  # display values
     second: tuple[float, ...] = (0.0, 0.0, 0.0)

@@ -27,7 +27,7 @@ class Capture:
             self._canvas.sized(view.size),
             source=raw,
             origin=view.box[:2],
-            source_origin=sources.color_origin,
+            source_shift=sources.in_color(view.box),
             **fill.arguments(context.region, as_light=True),
         )
 

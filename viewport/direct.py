@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,8 +10,10 @@ import bpy
 import gpu
 from bpy.props import BoolProperty
 from bpy.types import Context
+from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..host.errors import PostFXError, describe
+from ..pipeline import Size
 from ..pipeline.runner import plain_state
 
 if TYPE_CHECKING:
@@ -25,15 +26,13 @@ _CRASHED = "Blender quit during the last try"
 _lender: Lender | None = None
 _obstacle = ""  # with no lender either, nothing has been tried yet
 _marker: Path | None = None  # while a first try is not known to have gone well
-_tried: set[str] = set()
+_tried: set[tuple[str, str]] = set()
 
 
 def lender() -> Lender | None:
     """With a GPU context. The first call runs the self-test."""
     global _lender, _obstacle
-    if not _is_wanted():
-        return None
-    if _lender is None and not _obstacle:
+    if _lender is None and not _obstacle and _is_wanted():
         try:
             _lender = _first_try()
         except ImportError:
@@ -55,19 +54,27 @@ def self_test() -> str:
     return obstacle()
 
 
-@contextmanager
-def trying(what: str) -> Iterator[None]:
-    """The first time, a crash leaves a marker for the next start. An error ends the route."""
-    global _lender, _obstacle, _marker
+def borrow(
+    lender: Lender, framebuffer: GPUFrameBuffer, name: str, part: str, size: Size
+) -> GPUTexture:
+    """A part of the buffer that has this name. An error ends the route."""
+    global _lender, _obstacle
     try:
-        if what not in _tried:
-            _tried.add(what)
-            _marker = _marker_path()
-            _marker.touch()
-        yield
+        if (name, part) not in _tried:
+            _leave_marker()
+            _tried.add((name, part))
+        return lender.lend(framebuffer, part, size)
     except (PostFXError, OSError) as error:
         _lender, _obstacle = None, describe(error)
         raise
+
+
+def keep_up() -> None:
+    """Polled. Reverting the preferences tells nobody."""
+    global _lender
+    note_survival()
+    if not _is_wanted():
+        _lender = None
 
 
 def note_survival() -> None:
@@ -93,8 +100,16 @@ def _first_try() -> Lender | None:
     if _marker_path().exists():
         _obstacle = _CRASHED
         return None
-    with trying("self-test"), plain_state():
+    _leave_marker()
+    with plain_state():
         return Lender()
+
+
+def _leave_marker() -> None:
+    """Before a first try: a crash leaves it for the next start."""
+    global _marker
+    _marker = _marker_path()
+    _marker.touch()
 
 
 def _marker_path() -> Path:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,12 +36,9 @@ class RegionState:
     other_eye: Painter | None = None
     request: Request | str | None = None  # what the last redraw was for; or why there was none
     redraw: Redraw | None = None
-    scene_buffer: Any = None  # valid for one redraw
-    began: float = 0.0  # when the engine started on that buffer
     error: str = ""
     reported: tuple[str, object] = ("", None)
     awaits_table: bool = False
-    is_pending: bool = False
 
     def free(self) -> None:
         for painter in filter(None, (self.painter, self.other_eye)):
@@ -49,27 +46,35 @@ class RegionState:
         self.painter = self.other_eye = self.redraw = None
 
 
+class _Turn:
+    """What the three handlers of one region's redraw hand on to each other."""
+
+    def __init__(self) -> None:
+        self.scene_buffer = gpu.state.active_framebuffer_get()
+        self.began = time.perf_counter()
+        self.state: RegionState | None = None
+
+
 regions: dict[int, RegionState] = {}
 scene_state = SceneState()
 _anchor = Canvas(precise=False)
 _printed: set[str] = set()
+_turn: _Turn | None = None
 
 
 def before_view() -> None:
     """Only now is the viewport's scene-linear buffer the active one."""
-    context = bpy.context
-    address = context.region.as_pointer()
-    state = regions.get(address) or regions.setdefault(address, RegionState())
-    state.scene_buffer = gpu.state.active_framebuffer_get()
+    global _turn
+    _turn = _Turn()
     _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
-    state.began = time.perf_counter()
 
 
 def after_view() -> None:
-    context = remembered()
-    state = regions.get(context.region.as_pointer())
-    if state is None or state.scene_buffer is None:
+    if _turn is None:
         return
+    context = remembered()
+    address = context.region.as_pointer()
+    state = _turn.state = regions.get(address) or regions.setdefault(address, RegionState())
     had_error, state.error, state.redraw = bool(state.error), "", None
     request = state.request = _request(
         context.scene, context.space_data, context.region_data, state
@@ -78,7 +83,8 @@ def after_view() -> None:
         state.error = request or ""
         state.free()
         return
-    with _reporting(state), _buffers(state.scene_buffer) as buffers:
+    buffers = Buffers(_turn.scene_buffer, gpu.state.active_framebuffer_get())
+    with _reporting(state), _anchored():
         redraw = _decide(context, state, request)
         state.awaits_table = bool(
             redraw and redraw.needs_transform and not is_baked(request.colors)
@@ -87,34 +93,34 @@ def after_view() -> None:
             return
         state.redraw = redraw
         # Blender refuses draw_view3d until POST_PIXEL.
-        state.is_pending = redraw.route is Route.OFFSCREEN
+        is_put_off = redraw.route is Route.OFFSCREEN
         if redraw.route is Route.GRAB:
-            state.painter.time_engine(context, buffers, state.began)
-        if not state.is_pending:
+            state.painter.time_engine(context, buffers, _turn.began)
+        if not is_put_off:
             state.painter.paint(context, redraw, buffers, scene_state)
-        if not (state.is_pending and had_error):
+        if not (is_put_off and had_error):
             state.painter.prepare(redraw, buffers)
 
 
 def after_pixels() -> None:
-    context = bpy.context
-    state = regions.get(context.region.as_pointer())
-    if state is None:
+    global _turn
+    turn, _turn = _turn, None
+    state = turn and turn.state
+    if not (turn and state and state.painter and state.redraw) or state.error:
         return
-    scene_buffer, state.scene_buffer = state.scene_buffer, None
-    if not (state.painter and state.redraw) or state.error:
-        return
-    if state.is_pending:
-        with _reporting(state), _buffers(scene_buffer) as buffers:
-            state.painter.paint(context, state.redraw, buffers, scene_state)
+    if state.redraw.route is Route.OFFSCREEN:
+        buffers = Buffers(turn.scene_buffer, gpu.state.active_framebuffer_get())
+        with _reporting(state), _anchored():
+            state.painter.paint(bpy.context, state.redraw, buffers, scene_state)
     if state.redraw.request.histogram and not state.error:
         with _reporting(state):
-            state.painter.histogram.draw(context)
+            state.painter.histogram.draw(bpy.context)
 
 
 def keep_up() -> None:
     """Redraw what a script has changed, and free what belongs to regions that are gone."""
-    direct.note_survival()
+    direct.keep_up()
+    scene_state.keep_up()
     alive, is_sculpted = set(), scene_state.has_finished_stroke()
     for window, area, region in _view_regions():
         alive.add(region.as_pointer())
@@ -196,24 +202,28 @@ def _decide(context: Context, state: RegionState, request: Request) -> Redraw | 
     return state.painter.decide(context, request, view, scene_state)
 
 
-@contextmanager
-def _buffers(scene_buffer: Any) -> Iterator[Buffers]:
+def _anchored() -> AbstractContextManager[None]:
     """Making a GPUOffScreen unbinds the active buffer. Leaving the anchor binds it again."""
-    overlay_buffer = gpu.state.active_framebuffer_get()
-    with bound(_anchor.sized((1, 1)).offscreen):
-        yield Buffers(scene_buffer, overlay_buffer)
+    return bound(_anchor.sized((1, 1)).offscreen)
 
 
-@contextmanager
-def _reporting(state: RegionState) -> Iterator[None]:
+class _reporting:
     """An error goes to the panel. A fault of ours also goes to the console, once."""
-    try:
-        yield
-    except Exception as error:
-        state.error = describe(error)
-        if not isinstance(error, PostFXError) and state.error not in _printed:
-            _printed.add(state.error)
-            traceback.print_exc()
+
+    def __init__(self, state: RegionState) -> None:
+        self._state = state
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        text = self._state.error = describe(error)
+        if not isinstance(error, PostFXError) and text not in _printed:
+            _printed.add(text)
+            traceback.print_exception(error)
+        return True
 
 
 def _report(window: Window, area: Area, state: RegionState) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
 from bpy.types import Context
 from gpu.types import GPUTexture
@@ -39,8 +39,7 @@ _TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grea
 _shown_types = attrgetter(*(f"show_object_viewport_{kind}" for kind in _TYPES))
 
 
-@dataclass(frozen=True)
-class Redraw:
+class Redraw(NamedTuple):
     """The decisions for one redraw."""
 
     request: Request
@@ -229,7 +228,8 @@ class Painter:
 
     def _is_held(self, context: Context, redraw: Redraw, state: SceneState) -> bool:
         scene, shading = context.scene, context.space_data.shading
-        engine = engine_of(shading, scene)
-        picture = (redraw.view, redraw.backdrop, state.revision, engine, shading.type)
+        if engine_of(shading, scene) != "EEVEE":
+            return False
+        picture = (redraw.view, redraw.backdrop, state.revision, shading.type)
         stack, samples = redraw.request.stack, scene.eevee.taa_samples
-        return engine == "EEVEE" and self.hold.keeps(picture, stack, state.updates, samples)
+        return self.hold.keeps(picture, stack, state.updates, samples)

@@ -66,7 +66,7 @@ def request_for(
     inspection = _inspection(settings, stack)
     if stack.is_idle and not inspection and not settings.show_histogram:
         return None
-    colors = view_settings(shading, scene)
+    colors = view_settings(shading, scene, state.working_space)
     shows = (settings.show_histogram, settings.show_timings, settings.show_plan)
     request = Request(stack, inspection, colors, *shows)
     return last if isinstance(last, Request) and request == last else request

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Depsgraph, Scene
 
 from ..geometry.collect import ShapeCache
+from ..host.versions import working_space
 from ..stack.volumes import find_volumes
 from .clock import REST_SECONDS
 
@@ -18,6 +19,7 @@ class SceneState:
         self.revision = 0  # grows with each change other than to the scene's own settings
         self.updates = 0  # grows with every change
         self.shapes = ShapeCache()
+        self._working_space = ""
         self._volumes: dict[str, list[str]] = {}
         self._sculpted: set[str] = set()
         self._sculpted_at = 0.0
@@ -44,6 +46,15 @@ class SceneState:
             if is_new or isinstance(changed, bpy.types.Collection):
                 self._volumes.clear()
 
+    @property
+    def working_space(self) -> str:
+        """Slow to ask for and seldom changed, so a redraw takes what the last poll found."""
+        self._working_space = self._working_space or working_space()
+        return self._working_space
+
+    def keep_up(self) -> None:
+        self._working_space = ""
+
     def has_finished_stroke(self) -> bool:
         """Polled. Dabs come as no change of geometry, and too fast to read the mesh at each."""
         if not self._sculpted or time.monotonic() - self._sculpted_at < REST_SECONDS:
@@ -55,8 +66,9 @@ class SceneState:
 
     def volumes(self, scene: Scene) -> list[Any]:
         """Looking through every object on each redraw would cost more than the effects."""
-        known = [scene.objects.get(name) for name in self._volumes.get(scene.name, ())]
-        if scene.name in self._volumes and all(x and x.postfx.shape != "none" for x in known):
+        names = self._volumes.get(scene.name)
+        known = [scene.objects.get(name) for name in names or ()]
+        if names is not None and all(x and x.postfx.shape != "none" for x in known):
             return known
         found = find_volumes(scene)
         self._volumes[scene.name] = [volume.name for volume in found]

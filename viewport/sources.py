@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from bpy.types import Context
 from gpu.types import GPUFrameBuffer, GPUTexture
@@ -18,8 +15,7 @@ from . import direct
 from .routes import Route
 
 
-@dataclass(frozen=True)
-class Buffers:
+class Buffers(NamedTuple):
     """A viewport's own."""
 
     scene: GPUFrameBuffer
@@ -27,7 +23,10 @@ class Buffers:
 
 
 class Sources:
-    """Each is fetched when it is first asked for. Depth and overlays cover the whole region."""
+    """For one `with` block. Each is fetched when it is first asked for.
+
+    Depth and overlays cover the whole region.
+    """
 
     color: GPUTexture
     depth: GPUTexture
@@ -35,30 +34,42 @@ class Sources:
     color_origin = (0, 0)  # in the region
     are_copies = True  # else Blender's own, which can't be read while we draw into them
 
+    def __enter__(self) -> Sources:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def in_color(self, box: Box) -> tuple[int, int]:
+        """Where the corner of a part of the region is."""
+        return (box[0] - self.color_origin[0], box[1] - self.color_origin[1])
+
 
 class _Lent(Sources):
     are_copies = False
 
-    def __init__(self, buffers: Buffers, size: tuple[int, int], loans: ExitStack) -> None:
+    def __init__(self, buffers: Buffers, size: tuple[int, int]) -> None:
         self._lender: Any = direct.lender()
-        self._buffers, self._size, self._loans = buffers, size, loans
+        self._buffers, self._size = buffers, size
+
+    def __enter__(self) -> Sources:
+        self._lender.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._lender.__exit__()
 
     @cached_property
     def color(self) -> GPUTexture:  # type: ignore[override]
-        return self._borrow("scene", "color")
+        return direct.borrow(self._lender, self._buffers.scene, "scene", "color", self._size)
 
     @cached_property
     def depth(self) -> GPUTexture:  # type: ignore[override]
-        return self._borrow("scene", "depth")
+        return direct.borrow(self._lender, self._buffers.scene, "scene", "depth", self._size)
 
     @cached_property
     def overlays(self) -> GPUTexture:  # type: ignore[override]
-        return self._borrow("overlay", "color")
-
-    def _borrow(self, buffer: str, part: str) -> GPUTexture:
-        loan = self._lender.lend(getattr(self._buffers, buffer), part, self._size)
-        with direct.trying(f"{buffer} {part}"):
-            return self._loans.enter_context(loan)
+        return direct.borrow(self._lender, self._buffers.overlay, "overlay", "color", self._size)
 
 
 class _Grabbed(Sources):
@@ -113,18 +124,15 @@ class Tap:
         self.color_grabber, self.overlay_grabber = Grabber(), Grabber()
         self.canvas = Canvas(precise=False)
 
-    @contextmanager
     def open(
         self, route: Route, context: Context, buffers: Buffers, box: Box, is_opaque: bool
-    ) -> Iterator[Sources]:
+    ) -> Sources:
         size = (context.region.width, context.region.height)
         if route is Route.DIRECT:
-            with ExitStack() as loans:
-                yield _Lent(buffers, size, loans)
-        elif route is Route.GRAB:
-            yield _Grabbed(buffers, size, box, self)
-        else:
-            yield _DrawnAgain(context, is_opaque, buffers, self)
+            return _Lent(buffers, size)
+        if route is Route.GRAB:
+            return _Grabbed(buffers, size, box, self)
+        return _DrawnAgain(context, is_opaque, buffers, self)
 
     def free(self) -> None:
         self.canvas.free()

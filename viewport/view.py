@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Object, Region, RegionView3D, Scene, SpaceView3D, View3DShading
@@ -19,8 +19,7 @@ _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
 _SIDES = ("min_x", "min_y", "max_x", "max_y")
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     box: Box  # the pixels that get effects: those in the camera frame and the render region
     rect: Rect  # the camera frame, relative to the box
     camera: Camera
@@ -74,17 +73,21 @@ def eye_of(region_data: RegionView3D) -> Matrix:
 
 
 def looked_through(region_data: RegionView3D, space: SpaceView3D, scene: Scene) -> Any:
+    if region_data.view_perspective != "CAMERA":
+        return None
     camera = space.camera if space.use_local_camera else scene.camera
-    is_used = region_data.view_perspective == "CAMERA" and camera and camera.type == "CAMERA"
-    return camera if is_used else None
+    return camera if camera and camera.type == "CAMERA" else None
 
 
 def engine_of(shading: View3DShading, scene: Scene) -> str:
     """ "WORKBENCH", "EEVEE", or "EXTERNAL" for Cycles and the like."""
+    mode = shading.type
+    if mode in ("SOLID", "MATERIAL"):
+        return "WORKBENCH" if mode == "SOLID" else "EEVEE"
     engine = scene.render.engine
-    if shading.type == "SOLID" or (shading.type == "RENDERED" and engine == "BLENDER_WORKBENCH"):
+    if mode == "RENDERED" and engine == "BLENDER_WORKBENCH":
         return "WORKBENCH"
-    return "EEVEE" if shading.type == "MATERIAL" or "EEVEE" in engine else "EXTERNAL"
+    return "EEVEE" if "EEVEE" in engine else "EXTERNAL"
 
 
 def gives_depth(shading: View3DShading, scene: Scene) -> bool:
@@ -106,11 +109,11 @@ def has_faded_world(shading: View3DShading) -> bool:
     return is_studio and 0 < shading.studiolight_background_alpha < 1
 
 
-def view_settings(shading: View3DShading, scene: Scene) -> ViewSettings:
+def view_settings(shading: View3DShading, scene: Scene, working_space: str) -> ViewSettings:
     """Blender shows Solid as Standard, and without the scene's light uses no exposure or curves."""
     if shading.type == "SOLID":
-        return ViewSettings.standard_of(scene)
-    settings = ViewSettings.of(scene)
+        return ViewSettings.standard_of(scene, working_space)
+    settings = ViewSettings.of(scene, working_space)
     is_lit = (
         shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from functools import lru_cache
 
 from ...pipeline import Float, Image, Passes, Size
 
@@ -41,7 +41,7 @@ def glow(
     fx: Passes,
     light: Image,
     radius: float,
-    octaves: Sequence[float],
+    octaves: tuple[float, ...],
     *,
     halved: Image | None = None,
 ) -> Image:
@@ -64,7 +64,7 @@ def glow(
     return fx.draw("lib/resample:enlarge_linear", light.size, source=spread, factor=factor, shift=0)
 
 
-def glow_across(fx: Passes, light: Image, radius: float, octaves: Sequence[float]) -> Image:
+def glow_across(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
     """As `glow`, along the rows alone. Past the sides a sky goes on, and a lamp does not.
 
     With its mirror image there, a lamp's line would swell again toward the side.
@@ -97,18 +97,16 @@ def half_of(light: Image) -> Size:
 
 
 def _pyramid(
-    fx: Passes, light: Image, radius: float, octaves: Sequence[float], halved: Image | None
+    fx: Passes, light: Image, radius: float, octaves: tuple[float, ...], halved: Image | None
 ) -> Image:
     weights = _level_weights(radius / 3, octaves)
-    extents = [(light.width / 2**level, light.height / 2**level) for level in range(len(weights))]
+    extents, sizes = _levels(light.size, len(weights))
     levels = [light]
-    for finer, (width, height) in pairwise(extents):
-        size = (_texels(width), _texels(height))
-        if len(levels) == 1:  # The largest steps have the fewest taps.
-            first = fx.draw("lib/glow:glow_first_down", size, source=light)
-            levels.append(halved or first)
-        else:
+    for finer, size in zip(extents, sizes[1:], strict=False):
+        if len(levels) > 1:
             levels.append(fx.draw("lib/glow:glow_down", size, source=levels[-1], extent=finer))
+        else:  # The largest steps have the fewest taps.
+            levels.append(halved or fx.draw("lib/glow:glow_first_down", size, source=light))
 
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
@@ -121,6 +119,13 @@ def _pyramid(
     return total
 
 
+@lru_cache(maxsize=32)
+def _levels(size: Size, count: int) -> tuple[Sequence[tuple[float, float]], Sequence[Size]]:
+    """The picture's extent in each, and the texels that it takes."""
+    extents = [(size[0] / 2**level, size[1] / 2**level) for level in range(count)]
+    return extents, [(_texels(width), _texels(height)) for width, height in extents]
+
+
 def _joined(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) -> Image:
     """The first of `weights` is that of `level`; the others make up `wider`."""
     if not weights[0]:
@@ -128,7 +133,8 @@ def _joined(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) ->
     return fx.draw("lib/core:blend", before=wider, after=level, amount=weights[0] / sum(weights))
 
 
-def _level_weights(sigma: float, octaves: Sequence[float]) -> list[float]:
+@lru_cache(maxsize=32)
+def _level_weights(sigma: float, octaves: tuple[float, ...]) -> Sequence[float]:
     """Each bell is split between the two levels around it, in shares that give it its variance.
 
     So the glow's width follows `sigma` smoothly, wherever the levels fall at this resolution.

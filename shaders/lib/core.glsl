@@ -156,6 +156,8 @@ vec4 storable(vec4 color, float largest) { return storable(color, largest, 0.0);
 
 vec4 unchanged(vec4 color) { return color; }
 
+vec4 as_halves(vec4 color) { return storable(color, 65504.0); }
+
 /* @cheap bounded */
 vec4 limit_light(vec4 color, float ceiling)
 {

@@ -30,11 +30,13 @@ vec3 viewport_backdrop(vec2 pixel, const bool as_light, const int pattern, vec3 
   return as_light ? srgb_to_linear(pow(max(stored, 1e-9), vec3(1.0 / 2.2))) : stored;
 }
 
-/* `origin` is the picture's corner in the region, and each other origin that of its texture. */
-vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_origin, const int pattern,
+/* `origin` is the picture's corner in the region, and each `_shift` that corner in its texture.
+ * Broken pixels are kept for the stack to mend, as in any frame. */
+/* @unchecked */
+vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_shift, const int pattern,
                    vec3 first, vec3 second, vec3 measures)
 {
-  vec4 color = fetch_finite(source, ivec2(pixel + origin - source_origin));
+  vec4 color = texelFetch(source, ivec2(pixel + source_shift), 0);
   if (pattern == BACKDROP_NONE) {
     return color;
   }
@@ -42,10 +44,14 @@ vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_origin
   return vec4(color.rgb + behind * (1.0 - color.a), 1.0);
 }
 
+/* @unchecked */
 vec4 viewport_take_overlays(vec2 pixel, sampler2D source, vec2 origin)
 {
   return texelFetch(source, ivec2(pixel + origin), 0);
 }
+
+/* @unchecked */
+vec4 viewport_place(vec4 color) { return color; }
 
 vec3 viewport_display(vec3 color, const int transform, sampler3D table, vec3 view, mat3 to_display,
                       const int signal, const bool is_emulated, mat3 to_screen)
@@ -58,24 +64,22 @@ vec3 viewport_display(vec3 color, const int transform, sampler3D table, vec3 vie
 
 /* The overlay buffer holds lines over backdrop * (1 - scene alpha), with the lines' alpha. Put the
  * picture under the lines, in place of that backdrop and of the scene. */
+/* @unchecked */
 vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D overlays,
-                             vec2 origin, vec2 scene_origin, vec2 overlays_origin,
+                             vec2 origin, vec2 scene_shift, vec2 overlays_shift,
                              const bool is_encoded, const int transform, sampler3D table, vec3 view,
                              mat3 to_display, const int signal, const bool is_emulated, mat3 to_screen,
                              const int pattern, vec3 first, vec3 second, vec3 measures)
 {
-  color = storable(color, 65504.0);
-  pixel += origin;
-  vec4 front = texelFetch(overlays, ivec2(pixel - overlays_origin), 0);
+  vec4 front = texelFetch(overlays, ivec2(pixel + overlays_shift), 0);
   vec3 shown = viewport_to_overlay(
       viewport_display(color.rgb, transform, table, view, to_display, signal, is_emulated, to_screen));
   if (pattern != BACKDROP_NONE) {
-    float solid = clamp(texelFetch(scene, ivec2(pixel - scene_origin), 0).a, 0.0, 1.0);
-    shown += viewport_backdrop(pixel, false, pattern, first, second, measures) * (solid - color.a);
+    float solid = clamp(texelFetch(scene, ivec2(pixel + scene_shift), 0).a, 0.0, 1.0);
+    shown += viewport_backdrop(pixel + origin, false, pattern, first, second, measures) * (solid - color.a);
   }
   vec3 lines = is_encoded ? srgb_to_linear(front.rgb) : front.rgb;
-  float clear = 1.0 - round(front.a * 255.0) / 255.0; /* a copy in halves may fall short of 1 */
-  return vec4(max(lines + shown * clear, 0.0), 1.0);
+  return vec4(lines + shown * (1.0 - front.a), 1.0);
 }
 
 /* Display values at a grid of points, for the histogram. */

@@ -19,13 +19,17 @@ def test_a_loan_ends_whatever_happens_in_it():
     assert direct.self_test() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
     framebuffer = gpu.types.GPUFrameBuffer(color_slots=color)
-    with pytest.raises(KeyError), direct.lender().lend(framebuffer, "color", (5, 7)) as lent:
+    lender = direct.lender()
+    with pytest.raises(KeyError), lender:
+        lent = lender.lend(framebuffer, "color", (5, 7))
         assert (lent.width, lent.height) == (5, 7)
         raise KeyError
     assert (lent.width, lent.height) == (1, 1)
     for part, size, cause in (("depth", (5, 7), "no depth"), ("color", (6, 7), "smaller")):
-        with pytest.raises(PostFXError, match=cause), direct.lender().lend(framebuffer, part, size):
-            pass
+        with pytest.raises(PostFXError, match=cause), lender:
+            lender.lend(framebuffer, part, size)
+    with pytest.raises(PostFXError, match="can't be lent now"):
+        lender.lend(framebuffer, "color", (5, 7))
     assert (lent.width, lent.height) == (1, 1)
 
 
@@ -41,6 +45,8 @@ def test_an_untested_blender_or_a_failed_self_test_leaves_the_grab(monkeypatch, 
 
 def test_a_loan_that_fails_ends_the_route():
     assert direct.self_test() == ""
-    with pytest.raises(PostFXError), direct.trying("scene depth"):
-        raise PostFXError("The viewport has no depth texture")
+    color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
+    framebuffer, lender = gpu.types.GPUFrameBuffer(color_slots=color), direct.lender()
+    with pytest.raises(PostFXError), lender:
+        direct.borrow(lender, framebuffer, "scene", "depth", (5, 7))
     assert direct.lender() is None and "no depth" in direct.obstacle()

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import gpu
 import numpy as np
 import pytest
 
@@ -28,10 +27,10 @@ def both():
 
     def compare(stack, frame):
         ending, target = showing.run_for_screen(stack, frame, None), screen.sized((60, 50))
-        with bound(target.offscreen), plain_state():
+        with bound(target.offscreen):
             clear(color=(0, 0, 0, 0))
-            gpu.state.viewport_set(*ORIGIN, *SIZE)
-            place.finish(ending, ORIGIN)
+        with plain_state():
+            place.finish(ending, target.offscreen, (*ORIGIN, *SIZE))
         expected = np.zeros((50, 60, 4))
         expected[4:34, 7:47] = download(storing.run(stack, frame).buffer)
         np.testing.assert_allclose(download(target.offscreen), expected, rtol=1e-3)  # a half's step

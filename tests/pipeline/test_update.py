@@ -1,5 +1,7 @@
 """A plan that takes new numbers gives the very picture of a plan that is made for them."""
 
+import copy
+import json
 import random
 from dataclasses import replace
 
@@ -8,7 +10,7 @@ import pytest
 from mathutils import Matrix
 
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Bool, Choice, Float, Int, Values
+from bl_ext.user_default.postfx.pipeline import Bool, Choice, Color, Float, Int, Values, Vector
 from bl_ext.user_default.postfx.pipeline.counters import counters
 from bl_ext.user_default.postfx.pipeline.inspect import Inspection
 from bl_ext.user_default.postfx.pipeline.params import Mask
@@ -55,6 +57,10 @@ def test_each_slider_of_each_effect(pipeline, kind):
             value = np.clip(stack.layers[0].values[param.name] * 0.97 + 0.01, *param.limits)
             stack = with_values(stack, 0, **{param.name: float(value)})
             assert_as_new(pipeline, stack, frame)
+        elif isinstance(param, Vector | Color):
+            value = np.clip(np.multiply(stack.layers[0].values[param.name], 0.9), *param.limits)
+            stack = with_values(stack, 0, **{param.name: tuple(value.tolist())})
+            assert_as_new(pipeline, stack, frame)
     assert assert_as_new(pipeline, edited(stack, 0, mix=0.5), frame) == 0
 
 
@@ -98,10 +104,73 @@ def test_an_add_on_may_give_a_matrix_in_any_form(pipeline, form):
     def run(fx, image, p):
         return fx.draw("lib/core:in_primaries", color=image, primaries=form(np.eye(3) * p.stops))
 
-    stack, frame = stack_of(effect("exposure", stops=1)), frame_of(48, 36)
-    stack = edited(stack, 0, effect=replace(EFFECTS["exposure"], run=run))
+    stack, frame = with_run(run), frame_of(48, 36)
     pipeline.run(stack, frame)
     assert assert_as_new(pipeline, with_values(stack, 0, stops=2.0), frame) == 0
+
+
+def with_run(run):
+    stack = stack_of(effect("exposure", stops=1))
+    return edited(stack, 0, effect=replace(EFFECTS["exposure"], run=run))
+
+
+def test_a_setting_that_only_a_shader_reads_does_not_run_its_effect(pipeline):
+    runs = []
+
+    def run(fx, image, p):
+        runs.append(fx)
+        return fx.draw("exposure", color=fx.draw("exposure", color=image, stops=-1.0))
+
+    stack, frame = with_run(run), frame_of(48, 36)
+    before = download(pipeline.run(stack, frame).buffer)
+    after = download(pipeline.run(with_values(stack, 0, stops=3.0), frame).buffer)
+    assert len(runs) == 1
+    np.testing.assert_allclose(after[..., :3], 4 * before[..., :3], rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda p: p.stops,
+        lambda p: p["stops"],
+        lambda p: p.get("stops"),
+        lambda p: {**p}["stops"],
+        lambda p: dict(p)["stops"],
+        lambda p: p.copy()["stops"],
+        lambda p: (p | {})["stops"],
+        lambda p: ({} | p)["stops"],
+        lambda p: Values(p).stops,
+        lambda p: copy.deepcopy(p).stops,
+        lambda p: dict(p.items())["stops"],
+        lambda p: max(p.values()),
+        lambda p: (lambda stops: stops)(**p),
+        lambda p: json.loads(json.dumps(p))["stops"],
+        lambda p: float(p == {"stops": 1}),
+    ],
+)
+def test_an_add_on_may_read_its_settings_in_any_way(pipeline, read):
+    stack = with_run(lambda fx, image, p: fx.draw("exposure", color=image, stops=read(p)))
+    frame = frame_of(48, 36)
+    pipeline.run(stack, frame)
+    assert assert_as_new(pipeline, with_values(stack, 0, stops=2.0), frame) == 0
+
+
+@pytest.mark.parametrize("change", ["one more", "one less", "size", "precision"])
+@pytest.mark.parametrize("stops", [(1.0, 2.0), (2.0, 1.0)])
+def test_a_slider_that_changes_the_calls_takes_a_new_plan(pipeline, change, stops):
+    def run(fx, image, p):
+        now = change if p.stops > 1 else ""
+        size = (12, 9) if now == "size" else (24, 18)
+        small = fx.draw("lib/glow:glow_first_down", size, source=image)
+        small = fx.precise(small) if now == "precision" else small
+        image = fx.draw("lib/resample:enlarge_linear", source=small, factor=2, shift=0)
+        for _ in range({"one more": 2, "one less": 0}.get(now, 1)):
+            image = fx.draw("exposure", color=image)
+        return image
+
+    stack, frame = with_run(run), replace(frame_of(48, 36), precise=False)
+    pipeline.run(with_values(stack, 0, stops=stops[0]), frame)
+    assert assert_as_new(pipeline, with_values(stack, 0, stops=stops[1]), frame) == 1
 
 
 def test_judging_views_follow_too(pipeline):

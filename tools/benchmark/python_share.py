@@ -1,9 +1,11 @@
 """Python's share of a redraw: the draw handlers' time, less the calls that draw."""
 
+import operator
 import statistics
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -23,7 +25,12 @@ TEN = (
     "bloom", "gaussian_blur", "exposure", "white_balance", "color_adjust",
     "split_toning", "chromatic_aberration", "sharpen", "vignette", "film_grain",
 )  # fmt: skip
-SLIDERS = {"Orbiting": None, "Exposure's slider": (2, "stops"), "Bloom's slider": (0, "intensity")}
+SLIDERS = {
+    "Orbiting": None,
+    "Exposure's slider": (2, "stops"),
+    "Bloom's Intensity": (0, "intensity"),
+    "Bloom's Radius": (0, "radius"),  # its Python reads this one, so the effect runs again
+}
 
 _seconds: Counter[str] = Counter()
 
@@ -44,14 +51,14 @@ def measure() -> Iterator[float | None]:
     row("Waiting for each pass", *(yield from _shares()))
 
     # A software driver runs on the same cores, and empties their caches whenever it draws.
-    _set_pixel_work(lambda *_: None)
+    _set_pixel_work(operator.is_)  # does nothing, and is no Python
     row("With the pixel work left out", *(yield from _shares()))
 
 
 def _set_pixel_work(draw: Any, make_batch: Any = compiler.batch_for_shader) -> None:
     def watched_batch(*arguments: Any) -> Any:
         batch = make_batch(*arguments)
-        return SimpleNamespace(draw=lambda shader: draw(batch, shader))
+        return SimpleNamespace(draw=partial(draw, batch))
 
     compiler.batch_for_shader = watched_batch
     compiler.shader_for.cache_clear()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator, MutableMapping
+from collections.abc import Callable, Collection, Hashable, Iterator, MutableMapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakValueDictionary
@@ -17,7 +17,7 @@ from .style import Style, style_of
 
 # Legacy curves, text and metaballs come once more, as an instanced mesh.
 _TYPES = ("MESH", "CURVES", "POINTCLOUD", "GREASEPENCIL")
-_NOT_SOLID = ("WIRE", "BOUNDS")
+NOT_SOLID = ("WIRE", "BOUNDS")
 _HIDING_MODES = ("EDIT", "SCULPT")
 
 
@@ -39,6 +39,12 @@ class ShapeCache:
             if not entry.owners.isdisjoint(names):
                 del self._entries[key]
 
+    def opacity(self, material: Any) -> Opacity:
+        address = material.as_pointer() if material else 0
+        if address not in self.opacities:
+            self.opacities[address] = opacity_of(material)
+        return self.opacities[address]
+
     def collect(
         self,
         depsgraph: Depsgraph,
@@ -48,7 +54,7 @@ class ShapeCache:
     ) -> list[Instances]:
         """What the camera sees, and the `unseen` panes. `space` is a viewport with its filters."""
         style = style_of(depsgraph.scene, space)
-        reader = _Reader(style, depsgraph, self._entries, self.opacities)
+        reader = _Reader(style, depsgraph, self._entries, self.opacity)
         groups: dict[tuple[int, str, str], list[Instances]] = {}
         instances: Any = depsgraph.object_instances
         if only is not None:
@@ -97,12 +103,12 @@ class _Reader:
         style: Style,
         depsgraph: Depsgraph,
         known: MutableMapping[Hashable, _Entry],
-        opacities: dict[int, Opacity],
+        opacity_of: Callable[[Any], Opacity],
     ) -> None:
         self._style, self._is_render = style, depsgraph.mode == "RENDER"
         self._override = depsgraph.view_layer.material_override if style.is_traced else None
         self._known = known
-        self._opacities = opacities
+        self._opacity_of = opacity_of
         self.in_use: dict[Hashable, _Entry] = {}
 
     def entries(
@@ -147,10 +153,7 @@ class _Reader:
         return tuple(self._opacity(slot.material) for slot in shown.material_slots)
 
     def _opacity(self, material: Any) -> Opacity:
-        address = material.as_pointer() if material else 0
-        if address not in self._opacities:
-            self._opacities[address] = opacity_of(material)
-        found = self._opacities[address]
+        found = self._opacity_of(material)
         return in_eevee(found, material) if material and not self._style.is_traced else found
 
 
@@ -159,10 +162,16 @@ def _is_seen(
 ) -> bool:
     if space and not owner.original.visible_get(viewport=space):
         return False
-    if style.skips_wires and (owner.display_type in _NOT_SOLID or shown.display_type in _NOT_SOLID):
+    if style.skips_wires and (owner.display_type in NOT_SOLID or shown.display_type in NOT_SOLID):
         return False
-    layer = {"view_layer": depsgraph.view_layer}
-    if style.is_traced and owner.original.indirect_only_get(**layer):
-        return bool(owner.original.holdout_get(**layer))
+    if style.is_traced:
+        return is_traced_by_camera(shown, owner, depsgraph)
     is_solid = space is not None and space.shading.type == "SOLID"
     return is_solid or bool(owner.visible_camera and shown.visible_camera)
+
+
+def is_traced_by_camera(shown: Any, owner: Any, depsgraph: Depsgraph) -> bool:
+    layer = {"view_layer": depsgraph.view_layer}
+    if owner.original.indirect_only_get(**layer):
+        return bool(owner.original.holdout_get(**layer))
+    return bool(owner.visible_camera and shown.visible_camera)

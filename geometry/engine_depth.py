@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any
 
 from gpu.types import GPUTexture
@@ -11,6 +12,12 @@ from ..pipeline.blit import Blit
 from ..pipeline.frame import Box
 from ..pipeline.pool import Canvas
 from .undrawn import Extent
+
+
+class Kind(Enum):
+    EXACT = auto()
+    PUSHED = auto()  # EEVEE's
+    PLAIN = auto()  # the overlays' own, which may lack what we have drawn
 
 
 @dataclass(frozen=True)
@@ -32,13 +39,13 @@ class EngineDepth:
     def of(
         self,
         buffer: DepthBuffer,
-        is_eevees: bool,
+        kind: Kind,
         box: Box,
         facts: bytes,
         drawn: GPUTexture,
         undrawn: Extent,
     ) -> GPUTexture:
-        """Of `box`, with the facts of its frame. `drawn` is the geometry pass's depth.
+        """Of `box`, with the facts of its frame. `drawn` is the geometry pass's guide.
 
         It has all that the engine has, but for what lies within `undrawn`.
         """
@@ -54,7 +61,8 @@ class EngineDepth:
             "origin": (x, y),
             "color_origin": buffer.color_origin,
             "has_overlays": buffer.overlays is not None,
-            "is_pushed": is_eevees,
+            "is_pushed": kind is Kind.PUSHED,
+            "is_plain": kind is Kind.PLAIN,
             "has_grid": buffer.has_grid,
             "undrawn": undrawn,
         }

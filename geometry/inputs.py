@@ -16,8 +16,9 @@ from ..stack.selections import members, unseen_members
 from . import eevee_depth, undrawn
 from .budget import affordable
 from .collect import ShapeCache
-from .engine_depth import DepthBuffer, EngineDepth
+from .engine_depth import DepthBuffer, EngineDepth, Kind
 from .motion import Motion, motion_between, without_jumps
+from .plain_meshes import to_draw_beside
 from .raster import GeometryPass
 from .shapes import Instances
 
@@ -36,6 +37,11 @@ class Moment:
     is_eevee: bool
     is_cut: bool = False  # nothing has moved here from an earlier frame
     is_at_rest: bool = True  # there is time to draw a heavy scene
+    has_plain_meshes: bool = False  # the buffer has no depth of the engine's, but the overlays'
+
+    @property
+    def pace(self) -> str:
+        return "at rest" if self.is_at_rest else "in motion"
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,8 @@ class ViewInputs:
         is_silent = bool(buffer) and moment.is_eevee and not moment.space.overlay.show_overlays
         is_silent = is_silent and not eevee_depth.is_kept(moment.depsgraph)
         buffer = None if is_silent else buffer
+        if moment.has_plain_meshes and not self._can_use_plain_meshes(needs, moment):
+            buffer = None
         drawn_needs = needs - {Input.VELOCITY} - ({Input.DEPTH} if buffer else set())
         if drawn_needs or Input.VELOCITY in needs:
             self.follow(needs, moment)
@@ -134,34 +142,52 @@ class ViewInputs:
         self.wants_eevees_depth = self.wants_rest = False
         self._scene, self._number, self._motion, self._depth = [], None, None, None
 
+    def _can_use_plain_meshes(self, needs: set[Hashable], moment: Moment) -> bool:
+        """They only save drawing the scene, which masks and normals need anyway."""
+        if moment.is_at_rest or not needs <= {Input.DEPTH, Input.VELOCITY}:
+            return False
+        return self._to_draw(moment) is not None
+
+    def _to_draw(self, moment: Moment) -> frozenset[str] | None:
+        """The objects that guide the buffer; None for all."""
+
+        def choose() -> frozenset[str] | None:
+            if moment.has_plain_meshes:
+                return to_draw_beside(moment.depsgraph, moment.shapes)
+            return affordable(moment.depsgraph, moment.is_at_rest)
+
+        key = (moment.revision, moment.has_plain_meshes)
+        return self._keep(f"budget {moment.pace}", key, choose)
+
     def _from_buffer(
         self, buffer: DepthBuffer, needs: set[Hashable], moment: Moment, framing: Framing
     ) -> GPUTexture:
         """Guided by the shapes that we can draw exactly, or by the cheap ones among them."""
         depsgraph, space, unseen = moment.depsgraph, moment.space, unseen_members(needs)
         camera, size, rect = framing.camera, framing.box[2:], framing.rect
-        key, pace = (moment.revision, unseen), "at rest" if moment.is_at_rest else "in motion"
-        only = self._keep(f"budget {pace}", key, lambda: affordable(depsgraph, moment.is_at_rest))
+        only, is_partial = self._to_draw(moment), moment.has_plain_meshes
         self.wants_rest = only is not None and not moment.is_at_rest
 
         def collect() -> tuple[list[Instances], Any]:
             scene = moment.shapes.collect(depsgraph, unseen, space, only)
-            exact = [group for group in scene if not group.shape.opacity.takes_engine]
+            exact = [x for x in scene if is_partial or not x.shape.opacity.takes_engine]
             if len(exact) < len(scene):
                 return exact, None
             if only is None:
                 return exact, undrawn.NO_CORNERS
             return exact, undrawn.corners_of(depsgraph, only)
 
-        scene, corners = self._keep("all" if only is None else pace, key, collect)
+        key = (moment.revision, unseen, is_partial)
+        scene, corners = self._keep("all" if only is None else moment.pace, key, collect)
         drawn = self._keep(
             "guide",
             (scene, framing),
-            lambda: self._guide.draw(scene, {Input.DEPTH}, camera, size, rect)[Input.DEPTH],
+            lambda: self._guide.guide(scene, camera, size, rect),
         )
         facts = frame_facts(camera, rect, size)
         extent = undrawn.extent_of(corners, camera, rect)
-        return self._engine_depth.of(buffer, moment.is_eevee, framing.box, facts, drawn, extent)
+        kind = Kind.PLAIN if is_partial else Kind.PUSHED if moment.is_eevee else Kind.EXACT
+        return self._engine_depth.of(buffer, kind, framing.box, facts, drawn, extent)
 
     def _keep(self, name: str, key: object, make: Callable[[], _Kept]) -> _Kept:
         if name not in self._kept or self._kept[name][0] != key:

@@ -14,7 +14,7 @@ from mathutils import Matrix
 from ..host.arrays import PixelArray
 from ..pipeline import Input, Size, trace
 from ..pipeline.blit import Blit
-from ..pipeline.frame import Camera, Rect, frame_facts
+from ..pipeline.frame import BACKGROUND_DEPTH, Camera, Rect, frame_facts
 from ..pipeline.params import Selection
 from ..pipeline.pool import Canvas
 from ..pipeline.runner import plain_state
@@ -66,9 +66,7 @@ class GeometryPass:
         *samples, center = self._aim(camera, size, rect, engine_depth)
         inputs: dict[Hashable, GPUTexture] = {}
         if Input.DEPTH in needs or Input.NORMAL in needs:
-            if self._placements is None or scene is not self._placements.scene:
-                self._placements = Placements(scene)
-            surface = self._surface(Input.NORMAL, self._placements, center, size)
+            surface = self._surface(Input.NORMAL, self._placed(scene), center, size)
             inputs[Input.NORMAL] = surface
             if Input.DEPTH in needs:
                 depth = self._canvas(Input.DEPTH).sized(size)
@@ -77,6 +75,11 @@ class GeometryPass:
             if isinstance(need, Selection):
                 inputs[need] = self._coverage(scene, need, samples, size)
         return inputs
+
+    def guide(self, scene: list[Instances], camera: Camera, size: Size, rect: Rect) -> GPUTexture:
+        """Depth alone, in alpha, which saves a pass."""
+        center = self._aim(camera, size, rect, None)[-1]
+        return self._surface(Input.NORMAL, self._placed(scene), center, size, BACKGROUND_DEPTH)
 
     def velocity(
         self, motion: Motion, camera: Camera, size: Size, rect: Rect, depth: GPUTexture
@@ -98,10 +101,18 @@ class GeometryPass:
         for canvas in self._canvases.values():
             canvas.free()
 
-    def _surface(self, key: Hashable, placements: Placements, aim: Aim, size: Size) -> GPUTexture:
+    def _placed(self, scene: list[Instances]) -> Placements:
+        if self._placements is None or scene is not self._placements.scene:
+            self._placements = Placements(scene)
+        return self._placements
+
+    def _surface(
+        self, key: Hashable, placements: Placements, aim: Aim, size: Size, empty: float = 0.0
+    ) -> GPUTexture:
+        """`empty` is its alpha where nothing is."""
         surface = self._canvas(key).sized(size)
         with bound(surface.offscreen), plain_state():
-            clear(color=(0, 0, 0, 0), depth=1.0)
+            clear(color=(0, 0, 0, empty), depth=1.0)
             _set_state("LESS_EQUAL", "NONE", write_depth=True)
             solid = (x for x in placements.scene if x.is_seen and x.shape.opacity.is_in_depth)
             placements.draw(solid, aim)

@@ -17,6 +17,7 @@ NOWHERE: Extent = (1.0, 1.0, -1.0, -1.0)
 ANYWHERE: Extent = (-1e9, -1e9, 1e9, 1e9)
 _BODILESS = ("ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 _MOST_OBJECTS = 200  # more would cover the picture anyway
+_NEAREST = 1e-6
 _MARGIN = 16  # pixels: EEVEE's jitter, and the quads that a repair looks at
 
 
@@ -39,12 +40,22 @@ def extent_of(corners: np.ndarray | None, camera: Camera, rect: Rect) -> Extent:
         return ANYWHERE
     if not len(corners):
         return NOWHERE
-    clip = corners @ np.array(camera.projection @ camera.view).T
-    if clip[:, 3].min() < 1e-6:  # a box that reaches behind the eye has no outline
-        return ANYWHERE
+    clip = _before_the_eye(corners @ np.array(camera.projection @ camera.view).T)
+    if not len(clip):
+        return NOWHERE
     pixels = (clip[:, :2] / clip[:, 3:] + 1) / 2 * rect[2:] + rect[:2]
     (left, bottom), (right, top) = pixels.min(axis=0) - _MARGIN, pixels.max(axis=0) + _MARGIN
     return (float(left), float(bottom), float(right), float(top))
+
+
+def _before_the_eye(clip: np.ndarray) -> np.ndarray:
+    """Points that span what is left of each box, once the part behind the eye is cut off."""
+    boxes = clip.reshape(-1, 8, 4)
+    is_before = boxes[..., 3] > _NEAREST
+    box, front, back = np.nonzero(is_before[:, :, None] & ~is_before[:, None, :])
+    start, end = boxes[box, front], boxes[box, back]
+    share = (start[:, 3:] - _NEAREST) / (start[:, 3:] - end[:, 3:])
+    return np.concatenate([boxes[is_before], start + share * (end - start)])
 
 
 def _stays_in_its_box(shown: Any) -> bool:

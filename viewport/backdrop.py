@@ -65,7 +65,7 @@ def backdrop_of(shading: View3DShading, scene: Scene, preferences: Preferences) 
 
 @lru_cache(maxsize=16)
 def _converted(display: tuple[float, ...], as_light: bool) -> tuple[float, ...]:
-    stored = tuple(map(_to_linear, display))
+    stored = tuple(_to_linear(round(255 * part) / 255) for part in display)
     return tuple(_to_linear(part ** (1 / 2.2)) for part in stored) if as_light else stored
 
 

@@ -32,7 +32,7 @@ from .routes import Route, Router
 from .scene_state import SceneState
 from .sources import Buffers, Sources, Tap
 from .unseen import Unseen
-from .view import View, engine_of, gives_depth
+from .view import View, engine_of, gives_depth, shows_plain_meshes
 
 _STANDARD = ViewSettings()
 _TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grease_pencil")
@@ -204,6 +204,9 @@ class Painter:
         visible = self._visible_objects(context, state)
         style = (shading.type, style_of(scene, space))
         revision = (state.revision, depsgraph.as_pointer(), visible, style)
+        has_plain_meshes = shows_plain_meshes(space, scene) and not (
+            sources.are_copies or view.camera.panorama
+        )
         moment = Moment(
             depsgraph,
             space,
@@ -213,9 +216,10 @@ class Painter:
             is_eevee=engine_of(shading, scene) == "EEVEE",
             is_cut=redraw.cut,
             is_at_rest=redraw.is_at_rest,
+            has_plain_meshes=has_plain_meshes,
         )
         framing = Framing(redraw.camera, view.box, view.rect)
-        source = buffer if gives_depth(shading, scene) else None
+        source = buffer if has_plain_meshes or gives_depth(shading, scene) else None
         return self.inputs.get(redraw.request.needs, moment, framing, source, is_held)
 
     def _visible_objects(self, context: Context, state: SceneState) -> int:

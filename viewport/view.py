@@ -97,6 +97,12 @@ def gives_depth(shading: View3DShading, scene: Scene) -> bool:
     return engine == "WORKBENCH" or (engine == "EEVEE" and not is_coarse)
 
 
+def shows_plain_meshes(space: SpaceView3D, scene: Scene) -> bool:
+    """In its depth buffer: over Cycles, the overlays draw them to hide their lines behind."""
+    is_cycles = space.shading.type == "RENDERED" and scene.render.engine == "CYCLES"
+    return is_cycles and space.overlay.show_overlays
+
+
 def shows_world(shading: View3DShading) -> bool:
     return bool(
         shading.use_scene_world if shading.type == "MATERIAL" else shading.use_scene_world_render

@@ -6,8 +6,8 @@
  *   on a plane, but it scrambles the 2×2 quads on an outline, and against the sky it erases them.
  * - It has 24 bits, whose steps show as creases in the distance.
  *
- * The engine decides what is there, quad by quad. `drawn`, the depth of some or all of the shapes
- * from the geometry pass, gives the exact value where the two agree, and fills the spoiled quads
+ * The engine decides what is there, quad by quad. `drawn` has the depth of some or all of the shapes
+ * in its alpha. It gives the exact value where the two agree, and fills the spoiled quads
  * among those. Elsewhere a spoiled pixel continues the sound plane nearby that has its colour.
  *
  * `nearness` is 1 less the buffer's value: 0 on the sky, and even across the screen on any plane.
@@ -69,15 +69,17 @@ bool is_all_drawn(ivec2 pixel, vec4 undrawn)
 /* Left to right, then bottom to top. */
 ivec2 quad_corner(int index) { return ivec2(index & 1, index >> 1); }
 
-vec4 quad_texels(sampler2D source, ivec2 first)
+vec4 quad_texels(sampler2D source, ivec2 first, const int channel)
 {
-  return vec4(fetch_clamped(source, first).r, fetch_clamped(source, first + quad_corner(1)).r,
-              fetch_clamped(source, first + quad_corner(2)).r, fetch_clamped(source, first + 1).r);
+  return vec4(fetch_clamped(source, first)[channel], fetch_clamped(source, first + quad_corner(1))[channel],
+              fetch_clamped(source, first + quad_corner(2))[channel], fetch_clamped(source, first + 1)[channel]);
 }
+
+vec4 quad_seen(sampler2D depth, ivec2 first) { return 1.0 - quad_texels(depth, first, 0); }
 
 vec4 quad_drawn(sampler2D drawn, ivec2 first)
 {
-  vec4 away = quad_texels(drawn, first);
+  vec4 away = quad_texels(drawn, first, 3);
   return vec4(nearness_of(away.x), nearness_of(away.y), nearness_of(away.z), nearness_of(away.w));
 }
 
@@ -94,7 +96,7 @@ bool is_explained(sampler2D drawn, ivec2 first, float nearness, const bool is_pu
   vec2 range = vec2(FAR, -FAR);
   for (int i = 0; i < 16; i++) {
     ivec2 offset = ivec2(i & 3, i >> 2) * 5 / 3 - 2; /* -2, -1, 1, 3 */
-    float away = fetch_clamped(drawn, first + offset).r;
+    float away = fetch_clamped(drawn, first + offset).a;
     range = vec2(min(range.x, away), max(range.y, away));
   }
   float nearest = nearness_of(range.x), furthest = nearness_of(range.y);
@@ -102,12 +104,12 @@ bool is_explained(sampler2D drawn, ivec2 first, float nearness, const bool is_pu
   return abs(clamp(nearness, furthest, nearest) - nearness) < nearness_margin(nearness, 0.005);
 }
 
-/* For each quad: the nearness at its centre, its slope, and its verdict. */
-vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
-                  const bool has_overlays, const bool is_pushed, const bool has_grid)
+/* The nearness at a quad's centre, its slope, and its verdict. */
+vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
+                const bool has_overlays, const bool is_pushed, const bool is_plain, const bool has_grid)
 {
   ivec2 first = 2 * (ivec2(pixel) + origin / 2);
-  vec4 n = 1.0 - quad_texels(depth, first), ours = quad_drawn(drawn, first - origin);
+  vec4 n = quad_seen(depth, first), ours = quad_drawn(drawn, first - origin);
   float nearest = quad_nearest(n);
   vec2 alphas = vec2(1.0, 0.0);          /* the overlays' least and most */
   bool is_sky = quad_furthest(n) <= 0.0; /* but for overlays */
@@ -117,7 +119,7 @@ vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D dra
     alphas = vec2(min(alphas.x, alpha), max(alphas.y, alpha));
     is_sky = is_sky && (n[i] <= 0.0 || alpha > 0.0 || (has_grid && is_on_floor(at - origin, n[i])));
   }
-  if (nearest <= 0.0 || (is_sky && is_pushed)) {
+  if (nearest <= 0.0 || (is_sky && (is_pushed || is_plain))) {
     if (quad_nearest(ours) <= 0.0) {
       return vec4(0.0, 0.0, 0.0, QUAD_AGREED);
     }
@@ -136,10 +138,22 @@ vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D dra
                   is_agreed  ? QUAD_AGREED :
                   is_covered ? QUAD_TINTED :
                                QUAD_SOUND;
-  if (verdict != QUAD_SPOILED && verdict != QUAD_AGREED && is_explained(drawn, first - origin, center, is_pushed)) {
-    verdict = QUAD_SPOILED;
+  /* Only a push moves a surface into a quad in which we drew nothing. */
+  if (verdict != QUAD_SPOILED && verdict != QUAD_AGREED && (is_pushed || quad_nearest(ours) > 0.0)) {
+    verdict = is_explained(drawn, first - origin, center, is_pushed) ? QUAD_SPOILED : verdict;
   }
   return vec4(center, slope, verdict);
+}
+
+vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
+                  const bool has_overlays, const bool is_pushed, const bool is_plain,
+                  const bool has_grid, vec4 undrawn)
+{
+  vec4 plane = vec4(0.0, 0.0, 0.0, QUAD_AGREED);
+  if (!is_plain || !is_all_drawn(2 * ivec2(pixel), undrawn)) {
+    plane = quad_plane(pixel, depth, overlays, drawn, origin, has_overlays, is_pushed, is_plain, has_grid);
+  }
+  return plane;
 }
 
 /* The verdicts that depend on the neighbours. */
@@ -229,15 +243,13 @@ Repair repair_from_pushed(Repair repair, vec4 n)
 }
 
 /* Distance along the view axis. */
-float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,
-                     sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
-                     const bool has_overlays, const bool is_pushed, const bool has_grid,
-                     vec4 undrawn)
+float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, sampler2D planes,
+               sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
+               const bool has_overlays, const bool is_pushed, const bool has_grid, vec4 undrawn)
 {
   bool is_complete = is_all_drawn(ivec2(pixel), undrawn);
   ivec2 at = ivec2(pixel) + origin, first = at / 2 * 2;
   vec4 plane = texelFetch(planes, at / 2 - origin / 2, 0);
-  float ours = texelFetch(drawn, ivec2(pixel), 0).r;
   if (plane.w == QUAD_AGREED || (is_complete && plane.w != QUAD_SOUND && plane.w != QUAD_CONTESTED)) {
     return ours;
   }
@@ -246,7 +258,7 @@ float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D 
     return plane.x > 0.0 ? distance_of(seen + (is_pushed ? push_of(plane.yz) : 0.0)) : FAR;
   }
 
-  vec4 n = 1.0 - quad_texels(depth, first);
+  vec4 n = quad_seen(depth, first);
   bool is_quad_covered = false, is_near_grid = false;
   for (int i = 0; has_overlays && i < 4; i++) {
     is_quad_covered = is_quad_covered || fetch_clamped(overlays, first + quad_corner(i)).a > 0.0;
@@ -297,4 +309,17 @@ float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D 
   bool is_unsettled = repair.cost >= 1e30 || (may_be_own && repair.cost > 0.3);
   float nearness = is_unsettled ? repair.own : repair.nearness;
   return is_same_surface(nearness, drawn_nearness) ? ours : distance_of(nearness);
+}
+
+float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,
+                     sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
+                     const bool has_overlays, const bool is_pushed, const bool is_plain,
+                     const bool has_grid, vec4 undrawn)
+{
+  float ours = texelFetch(drawn, ivec2(pixel), 0).a, away = ours;
+  if (!is_plain || !is_all_drawn(ivec2(pixel), undrawn)) {
+    away = repaired(pixel, ours, depth, overlays, planes, color, drawn, origin, color_origin,
+                    has_overlays, is_pushed, has_grid, undrawn);
+  }
+  return is_plain ? min(away, ours) : away;
 }

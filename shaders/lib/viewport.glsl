@@ -74,12 +74,20 @@ vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D 
   vec4 front = texelFetch(overlays, ivec2(pixel + overlays_shift), 0);
   vec3 shown = viewport_to_overlay(
       viewport_display(color.rgb, transform, table, view, to_display, signal, is_emulated, to_screen));
-  if (pattern != BACKDROP_NONE) {
-    float solid = clamp(texelFetch(scene, ivec2(pixel + scene_shift), 0).a, 0.0, 1.0);
-    shown += viewport_backdrop(pixel + origin, false, pattern, first, second, measures) * (solid - color.a);
-  }
   vec3 lines = is_encoded ? srgb_to_linear(front.rgb) : front.rgb;
-  return vec4(lines + shown * (1.0 - front.a), 1.0);
+  float clear = 1.0 - front.a;
+  if (pattern != BACKDROP_NONE) {
+    vec3 backdrop = viewport_backdrop(pixel + origin, false, pattern, first, second, measures);
+    float behind = clamp(1.0 - texelFetch(scene, ivec2(pixel + scene_shift), 0).a, 0.0, 1.0);
+    if (pattern == BACKDROP_LINEAR || pattern == BACKDROP_RADIAL) {
+      lines -= backdrop * (behind * clear); /* which leaves its dither */
+    }
+    else { /* Between lines take a little more: half a stored step of it is several near black. */
+      lines = max(lines - backdrop * (behind * (clear < 1.0 ? clear : 1.05)), 0.0);
+    }
+    shown += backdrop * (1.0 - color.a);
+  }
+  return vec4(lines + shown * clear, 1.0);
 }
 
 /* Display values at a grid of points, for the histogram. */

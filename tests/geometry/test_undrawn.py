@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import pytest
 from bpy_extras.object_utils import world_to_camera_view
+from mathutils import Vector
 
 from bl_ext.user_default.postfx.geometry import undrawn
 from bl_ext.user_default.postfx.stack.camera import scene_camera
@@ -34,11 +35,23 @@ def test_it_holds_an_object_as_its_modifiers_leave_it(cube):
     assert extent(scene, ["Cube"]) == undrawn.NOWHERE
 
 
-@pytest.mark.parametrize("case", ["around the eye", "instances", "displaced", "sculpted", "hair"])
+def test_a_box_is_cut_off_behind_the_eye(cube):
+    scene, (x, y, width, height) = bpy.context.scene, RECT
+    scene.camera.location, scene.camera.rotation_euler = (0, 0, 2), (np.pi / 2, 0, 0)
+    cube.scale = (30, 30, 0.5)  # a ground
+    left, bottom, right, top = extent(scene)
+    far_edge = world_to_camera_view(scene, scene.camera, Vector((0, 30, 0.5))).y
+    assert left < x and bottom < y and right > x + width
+    assert top == pytest.approx(y + far_edge * height + 16, abs=0.1)
+    cube.scale.z = 30
+    assert extent(scene)[3] > y + height
+    cube.location.y = -31
+    assert extent(scene) == undrawn.NOWHERE
+
+
+@pytest.mark.parametrize("case", ["instances", "displaced", "sculpted", "hair"])
 def test_what_no_box_outlines_may_be_anywhere(cube, case):
-    if case == "around the eye":
-        cube.scale = (20, 20, 20)
-    elif case == "instances":
+    if case == "instances":
         bpy.ops.mesh.primitive_cube_add()
         bpy.context.object.parent, cube.instance_type = cube, "VERTS"
     elif case == "displaced":

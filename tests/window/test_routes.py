@@ -16,7 +16,7 @@ import pytest
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.cli import doctor
 from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.viewport import report, routes
+from bl_ext.user_default.postfx.viewport import direct, report, routes
 from bl_ext.user_default.postfx.viewport.routes import Route
 from support import window
 from support.pictures import effect, preset, to_linear, to_srgb
@@ -83,6 +83,38 @@ def test_the_grab_gives_the_same_depth_and_overlays(small_scene):
         "Grabbed through the CPU",
         "turned off in the preferences",
     )
+
+
+@pytest.mark.parametrize("is_direct", [True, False])
+def test_light_past_a_half_float_stays_the_brightest(small_scene, is_direct):
+    window.preferences().use_direct_route = is_direct
+    look_through_camera(small_scene, "cycles")
+    card(small_scene, "Sun", 0, 0, 5, 1, (1, 1, 1), strength=1e9)
+    yield from window.until(lambda: window.center().min() == 255)
+    darker = effect("exposure", stops=-8)
+    api.load_preset(small_scene, preset(effect("gaussian_blur"), darker, darker))
+    yield from rest("cycles")
+    assert window.center().min() > 100 and window.center().max() < 255
+
+
+def test_black_is_black_over_any_backdrop(small_scene):
+    window.empty_overlays()
+    space().shading.background_type = "VIEWPORT"
+    api.load_preset(small_scene, preset(effect("exposure", stops=-20)))
+    for grey in (0.004, 0.05, 0.21, 0.7):
+        space().shading.background_color = (grey, 1.1 * grey, 1.2 * grey)
+        yield from settle(0.1)
+        assert shown()[20:60, 20:200].max() == 0
+
+
+def test_preferences_that_are_reverted_end_the_direct_route(small_scene, monkeypatch):
+    api.load_preset(small_scene, preset(effect("exposure", stops=1)))
+    yield from settle()
+    assert state().painter.route is Route.DIRECT
+    monkeypatch.setattr(direct, "free", lambda: None)  # as no update callback runs
+    window.preferences().use_direct_route = False
+    yield from settle()
+    assert state().painter.route is Route.GRAB
 
 
 def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_scene, monkeypatch):

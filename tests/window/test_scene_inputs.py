@@ -28,7 +28,7 @@ def grown(marks, by):
     return np.any([np.roll(marks, (y, x), (0, 1)) for y in shifts for x in shifts], axis=0)
 
 
-@pytest.mark.parametrize("mode", ["solid", "eevee"])
+@pytest.mark.parametrize("mode", ["solid", "eevee", "cycles"])
 @pytest.mark.parametrize("weight", ["light", "heavy and moving", "heavy all over"])
 def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight):
     scene, is_drawn = small_scene, weight == "light"
@@ -75,6 +75,34 @@ def test_a_heavy_scene_is_not_drawn_again_until_the_view_rests(small_scene, monk
     monkeypatch.setattr(clock, "REST_SECONDS", 0.5)
     yield from settle(force=False)
     assert most_triangles() == 80_000
+
+
+def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_us(
+    small_scene, monkeypatch
+):
+    scene = small_scene
+    look_through_camera(scene, "cycles")
+    window.empty_overlays()
+    card(scene, "Card", -0.6, 0, 4, 0.7, (0.2, 0.2, 0.2))
+    shapes.hair(scene, 0, 0, 3, (0.2, 0.2, 0.2))
+    yield from settle(0.1)
+    yield from window.until(lambda: np.ptp(window.camera_frame()[9:-9, 9:-9]) > 60)
+    api.load_preset(scene, preset(effect("exposure", stops=1)))
+    space().shading.postfx.view = "depth"
+
+    def depth(is_moving):
+        monkeypatch.setattr(clock, "REST_SECONDS", math.inf if is_moving else 0.1)
+        yield from rest("cycles")
+        return window.camera_frame(), state().painter.inputs.wants_rest
+
+    monkeypatch.setattr(budget, "CORNERS", 0)
+    for has_leaf in (False, True):
+        if has_leaf:  # the overlays draw it without its hole
+            shapes.cut_out(scene, "Leaf", 0, 0, 2, (0.2, 0.2, 0.2))
+        (moving, is_from_buffer), (resting, _) = (yield from depth(True)), (yield from depth(False))
+        assert is_from_buffer is not has_leaf
+        assert len(np.unique(resting[9:-9, 9:-9] // 8)) > 2
+        assert (np.abs(moving - resting).max(axis=2) > 2).mean() < 0.002
 
 
 def test_without_overlays_eevee_still_tells_of_its_cut_outs_and_no_file_shows_it(

@@ -1,0 +1,65 @@
+"""While a heavy scene moves under Cycles, the overlays' depth serves only where it is right."""
+
+import bpy
+import pytest
+
+from bl_ext.user_default.postfx.geometry import budget
+from bl_ext.user_default.postfx.geometry.collect import ShapeCache
+from bl_ext.user_default.postfx.geometry.plain_meshes import to_draw_beside
+from support import scenes, shapes
+
+GREY = (0.5, 0.5, 0.5)
+
+
+@pytest.fixture
+def card(scene, monkeypatch):
+    """In a scene in which nothing is cheap."""
+    monkeypatch.setattr(budget, "CORNERS", 0)
+    scenes.stage(scene)
+    scenes.card(scene, "Wall", 0, 0, 9, 9, GREY)
+    return scenes.card(scene, "Card", 0, 0, 3, 1, GREY)
+
+
+def drawn():
+    return to_draw_beside(bpy.context.evaluated_depsgraph_get(), ShapeCache())
+
+
+def scatter(scene, made):
+    holder = scenes.card(scene, "Holder", 0, 0, 5, 1, GREY)
+    made.parent, holder.instance_type = holder, "VERTS"
+
+
+def test_solid_meshes_and_their_instances_are_left_to_the_buffer(scene, card, monkeypatch):
+    scatter(scene, card)
+    assert drawn() == set()
+    monkeypatch.setattr(budget, "CORNERS", 100_000)
+    assert drawn() is None
+
+
+def test_what_the_buffer_lacks_is_drawn(scene, card):
+    hair = shapes.hair(scene, 0, 0, 4, GREY)
+    card.display_type, scene.objects["Wall"].show_in_front = "WIRE", True
+    assert drawn() == {"Card", "Wall", hair.name}
+    card.visible_camera = False  # as a Boolean's cutter is
+    assert "Card" not in drawn()
+
+
+@pytest.mark.parametrize("case", ["cut-out", "unseen", "indirect", "volume", "scattered hair"])
+def test_all_is_drawn_if_the_buffer_would_mislead(scene, card, case):
+    if case == "cut-out":
+        shapes.cut_out(scene, "Leaf", 0, 0, 2, GREY)
+    elif case == "unseen":
+        card.visible_camera = False
+    elif case == "indirect":
+        scene.collection.objects.unlink(card)
+        scene.collection.children.link(bpy.data.collections.new("Bounce"))
+        bpy.data.collections["Bounce"].objects.link(card)
+        bpy.context.view_layer.layer_collection.children["Bounce"].indirect_only = True
+    elif case == "volume":
+        tree = card.active_material.node_tree
+        output = tree.get_output_node("ALL")
+        tree.links.remove(output.inputs["Surface"].links[0])
+        tree.links.new(tree.nodes.new("ShaderNodeVolumeScatter").outputs[0], output.inputs[1])
+    else:
+        scatter(scene, shapes.hair(scene, 0, 0, 4, GREY))
+    assert drawn() is None

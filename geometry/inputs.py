@@ -34,10 +34,9 @@ class Moment:
     shapes: ShapeCache
     revision: Hashable  # differs after any change to what is seen
     number: int
-    is_eevee: bool
+    depth_kind: Kind  # of the view's buffer, if it is of any use
     is_cut: bool = False  # nothing has moved here from an earlier frame
     is_at_rest: bool = True  # there is time to draw a heavy scene
-    has_plain_meshes: bool = False  # the buffer has no depth of the engine's, but the overlays'
 
     @property
     def pace(self) -> str:
@@ -73,11 +72,12 @@ class ViewInputs:
         buffer: Callable[[], DepthBuffer] | None,
         is_held: bool = False,
     ) -> dict[Hashable, GPUTexture]:
-        """`buffer` if the engine has one. `is_held`: its depth from last time is the better one."""
-        is_silent = bool(buffer) and moment.is_eevee and not moment.space.overlay.show_overlays
+        """`buffer` if it is of any use. `is_held`: its depth from last time is the better one."""
+        is_eevee = moment.depth_kind is Kind.PUSHED
+        is_silent = bool(buffer) and is_eevee and not moment.space.overlay.show_overlays
         is_silent = is_silent and not eevee_depth.is_kept(moment.depsgraph)
         buffer = None if is_silent else buffer
-        if moment.has_plain_meshes and not self._can_use_plain_meshes(needs, moment):
+        if moment.depth_kind is Kind.PLAIN and not self._can_use_plain_meshes(needs, moment):
             buffer = None
         drawn_needs = needs - {Input.VELOCITY} - ({Input.DEPTH} if buffer else set())
         if drawn_needs or Input.VELOCITY in needs:
@@ -152,11 +152,11 @@ class ViewInputs:
         """The objects that guide the buffer; None for all."""
 
         def choose() -> frozenset[str] | None:
-            if moment.has_plain_meshes:
+            if moment.depth_kind is Kind.PLAIN:
                 return to_draw_beside(moment.depsgraph, moment.shapes)
             return affordable(moment.depsgraph, moment.is_at_rest)
 
-        key = (moment.revision, moment.has_plain_meshes)
+        key = (moment.revision, moment.depth_kind)
         return self._keep(f"budget {moment.pace}", key, choose)
 
     def _from_buffer(
@@ -165,19 +165,19 @@ class ViewInputs:
         """Guided by the shapes that we can draw exactly, or by the cheap ones among them."""
         depsgraph, space, unseen = moment.depsgraph, moment.space, unseen_members(needs)
         camera, size, rect = framing.camera, framing.box[2:], framing.rect
-        only, is_partial = self._to_draw(moment), moment.has_plain_meshes
+        only, kind = self._to_draw(moment), moment.depth_kind
         self.wants_rest = only is not None and not moment.is_at_rest
 
         def collect() -> tuple[list[Instances], Any]:
             scene = moment.shapes.collect(depsgraph, unseen, space, only)
-            exact = [x for x in scene if is_partial or not x.shape.opacity.takes_engine]
+            exact = [x for x in scene if kind is Kind.PLAIN or not x.shape.opacity.takes_engine]
             if len(exact) < len(scene):
                 return exact, None
             if only is None:
                 return exact, undrawn.NO_CORNERS
             return exact, undrawn.corners_of(depsgraph, only)
 
-        key = (moment.revision, unseen, is_partial)
+        key = (moment.revision, unseen, kind)
         scene, corners = self._keep("all" if only is None else moment.pace, key, collect)
         drawn = self._keep(
             "guide",
@@ -186,7 +186,6 @@ class ViewInputs:
         )
         facts = frame_facts(camera, rect, size)
         extent = undrawn.extent_of(corners, camera, rect)
-        kind = Kind.PLAIN if is_partial else Kind.PUSHED if moment.is_eevee else Kind.EXACT
         return self._engine_depth.of(buffer, kind, framing.box, facts, drawn, extent)
 
     def _keep(self, name: str, key: object, make: Callable[[], _Kept]) -> _Kept:

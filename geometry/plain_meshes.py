@@ -37,10 +37,10 @@ def to_draw_beside(depsgraph: Depsgraph, shapes: ShapeCache) -> frozenset[str] |
         if (
             is_there
             and instance.show_self
-            and not (is_seen and _is_whole(shown, depsgraph, shapes))
+            and not (is_seen and _is_opaque(shown, depsgraph, shapes))
         ):
             return None
-        if is_seen and (not is_there or shown.type in _STRANDS or particle_hair_points(shown)):
+        if is_seen and not (is_there and _is_all_there(shown)):
             if instance.is_instance:  # which can't be drawn apart
                 return None
             lacking.add(shown.name_full)
@@ -52,7 +52,12 @@ def _is_there(shown: Any, owner: Any) -> bool:
     return not any(x.display_type in NOT_SOLID or x.show_in_front for x in (shown, owner))
 
 
-def _is_whole(shown: Any, depsgraph: Depsgraph, shapes: ShapeCache) -> bool:
+def _is_all_there(shown: Any) -> bool:
+    """Outside Object Mode the overlays leave out hidden faces, which Cycles shows."""
+    return shown.type == "MESH" and shown.mode == "OBJECT" and not particle_hair_points(shown)
+
+
+def _is_opaque(shown: Any, depsgraph: Depsgraph, shapes: ShapeCache) -> bool:
     override = depsgraph.view_layer.material_override
     materials = [override] if override else [slot.material for slot in shown.material_slots]
     opacities = map(shapes.opacity, materials) if shown.type == "MESH" else ()

@@ -48,6 +48,7 @@ class Stage:
             param.name: []
             for param in self.layer.effect.params
             if isinstance(param, Number | Color) and param.name not in self.seen
+            if not param.name.endswith(("_size", "_texel"))  # a shader may get an image's instead
         }
         for (*_, given), call in self.tape:
             for place, argument in enumerate(call.function.arguments):

@@ -38,6 +38,8 @@ def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
         if (was.effect, was.uid, len(before)) != (layer.effect, layer.uid, len(layer.values)):
             return False
         edited = {x for x, value in layer.values.items() if x not in before or before[x] != value}
+        if any(isinstance(x.get(name), Image) for name in edited for x in (before, layer.values)):
+            return False
         if has_same_facts and _rebind(stage, layer, edited, recording.scale, changed):
             continue
         fx = _Again(replace(recording, derived=plan.derived), stage, layer, edited, changed)
@@ -81,8 +83,7 @@ class _Again(Passes):
     ) -> None:
         super().__init__(recording, layer.author, stage.inked[0])
         self._earlier, self._edited, self._changed = stage.tape, edited, changed
-        # A function may be bound to the size of an image that it does not take.
-        self._has_strayed = any(isinstance(layer.values[name], Image) for name in edited)
+        self._has_strayed = False
 
     @property
     def has_kept_to_tape(self) -> bool:

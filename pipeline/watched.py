@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ..host.errors import PostFXError
 from .params import Values
 
 
@@ -28,6 +29,9 @@ class WatchedValues(Values):
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name] if name in self else default  # noqa: SIM401
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        raise PostFXError(f"An effect can't change its setting {name!r}; give the value to `draw`")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Values, (dict(self),)

@@ -35,7 +35,14 @@ from ..stack.camera import frame_size
 from ..stack.panes import panes
 from ..stack.snapshot import snapshot
 from ..stack.view_transform import ViewSettings
-from ..viewport.view import engine_of, free_camera, gives_depth, looked_through, view_settings
+from ..viewport.view import (
+    depth_kind,
+    engine_of,
+    free_camera,
+    gives_depth,
+    looked_through,
+    view_settings,
+)
 
 
 class Drawn(NamedTuple):
@@ -146,8 +153,8 @@ class PlayblastCapture:
 
     def _moment(self) -> Moment:
         scene, space = self._scene, self._space
-        depsgraph, is_eevee = scene_depsgraph(scene), engine_of(space.shading, scene) == "EEVEE"
-        return Moment(depsgraph, space, ShapeCache(), object(), scene.frame_current, is_eevee)
+        depsgraph, kind = scene_depsgraph(scene), depth_kind(space.shading, scene)
+        return Moment(depsgraph, space, ShapeCache(), object(), scene.frame_current, kind)
 
     def _draw_scene(self, camera: Camera) -> Buffer:
         scene = self._scene

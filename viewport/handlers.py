@@ -127,17 +127,19 @@ def keep_up() -> None:
         state = regions.get(region.as_pointer())
         if state is None or _is_locked():
             continue
-        if state.awaits_table and isinstance(state.request, Request):
+        request = _request(window.scene, area.spaces.active, region.data, state)
+        # The fresh one: a table is baked in the working space of now, and kept under its name.
+        if state.awaits_table and isinstance(request, Request):
             state.awaits_table = False
             with _reporting(state):
-                view_transform(state.request.colors)
+                view_transform(request.colors)
                 region.tag_redraw()
         if state.painter and state.painter.inputs.wants_eevees_depth:
             eevee_depth.ask(window.scene)
         has_lost_route = state.redraw and state.redraw.route is Route.DIRECT and direct.obstacle()
         if has_lost_route or (state.painter and (state.painter.wants_redraw() or is_sculpted)):
             region.tag_redraw()
-        if _request(window.scene, area.spaces.active, region.data, state) != state.request:
+        if request != state.request:
             region.tag_redraw()
         _report(window, area, state)
         _look_for_unseen(area, state)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from bpy.types import Context
 from gpu.types import GPUTexture
 
-from ..geometry.engine_depth import DepthBuffer
+from ..geometry.engine_depth import DepthBuffer, Kind
 from ..geometry.inputs import Framing, Moment, ViewInputs
 from ..geometry.style import style_of
 from ..host.versions import GRID_WRITES_DEPTH
@@ -32,7 +32,7 @@ from .routes import Route, Router
 from .scene_state import SceneState
 from .sources import Buffers, Sources, Tap
 from .unseen import Unseen
-from .view import View, engine_of, gives_depth, shows_plain_meshes
+from .view import View, depth_kind, engine_of, gives_depth
 
 _STANDARD = ViewSettings()
 _TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grease_pencil")
@@ -204,22 +204,22 @@ class Painter:
         visible = self._visible_objects(context, state)
         style = (shading.type, style_of(scene, space))
         revision = (state.revision, depsgraph.as_pointer(), visible, style)
-        has_plain_meshes = shows_plain_meshes(space, scene) and not (
-            sources.are_copies or view.camera.panorama
-        )
+        kind = depth_kind(shading, scene)
+        # Over Cycles, only the overlays draw depth. A grab of that could cost more than it saves.
+        is_plain = kind is Kind.PLAIN and overlay.show_overlays and not sources.are_copies
+        has_depth = gives_depth(shading, scene) or (is_plain and not view.camera.panorama)
         moment = Moment(
             depsgraph,
             space,
             state.shapes,
             revision,
             scene.frame_current,
-            is_eevee=engine_of(shading, scene) == "EEVEE",
+            kind,
             is_cut=redraw.cut,
             is_at_rest=redraw.is_at_rest,
-            has_plain_meshes=has_plain_meshes,
         )
         framing = Framing(redraw.camera, view.box, view.rect)
-        source = buffer if has_plain_meshes or gives_depth(shading, scene) else None
+        source = buffer if has_depth else None
         return self.inputs.get(redraw.request.needs, moment, framing, source, is_held)
 
     def _visible_objects(self, context: Context, state: SceneState) -> int:

@@ -10,6 +10,7 @@ import bpy
 from bpy.types import Object, Region, RegionView3D, Scene, SpaceView3D, View3DShading
 from mathutils import Matrix, Vector
 
+from ..geometry.engine_depth import Kind
 from ..pipeline import Lens, Size
 from ..pipeline.frame import Box, Camera, Rect
 from ..stack.camera import aperture_of, eye_camera, frame_size, scene_camera
@@ -97,10 +98,11 @@ def gives_depth(shading: View3DShading, scene: Scene) -> bool:
     return engine == "WORKBENCH" or (engine == "EEVEE" and not is_coarse)
 
 
-def shows_plain_meshes(space: SpaceView3D, scene: Scene) -> bool:
-    """In its depth buffer: over Cycles, the overlays draw them to hide their lines behind."""
-    is_cycles = space.shading.type == "RENDERED" and scene.render.engine == "CYCLES"
-    return is_cycles and space.overlay.show_overlays
+def depth_kind(shading: View3DShading, scene: Scene) -> Kind:
+    engine = engine_of(shading, scene)
+    if engine == "EXTERNAL" and scene.render.engine == "CYCLES":
+        return Kind.PLAIN
+    return Kind.PUSHED if engine == "EEVEE" else Kind.EXACT
 
 
 def shows_world(shading: View3DShading) -> bool:

@@ -11,7 +11,7 @@ from ...pipeline import Float
 
 
 class Tracked(Float):
-    """A real number. With keyframes, its value is a `Keyed`."""
+    """A real number. With keys in the active action it is a `Keyed`; not with drivers or NLA."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ Terms = tuple[tuple[float, Course], ...]
 
 
 class Keyed(float):
-    """The value at this frame, of a weighted sum of curves."""
+    """The value at this frame, of a weighted sum of curves. It equals no plain number."""
 
     terms: Terms
 
@@ -54,6 +54,8 @@ class Keyed(float):
 
     def __mul__(self, factor: float) -> Keyed:
         """A size keeps its keys on the way to real pixels."""
+        if not isinstance(factor, int | float):
+            return NotImplemented
         return Keyed(float(self) * float(factor), _weighted(self, float(factor)))
 
 

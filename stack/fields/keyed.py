@@ -3,13 +3,23 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Hashable
 from typing import Any
 
+import numpy as np
 from bpy.types import Scene
 
 from ...effects.shared.keyed import Course, Keyed, Tracked
 from .. import animation
 from .plain import FloatField
+
+_POINT_PARTS = (
+    *((name, np.float32, 2) for name in ("co", "handle_left", "handle_right")),
+    *((name, np.float32, 1) for name in ("back", "amplitude", "period")),
+    *((name, np.int32, 1) for name in ("interpolation", "easing")),
+)
+_KEPT_COURSES = 64
+_courses: dict[Hashable, Course] = {}  # a viewport asks at each redraw, and a shot may be long
 
 
 def with_keys(value: float, owner: Any, attribute: str, param: Tracked) -> float:
@@ -23,9 +33,28 @@ def with_keys(value: float, owner: Any, attribute: str, param: Tracked) -> float
     first, last = start, end
     if is_scene and (curve.modifiers or curve.extrapolation != "CONSTANT"):
         first, last = min(start, 0, block.frame_current), max(end, 0, block.frame_current)
-    values = tuple(min(max(curve.evaluate(x * pace), low), high) for x in range(first, last + 1))
-    course = Course(first, values, peak=max(values[start - first : end - first + 1]))
-    return Keyed(value, ((1.0, course),))
+
+    def sampled() -> Course:
+        values = [min(max(curve.evaluate(x * pace), low), high) for x in range(first, last + 1)]
+        return Course(first, tuple(values), peak=max(values[start - first : end - first + 1]))
+
+    if curve.modifiers:
+        return Keyed(value, ((1.0, sampled()),))
+    if (key := (_shape_of(curve), first, last, pace, param.limits)) not in _courses:
+        if len(_courses) >= _KEPT_COURSES:
+            _courses.clear()
+        _courses[key] = sampled()
+    return Keyed(value, ((1.0, _courses[key]),))
+
+
+def _shape_of(curve: Any) -> Hashable:
+    """All that decides its values, but for modifiers."""
+    points, parts = curve.keyframe_points or curve.sampled_points, [curve.extrapolation]
+    for name, kind, width in _POINT_PARTS if curve.keyframe_points else _POINT_PARTS[:1]:
+        numbers = np.empty(width * len(points), dtype=kind)
+        points.foreach_get(name, numbers)
+        parts.append(numbers.tobytes())
+    return tuple(parts)
 
 
 class TrackedField(FloatField):

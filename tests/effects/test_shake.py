@@ -154,8 +154,17 @@ def test_a_viewport_sees_an_earlier_key_move(scene, shake):
     scene.frame_set(20)
     before = snapshot(scene, is_final=False)
     assert snapshot(scene, is_final=False) == before
-    curve.keyframe_points[0].co.y = 2
-    assert snapshot(scene, is_final=False) != before
+    point = curve.keyframe_points[0]
+    for name, value in (
+        ("co", (0, 2)),
+        ("interpolation", "BEZIER"),
+        ("handle_right", (1, 9)),
+        ("interpolation", "BACK"),
+        ("easing", "EASE_IN"),
+        ("back", 4),
+    ):
+        setattr(point, name, value)
+        assert before != (before := snapshot(scene, is_final=False)), name
     assert api.dump_preset(scene)["effects"][0]["params"]["frequency"] == 3
 
 

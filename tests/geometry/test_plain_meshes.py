@@ -44,6 +44,15 @@ def test_what_the_buffer_lacks_is_drawn(scene, card):
     assert "Card" not in drawn()
 
 
+@pytest.mark.parametrize("mode", ["EDIT", "SCULPT", "WEIGHT_PAINT"])
+def test_a_mesh_that_may_have_hidden_faces_is_drawn(card, mode):
+    bpy.context.view_layer.objects.active = card
+    bpy.ops.object.mode_set(mode=mode)
+    found = drawn()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert found == {"Card"}
+
+
 @pytest.mark.parametrize("case", ["cut-out", "unseen", "indirect", "volume", "scattered hair"])
 def test_all_is_drawn_if_the_buffer_would_mislead(scene, card, case):
     if case == "cut-out":

@@ -12,6 +12,7 @@ from mathutils import Matrix
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline import Bool, Choice, Color, Float, Int, Values, Vector
 from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.glsl import Source
 from bl_ext.user_default.postfx.pipeline.inspect import Inspection
 from bl_ext.user_default.postfx.pipeline.params import Mask
 from bl_ext.user_default.postfx.pipeline.runner import Pipeline
@@ -171,6 +172,23 @@ def test_a_slider_that_changes_the_calls_takes_a_new_plan(pipeline, change, stop
     stack, frame = with_run(run), replace(frame_of(48, 36), precise=False)
     pipeline.run(with_values(stack, 0, stops=stops[0]), frame)
     assert assert_as_new(pipeline, with_values(stack, 0, stops=stops[1]), frame) == 1
+
+
+def test_a_setting_named_like_the_size_of_an_image_stays_unused(pipeline):
+    shader = Source(
+        "own", "vec4 own(sampler2D source, vec2 source_size) { return source_size.xyxy; }"
+    )
+    own = replace(
+        EFFECTS["exposure"],
+        params=(Vector("source_size", (1.0, 1.0), ""),),
+        shader=shader,
+        neutral=None,
+        run=lambda fx, image, p: fx.draw("own", source=image),
+    )
+    stack = edited(with_run(None), 0, effect=own, values=Values(source_size=(1.0, 1.0)))
+    frame = frame_of(48, 36)
+    pipeline.run(stack, frame)
+    assert_as_new(pipeline, with_values(stack, 0, source_size=(2.0, 2.0)), frame)
 
 
 def test_judging_views_follow_too(pipeline):

@@ -33,6 +33,25 @@ def test_a_wide_display_keeps_its_colours_and_wide_pixels_stay_round(small_scene
         assert np.abs(shown[y, x] - plain[y, x]).max() <= 2, display
 
 
+def test_a_new_working_space_gets_its_own_view_transform(small_scene):
+    scene, is_wide = small_scene, bpy.app.version >= (5, 0)  # Blender 4 has only Rec. 709
+    window.look_through_camera(scene, "cycles")
+    card(scene, "Card", 0, 0, 5, 9, (0.7, 0.15, 0.05))
+    yield from shown_with(scene, effect("lut"), effect("exposure", stops=1e-3))
+    scene.view_settings.view_transform, scene.view_settings.look = "Filmic", "Low Contrast"
+    for name in ("ACEScg", "Linear Rec.709") if is_wide else ("",):
+        if name:
+            bpy.ops.wm.set_working_color_space(working_space=name, convert_colors=False)
+        window.redraw_now()  # before any poll
+        pictures = []
+        for is_on in (False, True):
+            yield from window.until(lambda: not window.state().awaits_table)
+            space().shading.postfx.enabled = is_on
+            yield from window.rest("cycles")
+            pictures.append(window.center())
+        assert pictures[0].max() > 100 and np.abs(pictures[1] - pictures[0]).max() <= 3, name
+
+
 def test_a_panorama_under_cycles_is_its_final_frame(small_scene, tmp_path):
     scene = scenes.stage(small_scene, (200, 100))
     scene.camera.data.type, scene.camera.data.panorama_type = "PANO", "EQUIRECTANGULAR"

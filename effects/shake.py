@@ -82,7 +82,8 @@ EFFECT = Effect(
             limits=(0, 0.7854), soft=(0, 0.1), unit=Unit.ANGLE,
         ),
         Tracked(
-            "frequency", 1.5, "Swings in a second. To change the pace, use keyframes, not a driver",
+            "frequency", 1.5,
+            "Swings in a second. Change it by keyframes: a driver, NLA or a volume makes it race",
             limits=(0, 120), soft=(0.1, 15),
         ),
         Float(

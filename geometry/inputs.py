@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from bpy.types import Depsgraph, SpaceView3D
 from gpu.types import GPUTexture
 
+from ..host.versions import GRID_WRITES_DEPTH
 from ..pipeline import Input
 from ..pipeline.frame import Box, Camera, Rect, frame_facts
 from ..pipeline.params import Selection
@@ -151,12 +152,19 @@ class ViewInputs:
     def _to_draw(self, moment: Moment) -> frozenset[str] | None:
         """The objects that guide the buffer; None for all."""
 
+        depsgraph, overlay = moment.depsgraph, moment.space.overlay
+        has_grid = GRID_WRITES_DEPTH and overlay.show_overlays and overlay.show_floor
+
         def choose() -> frozenset[str] | None:
             if moment.depth_kind is Kind.PLAIN:
-                return to_draw_beside(moment.depsgraph, moment.shapes)
-            return affordable(moment.depsgraph, moment.is_at_rest)
+                return to_draw_beside(depsgraph, moment.shapes, has_grid)
+            # Drawing a ground costs what it costs the engine; reading it again would cost more.
+            spared = moment.shapes.owners() if has_grid and not moment.is_at_rest else ()
+            return affordable(depsgraph, moment.is_at_rest, spared)
 
-        key = (moment.revision, moment.depth_kind)
+        if moment.is_at_rest:  # which may read a ground, for the next move
+            self._kept.pop("budget in motion", None)
+        key = (moment.revision, moment.depth_kind, has_grid)
         return self._keep(f"budget {moment.pace}", key, choose)
 
     def _from_buffer(
@@ -177,7 +185,7 @@ class ViewInputs:
                 return exact, undrawn.NO_CORNERS
             return exact, undrawn.corners_of(depsgraph, only)
 
-        key = (moment.revision, unseen, kind)
+        key = (moment.revision, unseen, kind, only)
         scene, corners = self._keep("all" if only is None else moment.pace, key, collect)
         drawn = self._keep(
             "guide",

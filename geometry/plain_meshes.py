@@ -6,18 +6,20 @@ from typing import Any
 
 from bpy.types import Depsgraph
 
-from .budget import affordable
+from .budget import affordable, is_ground
 from .collect import NOT_SOLID, ShapeCache, is_traced_by_camera
 from .strands import particle_hair_points
 
 _STRANDS = ("CURVES", "POINTCLOUD", "GREASEPENCIL")
 
 
-def to_draw_beside(depsgraph: Depsgraph, shapes: ShapeCache) -> frozenset[str] | None:
+def to_draw_beside(
+    depsgraph: Depsgraph, shapes: ShapeCache, has_grid: bool
+) -> frozenset[str] | None:
     """In motion: the objects that are cheap, and those that the buffer lacks.
 
     None if all must be drawn: the scene is light, or the buffer has a surface that the picture
-    has not, as a cut-out's holes are, and so hides what lies behind it.
+    has not, such as a cut-out's holes or a hidden emitter, and so hides what lies behind it.
     """
     cheap = affordable(depsgraph, is_at_rest=False)
     if cheap is None:
@@ -34,13 +36,11 @@ def to_draw_beside(depsgraph: Depsgraph, shapes: ShapeCache) -> frozenset[str] |
             continue
         judged.add(key)
         is_seen, is_there = is_traced_by_camera(shown, owner, depsgraph), _is_there(shown, owner)
-        if (
-            is_there
-            and instance.show_self
-            and not (is_seen and _is_opaque(shown, depsgraph, shapes))
-        ):
+        is_solid = is_seen and instance.show_self and _is_opaque(shown, depsgraph, shapes)
+        if is_there and not is_solid:
             return None
-        if is_seen and not (is_there and _is_all_there(shown)):
+        is_spoiled = has_grid and is_ground(shown, instance.matrix_world)
+        if is_seen and (is_spoiled or not (is_there and _is_all_there(shown))):
             if instance.is_instance:  # which can't be drawn apart
                 return None
             lacking.add(shown.name_full)

@@ -88,6 +88,12 @@ class ViewTransform:
         return list(self.scene.into(self.display.gamut).T.flat)
 
     @cached_property
+    def from_screen(self) -> list[float]:
+        """The same from the primaries of Blender's interface to the scene's."""
+        screen = Gamut() if self.display.is_emulated else self.display.gamut
+        return list(screen.into(self.scene).T.flat)
+
+    @cached_property
     def only_clips(self) -> bool:
         return self == ViewTransform()
 

@@ -11,7 +11,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from bpy.types import Preferences, Region, Scene, View3DShading
-from mathutils import Color
 
 from .view import engine_of, shows_world
 
@@ -74,4 +73,9 @@ def _to_linear(value: float) -> float:
 
 
 def _flat(linear: Any) -> Backdrop:
-    return Backdrop(Pattern.FLAT, tuple(Color(linear).from_scene_linear_to_srgb()[:]))
+    """Blender stores its numbers as they are, whatever the working space."""
+    return Backdrop(Pattern.FLAT, tuple(_to_display(min(part, 1.0)) for part in linear[:]))
+
+
+def _to_display(value: float) -> float:
+    return 1.055 * value ** (1 / 2.4) - 0.055 if value > 0.0031308 else 12.92 * value

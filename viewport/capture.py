@@ -6,6 +6,7 @@ from bpy.types import Context
 from gpu.types import GPUTexture
 
 from ..pipeline.blit import Blit
+from ..pipeline.frame import ViewTransform
 from ..pipeline.pool import Canvas
 from .backdrop import Backdrop, Pattern
 from .sources import Sources
@@ -17,7 +18,14 @@ class Capture:
         self._canvas = Canvas(precise=False)
         self._take = Blit("lib/viewport", "viewport_take")
 
-    def color(self, context: Context, view: View, sources: Sources, behind: Backdrop) -> GPUTexture:
+    def color(
+        self,
+        context: Context,
+        view: View,
+        sources: Sources,
+        behind: Backdrop,
+        colors: ViewTransform,
+    ) -> GPUTexture:
         """Solid has no world, so there the backdrop is part of the picture."""
         fill = behind if context.space_data.shading.type == "SOLID" else Backdrop(Pattern.NONE)
         raw = sources.color
@@ -28,6 +36,8 @@ class Capture:
             source=raw,
             origin=view.box[:2],
             source_shift=sources.in_color(view.box),
+            is_wide=not colors.only_clips,
+            from_screen=colors.from_screen,
             **fill.arguments(context.region, as_light=True),
         )
 

@@ -145,11 +145,11 @@ class Painter:
     ) -> None:
         scene, request, view = context.scene, redraw.request, redraw.view
         is_held = self._is_held(context, redraw, state)
-        if not is_held or self._captured is None:
-            self._captured = self._capture.color(context, view, sources, redraw.backdrop)
         if (colors := (request.colors, redraw.needs_transform)) != self._transform[0]:
             self._transform = (colors, view_transform(*colors))
         transform = self._transform[1]
+        if not is_held or self._captured is None:
+            self._captured = self._capture.color(context, view, sources, redraw.backdrop, transform)
         frame = Frame(
             self._captured,
             view.rect,
@@ -207,6 +207,7 @@ class Painter:
         kind = depth_kind(shading, scene)
         # Over Cycles, only the overlays draw depth. A grab of that could cost more than it saves.
         is_plain = kind is Kind.PLAIN and overlay.show_overlays and not sources.are_copies
+        is_plain = is_plain and not overlay.show_retopology  # it draws the cage as a solid
         has_depth = gives_depth(shading, scene) or (is_plain and not view.camera.panorama)
         moment = Moment(
             depsgraph,

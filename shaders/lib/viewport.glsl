@@ -34,14 +34,14 @@ vec3 viewport_backdrop(vec2 pixel, const bool as_light, const int pattern, vec3 
  * Broken pixels are kept for the stack to mend, as in any frame. */
 /* @unchecked */
 vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_shift, const int pattern,
-                   vec3 first, vec3 second, vec3 measures)
+                   vec3 first, vec3 second, vec3 measures, const bool is_wide, mat3 from_screen)
 {
   vec4 color = texelFetch(source, ivec2(pixel + source_shift), 0);
   if (pattern == BACKDROP_NONE) {
     return color;
   }
   vec3 behind = viewport_backdrop(pixel + origin, true, pattern, first, second, measures);
-  return vec4(color.rgb + behind * (1.0 - color.a), 1.0);
+  return vec4(color.rgb + (is_wide ? from_screen * behind : behind) * (1.0 - color.a), 1.0);
 }
 
 /* @unchecked */

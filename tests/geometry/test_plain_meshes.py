@@ -20,8 +20,8 @@ def card(scene, monkeypatch):
     return scenes.card(scene, "Card", 0, 0, 3, 1, GREY)
 
 
-def drawn():
-    return to_draw_beside(bpy.context.evaluated_depsgraph_get(), ShapeCache())
+def drawn(has_grid=False):
+    return to_draw_beside(bpy.context.evaluated_depsgraph_get(), ShapeCache(), has_grid)
 
 
 def scatter(scene, made):
@@ -44,6 +44,13 @@ def test_what_the_buffer_lacks_is_drawn(scene, card):
     assert "Card" not in drawn()
 
 
+def test_a_ground_under_the_grid_is_drawn(scene, card):
+    card.location.z = 1
+    assert drawn(has_grid=True) == {"Wall"}
+    card.location.z, scene.objects["Wall"].rotation_euler.x = 0, 1.5
+    assert drawn(has_grid=True) == {"Card"}
+
+
 @pytest.mark.parametrize("mode", ["EDIT", "SCULPT", "WEIGHT_PAINT"])
 def test_a_mesh_that_may_have_hidden_faces_is_drawn(card, mode):
     bpy.context.view_layer.objects.active = card
@@ -53,7 +60,9 @@ def test_a_mesh_that_may_have_hidden_faces_is_drawn(card, mode):
     assert found == {"Card"}
 
 
-@pytest.mark.parametrize("case", ["cut-out", "unseen", "indirect", "volume", "scattered hair"])
+@pytest.mark.parametrize(
+    "case", ["cut-out", "unseen", "indirect", "volume", "hidden emitter", "scattered hair"]
+)
 def test_all_is_drawn_if_the_buffer_would_mislead(scene, card, case):
     if case == "cut-out":
         shapes.cut_out(scene, "Leaf", 0, 0, 2, GREY)
@@ -64,6 +73,9 @@ def test_all_is_drawn_if_the_buffer_would_mislead(scene, card, case):
         scene.collection.children.link(bpy.data.collections.new("Bounce"))
         bpy.data.collections["Bounce"].objects.link(card)
         bpy.context.view_layer.layer_collection.children["Bounce"].indirect_only = True
+    elif case == "hidden emitter":
+        card.modifiers.new("Hair", "PARTICLE_SYSTEM")
+        card.show_instancer_for_viewport = False
     elif case == "volume":
         tree = card.active_material.node_tree
         output = tree.get_output_node("ALL")

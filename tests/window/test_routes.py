@@ -107,6 +107,18 @@ def test_black_is_black_over_any_backdrop(small_scene):
         assert shown()[20:60, 20:200].max() == 0
 
 
+def test_a_coloured_backdrop_keeps_its_colour_in_a_wide_working_space(small_scene):
+    if bpy.app.version >= (5, 0):  # Blender 4 has only Rec. 709
+        bpy.ops.wm.set_working_color_space(working_space="ACEScg", convert_colors=False)
+    window.empty_overlays()
+    space().shading.background_type, space().shading.background_color = "VIEWPORT", (0.9, 0.3, 0.05)
+    yield from settle(0.2)
+    plain = shown()[20:60, 20:200]
+    api.load_preset(small_scene, preset(effect("exposure", stops=1e-3)))
+    yield from settle(0.2)
+    assert state().painter and np.abs(shown()[20:60, 20:200] - plain).max() <= 1
+
+
 def test_preferences_that_are_reverted_end_the_direct_route(small_scene, monkeypatch):
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
     yield from settle()

@@ -61,6 +61,24 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     assert (expected & grown(found, 2)).sum() > 0.9 * expected.sum()
 
 
+@pytest.mark.parametrize("mode", ["solid", "cycles"])
+def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monkeypatch, mode):
+    look_through_camera(small_scene, mode, overlays=True)
+    view = space().region_3d
+    view.view_perspective, view.view_rotation = "PERSP", Euler((1.35, 0, 0.7)).to_quaternion()
+    card(small_scene, "Ground", 0, 0, 0.2, 20, (0.05, 0.05, 0.05))
+    card(small_scene, "Roof", 0, 0, -2, 1, (0.5, 0.5, 0.5))
+    api.load_preset(small_scene, preset(INK, reference_height=0))
+    monkeypatch.setattr(budget, "CORNERS", 800)
+    monkeypatch.setattr(budget, "_cost", lambda _: 801)
+    yield from settle(0.7)
+    expected = is_ink(shown())
+    monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
+    yield from rest(mode)
+    assert state().painter.inputs.wants_rest and expected.sum() > 500
+    assert (is_ink(shown()) & ~grown(expected, 2)).sum() <= 4
+
+
 def test_a_heavy_scene_is_not_drawn_again_until_the_view_rests(small_scene, monkeypatch):
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200, size=9)
     api.load_preset(small_scene, preset(effect("fog")))

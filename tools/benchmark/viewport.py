@@ -87,24 +87,24 @@ def _routes(scene: Any) -> Steps:
 def _fog(scene: Any) -> Steps:
     api.load_preset(scene, preset(effect("fog")))
     times: dict[str, list[Any]] = {}
-    for width in (0, 2, 60):
+    for width, height in ((0, 0), (2, 1.01), (60, 1.01), (60, 0)):
         if width == 2:
-            bpy.ops.mesh.primitive_grid_add(
-                x_subdivisions=707, y_subdivisions=707, size=1, location=(0, 0, 1.01)
-            )
+            bpy.ops.mesh.primitive_grid_add(x_subdivisions=707, y_subdivisions=707, size=1)
             bpy.ops.object.select_all(action="DESELECT")
         if width:
-            scene.objects["Grid"].scale = (width, width, 1)
+            grid = scene.objects["Grid"]
+            grid.scale, grid.location.z = (width, width, 1), height
         for name, mode in MODES.items():
             window.space().shading.type, scene.render.engine = window.MODES[mode]
             for is_moving in (False, True):
                 yield from window.settle(0.7)
                 cells = times.setdefault(f"{name}, {'orbiting' if is_moving else 'at rest'}", [])
                 cells += [_paint_ms(is_moving), _plan(is_moving)]
-    heavy = ("A million triangles on it", "Or all over the view")
-    heading("Fog, PostFX's own time, ms", "A cube", *heavy, "The latter")
-    for name, (light, _, small, _, wide, plan) in times.items():
-        row(name, light, *(f"{figure(x)} ({x / light - 1:+.0%})" for x in (small, wide)), plan)
+    heavy = ("A million triangles on it", "Or all over the view", "Or as its ground")
+    heading("Fog, PostFX's own time, ms", "A cube", *heavy, "The last")
+    for name, cells in times.items():
+        light, *others = cells[::2]
+        row(name, light, *(f"{figure(x)} ({x / light - 1:+.0%})" for x in others), cells[-1])
 
 
 def _redraw_ms() -> Steps:

@@ -11,8 +11,8 @@
  * to the power of 2.2, from 0 to 1: a fit within a seventh of a stored step, at a third of the cost. */
 vec3 viewport_to_overlay(vec3 light)
 {
-  vec3 t = sqrt(sqrt(light));
-  vec3 curve = -0.002228 + t * (0.047918 + t * (-0.342313 + t * (0.676644 + t * 0.620188)));
+  vec3 t = sqrt(light);
+  vec3 curve = 0.000959 + t * (-0.074691 + t * (1.317364 + t * (-0.363896 + t * 0.120861)));
   return mix(83.46 * light * light, curve, greaterThan(light, vec3(0.0031308)));
 }
 

@@ -118,6 +118,7 @@ def _paint_ms(is_moving: bool = False) -> float:
 
     def timed(painter: Any, context: Any, redraw: Any, buffers: Any, state: Any) -> None:
         _wait_for(buffers.scene, buffers.overlay)
+        _wait_for_other_threads()
         start = time.perf_counter()
         paint(painter, context, redraw, buffers, state)
         _wait_for(buffers.scene, buffers.overlay)
@@ -152,6 +153,15 @@ def _wait_for(*buffers: Any) -> None:
     for buffer in buffers:
         with bound(buffer):
             wait_for_gpu()
+
+
+def _wait_for_other_threads() -> None:
+    """Cycles goes on sampling, on the cores that a software driver draws with."""
+    for _ in range(500):
+        before = time.process_time()
+        time.sleep(0.02)
+        if time.process_time() - before < 0.004:
+            return
 
 
 @contextmanager

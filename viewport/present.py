@@ -42,20 +42,17 @@ class Presenter:
         overlay_buffer: GPUFrameBuffer,
     ) -> None:
         """Into the overlay buffer, which no view transform touches."""
-        overlays, overlays_shift = sources.overlays, box[:2]
+        overlays = sources.overlays
         if not sources.are_copies:
-            target, overlays_shift = self._lines.sized(box[2:]), (0, 0)
-            overlays = self._take.into(target, source=overlays, origin=box[:2])
+            overlays = self._take.into(self._lines.sized(box[2:]), source=overlays, origin=box[:2])
         self._under_overlays.finish(
             ending,
             overlay_buffer,
             box,
             scene=sources.color if backdrop.pattern else overlays,
             overlays=overlays,
-            origin=box[:2],
             scene_shift=sources.in_color(box),
-            overlays_shift=overlays_shift,
-            is_encoded=sources.are_copies,
+            are_copies=sources.are_copies,
             **display_arguments(ending.display_referred, view),
             **backdrop.arguments(region, as_light=False),
         )

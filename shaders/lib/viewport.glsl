@@ -65,20 +65,21 @@ vec3 viewport_display(vec3 color, const int transform, sampler3D table, vec3 vie
 /* The overlay buffer holds lines over backdrop * (1 - scene alpha), with the lines' alpha. Put the
  * picture under the lines, in place of that backdrop and of the scene. */
 /* @unchecked */
-vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D overlays,
-                             vec2 origin, vec2 scene_shift, vec2 overlays_shift,
-                             const bool is_encoded, const int transform, sampler3D table, vec3 view,
+vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D overlays, vec2 scene_shift,
+                             const bool are_copies, const int transform, sampler3D table, vec3 view,
                              mat3 to_display, const int signal, const bool is_emulated, mat3 to_screen,
                              const int pattern, vec3 first, vec3 second, vec3 measures)
 {
-  vec4 front = texelFetch(overlays, ivec2(pixel + overlays_shift), 0);
+  /* Blender's own textures cover the region, and so does a grab of the overlays, which is encoded. */
+  vec2 in_region = gl_FragCoord.xy, in_scene = are_copies ? pixel + scene_shift : in_region;
+  vec4 front = texelFetch(overlays, ivec2(are_copies ? in_region : pixel), 0);
   vec3 shown = viewport_to_overlay(
       viewport_display(color.rgb, transform, table, view, to_display, signal, is_emulated, to_screen));
-  vec3 lines = is_encoded ? srgb_to_linear(front.rgb) : front.rgb;
+  vec3 lines = are_copies ? srgb_to_linear(front.rgb) : front.rgb;
   float clear = 1.0 - front.a;
   if (pattern != BACKDROP_NONE) {
-    vec3 backdrop = viewport_backdrop(pixel + origin, false, pattern, first, second, measures);
-    float behind = clamp(1.0 - texelFetch(scene, ivec2(pixel + scene_shift), 0).a, 0.0, 1.0);
+    vec3 backdrop = viewport_backdrop(in_region, false, pattern, first, second, measures);
+    float behind = clamp(1.0 - texelFetch(scene, ivec2(in_scene), 0).a, 0.0, 1.0);
     if (pattern == BACKDROP_LINEAR || pattern == BACKDROP_RADIAL) {
       lines -= backdrop * (behind * clear); /* which leaves its dither */
     }

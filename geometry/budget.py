@@ -39,7 +39,7 @@ def affordable(
 
 
 def is_ground(shown: Any, matrix: Matrix) -> bool:
-    """Wide, low, and under Blender's grid, which in the distance leaves nothing of its depth."""
+    """Wide, low, and under Blender's grid, which in the distance spoils all of its depth."""
     axes = list(zip(*(matrix @ Vector(corner) for corner in shown.bound_box), strict=True))
     *across, height = (max(axis) - min(axis) for axis in axes)
     return bool(min(across) > 4 * height and min(axes[2]) < 0.002 * max(across))

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from bpy.types import Depsgraph, SpaceView3D
 from gpu.types import GPUTexture
 
-from ..host.versions import GRID_WRITES_DEPTH
 from ..pipeline import Input
 from ..pipeline.frame import Box, Camera, Rect, frame_facts
 from ..pipeline.params import Selection
@@ -151,9 +150,8 @@ class ViewInputs:
 
     def _to_draw(self, moment: Moment) -> frozenset[str] | None:
         """The objects that guide the buffer; None for all."""
-
         depsgraph, overlay = moment.depsgraph, moment.space.overlay
-        has_grid = GRID_WRITES_DEPTH and overlay.show_overlays and overlay.show_floor
+        has_grid = overlay.show_overlays and overlay.show_floor
 
         def choose() -> frozenset[str] | None:
             if moment.depth_kind is Kind.PLAIN:

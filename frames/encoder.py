@@ -27,6 +27,7 @@ from ..stack.view_transform import ViewSettings
 from .byte_frames import ByteStrip
 
 FAILURE = "PostFX encoder: "
+DONE = "PostFX encoder is done"
 
 
 @dataclass
@@ -78,6 +79,7 @@ def main() -> None:
     except Exception as error:
         say(f"\n{FAILURE}{describe(error)}")
         sys.exit(1)
+    say(f"\n{DONE}")
 
 
 def _encode(feed: _Feed) -> None:

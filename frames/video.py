@@ -77,7 +77,8 @@ class Video:
             if self._process:
                 self._send(None)
                 self._end_input()
-                if self._process.wait():
+                # A Blender that crashes while it quits has written the file all the same.
+                if self._process.wait() and encoder.DONE not in self._printed():
                     raise self._failure()
         finally:
             self._stop()
@@ -96,13 +97,16 @@ class Video:
     def _failure(self) -> PostFXError:
         assert self._process
         status = self._process.wait()
-        self._log.seek(0)
-        lines = self._log.read().decode(errors="replace").splitlines()
+        lines = self._printed()
         self._stop()
         said = [x.removeprefix(encoder.FAILURE) for x in lines if x.startswith(encoder.FAILURE)]
         died = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
         cause = said[-1] if said else f"its encoder {died}"
         return PostFXError(f"Can't write {self._target}: {cause}")
+
+    def _printed(self) -> list[str]:
+        self._log.seek(0)
+        return self._log.read().decode(errors="replace").splitlines()
 
     def _stop(self) -> None:
         self._end_input()

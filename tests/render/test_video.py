@@ -37,6 +37,16 @@ def shot(scene, tmp_path):
     return scene
 
 
+@needs_linux
+def test_an_encoder_that_crashes_while_it_quits_has_done_its_work(shot, monkeypatch):
+    start, then_abort = subprocess.Popen, ["sh", "-c", '"$@"; exit 134', "sh"]
+    monkeypatch.setattr(subprocess, "Popen", lambda x, **given: start([*then_abort, *x], **given))
+    shot.frame_end = 3
+    bpy.ops.render.render(animation=True)
+    monkeypatch.undo()
+    assert len(scenes.video_frames(Path(shot.render.filepath))) == 3
+
+
 def encoders_of(parent):
     children = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
     return [

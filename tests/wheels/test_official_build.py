@@ -120,6 +120,7 @@ def test_effects_follow_the_compositor_and_leave_it_as_it_was(shot, tmp_path):
 
 def test_ctrl_c_stops_an_animation_and_is_raised_in_the_script(shot, tmp_path):
     shot.render.filepath, shot.frame_end = f"{tmp_path}/", 9
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's `&` has it ignored
     bpy.app.handlers.render_write.append(lambda *_: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         assert bpy.ops.render.render(animation=True)

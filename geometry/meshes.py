@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..host.arrays import array_of
 from .opacity import OPAQUE, Opacity
-from .shapes import Mesh, Shape, array_of, attribute, transformed
+from .shapes import Mesh, Shape, attribute, transformed
 
 
 def read_mesh(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:

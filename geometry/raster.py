@@ -6,7 +6,6 @@ from collections.abc import Collection, Hashable
 from functools import partial
 from typing import Any
 
-import gpu
 import numpy as np
 from gpu.types import GPUTexture, GPUUniformBuf
 from mathutils import Matrix
@@ -17,7 +16,7 @@ from ..pipeline.blit import Blit
 from ..pipeline.frame import BACKGROUND_DEPTH, Camera, Rect, frame_facts
 from ..pipeline.params import Selection
 from ..pipeline.pool import Canvas
-from ..pipeline.runner import plain_state
+from ..pipeline.runner import plain_state, set_state
 from ..pipeline.transfer import bound, clear, read_texture
 from ..stack.selections import members
 from .cube_faces import CubeFaces
@@ -113,7 +112,7 @@ class GeometryPass:
         surface = self._canvas(key).sized(size)
         with bound(surface.offscreen), plain_state():
             clear(color=(0, 0, 0, empty), depth=1.0)
-            _set_state("LESS_EQUAL", "NONE", write_depth=True)
+            set_state("LESS_EQUAL", "NONE", write_depth=True)
             solid = (x for x in placements.scene if x.is_seen and x.shape.opacity.is_in_depth)
             placements.draw(solid, aim)
         trace.note_pass("the scene's shapes", size, 16, ())
@@ -127,11 +126,11 @@ class GeometryPass:
         with bound(mask.offscreen), plain_state():
             clear(color=(0, 0, 0, 0))
             for aim in samples if chosen else ():
-                _set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
+                set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
                 clear(depth=1.0)
                 placements.draw(placements.scene, aim, coverage=0.0)
                 # Depth is settled; now count the samples at which a chosen surface won.
-                _set_state("EQUAL", "ADDITIVE_PREMULT", write_depth=False)
+                set_state("EQUAL", "ADDITIVE_PREMULT", write_depth=False)
                 placements.draw(chosen, aim, coverage=1 / len(samples))
                 trace.note_pass("a sample of an object mask", size, 8, ())
         return mask.texture
@@ -177,9 +176,3 @@ def read_input(key: Hashable, texture: GPUTexture) -> PixelArray:
     """As a raw frame holds it: four numbers a pixel for vectors, and else one."""
     pixels = read_texture(texture)
     return pixels if key in (Input.NORMAL, Input.VELOCITY) else pixels[..., 0].copy()
-
-
-def _set_state(depth_test: Any, blend: Any, write_depth: bool) -> None:
-    gpu.state.depth_test_set(depth_test)
-    gpu.state.depth_mask_set(write_depth)
-    gpu.state.blend_set(blend)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from mathutils import Matrix
 
+from ..host.arrays import array_of
 from .opacity import OPAQUE, Opacity
 
 
@@ -65,12 +66,6 @@ def by_shape(groups: Iterable[Instances]) -> list[Instances]:
             merged[group.shape] = Instances(group.shape, frozenset(), is_seen=True)
         merged[group.shape].matrices += group.matrices
     return list(merged.values())
-
-
-def array_of(items: Any, name: str, kind: type = np.float32, width: int = 1) -> np.ndarray:
-    values: np.ndarray = np.empty(len(items) * width, dtype=kind)
-    items.foreach_get(name, values)
-    return values.reshape(-1, width) if width > 1 else values
 
 
 def attribute(owner: Any, name: str, count: int, default: float) -> np.ndarray:

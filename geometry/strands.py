@@ -10,7 +10,8 @@ from mathutils import Matrix
 from mathutils.geometry import tessellate_polygon
 
 from ..host import versions
-from .shapes import Mesh, Profile, Shape, Strands, array_of, attribute, transformed
+from ..host.arrays import array_of
+from .shapes import Mesh, Profile, Shape, Strands, attribute, transformed
 
 _CUTS = 4  # pieces of a smooth curve between two control points
 _MOST_POINTS = 1_000_000  # after cutting; denser hair is too fine for corners to show

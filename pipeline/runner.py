@@ -259,22 +259,25 @@ def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> 
 
 
 class plain_state:
-    """No blending and no depth test, whatever the caller was drawing with."""
+    """No blending and no depth test, whatever the caller was drawing with.
+
+    A class, as are the other contexts of each redraw: generators show in Python's share of it.
+    """
 
     def __enter__(self) -> None:
         state: Any = gpu.state
-        self._found = (state.blend_get(), state.depth_test_get(), state.depth_mask_get())
+        self._found = (state.depth_test_get(), state.blend_get(), state.depth_mask_get())
         if self._found != _PLAIN:
-            _set_state(*_PLAIN)
+            set_state(*_PLAIN)
 
     def __exit__(self, *_: object) -> None:
-        _set_state(*self._found)
+        set_state(*self._found)
 
 
-def _set_state(blend: Any, depth_test: Any, writes_depth: bool) -> None:
+def set_state(depth_test: Any, blend: Any, write_depth: bool) -> None:
     gpu.state.blend_set(blend)
     gpu.state.depth_test_set(depth_test)
-    gpu.state.depth_mask_set(writes_depth)
+    gpu.state.depth_mask_set(write_depth)
 
 
 def free_everything() -> None:

@@ -10,8 +10,10 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from bpy.types import Preferences, Region, Scene, View3DShading
 
+from ..files.colors import linear_to_srgb, srgb_to_linear
 from .view import engine_of, shows_world
 
 
@@ -54,9 +56,9 @@ def backdrop_of(shading: View3DShading, scene: Scene, preferences: Preferences) 
         if is_workbench or shows_world(shading) or shading.studiolight_background_alpha >= 1:
             return Backdrop(Pattern.NONE)
     if shading.background_type == "WORLD" and scene.world:
-        return _flat(scene.world.color)
+        return _flat(scene.world.color[:])
     if shading.background_type == "VIEWPORT" and shading.type == "SOLID":
-        return _flat(shading.background_color)
+        return _flat(shading.background_color[:])
     gradients = theme.view_3d.space.gradients
     pattern = {"LINEAR": Pattern.LINEAR, "RADIAL": Pattern.RADIAL}.get(gradients.background_type)
     return Backdrop(pattern or Pattern.FLAT, gradients.high_gradient[:3], gradients.gradient[:3])
@@ -64,18 +66,11 @@ def backdrop_of(shading: View3DShading, scene: Scene, preferences: Preferences) 
 
 @lru_cache(maxsize=16)
 def _converted(display: tuple[float, ...], as_light: bool) -> tuple[float, ...]:
-    stored = tuple(_to_linear(round(255 * part) / 255) for part in display)
-    return tuple(_to_linear(part ** (1 / 2.2)) for part in stored) if as_light else stored
+    stored = srgb_to_linear(np.round(255 * np.array(display)) / 255)
+    return tuple((srgb_to_linear(stored ** (1 / 2.2)) if as_light else stored).tolist())
 
 
-def _to_linear(value: float) -> float:
-    return ((value + 0.055) / 1.055) ** 2.4 if value > 0.04045 else max(value, 0) / 12.92
-
-
-def _flat(linear: Any) -> Backdrop:
+@lru_cache(maxsize=16)
+def _flat(linear: tuple[float, ...]) -> Backdrop:
     """Blender stores its numbers as they are, whatever the working space."""
-    return Backdrop(Pattern.FLAT, tuple(_to_display(min(part, 1.0)) for part in linear[:]))
-
-
-def _to_display(value: float) -> float:
-    return 1.055 * value ** (1 / 2.4) - 0.055 if value > 0.0031308 else 12.92 * value
+    return Backdrop(Pattern.FLAT, tuple(linear_to_srgb(np.minimum(linear, 1.0)).tolist()))

@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Scene
 
 from ...effects.shared.keyed import Course, Keyed, Tracked
+from ...host.arrays import array_of
 from .. import animation
 from .plain import FloatField
 
@@ -49,12 +50,9 @@ def with_keys(value: float, owner: Any, attribute: str, param: Tracked) -> float
 
 def _shape_of(curve: Any) -> Hashable:
     """All that decides its values, but for modifiers."""
-    points, parts = curve.keyframe_points or curve.sampled_points, [curve.extrapolation]
-    for name, kind, width in _POINT_PARTS if curve.keyframe_points else _POINT_PARTS[:1]:
-        numbers = np.empty(width * len(points), dtype=kind)
-        points.foreach_get(name, numbers)
-        parts.append(numbers.tobytes())
-    return tuple(parts)
+    points = curve.keyframe_points or curve.sampled_points
+    parts = _POINT_PARTS if curve.keyframe_points else _POINT_PARTS[:1]
+    return (curve.extrapolation, *(array_of(points, *part).tobytes() for part in parts))
 
 
 class TrackedField(FloatField):

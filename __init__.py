@@ -11,6 +11,7 @@ _PARTS = (stack, viewport, render, cli, operators, ui, watch)
 
 
 def register() -> None:
+    wheel.allow_exit()
     for part in _PARTS:
         part.register()
 
@@ -19,5 +20,4 @@ def unregister() -> None:
     for part in reversed(_PARTS):
         part.unregister()
     runner.free_everything()
-    wheel.allow_exit()
     draw.free_everything()

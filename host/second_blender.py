@@ -5,7 +5,6 @@ This file is also the script that the second one starts with, so it imports noth
 
 from __future__ import annotations
 
-import atexit
 import importlib
 import subprocess
 import sys
@@ -42,5 +41,5 @@ if __name__ == "__main__":
     sys.dont_write_bytecode = True
     package = sys.modules["postfx"] = ModuleType("postfx")  # without the add-on's registration
     package.__path__ = [str(Path(__file__).parent.parent)]
-    atexit.register(importlib.import_module("postfx.host.wheel").allow_exit)
+    importlib.import_module("postfx.host.wheel").allow_exit()
     importlib.import_module(f"postfx.{sys.argv[-1]}").main()

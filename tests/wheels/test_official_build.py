@@ -3,6 +3,7 @@
 import re
 import signal
 from itertools import islice
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -125,6 +126,17 @@ def test_ctrl_c_stops_an_animation_and_is_raised_in_the_script(shot, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         assert bpy.ops.render.render(animation=True)
     assert scenes.names(tmp_path) == ["0001.png"]
+
+
+def test_a_script_that_has_rendered_shuts_blender_down_and_keeps_its_status(shot, tmp_path):
+    """Blender deletes its temporary folder as it shuts down. A wheel that does not, crashes."""
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
+    script = "import bpy; print('Folder:', bpy.app.tempdir); raise SystemExit(7)"
+    render = ("-y", tmp_path / "shot.blend", "-o", f"{tmp_path}/", "-f", 1)
+    printed = scenes.blender(*render, "--python-expr", script, status=7).stdout
+    (folder,) = re.findall(r"^Folder: (.+)$", printed, re.M)
+    assert_allclose(card_and_world(tmp_path / "0001.png"), to_srgb(expected()), atol=0.01)
+    assert not Path(folder).exists()
 
 
 @pytest.mark.parametrize("name", ["look.asset", "look.tres"])

@@ -4,8 +4,6 @@ So `-a` and `-f` are calls of `bpy.ops.render.render` here. A test of Blender's 
 is marked `executable`.
 """
 
-import atexit
-import os
 import runpy
 import sys
 import tempfile
@@ -13,6 +11,7 @@ import traceback
 from pathlib import Path
 
 import bpy
+from quitting import leave
 
 ADD_ON = "bl_ext.user_default.postfx"
 
@@ -21,7 +20,7 @@ def render_animation():
     try:
         bpy.ops.render.render(animation=True)
     except RuntimeError as error:
-        fail(str(error))
+        sys.exit(str(error))
 
 
 def render_frames(scene, text):
@@ -74,18 +73,14 @@ def main(arguments):
     return 0
 
 
-def fail(status):
-    """Under box64, a wheel that crashes as it quits has status 0."""
-    if not isinstance(status, int):
-        print(status, file=sys.stderr)
-    atexit._run_exitfuncs()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status if isinstance(status, int) else 1)
-
-
 try:
-    if status := main(sys.argv[1:]):
-        fail(status)
+    status = main(sys.argv[1:]) or 0
 except Exception:
-    fail(traceback.format_exc())
+    traceback.print_exc()
+    status = 1
+except SystemExit as request:
+    status = request.code or 0
+if not isinstance(status, int):
+    print(status, file=sys.stderr)
+    status = 1
+leave(status)

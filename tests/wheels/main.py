@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bpy
 import pytest
+from quitting import leave
 
 HERE = Path(__file__).parent
 TESTS = HERE.parent
@@ -31,6 +32,4 @@ from bl_ext.user_default.postfx.host import bundled  # noqa: E402
 
 bundled.has_open_image_io()  # so that tests from other folders can import it
 given += [f"--confcutdir={TESTS}", *([] if named else [str(HERE)])]
-if status := pytest.main(given, plugins=[watchdog]):
-    sys.stdout.flush()
-    os._exit(status)  # under box64, an ordinary exit of 5.3 has status 0
+leave(int(pytest.main(given, plugins=[watchdog])))

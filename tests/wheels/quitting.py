@@ -1,0 +1,17 @@
+"""Ends a process that has imported the `bpy` wheel."""
+
+import ctypes
+import os
+import sys
+
+
+def leave(status):
+    """Python and Blender shut down whole. Under box64, the libraries' destructors are left out.
+
+    There they crash, even after a plain Cycles render without the add-on. box64 turns a segfault
+    into status 0, and an abort gets through. Under qemu the same wheels quit cleanly.
+    """
+    if "BOX64_LOG" in os.environ:  # as tools/get-bpy starts it
+        libc = ctypes.CDLL("libc.so.6")
+        libc.__cxa_atexit(libc._exit, ctypes.c_void_p(status), None)  # the last one in runs first
+    sys.exit(status)

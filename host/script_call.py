@@ -60,6 +60,7 @@ def fail(message: str) -> RenderError:
         if isinstance(raised, RenderError):
             sys.exit(1)
 
-    if bpy.app.background and report.__module__ != __name__:
+    # A wheel's Python gives that status itself, and an exit from the hook would crash it.
+    if bpy.app.background and bpy.app.binary_path and report.__module__ != __name__:
         sys.excepthook = on_uncaught
     return error

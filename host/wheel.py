@@ -9,7 +9,10 @@ import bpy
 
 
 def allow_exit() -> None:
-    """The wheel shuts down when the last reference to `bpy` goes, and crashes if one never does."""
+    """Has our references to `bpy` dropped at exit.
+
+    The wheel shuts down when the last one goes, and crashes if one never does.
+    """
     if not bpy.app.binary_path:
         atexit.register(_let_go_of_bpy)
 

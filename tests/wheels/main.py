@@ -6,7 +6,7 @@ from pathlib import Path
 
 import bpy
 import pytest
-from quitting import leave
+from quitting import fail_at_once, leave
 
 HERE = Path(__file__).parent
 TESTS = HERE.parent
@@ -14,6 +14,7 @@ sys.path.append(str(TESTS))
 
 from support import watchdog  # noqa: E402
 
+sys.excepthook = fail_at_once
 given = sys.argv[1:]
 paths = (Path(argument.partition("::")[0]).resolve() for argument in given)
 named = [path for path in paths if path.is_relative_to(TESTS.resolve()) and path.exists()]
@@ -32,4 +33,6 @@ from bl_ext.user_default.postfx.host import bundled  # noqa: E402
 
 bundled.has_open_image_io()  # so that tests from other folders can import it
 given += [f"--confcutdir={TESTS}", *([] if named else [str(HERE)])]
-leave(int(pytest.main(given, plugins=[watchdog])))
+if status := pytest.main(given, plugins=[watchdog]):
+    raise RuntimeError(f"pytest ended with {status!r}")
+leave(0)

@@ -3,10 +3,11 @@
 import ctypes
 import os
 import sys
+import traceback
 
 
 def leave(status):
-    """Python and Blender shut down whole. Under box64, the libraries' destructors are left out.
+    """As `sys.exit`, but under box64 the libraries' destructors are left out.
 
     There they crash, even after a plain Cycles render without the add-on. box64 turns a segfault
     into status 0, and an abort gets through. Under qemu the same wheels quit cleanly.
@@ -15,3 +16,10 @@ def leave(status):
         libc = ctypes.CDLL("libc.so.6")
         libc.__cxa_atexit(libc._exit, ctypes.c_void_p(status), None)  # the last one in runs first
     sys.exit(status)
+
+
+def fail_at_once(_kind, error, _trace):
+    """A `sys.excepthook` whose status no later crash can turn into 0."""
+    sys.stdout.flush()
+    traceback.print_exception(error)
+    os._exit(1)

@@ -2,6 +2,8 @@
 
 import re
 import signal
+import subprocess
+import sys
 from itertools import islice
 from pathlib import Path
 
@@ -136,6 +138,25 @@ def test_a_script_that_has_rendered_shuts_blender_down_and_keeps_its_status(shot
     printed = scenes.blender(*render, "--python-expr", script, status=7).stdout
     (folder,) = re.findall(r"^Folder: (.+)$", printed, re.M)
     assert_allclose(card_and_world(tmp_path / "0001.png"), to_srgb(expected()), atol=0.01)
+    assert not Path(folder).exists()
+
+
+FAILING_SCRIPT = """
+import bpy, sys
+for switch in ("enable", "disable", "enable"):
+    getattr(bpy.ops.preferences, f"addon_{switch}")(module="bl_ext.user_default.postfx")
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
+print("Folder:", bpy.app.tempdir, flush=True)
+bpy.ops.render.render()
+"""
+
+
+def test_a_script_that_a_failed_render_ends_shuts_blender_down(shot, tmp_path):
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
+    command = [sys.executable, "-c", FAILING_SCRIPT, tmp_path / "shot.blend"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert re.search(r"RenderError: PostFX: .* not trusted", done.stderr)
+    (folder,) = re.findall(r"^Folder: (.+)$", done.stdout, re.M)
     assert not Path(folder).exists()
 
 

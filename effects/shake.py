@@ -92,7 +92,8 @@ EFFECT = Effect(
         ),
         Bool("fit", True, "Zoom in to hide the edges; else they are mirrored"),
         Bool(
-            "steady_zoom", False, "Stay at the zoom that the strongest keyframe needs",
+            "steady_zoom", False,
+            "Stay at the zoom that the strongest keyframe needs. Drivers and NLA don't count",
             shown=lambda p: p.fit, when_added=True,
         ),
         Int("seed", 0, "Picks another path", limits=(0, 9999)),

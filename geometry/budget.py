@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from itertools import accumulate
 from typing import Any
 
 from bpy.types import Depsgraph
-from mathutils import Matrix, Vector
 
+from .ground import has_instanced_ground, is_ground
 from .strands import particle_hair_points
 
 CORNERS = 100_000
@@ -18,31 +17,33 @@ _POINT = 20  # of hair or a point cloud
 
 
 def affordable(
-    depsgraph: Depsgraph, is_at_rest: bool, spared: Collection[str] = ()
+    depsgraph: Depsgraph, is_at_rest: bool, has_grid: bool = False
 ) -> frozenset[str] | None:
-    """None if the whole scene is. Else the largest, such as a ground, and no instances.
+    """None if the whole scene is. Else the largest objects, and no instances.
 
-    A ground among `spared` does not count toward the budget.
+    The grid spoils a ground's depth, so under it a ground is afforded as at rest.
     """
     budget = _CORNERS_AT_REST if is_at_rest else CORNERS
-    costs = accumulate(_cost(instance.object) for instance in depsgraph.object_instances)
-    if all(cost <= budget for cost in costs):
+    if _fits(depsgraph, budget):
+        return None
+    left_for_grounds = _CORNERS_AT_REST if has_grid and not is_at_rest else 0
+    if left_for_grounds and has_instanced_ground(depsgraph) and _fits(depsgraph, left_for_grounds):
         return None
     chosen, left = [], budget
     for shown in sorted(depsgraph.objects, key=lambda x: -x.dimensions.length)[: budget // _OBJECT]:
-        if shown.name_full in spared and is_ground(shown, shown.matrix_world):
+        cost = _cost(shown)
+        if cost <= left_for_grounds and is_ground(shown, shown.matrix_world):
             chosen.append(shown.name_full)
-        elif (cost := _cost(shown)) <= left:
+            left_for_grounds -= cost
+        elif cost <= left:
             chosen.append(shown.name_full)
             left -= cost
     return frozenset(chosen)
 
 
-def is_ground(shown: Any, matrix: Matrix) -> bool:
-    """Wide, low, and under Blender's grid, which in the distance spoils all of its depth."""
-    axes = list(zip(*(matrix @ Vector(corner) for corner in shown.bound_box), strict=True))
-    *across, height = (max(axis) - min(axis) for axis in axes)
-    return bool(min(across) > 4 * height and min(axes[2]) < 0.002 * max(across))
+def _fits(depsgraph: Depsgraph, budget: int) -> bool:
+    costs = accumulate(_cost(instance.object) for instance in depsgraph.object_instances)
+    return all(cost <= budget for cost in costs)
 
 
 def _cost(shown: Any) -> int:

@@ -39,10 +39,6 @@ class ShapeCache:
             if not entry.owners.isdisjoint(names):
                 del self._entries[key]
 
-    def owners(self) -> set[str]:
-        """The objects that need not be read again."""
-        return {name for entry in self._entries.values() for name in entry.owners}
-
     def opacity(self, material: Any) -> Opacity:
         address = material.as_pointer() if material else 0
         if address not in self.opacities:

@@ -156,12 +156,8 @@ class ViewInputs:
         def choose() -> frozenset[str] | None:
             if moment.depth_kind is Kind.PLAIN:
                 return to_draw_beside(depsgraph, moment.shapes, has_grid)
-            # Drawing a ground costs what it costs the engine; reading it again would cost more.
-            spared = moment.shapes.owners() if has_grid and not moment.is_at_rest else ()
-            return affordable(depsgraph, moment.is_at_rest, spared)
+            return affordable(depsgraph, moment.is_at_rest, has_grid)
 
-        if moment.is_at_rest:  # which may read a ground, for the next move
-            self._kept.pop("budget in motion", None)
         key = (moment.revision, moment.depth_kind, has_grid)
         return self._keep(f"budget {moment.pace}", key, choose)
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from bpy.types import Depsgraph
 
-from .budget import affordable, is_ground
+from .budget import affordable
 from .collect import NOT_SOLID, ShapeCache, is_traced_by_camera
+from .ground import is_ground
 from .strands import particle_hair_points
 
 _STRANDS = ("CURVES", "POINTCLOUD", "GREASEPENCIL")

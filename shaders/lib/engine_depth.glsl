@@ -119,16 +119,19 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
     alphas = vec2(min(alphas.x, alpha), max(alphas.y, alpha));
     is_sky = is_sky && (n[i] <= 0.0 || alpha > 0.0 || (has_grid && is_on_floor(at - origin, n[i])));
   }
+  /* A quad that the region's edge cuts is pushed by what lies outside, up to the sky. */
+  bool is_cut = is_pushed && any(greaterThanEqual(first + 1, textureSize(depth, 0)));
   if (nearest <= 0.0 || (is_sky && (is_pushed || is_plain))) {
     if (quad_nearest(ours) <= 0.0) {
       return vec4(0.0, 0.0, 0.0, QUAD_AGREED);
     }
-    return vec4(0.0, 0.0, 0.0, is_explained(drawn, first - origin, 0.0, is_pushed) ? QUAD_SPOILED : QUAD_SOUND);
+    bool is_erased = is_cut || is_explained(drawn, first - origin, 0.0, is_pushed);
+    return vec4(0.0, 0.0, 0.0, is_erased ? QUAD_SPOILED : QUAD_SOUND);
   }
   vec2 slope = quad_slope(n);
   float center = dot(n, vec4(0.25)) + (is_pushed ? push_of(slope) : 0.0);
   /* In Solid, 1 marks an object that is drawn in front. */
-  bool is_plane = quad_furthest(n) > 0.0 && nearest < 1.0 && alphas.x < 1.0 &&
+  bool is_plane = !is_cut && quad_furthest(n) > 0.0 && nearest < 1.0 && alphas.x < 1.0 &&
                   quad_twist(n) < nearness_margin(nearest, 0.002);
   bool is_agreed = abs(dot(ours, vec4(0.25)) - center) < push_of(slope) + nearness_margin(center, 0.001);
   bool is_steep = quad_spread(n) > nearness_margin(nearest, 0.015);

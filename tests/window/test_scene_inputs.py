@@ -61,12 +61,31 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     assert (expected & grown(found, 2)).sum() > 0.9 * expected.sum()
 
 
+def lay_ground(scene, kind):
+    """It lies 0.2 m under the grid."""
+    bpy.ops.mesh.primitive_grid_add(size=40, x_subdivisions=20, y_subdivisions=20)
+    ground = bpy.context.object
+    ground.select_set(False)
+    ground.data.materials.append(scenes.glowing((0.05, 0.05, 0.05)))
+    for vertex in ground.data.vertices:
+        vertex.co.z = 15 if kind == "with a peak" and vertex.index == 340 else -0.2
+    if kind == "instanced":
+        for collection in ground.users_collection:
+            collection.objects.unlink(ground)
+        tile = bpy.data.objects.new("Tile", None)
+        tile.instance_type, tile.instance_collection = "COLLECTION", bpy.data.collections.new("A")
+        tile.instance_collection.objects.link(ground)
+        scene.collection.objects.link(tile)
+    return ground
+
+
 @pytest.mark.parametrize("mode", ["solid", "cycles"])
-def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monkeypatch, mode):
+@pytest.mark.parametrize("kind", ["flat", "with a peak", "instanced", "changing"])
+def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monkeypatch, mode, kind):
     look_through_camera(small_scene, mode, overlays=True)
     view = space().region_3d
     view.view_perspective, view.view_rotation = "PERSP", Euler((1.35, 0, 0.7)).to_quaternion()
-    card(small_scene, "Ground", 0, 0, 0.2, 20, (0.05, 0.05, 0.05))
+    ground = lay_ground(small_scene, kind)
     card(small_scene, "Roof", 0, 0, -2, 1, (0.5, 0.5, 0.5))
     api.load_preset(small_scene, preset(INK, reference_height=0))
     monkeypatch.setattr(budget, "CORNERS", 800)
@@ -74,9 +93,23 @@ def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monke
     yield from settle(0.7)
     expected = is_ink(shown())
     monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
+    if kind == "changing":
+        ground.data.vertices[0].co.z -= 0.001
     yield from rest(mode)
-    assert state().painter.inputs.wants_rest and expected.sum() > 500
+    is_all_drawn = kind == "instanced"
+    assert state().painter.inputs.wants_rest is not is_all_drawn and expected.sum() > 500
     assert (is_ink(shown()) & ~grown(expected, 2)).sum() <= 4
+
+
+def test_eevee_has_no_line_along_the_edge_of_a_viewport_of_odd_size(small_scene):
+    look_through_camera(small_scene, "eevee", overlays=True)
+    view = space().region_3d
+    view.view_perspective, view.view_rotation = "PERSP", Euler((0.9, 0, 0.3)).to_quaternion()
+    card(small_scene, "Ground", 0, 0, 1.5, 200, (0.1, 0.2, 0.08))
+    api.load_preset(small_scene, preset(INK, reference_height=0))
+    yield from rest("eevee")
+    assert window.region().width % 2 or window.region().height % 2
+    assert is_ink(shown()).sum() == 0
 
 
 def test_a_heavy_scene_is_not_drawn_again_until_the_view_rests(small_scene, monkeypatch):

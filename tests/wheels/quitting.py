@@ -9,8 +9,8 @@ import traceback
 def leave(status):
     """As `sys.exit`, but under box64 the libraries' destructors are left out.
 
-    There they crash, even after a plain Cycles render without the add-on. box64 turns a segfault
-    into status 0, and an abort gets through. Under qemu the same wheels quit cleanly.
+    There they crash, even after a plain Cycles render without the add-on. box64 turns that into
+    status 0. Under qemu the same wheels quit cleanly.
     """
     if "BOX64_LOG" in os.environ:  # as tools/get-bpy starts it
         libc = ctypes.CDLL("libc.so.6")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import sys
+from types import ModuleType
 
 import bpy
 
@@ -14,14 +15,20 @@ def allow_exit() -> None:
     The wheel shuts down when the last one goes, and crashes if one never does.
     """
     if not bpy.app.binary_path:
-        atexit.register(_let_go_of_bpy)
+        atexit.register(_let_go_of_bpy, _our_modules())
 
 
-def _let_go_of_bpy() -> None:
+def _our_modules() -> set[ModuleType]:
+    prefix = (__package__ or "").rpartition(".")[0] + "."
+    return {module for name, module in sys.modules.copy().items() if f"{name}.".startswith(prefix)}
+
+
+def _let_go_of_bpy(enabled_with: set[ModuleType]) -> None:
     bpy.app.driver_namespace.pop("bpy", None)  # asking for trust runs a driver
     # Blender leaks properties' callbacks, and with them our modules' globals. Python empties those
-    # only if the module itself is still alive, so each gets a reference to itself.
-    extension = (__package__ or "").rpartition(".")[0]
-    for name, module in list(sys.modules.items()):
-        if f"{name}.".startswith(f"{extension}."):
-            vars(module)["_own_module"] = module
+    # only if the module is listed and still alive, so each gets a reference to itself.
+    listed = _our_modules()
+    for module in listed | enabled_with:
+        vars(module)["_own_module"] = module
+        if module not in listed:  # the add-on has been installed again, or removed
+            sys.modules[f"{module.__name__} {id(module)}"] = module

@@ -142,16 +142,17 @@ def test_a_script_that_has_rendered_shuts_blender_down_and_keeps_its_status(shot
 
 
 FAILING_SCRIPT = """
-import bpy, sys
+import bpy, os, sys
 for switch in ("enable", "disable", "enable"):
     getattr(bpy.ops.preferences, f"addon_{switch}")(module="bl_ext.user_default.postfx")
+bpy.ops.extensions.package_install_files(filepath=os.environ["POSTFX_ZIP"], repo="user_default")
 bpy.ops.wm.open_mainfile(filepath=sys.argv[1], use_scripts=False)
 print("Folder:", bpy.app.tempdir, flush=True)
 bpy.ops.render.render()
 """
 
 
-def test_a_script_that_a_failed_render_ends_shuts_blender_down(shot, tmp_path):
+def test_blender_shuts_down_after_a_new_install_and_an_uncaught_failure(shot, tmp_path):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"), copy=True)
     command = [sys.executable, "-c", FAILING_SCRIPT, tmp_path / "shot.blend"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)

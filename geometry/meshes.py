@@ -37,10 +37,11 @@ def _is_evaluated_after_strokes(original: Any) -> bool:
 
 
 def _parts(data: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:
-    corners = array_of(data.loops, "vertex_index", np.int32)
+    corners = attribute(data, ".corner_vert", len(data.loops), 0)
     positions = array_of(data.vertices, "co", width=3)[corners]
     normals = array_of(data.corner_normals, "vector", width=3)
-    triangles = array_of(data.loop_triangles, "loops", np.int32, 3)
+    # Read as signed, these take a hundred times as long.
+    triangles = array_of(data.loop_triangles, "loops", np.uint32, 3).view(np.int32)
     kinds = list(dict.fromkeys(opacities or (OPAQUE,)))
     parts = [triangles]
     if len(kinds) > 1 or hides_faces:

@@ -112,8 +112,12 @@ def test_eevee_has_no_line_along_the_edge_of_a_viewport_of_odd_size(small_scene)
     assert is_ink(shown()).sum() == 0
 
 
-def test_a_heavy_scene_is_not_drawn_again_until_the_view_rests(small_scene, monkeypatch):
+@pytest.mark.parametrize("is_ground", [False, True])
+def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
+    small_scene, monkeypatch, is_ground
+):
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200, size=9)
+    bpy.context.object.location.z = 0 if is_ground else 1
     api.load_preset(small_scene, preset(effect("fog")))
     monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
     yield from settle()
@@ -122,7 +126,7 @@ def test_a_heavy_scene_is_not_drawn_again_until_the_view_rests(small_scene, monk
         entries = window.handlers.scene_state.shapes._entries.values()
         return max(len(shape.triangles) for entry in entries for shape in entry.shapes)
 
-    assert most_triangles() == 12
+    assert most_triangles() == (80_000 if is_ground else 12)
     monkeypatch.setattr(clock, "REST_SECONDS", 0.5)
     yield from settle(force=False)
     assert most_triangles() == 80_000

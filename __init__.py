@@ -1,17 +1,17 @@
 """PostFX: a game engine's post-processing stack for Blender's viewport and final frames."""
 
-from . import api, cli, operators, render, stack, ui, viewport
-from .geometry import draw
-from .host import watch, wheel
-from .pipeline import runner
+from . import api, cli, library, operators, render, stack, ui, viewport
+from .geometry.raster import draw
+from .host import bpy_module_exit, poll_timer
+from .pipeline.execute import runner
 
 __all__ = ["api", "register", "unregister"]
 
-_PARTS = (stack, viewport, render, cli, operators, ui, watch)
+_PARTS = (library, stack, viewport, render, cli, operators, ui, poll_timer)
 
 
 def register() -> None:
-    wheel.allow_exit()
+    bpy_module_exit.allow_exit()
     for part in _PARTS:
         part.register()
 

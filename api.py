@@ -15,27 +15,20 @@ from bpy.types import Scene
 
 from .effects import EFFECTS
 from .frames.color_spaces import from_display
-from .frames.grader import tell_what_is_left_out
-from .host import gpu_context, metal_memory
+from .frames.processor import tell_what_is_left_out
 from .host.arrays import PixelArray
 from .host.console import say
 from .host.errors import PostFXError
+from .host.workarounds import gpu_context, metal_memory
+from .library import linked_asset, preset_files, sharing
 from .pipeline import Effect, Input
-from .pipeline.frame import BACKGROUND_DEPTH, Frame
-from .pipeline.runner import Pipeline
-from .pipeline.transfer import download, upload
-from .stack import (
-    editing,
-    look_assets,
-    look_strips,
-    preset_files,
-    presets,
-    properties,
-    sharing,
-    volumes,
-)
-from .stack.camera import frame_rate, scene_camera
-from .stack.view_transform import ViewSettings, view_transform
+from .pipeline.execute.runner import Pipeline
+from .pipeline.execute.transfer import download, upload
+from .pipeline.graph.frame import BACKGROUND_DEPTH, Frame
+from .scene.camera import frame_rate, scene_camera
+from .scene.view_transform import ViewSettings, view_transform
+from .stack import look_strips, presets, properties, volumes
+from .stack.edit import operations
 
 __all__ = [
     "PostFXError",
@@ -135,12 +128,12 @@ def write_preset(
 
 def add_effect(scene: bpy.types.Scene, effect_type: str) -> Any:
     """Add an effect, last on its side of the view transform, and return its item."""
-    return editing.add(scene, effect_type, in_order=True)
+    return operations.add(scene, effect_type, in_order=True)
 
 
 def publish_look(name: str, preset: dict[str, Any]) -> bpy.types.Object:
     """Make a look asset of this .blend, or give the one of that name these effects."""
-    return look_assets.publish(name, presets.parse(preset))
+    return linked_asset.publish(name, presets.parse(preset))
 
 
 def add_look_strip(scene: bpy.types.Scene, item: Any, first: int, last: int) -> Any:

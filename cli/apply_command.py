@@ -16,18 +16,27 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ..files import color_tags, image_files
-from ..files.publish import announce, check_writable, staged
-from ..frames import byte_frames, clip, footage, footage_output, writer
-from ..frames.clip import Clip
-from ..frames.finish import Picture, finish
-from ..frames.footage import Footage
-from ..frames.grader import Grader
-from ..frames.shot import collect_geometry, draw_missing, read_shot, scene_depsgraph, selections
-from ..frames.video import CONTAINERS, Video, use_container
-from ..host import gpu_context, scratch
+from ..color import spaces
+from ..files.atomic_write import announce, check_writable, staged
+from ..files.images import image_files
+from ..frames.finish import FinishedFrame, finish
+from ..frames.footage import footage_input, output_format, video_input
+from ..frames.footage.footage_input import Footage
+from ..frames.footage.video_input import Clip
+from ..frames.frame_state import (
+    collect_geometry,
+    draw_missing,
+    read_shot,
+    scene_depsgraph,
+    selections,
+)
+from ..frames.output import image_writer, srgb8_fast_path
+from ..frames.output.video import CONTAINERS, Video, use_container
+from ..frames.processor import FrameProcessor
+from ..host import temp_data
 from ..host.console import say
 from ..host.errors import PostFXError
+from ..host.workarounds import gpu_context
 from . import targets
 from .sequence import find_inputs
 from .targets import Inputs
@@ -47,7 +56,7 @@ def apply_to_files(scene: Scene, names: list[str], options: Options) -> None:
     gpu_context.ensure()
     with ExitStack() as exits:
         application = _Application(scene, options, tiles, exits)
-        if videos := [path for _, path in inputs if path.suffix.lower() in clip.SUFFIXES]:
+        if videos := [path for _, path in inputs if path.suffix.lower() in video_input.SUFFIXES]:
             if len(inputs) > 1:
                 raise PostFXError(f"A video must be the only input, and {videos[0].name} is one")
             inputs = application.open_clip(videos[0])
@@ -59,17 +68,17 @@ class _Application:
         self._tiles = tiles
         self._scene, self._output, self._exits = scene, options.output, exits
         self._view = options.view and _spelled(scene, options.view)
-        self._untagged = color_tags.named(options.input_space) if options.input_space else None
-        scratch.hold()
-        exits.callback(scratch.release)
-        self._grader = exits.enter_context(closing(Grader()))
+        self._untagged = spaces.named(options.input_space) if options.input_space else None
+        temp_data.hold()
+        exits.callback(temp_data.release)
+        self._processor = exits.enter_context(closing(FrameProcessor()))
         self._threads = exits.enter_context(ThreadPoolExecutor(2))
         self._writing: Future[None] | None = None
         self._clip: Clip | None = None
         self._video: Video | None = None
 
     def open_clip(self, path: Path) -> Inputs:
-        self._clip = self._exits.enter_context(clip.opened(path, self._untagged))
+        self._clip = self._exits.enter_context(video_input.opened(path, self._untagged))
         return [(self._scene.frame_start + index, path) for index in range(self._clip.length)]
 
     def run(self, inputs: Inputs, files: list[Path]) -> None:
@@ -98,18 +107,18 @@ class _Application:
         scene = self._scene
         if self._clip:
             for index, (number, _) in enumerate(inputs):
-                yield partial(footage.from_clip, self._clip, index, number, scene)
+                yield partial(footage_input.from_clip, self._clip, index, number, scene)
             return
         reading = self._threads.submit(image_files.read, inputs[0][1])
         for index, (number, path) in enumerate(inputs, start=1):
             parts = reading.result()
             if index < len(inputs):
                 reading = self._threads.submit(image_files.read, inputs[index][1])
-            yield partial(footage.from_file, path, parts, number, scene, self._untagged)
+            yield partial(footage_input.from_file, path, parts, number, scene, self._untagged)
 
     def _finish(
         self, number: int, load: Callable[..., Footage], target: Path, is_video: bool
-    ) -> tuple[Footage, Picture]:
+    ) -> tuple[Footage, FinishedFrame]:
         scene = self._scene
         scene.frame_set(number)
         depsgraph = scene_depsgraph(scene)
@@ -121,30 +130,30 @@ class _Application:
             draw_missing(raw, masks, collect_geometry(depsgraph, needs))
 
         image = None if is_video else target
-        destination = footage_output.destination(scene, loaded, image, self._view)
+        destination = output_format.destination(scene, loaded, image, self._view)
         if self._clip:
             destination = replace(destination, fps=float(self._clip.rate))
-        picture = finish(raw, stack, self._grader, destination)
-        is_given_back = image and footage_output.given_back(scene, loaded, image, self._view)
-        return loaded, picture if is_given_back else footage.cropped(picture, loaded)
+        picture = finish(raw, stack, self._processor, destination)
+        is_given_back = image and output_format.given_back(scene, loaded, image, self._view)
+        return loaded, picture if is_given_back else footage_input.cropped(picture, loaded)
 
-    def _open_video(self, target: Path, loaded: Footage, first: Picture, step: int) -> Video:
-        with scratch.scratch_copy(self._scene) as settings:
+    def _open_video(self, target: Path, loaded: Footage, first: FinishedFrame, step: int) -> Video:
+        with temp_data.scratch_copy(self._scene) as settings:
             if self._output and target.suffix.lower() in CONTAINERS:
                 use_container(settings, target.suffix)
                 if not (bpy.data.filepath and self._scene.render.is_movie_format):
-                    footage_output.match_video(settings, loaded)
+                    output_format.match_video(settings, loaded)
             if self._clip:
                 self._clip.lend_time_and_sound(settings, loaded.frame.number)
-            footage_output.follow(settings, loaded)
-            in_bytes = bool(self._clip) and byte_frames.suits(first, settings)
+            output_format.follow(settings, loaded)
+            in_bytes = bool(self._clip) and srgb8_fast_path.suits(first, settings)
             video = self._exits.enter_context(closing(Video(settings, in_bytes)))
         self._exits.callback(self._threads.shutdown)  # first, since a frame may be on its way
         video.open(target, step)
         return video
 
-    def _write(self, picture: Picture, loaded: Footage, target: Path) -> None:
-        if original := footage_output.given_back(self._scene, loaded, target, self._view):
+    def _write(self, picture: FinishedFrame, loaded: Footage, target: Path) -> None:
+        if original := output_format.given_back(self._scene, loaded, target, self._view):
 
             def give_back() -> None:
                 with staged(target) as path:
@@ -152,11 +161,11 @@ class _Application:
 
             self._write_later(give_back)
             return
-        with staged(target) as path, writer.output_scene(self._scene) as output:
-            footage_output.set_format(output, target, loaded)
-            footage_output.follow(output, loaded)
+        with staged(target) as path, image_writer.output_scene(self._scene) as output:
+            output_format.set_format(output, target, loaded)
+            output_format.follow(output, loaded)
             output.render.use_multiview = len(picture.views) > 1
-            writer.write(picture, path, output)
+            image_writer.write(picture, path, output)
 
     def _write_later(self, write: Callable[[], None] | None) -> None:
         """After the one before, so that no more than one frame waits."""
@@ -167,7 +176,7 @@ class _Application:
 
 def _spelled(scene: Scene, view: str) -> str:
     """Blender's spelling of a view transform."""
-    with writer.output_scene(scene) as probe:
+    with image_writer.output_scene(scene) as probe:
         probe.display_settings.display_device = scene.display_settings.display_device
         for spelling in (view, view.title(), view.upper(), view.title().replace("gx", "gX")):
             try:

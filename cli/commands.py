@@ -9,11 +9,12 @@ from typing import Any, NoReturn
 
 import bpy
 
+from ..color.spaces import SPACES
 from ..effects import EFFECTS
-from ..files.color_tags import SPACES
 from ..host.console import say
 from ..host.errors import PostFXError, print_error
-from ..stack import editing, looks, preset_files
+from ..library import catalog, preset_files
+from ..stack.edit import operations
 from . import doctor
 from .apply_command import Options, apply_to_files
 from .render_command import render
@@ -95,7 +96,7 @@ def _run(options: argparse.Namespace) -> None:
         loaded = preset_files.read(_preset_file(options.preset))
         for line in loaded.notes:
             say(line)
-        editing.replace(scene, loaded.stack)
+        operations.replace(scene, loaded.stack)
         scene.postfx.enabled = True
     if options.command == "apply" or options.viewport is not None:
         signal.signal(signal.SIGINT, signal.default_int_handler)  # Blender's stops only renders
@@ -112,7 +113,7 @@ def _run(options: argparse.Namespace) -> None:
 def _preset_file(name: str) -> str:
     path = bpy.path.abspath(name)
     is_look = not Path(path).is_file() and not Path(path).suffix and Path(name).name == name
-    return str(looks.find(name).path) if is_look else path
+    return str(catalog.find(name).path) if is_look else path
 
 
 def register() -> None:

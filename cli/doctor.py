@@ -11,15 +11,16 @@ import bpy
 import gpu
 import numpy as np
 
-from ..frames import self_check
-from ..host import bundled, editors, gpu_context
+from ..host import bundled, editors
 from ..host.errors import PostFXError
-from ..stack import looks, preset_files
-from ..viewport import direct
-from ..viewport.report import route_in_use
+from ..host.workarounds import gpu_context
+from ..library import catalog, preset_files
+from ..viewport import zero_copy
+from ..viewport.stats_text import route_in_use
+from . import self_check
 
 _MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
-_TIMED_LOOK, _TIMED_SIZE = looks.Look(looks.BUNDLED / "cinematic.json"), (1920, 1080)
+_TIMED_LOOK, _TIMED_SIZE = catalog.Look(catalog.BUNDLED / "cinematic.json"), (1920, 1080)
 
 
 def report() -> Iterator[str]:
@@ -45,7 +46,7 @@ def report() -> Iterator[str]:
 
 
 def _route() -> str:
-    direct.self_test()
+    zero_copy.self_test()
     viewports = [area for _, area in editors.of_kind("VIEW_3D")]
     is_in_one = bpy.context.area in viewports
     name, obstacle = route_in_use(bpy.context.area if is_in_one else next(iter(viewports), None))

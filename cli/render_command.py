@@ -9,18 +9,18 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ..files.image_formats import format_for
-from ..files.publish import check_writable
-from ..frames.video import CONTAINERS, use_container
+from ..files.atomic_write import check_writable
+from ..files.images.image_formats import format_for
+from ..frames.output.video import CONTAINERS, use_container
+from ..host.compat import format_settings
 from ..host.console import say
 from ..host.errors import PostFXError
-from ..host.scratch import assign, set_range
-from ..host.versions import format_settings
-from ..render import run_up
-from ..render.order import Order
-from ..render.paths import frame_path
+from ..host.temp_data import assign, set_range
+from ..render.frame import preroll
+from ..render.frame.paths import frame_path
+from ..render.frame.request import RenderRequest
 from ..render.playblast import Playblast, saved_view
-from ..render.under_way import launch
+from ..render.session.session import launch
 
 
 def render(
@@ -31,7 +31,7 @@ def render(
     viewport: str | None = None,
 ) -> None:
     """`viewport` is a shading mode, or "" for the one that the file's viewport has."""
-    start = run_up.shot_start(scene)
+    start = preroll.shot_start(scene)
     ranges = ranges or [(scene.frame_start, scene.frame_end)]
     is_one_file = _set_output(
         scene, output, is_one_frame=len(ranges) == 1 and len({*ranges[0]}) == 1
@@ -56,8 +56,10 @@ def render(
 def _render_range(scene: Scene, start: int, raw_only: bool, is_one_file: bool) -> None:
     frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
     path = Path(bpy.path.abspath(scene.render.filepath)) if is_one_file else None
-    order = Order(frames, path=path, raw_only=raw_only, overwrites=is_one_file)
-    orders = [order] if raw_only else run_up.with_run_ups(scene, run_up.split(scene, order), start)
+    order = RenderRequest(frames, path=path, raw_only=raw_only, overwrites=is_one_file)
+    orders = (
+        [order] if raw_only else preroll.with_run_ups(scene, preroll.split(scene, order), start)
+    )
     for part in orders:
         steps = launch(scene, replace(part, is_shown=False)).steps
         if steps.error or steps.is_cancelled:
@@ -74,7 +76,7 @@ def _playblast(scene: Scene, shading: str, start: int, is_one_file: bool) -> Non
         for number in playblast.animation(scene.frame_start, scene.frame_end, start, target):
             say(f"PostFX: frame {number} of {scene.frame_end}")
     finally:
-        playblast.grader.close()
+        playblast.processor.close()
 
 
 def _set_output(scene: Scene, output: str | None, is_one_frame: bool) -> bool:

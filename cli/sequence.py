@@ -7,9 +7,9 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..files.image_formats import format_for
+from ..files.images.image_formats import format_for
+from ..host.compat import MAX_FRAME
 from ..host.errors import PostFXError
-from ..host.versions import MAX_FRAME
 
 _LAST_NUMBER = re.compile(r"(\d+)(?=\D*$)")
 _HASHES = re.compile(r"#+(?=[^#]*$)")

@@ -11,11 +11,11 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ..files.image_formats import format_for
-from ..frames import clip
-from ..frames.video import CONTAINERS
+from ..files.images.image_formats import format_for
+from ..frames.footage import video_input
+from ..frames.output.video import CONTAINERS
 from ..host.errors import PostFXError
-from ..render.paths import frame_path
+from ..render.frame.paths import frame_path
 from .sequence import numbered
 
 Inputs = list[tuple[int, Path]]  # each frame's number and file
@@ -51,7 +51,7 @@ def _named(scene: Scene, inputs: Inputs, output: str | None) -> list[Path]:
             raise PostFXError("--output is needed, unless a .blend file gives the output path")
         return [frame_path(scene, number) for number, _ in inputs]
     path, first = Path(bpy.path.abspath(output)).absolute(), inputs[0][1]
-    is_clip = first.suffix.lower() in clip.SUFFIXES
+    is_clip = first.suffix.lower() in video_input.SUFFIXES
     if output.endswith(("/", os.sep)) or path.is_dir() or not (path.suffix or "#" in path.name):
         if is_clip:
             suffix = first.suffix if first.suffix.lower() in CONTAINERS else ".mp4"

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files import image_files
-from ..frames import raw_files, room
-from ..frames.footage import Footage
+from ..files.images import image_files
+from ..frames import memory_check
+from ..frames.footage.footage_input import Footage
+from ..frames.output import raw_files
 from ..frames.raw import RawFrame, RawView
 from ..host.arrays import PixelArray
 from ..host.errors import PostFXError, describe
-from ..pipeline.effect import Stack
+from ..pipeline.record.effect import Stack
 from .targets import Inputs
 
 
@@ -40,7 +41,7 @@ class Tiles:
         if number not in self._frames:
             return first
         needs, (_, _, width, height) = stack.needs(), next(iter(first.frame.views.values())).rect
-        room.check(stack, (int(width), int(height)), len(first.frame.views))
+        memory_check.check(stack, (int(width), int(height)), len(first.frame.views))
         views = {name: _Canvas(view) for name, view in first.frame.views.items()}
         for index, path in enumerate(self._frames[number]):
             tile = _load(path, number, needs) if index else first.frame

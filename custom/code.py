@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from ..host.errors import PostFXError
-from ..pipeline.glsl import without_comments
+from ..pipeline.graph.glsl_source import without_comments
 from .language.constants import value_of
 from .language.parser import parse
 from .language.preprocessor import Preprocessor

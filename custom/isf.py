@@ -11,7 +11,7 @@ from ..host.errors import PostFXError
 from ..pipeline import Effect, FileData, Function, Image, Passes, Size, Space, Table, Values
 from . import buffers, isf_vertex
 from .code import Code
-from .isf_header import Header, IsfPass, read_header
+from .isf_header import IsfHeader, IsfPass, read_header
 from .isf_images import load_images
 from .limits import ENDLESS, MAX_BUFFER_SIDE, MAX_EXTRA_PIXELS
 from .shader_effect import Origin, ShaderEffect, code_of, decode, derive
@@ -71,7 +71,7 @@ def translate(base: Effect, origin: Origin) -> ShaderEffect:
     )
 
 
-def _function(header: Header, code: Code, vertex: Code | None) -> Function:
+def _function(header: IsfHeader, code: Code, vertex: Code | None) -> Function:
     wrapper = Wrapper(code, vertex) if vertex else Wrapper(code)
     wrapper.argument("vec2", "pass_size")
     wrapper.argument("int", "pass_index", is_const=True)
@@ -135,7 +135,7 @@ def _offer_image(wrapper: Wrapper, name: str, argument: str) -> None:
             wrapper.offer(kind, word, text)
 
 
-def _check_sizes(name: str, header: Header) -> None:
+def _check_sizes(name: str, header: IsfHeader) -> None:
     known = {
         "$WIDTH",
         "$HEIGHT",
@@ -175,7 +175,7 @@ def _sizes(
 
 
 def _run(
-    header: Header,
+    header: IsfHeader,
     function: Function,
     imported: dict[str, Table],
     fx: Passes,

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..host.errors import PostFXError
 from ..pipeline import Bool, Float, Int, Vector
-from .arithmetic import Expression
+from .language.arithmetic import Expression
 from .limits import MAX_IMAGES, MAX_PASSES, MAX_SETTINGS
 from .params import Rgba, ShaderImage, check_name, key_for, label_for, menu, ranges
 from .uniforms import Uniform
@@ -39,7 +39,7 @@ class IsfPass:
 
 
 @dataclass(frozen=True)
-class Header:
+class IsfHeader:
     description: str
     inputs: tuple[Uniform, ...]  # without the one that gets the picture
     picture: str  # that one's name; "" for a generator
@@ -47,7 +47,7 @@ class Header:
     imported: dict[str, str]  # paths by name
 
 
-def read_header(name: str, source: str) -> Header:
+def read_header(name: str, source: str) -> IsfHeader:
     start = source.find("/*") + 2
     end = source.find("*/", start)
     if start < 2 or end < 0 or not source[start:end].lstrip().startswith("{"):
@@ -61,7 +61,7 @@ def read_header(name: str, source: str) -> Header:
         raise PostFXError(f"{name}: {error}") from error
 
 
-def _header(top: dict[str, Any]) -> Header:
+def _header(top: dict[str, Any]) -> IsfHeader:
     version = str(top.get("ISFVSN", "1"))
     if version.partition(".")[0] not in ("1", "2"):
         raise PostFXError(f"ISF version {version:.20} is not supported, only 1 and 2")
@@ -75,7 +75,7 @@ def _header(top: dict[str, Any]) -> Header:
         if names.count(name) > 1:
             raise PostFXError(f"the name {name} stands for two things")
     others = tuple(uniform for uniform in inputs if uniform.name != picture)
-    return Header(_text(top.get("DESCRIPTION")), others, picture, passes, imported)
+    return IsfHeader(_text(top.get("DESCRIPTION")), others, picture, passes, imported)
 
 
 def _objects(top: dict[str, Any], key: str, limit: int) -> list[dict[str, Any]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files.image_files import opened_content
+from ..files.images.image_files import opened_content
 from ..host.errors import PostFXError
 from ..pipeline import Table
 from .limits import MAX_BUFFER_SIDE, MAX_IMPORTED_PIXELS

@@ -1,6 +1,6 @@
 """How much a user's shader may ask for. docs/shaders.md states the same figures."""
 
-from ..pipeline.fuse import MAX_SAMPLERS
+from ..pipeline.compile.fuse import MAX_SAMPLERS
 
 MAX_SOURCE_BYTES = 256 * 2**10  # of one file
 MAX_ISF_BYTES = 64 * 2**20  # with its vertex shader and its images

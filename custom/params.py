@@ -9,8 +9,8 @@ from typing import Any
 
 from ..host.errors import PostFXError
 from ..pipeline import Choice, Color, File, Param, Picture
-from ..pipeline.graph import Borrowed
-from ..pipeline.params import UNBOUNDED, Range
+from ..pipeline.graph.nodes import Borrowed
+from ..pipeline.graph.params import UNBOUNDED, Range
 from .limits import MAX_NAME_LENGTH, MAX_OPTIONS
 
 _NAME = re.compile(rf"[A-Za-z_][A-Za-z0-9_]{{0,{MAX_NAME_LENGTH - 1}}}")

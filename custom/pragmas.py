@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from ..host.errors import PostFXError
 from ..pipeline import Space
-from .arithmetic import number
 from .code import Code
+from .language.arithmetic import number
 from .limits import ENDLESS, MAX_PASSES
 from .params import check_name
 

@@ -8,7 +8,8 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from ..host.errors import PostFXError, ShaderError
-from ..pipeline import Effect, FileData, Function, Image, Param, Passes, Values, compiler
+from ..pipeline import Effect, FileData, Function, Image, Param, Passes, Values
+from ..pipeline.compile import shader_cache
 from .code import Code
 from .limits import MAX_SETTINGS
 from .params import TextData
@@ -33,7 +34,7 @@ class ShaderEffect(Effect):
 
     @cached_property
     def _fault(self) -> str:
-        return next(filter(None, map(compiler.fault_in, self.functions)), "")
+        return next(filter(None, map(shader_cache.fault_in, self.functions)), "")
 
 
 def derive(

@@ -8,9 +8,9 @@ from typing import Any
 
 from ..host.errors import PostFXError
 from ..pipeline import Bool, Color, Float, Int, Param, Unit, Vector
-from .arithmetic import number
 from .buffers import argument_for
 from .code import Code, Variable
+from .language.arithmetic import number
 from .limits import MAX_SETTINGS
 from .params import Rgba, ShaderImage, check_name, key_for, label_for, menu, ranges
 from .wrapper import Wrapper

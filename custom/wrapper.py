@@ -9,14 +9,14 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..host.errors import PostFXError
-from ..pipeline import glsl
-from ..pipeline.glsl import Argument, Function
-from ..pipeline.guests import Guest
+from ..pipeline.compile.user_shader_link import Guest
+from ..pipeline.graph import glsl_source
+from ..pipeline.graph.glsl_source import Argument, Function
 from .code import Code
 from .language.glsl_types import Array, Value
 from .language.scope import Overload, Scope
 from .language.support import Support
-from .language.writer import Writer
+from .language.writer import GlslWriter
 from .limits import MAX_IMAGES
 
 _ALWAYS_THERE = {
@@ -86,7 +86,7 @@ class Wrapper:
         outside = f"#line {sum(file.length for file in self._files) + 1}"  # no line of the user's
         lines, set_up = [outside, *self._declarations, "#line 1"], []
         for index, file in enumerate(self._files):
-            writer = Writer(self.own("", index), Scope(self._values, functions), self._support)
+            writer = GlslWriter(self.own("", index), Scope(self._values, functions), self._support)
             with file.located_errors():
                 lines.append(writer.file(file.items, file.length))
             set_up += writer.set_up
@@ -113,7 +113,7 @@ class Wrapper:
 @cache
 def _functions_of(libraries: tuple[str, ...]) -> dict[str, list[Overload]]:
     found: dict[str, list[Overload]] = {}
-    for source in glsl.with_includes(map(glsl.load, ("lib/core", *libraries))):
+    for source in glsl_source.with_includes(map(glsl_source.load, ("lib/core", *libraries))):
         for name, signature in Code(source.name, source.body).functions.items():
             kinds = tuple(kind for kind, _ in signature.parameters)
             found[name] = [Overload(name, signature.returns, kinds)]

@@ -16,7 +16,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from ..pipeline.gaussian import half
+from ..pipeline.record.gaussian import half
 
 _SAMPLES = {"low": (2, 5), "medium": (3, 6), "high": (6, 10)}  # slices, and steps to each side
 

@@ -3,9 +3,15 @@
 import math
 
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Phase, Unit, Values
-from ..pipeline.gaussian import convolve, gaussian, narrow_gaussian
-from .shared.glow import BELOW_THRESHOLD, glow_across, soft_limit_param, tamed, threshold_param
-from .shared.reduced import enlarge, shrink, whole_factor
+from ..pipeline.record.gaussian import convolve, gaussian, narrow_gaussian
+from .algorithms.bloom_pyramid import (
+    BELOW_THRESHOLD,
+    glow_across,
+    soft_limit_param,
+    tamed,
+    threshold_param,
+)
+from .algorithms.resample import enlarge, shrink, whole_factor
 
 _OCTAVES = (3.0, 3.0, 2.0, 1.0)
 _RESAMPLING = math.sqrt(3 / 8)  # the sigma of the way down and up again, in small texels

@@ -3,7 +3,7 @@
 import math
 
 from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Phase, Unit, Values
-from .shared.reduced import reduced_size, total
+from .algorithms.resample import reduced_size, total
 
 _BLOCK = 8  # METER_BLOCK in the shader
 

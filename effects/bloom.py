@@ -13,7 +13,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .shared.glow import BELOW_THRESHOLD, glow, half_of
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, glow, half_of
 
 # Equal light in each octave falls off as 1 / r², like the glare in an eye or a lens. The widest
 # have less, or a scene with many lights turns milky.

@@ -8,7 +8,7 @@ Nothing is subtracted, as running sums would, so a very bright pixel leaves no e
 import math
 
 from ..pipeline import Category, Effect, Float, Image, Int, Passes, Size, Values
-from .shared.reduced import across_and_up, enlarge, shrink, whole_factors
+from .algorithms.resample import across_and_up, enlarge, shrink, whole_factors
 
 Axis = tuple[int, int]
 

@@ -3,7 +3,7 @@
 import math
 
 from ..pipeline import Bool, Category, Effect, Float, Image, Passes, Unit, Values, Vector
-from ..pipeline.handles import point
+from ..pipeline.graph.gizmo_shapes import point
 
 _TAP_SPACING = 2.0  # pixels, at the corners
 _STEPS = (2, 4, 8, 16)  # one shader for each

@@ -13,7 +13,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from ..pipeline.gaussian import gaussian
+from ..pipeline.record.gaussian import gaussian
 
 _BEAM_SIGMA = 0.3  # in lines
 _GLOW_SIGMA = 0.012  # of the frame's height

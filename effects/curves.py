@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from ..pipeline import Category, Effect, Image, Passes, Space, Table, Values
-from ..pipeline.curves import Curves, CurveSet
-from .shared.rows import rows_table
+from ..pipeline.graph.curve_param import Curves, CurveSet
+from .algorithms.lut_1d import rows_table
 
 _STEPS = 512  # from black to white
 _ENTRIES = 4 * _STEPS  # up to 25 times white's light; from there the shader goes straight on

@@ -27,8 +27,8 @@ from ..pipeline import (
     Values,
     Vector,
 )
-from .shared.aperture import RATIOS, ratio_of
-from .shared.dof_layers import backdrop, blurred
+from .algorithms.aperture import RATIOS, ratio_of
+from .algorithms.dof_layers import backdrop, blurred
 
 _BARREL = 1.0  # at a full Cat's Eye, a corner's bokeh is √2 - 1 as wide as it is long
 _FRINGE = 0.2  # at full Fringes, the share of the radius that is coloured

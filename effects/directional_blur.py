@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values
-from ..pipeline.gaussian import convolve
-from .shared.smear import TAPS, tap_spacings
+from ..pipeline.record.gaussian import convolve
+from .algorithms.path_blur import TAPS, tap_spacings
 
 _SOFTENED = (8.0, 16.0)  # pixels; between these lengths the line's ends become soft
 

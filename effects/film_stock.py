@@ -6,7 +6,7 @@ Densities are logarithms: a layer of density D lets 10^-D of the light through.
 import math
 
 from ..pipeline import Bool, Category, Color, Effect, Float, Image, Passes, Unit, Values
-from .shared.tone_curves import SCENE_EXPOSURE
+from .algorithms.tone_curves import SCENE_EXPOSURE
 
 _GREY = 0.18
 _NEGATIVE_GAMMA = 0.6  # FILM_STOCK_GAMMA in the shader

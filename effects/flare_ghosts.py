@@ -7,10 +7,16 @@ the centre of the frame. The halo is the same with a ring for a shape.
 import math
 
 from ..pipeline import Category, Color, Effect, Float, Image, Int, Passes, Phase, Unit, Values
-from ..pipeline.gaussian import gaussian
-from .shared.aperture import aperture, aperture_params
-from .shared.glow import BELOW_THRESHOLD, highlights, soft_limit_param, tamed, threshold_param
-from .shared.reduced import enlarge, reduced_size, shrink, spaced_taps, total, whole_factor
+from ..pipeline.record.gaussian import gaussian
+from .algorithms.aperture import aperture, aperture_params
+from .algorithms.bloom_pyramid import (
+    BELOW_THRESHOLD,
+    highlights,
+    soft_limit_param,
+    tamed,
+    threshold_param,
+)
+from .algorithms.resample import enlarge, reduced_size, shrink, spaced_taps, total, whole_factor
 
 _WIDEST_APERTURE = 14  # texels of radius; the picture is halved until the aperture is no wider
 _CRISP_UP_TO = 10  # a wider one is blurred, until it is as soft as the next halving will make it

@@ -1,9 +1,9 @@
 """The blurred backdrop of a game's menu."""
 
 from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Unit, Values, Vector
-from ..pipeline.gaussian import gaussian
-from ..pipeline.handles import shape
-from .shared.reduced import across_and_up, enlarge, shrink, spaced_taps, whole_factors
+from ..pipeline.graph.gizmo_shapes import shape
+from ..pipeline.record.gaussian import gaussian
+from .algorithms.resample import across_and_up, enlarge, shrink, spaced_taps, whole_factors
 
 _WEIGHTS = (0.40, 0.15, 0.10, 0.05)
 _SIGMA = 42**0.5  # of those taps' three rounds, at an amount of 1

@@ -1,7 +1,7 @@
 """A true Gaussian, sized as Blender's Blur node: the radius is three sigmas."""
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values
-from ..pipeline.gaussian import gaussian
+from ..pipeline.record.gaussian import gaussian
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

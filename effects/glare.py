@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Picture, Unit, Values
-from .shared.aperture import aperture, aperture_params
-from .shared.glow import BELOW_THRESHOLD, highlights, threshold_param
-from .shared.picture_kernel import by_picture
-from .shared.reduced import enlarge, shrink_exactly
-from .shared.spikes import spikes
+from .algorithms.aperture import aperture, aperture_params
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, highlights, threshold_param
+from .algorithms.fft_convolution import by_picture
+from .algorithms.resample import enlarge, shrink_exactly
+from .algorithms.star_streaks import spikes
 
 # The grid is the same at every resolution, since a short star is hardly larger than its steps.
 _TEXEL = 2  # reference pixels

@@ -4,9 +4,9 @@ from dataclasses import replace
 from functools import cache
 
 from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Picture, Unit, Values
-from .shared import levels
-from .shared.glow import BELOW_THRESHOLD
-from .shared.tone_curves import (
+from .algorithms import engine_pyramid
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD
+from .algorithms.tone_curves import (
     CLIP,
     CONTRAST,
     GODOT_METHODS,
@@ -37,13 +37,17 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 def _spread(fx: Passes, image: Image, p: Values) -> Image:
     """The wider levels are summed at the first one's size, which costs a quarter."""
     weights = [p[name] * p.intensity * p.strength**index for index, name in enumerate(LEVELS)]
-    tamed = fx.draw("glow_tame", light=levels.shrunk(fx, image, (2, 2)))
-    level = first = fx.draw("glow_source", tamed=levels.blurred(fx, tamed, (2, 2), _SIGMA, True))
+    tamed = fx.draw("glow_tame", light=engine_pyramid.shrunk(fx, image, (2, 2)))
+    level = first = fx.draw(
+        "glow_source", tamed=engine_pyramid.blurred(fx, tamed, (2, 2), _SIGMA, True)
+    )
     wider = fx.draw("glow_none", first.size)
     for index in range(1, max((i for i, name in enumerate(LEVELS) if p[name]), default=0) + 1):
-        level = levels.blurred(fx, level, (2 << index, 2 << index), _SIGMA, True)
-        wider = _sum(fx, wider, levels.enlarged(fx, level, first.size, True), weights[index])
-    near, far = (levels.enlarged(fx, x, fx.size, x is first) for x in (first, wider))
+        level = engine_pyramid.blurred(fx, level, (2 << index, 2 << index), _SIGMA, True)
+        wider = _sum(
+            fx, wider, engine_pyramid.enlarged(fx, level, first.size, True), weights[index]
+        )
+    near, far = (engine_pyramid.enlarged(fx, x, fx.size, x is first) for x in (first, wider))
     return fx.draw("glow_light", light=_sum(fx, far, near, weights[0]))
 
 

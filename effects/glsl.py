@@ -5,7 +5,8 @@ from ..custom.limits import MAX_SOURCE_BYTES
 from ..custom.params import ShaderFile, ShaderText
 from ..custom.shader_effect import Origin, ShaderEffect, code_of, specialize
 from ..host.errors import PostFXError
-from ..pipeline import Category, Effect, glsl
+from ..pipeline import Category, Effect
+from ..pipeline.graph import glsl_source
 
 
 def translate(base: Effect, origin: Origin) -> ShaderEffect:
@@ -33,7 +34,7 @@ EFFECT: Effect = Effect(
         ShaderText("text", None, "A Text of this .blend that holds the shader, in place of a file"),
     ),
     run=lambda fx, image, p: image,
-    shader=glsl.load("lib/custom"),
+    shader=glsl_source.load("lib/custom"),
     neutral=lambda p: True,
     specialize=lambda p: specialize(EFFECT, p, translate),
     keywords=("Shadertoy", "custom", "code"),

@@ -1,8 +1,8 @@
 """Halation: strong light passes through film, and comes back off its base into the red layer."""
 
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Phase, Unit, Values
-from ..pipeline.gaussian import gaussian
-from .shared.glow import BELOW_THRESHOLD, highlights, threshold_param
+from ..pipeline.record.gaussian import gaussian
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, highlights, threshold_param
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

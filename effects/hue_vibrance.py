@@ -2,8 +2,8 @@
 
 import math
 
+from ..color.gamut import Gamut
 from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Unit, Values
-from ..pipeline.gamut import Gamut
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

@@ -4,7 +4,8 @@ from ..custom import isf
 from ..custom.limits import MAX_ISF_BYTES
 from ..custom.params import ShaderFile, ShaderText
 from ..custom.shader_effect import specialize
-from ..pipeline import Category, Effect, Space, glsl
+from ..pipeline import Category, Effect, Space
+from ..pipeline.graph import glsl_source
 
 EFFECT: Effect = Effect(
     type="isf",
@@ -23,7 +24,7 @@ EFFECT: Effect = Effect(
         ShaderText("text", None, "A Text of this .blend that holds the shader, in place of a file"),
     ),
     run=lambda fx, image, p: image,
-    shader=glsl.load("lib/custom"),
+    shader=glsl_source.load("lib/custom"),
     neutral=lambda p: True,
     specialize=lambda p: specialize(EFFECT, p, isf.translate),
     keywords=("custom", "VJ"),

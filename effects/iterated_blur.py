@@ -1,7 +1,7 @@
 """The Gaussian of game engines: rounds of five taps on a smaller picture."""
 
 from ..pipeline import Category, Effect
-from .shared.iterated import ITERATED_PARAMS, iterated_blur, iterated_reach
+from .algorithms.iterated_blur import ITERATED_PARAMS, iterated_blur, iterated_reach
 
 EFFECT = Effect(
     type="iterated_blur",

@@ -5,7 +5,7 @@ give the colour. A wide one is sampled from a slightly blurred picture, so the c
 """
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Space, Unit, Values
-from ..pipeline.gaussian import gaussian, half
+from ..pipeline.record.gaussian import gaussian, half
 
 _RINGS = ((7.0, 2), (14.0, 3))  # up to this size, this many samples along a sector's middle
 _MOST_RINGS = 4

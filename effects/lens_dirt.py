@@ -13,8 +13,8 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .shared.glow import BELOW_THRESHOLD, glow, highlights, threshold_param
-from .shared.reduced import enlarge, reduced_size, whole_factor
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, glow, highlights, threshold_param
+from .algorithms.resample import enlarge, reduced_size, whole_factor
 
 _OCTAVES = (2.0, 1.0)
 

@@ -20,8 +20,8 @@ from ..pipeline import (
     Values,
     Vector,
 )
-from ..pipeline.gaussian import half
-from ..pipeline.handles import point
+from ..pipeline.graph.gizmo_shapes import point
+from ..pipeline.record.gaussian import half
 
 _TAPS = 8  # SHAFTS_TAPS in the shader
 _PASSES = 3

@@ -1,13 +1,14 @@
 """A whole look by reference. See docs/looks.md."""
 
-from ..pipeline import Category, Effect, Phase, Values, glsl
-from ..pipeline.effect import Stack
-from .shared import nesting
-from .shared.nesting import LookAsset, LookFile, Overrides
+from ..pipeline import Category, Effect, Phase, Values
+from ..pipeline.graph import glsl_source
+from ..pipeline.record import nested_stack
+from ..pipeline.record.effect import Stack
+from ..pipeline.record.nested_stack import LookAsset, LookFile, LookOverrides
 
 
 def contents(p: Values, reference_height: int) -> Stack:
-    return nesting.rescaled(nesting.with_overrides(p), reference_height)
+    return nested_stack.rescaled(nested_stack.with_overrides(p), reference_height)
 
 
 EFFECT = Effect(
@@ -24,10 +25,12 @@ EFFECT = Effect(
             max_bytes=256 * 2**20,
         ),
         LookAsset("asset", None, "A look of this .blend or of a library, in place of a file"),
-        Overrides("overrides", {}, 'Values of this shot alone, such as {"Bloom.intensity": 0.5}'),
+        LookOverrides(
+            "overrides", {}, 'Values of this shot alone, such as {"Bloom.intensity": 0.5}'
+        ),
     ),
     run=lambda fx, image, p: image,  # its effects have run; mix and mask lay them over the picture
-    shader=glsl.load("lib/core"),
+    shader=glsl_source.load("lib/core"),
     neutral=lambda p: not (p.file or p.asset),
     per_pixel=True,
     color_only=True,

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files import png_chunks
-from ..files.formats import cube, lustre, lut_pictures
-from ..files.formats.lut import Stage
+from ..color.log_spaces import LOG_SPACES, UNITY_LOG
+from ..files.images import png_chunks
+from ..files.luts import cube, lut_3dl, lut_images
+from ..files.luts.lut import LutStage
 from ..host.errors import PostFXError
 from ..pipeline import (
     Category,
@@ -25,33 +26,32 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .shared.log_spaces import LOG_SPACES, UNITY_LOG
-from .shared.rows import rows_table
+from .algorithms.lut_1d import rows_table
 
 _OTHER_FORMATS = (".csp", ".look", ".clf", ".spi3d")
 
 
 def _is_picture(file: FileData) -> bool:
-    return file.content.startswith(png_chunks.SIGNATURE) or lut_pictures.is_picture(file.name)
+    return file.content.startswith(png_chunks.SIGNATURE) or lut_images.is_picture(file.name)
 
 
 @lru_cache(maxsize=16)
-def load(file: FileData, layout: str, row: int) -> tuple[tuple[Stage, Table], ...]:
+def load(file: FileData, layout: str, row: int) -> tuple[tuple[LutStage, Table], ...]:
     suffix = Path(file.name).suffix.lower()
     try:
         if _is_picture(file):
             suffix = ".png" if file.content.startswith(png_chunks.SIGNATURE) else suffix
-            stages = lut_pictures.parse(file.content, layout, row, suffix)
+            stages = lut_images.parse(file.content, layout, row, suffix)
         elif suffix in _OTHER_FORMATS:
             raise PostFXError("a LUT must be a .cube file, a .3dl file or a picture")
         else:
-            stages = (lustre if suffix == ".3dl" else cube).parse(file.content)
+            stages = (lut_3dl if suffix == ".3dl" else cube).parse(file.content)
     except PostFXError as error:
         raise PostFXError(f"{file.name}: {error}") from error
     return tuple((stage, _table(stage)) for stage in stages)
 
 
-def _table(stage: Stage) -> Table:
+def _table(stage: LutStage) -> Table:
     if stage.is_cube:
         return Table(np.insert(stage.entries, 3, 1.0, axis=-1))
     return rows_table(stage.entries)
@@ -115,7 +115,7 @@ def specialize(p: Values) -> Effect:
 
 
 def _has_layout(group: Values) -> bool:
-    return lut_pictures.is_picture(group.file)
+    return lut_images.is_picture(group.file)
 
 
 EFFECT = Effect(

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values, Vector
-from ..pipeline.handles import Handle, Line, length, oval, place_of, point
-from .shared.smear import TAPS, tap_spacings
+from ..pipeline.graph.gizmo_shapes import Handle, Line, length, oval, place_of, point
+from .algorithms.path_blur import TAPS, tap_spacings
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

@@ -5,7 +5,7 @@ import random
 from functools import lru_cache
 
 from ..pipeline import Bool, Category, Effect, Float, Image, Int, Passes, Phase, Unit, Values
-from .shared.keyed import Tracked, peak, total
+from .algorithms.animated_params import Tracked, peak, total
 
 _OCTAVES = (1.0, 2.3, 5.1)  # no multiples of each other, so that they never rest together
 

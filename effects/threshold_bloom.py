@@ -1,8 +1,8 @@
 """The bloom of game tutorials: a threshold, the iterated blur, and a sum."""
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Values
-from .shared.glow import BELOW_THRESHOLD
-from .shared.iterated import ITERATED_PARAMS, iterated_blur, iterated_reach
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD
+from .algorithms.iterated_blur import ITERATED_PARAMS, iterated_blur, iterated_reach
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

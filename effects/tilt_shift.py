@@ -4,8 +4,8 @@ import cmath
 from collections.abc import Iterator
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Unit, Values, Vector
-from ..pipeline.handles import Handle, Line, chord, length, place_of, point, turn
-from .shared.reduced import enlarge, shrink, whole_factor
+from ..pipeline.graph.gizmo_shapes import Handle, Line, chord, length, place_of, point, turn
+from .algorithms.resample import enlarge, shrink, whole_factor
 
 # Each disc of taps is about as wide as the gaps between the taps of the next.
 _MAIN_RINGS, _MAIN_GAP = 3, 0.19

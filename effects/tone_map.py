@@ -1,7 +1,7 @@
 """The tone mappers of game engines, in place of Blender's view transform."""
 
 from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Unit, Values
-from .shared.tone_curves import (
+from .algorithms.tone_curves import (
     CLIP,
     CONTRAST,
     GODOT_METHODS,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..files.colors import srgb_to_linear
+from ..color.pixel_math import srgb_to_linear
 from ..pipeline import (
     CEILING,
     Bool,
@@ -20,8 +20,8 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .shared import levels
-from .shared.glow import BELOW_THRESHOLD
+from .algorithms import engine_pyramid
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD
 
 LUMA = np.array([0.2126729, 0.7151522, 0.072175])
 
@@ -38,12 +38,14 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     }
     step = _first_step(p)
     if p.pipeline == "hdrp":
-        pixels = levels.shrunk(fx, image, (1, 1)) if fx.scale > 1 else image
-        size = levels.size_of(fx, step)
+        pixels = engine_pyramid.shrunk(fx, image, (1, 1)) if fx.scale > 1 else image
+        size = engine_pyramid.size_of(fx, step)
         pixel_size = (fx.scale / fx.pixel_aspect / fx.size[0], fx.scale / fx.size[1])
         light = fx.draw("unity_bloom_calm", size, source=pixels, spacing=pixel_size, **source)
     else:
-        light = fx.draw("unity_bloom_source", light=levels.shrunk(fx, image, step), **source)
+        light = fx.draw(
+            "unity_bloom_source", light=engine_pyramid.shrunk(fx, image, step), **source
+        )
     glow = _spread(fx, light, step, p)
     gain, tint = gain_of(p), np.array(p.tint)
     if not is_v2:  # these two keep only the tint's hue
@@ -72,13 +74,13 @@ def gain_of(p: Values) -> float:
     )
 
 
-def _first_step(p: Values) -> levels.Step:
+def _first_step(p: Values) -> engine_pyramid.Step:
     if p.pipeline == "v2":
         return (2 + min(p.anamorphic_ratio, 0), 2 - max(p.anamorphic_ratio, 0))
     return (4, 4) if p.quarter_size else (2, 2)
 
 
-def _spread(fx: Passes, light: Image, step: levels.Step, p: Values) -> Image:
+def _spread(fx: Passes, light: Image, step: engine_pyramid.Step, p: Values) -> Image:
     sides = zip(fx.frame_extent, step, strict=True)
     octaves = math.log2(max(side / fx.scale / texel for side, texel in sides)) + 1e-6
     scatter = 0.05 + 0.9 * p.scatter
@@ -88,16 +90,16 @@ def _spread(fx: Passes, light: Image, step: levels.Step, p: Values) -> Image:
         count, width = divmod(octaves + p.diffusion - 10, 1)
         sigma, weights = math.sqrt(7 / 24 + (0.5 + width) ** 2 / 2), (1.0, 1.0)
 
-    pyramid = [light if p.pipeline == "urp" else levels.blurred(fx, light, step, sigma)]
+    pyramid = [light if p.pipeline == "urp" else engine_pyramid.blurred(fx, light, step, sigma)]
     for level in range(1, min(int(count), 16)):
         wider = (step[0] * 2**level, step[1] * 2**level)
-        pyramid.append(levels.blurred(fx, pyramid[-1], wider, sigma))
+        pyramid.append(engine_pyramid.blurred(fx, pyramid[-1], wider, sigma))
     is_cubic = p.high_quality and p.pipeline != "v2"
     total = pyramid.pop()
     for finer in reversed(pyramid):
-        total = levels.enlarged(fx, total, finer.size, is_cubic)
+        total = engine_pyramid.enlarged(fx, total, finer.size, is_cubic)
         total = fx.draw("lib/levels:level_sum", first=finer, second=total, weights=weights)
-    return levels.enlarged(fx, total, fx.size, is_cubic or p.pipeline == "hdrp")
+    return engine_pyramid.enlarged(fx, total, fx.size, is_cubic or p.pipeline == "hdrp")
 
 
 def _is_v2(p: Values) -> bool:

@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..color.colorimetry import REC_709, Matrix, to_xyz
+from ..color.log_spaces import LOG_SPACES
 from ..pipeline import Bool, Category, Choice, Color, Effect, Float, Image, Passes, Table, Values
-from ..pipeline.curves import Curves, CurveSet, Point, evaluate
-from .shared.colorimetry import REC_709, Matrix, to_xyz
-from .shared.log_spaces import LOG_SPACES
-from .shared.rows import rows_table
+from ..pipeline.graph.curve_param import Curves, CurveSet, Point, evaluate
+from .algorithms.lut_1d import rows_table
 from .unity_bloom import LUMA, to_linear
 
 CHANNELS = ("red", "green", "blue")

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Unit, Values, Vector
-from ..pipeline.handles import Handle, Line, length, oval, place_of, point
+from ..pipeline.graph.gizmo_shapes import Handle, Line, length, oval, place_of, point
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

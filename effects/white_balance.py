@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
+from ..color.colorimetry import REC_709, Chromaticity, adaptation, to_xyz
+from ..color.gamut import Gamut
 from ..pipeline import Category, Effect, Float, Image, Passes, Values
-from ..pipeline.gamut import Gamut
-from .shared.colorimetry import REC_709, Chromaticity, adaptation, to_xyz
 
 _DAYLIGHT = 6500.0
 _DAYLIGHT_TINT = 10.0  # daylight is a little greener than a black body

@@ -6,13 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from ..files import colors, image_files
-from ..host import temporary
+from ..color import pixel_math
+from ..files.images import image_files
+from ..host import temp_files
 from ..host.arrays import PixelArray
+from ..host.compat import working_space
 from ..host.errors import PostFXError
-from ..host.scratch import scratch_image
-from ..host.versions import working_space
-from ..stack.displays import SIGNALS, display_named, working_gamut
+from ..host.temp_data import scratch_image
+from ..scene.displays import SIGNALS, display_named, working_gamut
 
 
 def to_linear_space(name: str) -> PixelArray:
@@ -23,21 +24,21 @@ def to_linear_space(name: str) -> PixelArray:
 def from_display(pixels: PixelArray, display: str) -> PixelArray:
     """The light that the Standard view shows as that light of the display."""
     if display in SIGNALS:
-        return colors.transformed(pixels, display_named(display).gamut.into(working_gamut()))
-    light = loaded_as(colors.with_alpha(colors.encoded(pixels), 1), display)
-    return colors.premultiplied(colors.with_alpha(light, pixels[..., 3]))
+        return pixel_math.transformed(pixels, display_named(display).gamut.into(working_gamut()))
+    light = loaded_as(pixel_math.with_alpha(pixel_math.encoded(pixels), 1), display)
+    return pixel_math.premultiplied(pixel_math.with_alpha(light, pixels[..., 3]))
 
 
 @cache
 def _to_linear_space(name: str, working: str) -> PixelArray:
-    axes = colors.with_alpha(np.eye(3, 4, dtype=np.float32)[None], 1)
+    axes = pixel_math.with_alpha(np.eye(3, 4, dtype=np.float32)[None], 1)
     return np.linalg.inv(loaded_as(axes, name)[0, :, :3].T).astype(np.float32)
 
 
 def loaded_as(pixels: PixelArray, space: str) -> PixelArray:
     """Blender converts a file to the working space as it loads it."""
     light = np.empty(pixels.shape, dtype=np.float32)
-    with temporary.folder() as folder:
+    with temp_files.folder() as folder:
         image_files.write_exr(folder / "in.exr", [image_files.exr_part("RGBA", pixels, {})])
         with scratch_image(space, folder / "in.exr") as image:
             try:

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from bpy.types import ImageFormatSettings, RenderSettings, Scene
 
 from ..host.arrays import PixelArray
-from ..pipeline.effect import Stack
-from ..stack.camera import frame_rate
-from ..stack.view_transform import ViewSettings
-from . import color_spaces, stamp
-from .grader import VIEW_TRANSFORM, Grader
+from ..pipeline.record.effect import Stack
+from ..scene.camera import frame_rate
+from ..scene.view_transform import ViewSettings
+from . import burn_in, color_spaces
+from .processor import VIEW_TRANSFORM, FrameProcessor
 from .raw import RawFrame
 
 
 @dataclass(frozen=True)
-class Picture:
+class FinishedFrame:
     """A finished frame, in linear light of the working space."""
 
     views: dict[str, PixelArray]
@@ -44,17 +44,19 @@ class Destination:
         )
 
 
-def finish(raw: RawFrame, stack: Stack, grader: Grader, destination: Destination) -> Picture:
+def finish(
+    raw: RawFrame, stack: Stack, processor: FrameProcessor, destination: Destination
+) -> FinishedFrame:
     colors = destination.colors
-    views, is_displayed = grader.grade(
+    views, is_displayed = processor.grade(
         raw, stack, colors, destination.fps, destination.straight_alpha
     )
-    picture = Picture(views, colors, raw.metadata)
+    picture = FinishedFrame(views, colors, raw.metadata)
     if is_displayed:
         views = {x: color_spaces.from_display(views[x], colors.display) for x in views}
-        picture = Picture(views, colors.standard, raw.metadata)
+        picture = FinishedFrame(views, colors.standard, raw.metadata)
     if destination.stamp:
-        picture = replace(picture, views=stamp.burn_in(views, raw.metadata, destination.stamp))
+        picture = replace(picture, views=burn_in.burn_in(views, raw.metadata, destination.stamp))
     return picture
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..files.layers import Layers
+from ..files.images.multilayer_exr import Layers
 from ..host.arrays import PixelArray
 from ..host.errors import PostFXError
 from ..pipeline import Input, Size
-from ..pipeline.frame import BACKGROUND_DEPTH, Box, Camera, Rect
-from .arcs import arcs_through
+from ..pipeline.graph.frame import BACKGROUND_DEPTH, Box, Camera, Rect
+from .motion_vectors import arcs_through
 from .tile import Tile
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..files.exr_windows import resized
-from ..files.image_files import Part
-from ..files.layers import Layers
+from ..files.images.exr_windows import resized
+from ..files.images.image_files import Part
+from ..files.images.multilayer_exr import Layers
 from ..host.arrays import PixelArray
 from ..pipeline import Size
-from ..pipeline.frame import Box
+from ..pipeline.graph.frame import Box
 
 # What Blender leaves in a pass outside the border, where that is not zero.
 _EMPTY = {"Depth": 1e10, "Vector": 1e4}

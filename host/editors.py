@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Area, Scene, Window
 
-from .scratch import in_scene, overridden
+from .temp_data import in_scene, overridden
 
 _FIRST_TO_BORROW = ("OUTLINER", "DOPESHEET_EDITOR", "PROPERTIES")
 

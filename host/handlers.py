@@ -11,7 +11,7 @@ from typing import Any
 
 import bpy
 
-from .versions import REMOVED_HANDLER_SKIPS_NEXT
+from .compat import REMOVED_HANDLER_SKIPS_NEXT
 
 Handler = Callable[..., Any]
 

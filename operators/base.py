@@ -11,7 +11,7 @@ from bpy.types import Context, Operator
 
 from ..host import editors
 from ..host.errors import PostFXError, describe
-from ..host.scratch import in_scene
+from ..host.temp_data import in_scene
 
 
 class Action(Operator):

@@ -9,9 +9,11 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Scene
 
-from ..frames.edit import shots_of
 from ..host.errors import PostFXError
-from ..stack import copies, presets, relative_paths
+from ..library import relative_paths
+from ..render.sequencer.strips import shots_of
+from ..stack import presets
+from ..stack.edit import copy_paste
 from .base import Action, EffectAction
 from .pointing import Pointed, pointed_at
 
@@ -40,7 +42,7 @@ class POSTFX_OT_duplicate(Pointed, EffectAction):
 
     def act(self, context: Context) -> None:
         self.item(context)
-        copies.duplicate(context.scene, self.index)
+        copy_paste.duplicate(context.scene, self.index)
 
 
 class POSTFX_OT_copy(Pointed, _OnOneOrAll):
@@ -51,14 +53,14 @@ class POSTFX_OT_copy(Pointed, _OnOneOrAll):
     bl_options: Any = set()
 
     # The clipboard gets a plain preset. Drivers are code, so they never come from outside.
-    last: ClassVar[tuple[Any, list[copies.Copy]]] = (None, [])
+    last: ClassVar[tuple[Any, list[copy_paste.Copy]]] = (None, [])
 
     def act(self, context: Context) -> None:
         settings, chosen = context.scene.postfx, self.chosen(context)
         items = [settings.effects[index] for index in chosen]
         text = presets.encode(presets.dump(items, settings.reference_height))
         context.window_manager.clipboard = text
-        POSTFX_OT_copy.last = (presets.decode(text), copies.take(context.scene, chosen))
+        POSTFX_OT_copy.last = (presets.decode(text), copy_paste.take(context.scene, chosen))
         self.report({"INFO"}, f"Copied {', '.join(item.name for item in items) or 'no effect'}")
 
 
@@ -82,7 +84,8 @@ class POSTFX_OT_paste(Pointed, _OnOneOrAll):
         except PostFXError as error:
             raise PostFXError(f"Can't paste the clipboard: {error}") from error
         pasted = [
-            copies.Copy(layer, reference_height=stack.reference_height) for layer in stack.layers
+            copy_paste.Copy(layer, reference_height=stack.reference_height)
+            for layer in stack.layers
         ]
         copied, taken = POSTFX_OT_copy.last
         if preset == copied:  # its values were read afresh, for the file that is open now
@@ -91,7 +94,7 @@ class POSTFX_OT_paste(Pointed, _OnOneOrAll):
         settings = context.scene.postfx
         if not settings.effects:
             settings.reference_height = stack.reference_height
-        copies.put(context.scene, pasted, self.chosen(context).stop)
+        copy_paste.put(context.scene, pasted, self.chosen(context).stop)
 
 
 class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
@@ -116,17 +119,17 @@ class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
             targets = [x for x in targets if source not in shots_of(x)]
         if not targets:
             raise PostFXError(f"There is no other scene {self.scene}".strip() + " to copy to")
-        taken = copies.take(source, self.chosen(context))
+        taken = copy_paste.take(source, self.chosen(context))
         for target in targets if self.index >= 0 else ():
-            copies.check_room(taken[0], target)
+            copy_paste.check_room(taken[0], target)
         for target in targets:
             if self.index < 0:
-                self.warn(copies.send_all(taken, source, target))
+                self.warn(copy_paste.send_all(taken, source, target))
             else:
-                copies.send_one(taken[0], target)
+                copy_paste.send_one(taken[0], target)
         absent = [
             owner.name
-            for owner in copies.overriders(source, taken)
+            for owner in copy_paste.overriders(source, taken)
             if any(owner.name not in target.objects for target in targets)
         ]
         note = f". The overrides of {', '.join(absent)} count in scenes that you link them to"

@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from ..effects import EFFECTS
-from ..stack import editing
+from ..stack.edit import operations
 from .base import Action, EffectAction, InViewport
 from .pointing import Pointed
 
@@ -28,7 +28,7 @@ class POSTFX_OT_add(Action):
         return effect.description if effect else ""
 
     def act(self, context: Context) -> None:
-        item = editing.add(context.scene, self.type)
+        item = operations.add(context.scene, self.type)
         if EFFECTS[self.type].handles and InViewport.poll(context):
             context.space_data.shading.postfx.handles_uid = item.uid
 
@@ -41,7 +41,7 @@ class POSTFX_OT_remove(Pointed, EffectAction):
 
     def act(self, context: Context) -> None:
         self.item(context)
-        editing.remove(context.scene, self.index)
+        operations.remove(context.scene, self.index)
 
 
 class POSTFX_OT_move(EffectAction):
@@ -54,7 +54,9 @@ class POSTFX_OT_move(EffectAction):
 
     def act(self, context: Context) -> None:
         self.item(context)
-        editing.move(context.scene, self.index, min(self.to, len(context.scene.postfx.effects) - 1))
+        operations.move(
+            context.scene, self.index, min(self.to, len(context.scene.postfx.effects) - 1)
+        )
 
 
 class POSTFX_OT_clear(Action):
@@ -65,7 +67,7 @@ class POSTFX_OT_clear(Action):
     bl_options = {"UNDO"}
 
     def act(self, context: Context) -> None:
-        editing.clear(context.scene)
+        operations.clear(context.scene)
 
 
 class POSTFX_OT_expand_all(Action):
@@ -91,7 +93,7 @@ class POSTFX_OT_use_preset(EffectAction):
     name: StringProperty(name="Name")
 
     def act(self, context: Context) -> None:
-        editing.use_preset(self.item(context), self.name)
+        operations.use_preset(self.item(context), self.name)
 
 
 class POSTFX_OT_reset(EffectAction):
@@ -102,7 +104,7 @@ class POSTFX_OT_reset(EffectAction):
 
     def act(self, context: Context) -> None:
         self.item(context)
-        editing.reset(context.scene, self.index)
+        operations.reset(context.scene, self.index)
 
 
 CLASSES = (

@@ -9,13 +9,13 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 
-from ..effects.shared.log_spaces import LOG_SPACES
-from ..files.formats.lut import MAX_3D_SIZE
-from ..frames import lut_export
+from ..color.log_spaces import LOG_SPACES
+from ..files.luts.lut import MAX_3D_SIZE
+from ..frames.output import lut_export
 from ..host.errors import PostFXError, describe
-from ..host.labels import paragraph
+from ..host.ui_text import paragraph
+from ..scene.view_transform import ViewSettings
 from ..stack.snapshot import snapshot
-from ..stack.view_transform import ViewSettings
 
 _SIZES = {"grid": 64, "hald": 64, "atlas": 32}  # in place of 33, which does not suit them
 

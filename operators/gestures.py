@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..host.editors import scene_in
-from ..stack import editing
+from ..stack.edit import operations
 from .pointing import BACKDROP, GRIP, hovered, is_over
 
 _TURN = 12  # pixels that a drag must go back before it counts as going the other way
@@ -75,7 +75,7 @@ class POSTFX_OT_drag(Operator):
             self._moved_at = y
 
     def _move(self, context: Context, to: int) -> None:
-        editing.move(scene_in(context), self._index, to)
+        operations.move(scene_in(context), self._index, to)
         self._index = to
         for area in context.screen.areas:
             area.tag_redraw()

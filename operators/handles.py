@@ -10,12 +10,13 @@ from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..effects import EFFECTS
-from ..pipeline import Mask, masks
-from ..pipeline.handles import Handle, Line
-from ..stack import animation
+from ..pipeline import Mask
+from ..pipeline.graph.gizmo_shapes import Handle, Line
+from ..pipeline.record import masks
+from ..scene import fcurves
 from ..stack.fields.base import field_of, read_values
 from ..stack.properties import MASK
-from ..viewport.handlers import frame_rect
+from ..viewport.draw_handlers import frame_rect
 from .base import Action, InViewport
 
 _FINE = 0.1  # of the mouse's way, while Shift is down
@@ -42,7 +43,7 @@ def guides_of(item: Any, frame: complex = 1 + 1j) -> Iterator[Guide]:
 
 
 @dataclass(frozen=True)
-class Shown:
+class RegionGuides:
     """The guides in one region."""
 
     guides: list[Guide]
@@ -50,13 +51,13 @@ class Shown:
     height: float
 
     @staticmethod
-    def of(context: Context) -> Shown | None:
+    def of(context: Context) -> RegionGuides | None:
         uid, rect = context.space_data.shading.postfx.handles_uid, frame_rect(context)
         item = next((x for x in context.scene.postfx.effects if uid and x.uid == uid), None)
         if not (item and item.enabled and item.show_expanded and rect):
             return None
         guides = list(guides_of(item, complex(rect[2] / rect[3], 1)))
-        return Shown(guides, complex(*rect[:2]), rect[3])
+        return RegionGuides(guides, complex(*rect[:2]), rect[3])
 
     @property
     def handles(self) -> list[Any]:
@@ -89,13 +90,13 @@ class POSTFX_OT_drag_handle(InViewport, Operator):
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
-        shown = Shown.of(context)
+        shown = RegionGuides.of(context)
         guides = shown.handles[properties.number :][:1] if shown else ()
         names = (x.group.bl_rna.properties[name].name for x in guides for name in x.part.settings)
         return f"Change {', '.join(names)}. Hold Shift for finer steps"
 
     def invoke(self, context: Context, event: Event) -> Any:
-        shown = Shown.of(context)
+        shown = RegionGuides.of(context)
         if shown is None or self.number >= len(shown.handles):
             return {"CANCELLED"}
         guide = shown.handles[self.number]
@@ -117,7 +118,7 @@ class POSTFX_OT_drag_handle(InViewport, Operator):
             return {"CANCELLED"}
         elif event.type == "LEFTMOUSE" and event.value == "RELEASE":
             for name in self._before if context.tool_settings.use_keyframe_insert_auto else ():
-                if any(not curve.driver for curve in animation.curves_of(self._group, name)):
+                if any(not curve.driver for curve in fcurves.curves_of(self._group, name)):
                     self._group.keyframe_insert(name)  # as a slider does
             return {"FINISHED"}
         return {"RUNNING_MODAL"}

@@ -8,8 +8,8 @@ from bpy.props import StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..host.errors import PostFXError
-from ..viewport import report
-from ..viewport.handlers import picture_box
+from ..viewport import stats_text
+from ..viewport.draw_handlers import picture_box
 from .base import Action, InViewport
 
 
@@ -51,9 +51,9 @@ class POSTFX_OT_print_plan(InViewport, Action):
     bl_options = {"INTERNAL"}
 
     def act(self, context: Context) -> None:
-        if not report.plan_in(context.area):
+        if not stats_text.plan_in(context.area):
             raise PostFXError("There is no plan: turn on Plan, and an effect")
-        text = context.window_manager.clipboard = report.plan_text(context.area, context.scene)
+        text = context.window_manager.clipboard = stats_text.plan_text(context.area, context.scene)
         print(text)
         self.report({"INFO"}, "The plan is on the console and the clipboard")
 

@@ -11,7 +11,7 @@ import bpy
 from bpy.types import Context, Event
 
 from ..host.editors import scene_in
-from ..stack import animation
+from ..scene import fcurves
 
 GRIP, BACKDROP = "postfx_grip", "postfx_backdrop"
 
@@ -31,7 +31,7 @@ def hovered(context: Context) -> int | None:
     path, index = hovered_property(context)
     if not is_over(context, GRIP, BACKDROP):
         is_cut_short = path and "." not in path and bpy.app.version < (5, 0)
-        index = animation.index_in(_copied_path(context) if is_cut_short else path)
+        index = fcurves.index_in(_copied_path(context) if is_cut_short else path)
     return index if 0 <= index < len(scene_in(context).postfx.effects) else None
 
 

@@ -12,13 +12,14 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy.types import Context, Event, Scene
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..effects.shared import nesting
-from ..frames import thumbnails
+from ..frames.output import thumbnails
 from ..host.blend_paths import relative
 from ..host.errors import PostFXError
-from ..host.labels import popup
-from ..stack import look_strips, looks, preset_files, presets, sharing
-from ..stack.view_transform import ViewSettings
+from ..host.ui_text import popup
+from ..library import catalog, preset_files, sharing
+from ..pipeline.record import nested_stack
+from ..scene.view_transform import ViewSettings
+from ..stack import look_strips, presets
 from .base import Action
 
 _PATTERNS = ";".join(f"*{suffix}" for suffix in preset_files.SUFFIXES)
@@ -38,7 +39,7 @@ def _tell(operator: Action, path: Path, notes: Sequence[str]) -> None:
         popup(f"{path.name}: not all of it was carried", *notes, icon="INFO")
 
 
-class Choice:
+class ImportOptions:
     """How a look is taken in."""
 
     mode: EnumProperty(
@@ -58,13 +59,13 @@ class Choice:
         if self.is_shared:
             stack = sharing.from_file(relative(path))
         else:
-            stack = nesting.as_look(loaded.stack) if as_look else loaded.stack
+            stack = nested_stack.as_look(loaded.stack) if as_look else loaded.stack
         self.warn(sharing.take_in(scene, stack, replaces=self.mode == "replace"))
         scene.postfx.enabled = True
         _tell(self, path, loaded.notes)
 
 
-class POSTFX_OT_load_preset(Choice, Action, ImportHelper):
+class POSTFX_OT_load_preset(ImportOptions, Action, ImportHelper):
     """Take the effects of a preset, a Godot Environment or a Unity profile"""
 
     bl_idname = "postfx.load_preset"
@@ -127,7 +128,7 @@ class POSTFX_OT_save_preset(Action, ExportHelper):  # type: ignore[misc]
         _tell(self, path, _save(context.scene, path))
 
 
-class POSTFX_OT_use_look(Choice, Action):
+class POSTFX_OT_use_look(ImportOptions, Action):
     """Use this look"""
 
     bl_idname = "postfx.use_look"
@@ -137,7 +138,7 @@ class POSTFX_OT_use_look(Choice, Action):
     name: StringProperty(name="Name")
 
     def act(self, context: Context) -> None:
-        self.take_in(context.scene, looks.find(self.name).path, as_look=True)
+        self.take_in(context.scene, catalog.find(self.name).path, as_look=True)
 
 
 class POSTFX_OT_save_look(Action):
@@ -154,7 +155,7 @@ class POSTFX_OT_save_look(Action):
         return context.window_manager.invoke_props_dialog(self)
 
     def act(self, context: Context) -> None:
-        look = looks.own_look(self.name)
+        look = catalog.own_look(self.name)
         if look.path.exists():
             raise PostFXError(
                 f'You have a look "{look.title}" already; delete it or pick a new name'
@@ -178,7 +179,7 @@ class POSTFX_OT_delete_look(Action):
         return context.window_manager.invoke_confirm(self, event)
 
     def act(self, context: Context) -> None:
-        look = looks.own_look(self.name)
+        look = catalog.own_look(self.name)
         look.path.unlink()
         look.thumbnail.unlink(missing_ok=True)
 

@@ -9,13 +9,13 @@ import bpy
 from bpy.props import BoolProperty
 from bpy.types import Context, Event, Operator
 
-from ..host import render_result
 from ..host.errors import PostFXError, describe
-from ..render.order import Order
-from ..render.paths import frame_path
+from ..host.workarounds import render_result
+from ..render.frame.paths import frame_path
+from ..render.frame.request import RenderRequest
 from ..render.playblast import Playblast, saved_view
-from ..render.shown import shown
-from ..render.under_way import launch
+from ..render.result.regrade import shown
+from ..render.session.session import launch
 
 
 class POSTFX_OT_render(Operator):
@@ -39,7 +39,7 @@ class POSTFX_OT_render(Operator):
             if self.animation or scene.render.is_movie_format:
                 bpy.ops.render.render(mode, animation=self.animation)
             else:  # Blender names a saved still after the output path alone: "/tmp/.png"
-                order = Order(path=frame_path(scene, scene.frame_current))
+                order = RenderRequest(path=frame_path(scene, scene.frame_current))
                 if error := launch(scene, order, as_job=mode == "INVOKE_DEFAULT").steps.error:
                     raise error
         except (RuntimeError, PostFXError) as error:

@@ -13,8 +13,10 @@ from bpy.types import Context, Event
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
 from ..pipeline import File
-from ..stack import editing, shaders, uniforms
+from ..stack import user_shaders
+from ..stack.edit import operations
 from ..stack.fields import file as files
+from ..stack.fields import id_properties
 
 _TEMPLATES = Path(__file__).parent.parent / "custom"
 _SUFFIXES = {"glsl": ".glsl", "isf": ".fs"}
@@ -57,7 +59,7 @@ class POSTFX_OT_new_shader(bpy.types.Operator):
 
     def _start(self, context: Context) -> Any:
         try:
-            item = _item(context) or editing.add(context.scene, "glsl")
+            item = _item(context) or operations.add(context.scene, "glsl")
         except PostFXError as error:
             self.report({"ERROR"}, str(error))
             return None
@@ -83,7 +85,9 @@ class POSTFX_OT_edit_shader(bpy.types.Operator):
     def execute(self, context: Context) -> Any:
         item = _item(context)
         text = item.params.text
-        if line := re.search(r", line (\d+): ", shaders.state_of(item, EFFECTS[item.type]).error):
+        if line := re.search(
+            r", line (\d+): ", user_shaders.state_of(item, EFFECTS[item.type]).error
+        ):
             text.cursor_set(int(line[1]) - 1)
         _show(context, text)
         return {"FINISHED"}
@@ -108,8 +112,8 @@ class POSTFX_OT_reload_file(bpy.types.Operator):
                     files.reload(item.params, param)
                     if error := getattr(item.params, f"{param.name}_error"):
                         self.report({"WARNING"}, error)
-            if declared and shaders.is_shader(declared):
-                uniforms.bring_up_to_date(item.params, declared)
+            if declared and user_shaders.is_shader(declared):
+                id_properties.bring_up_to_date(item.params, declared)
         return {"FINISHED"}
 
 

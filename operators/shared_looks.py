@@ -11,23 +11,17 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
-from ..frames import thumbnails
-from ..host import versions
+from ..frames.output import thumbnails
+from ..host import compat
 from ..host.blend_paths import relative
+from ..host.datablocks import find
 from ..host.errors import PostFXError
-from ..host.names import find
-from ..pipeline.effect import Stack
-from ..stack import (
-    animation,
-    editing,
-    look_assets,
-    look_strips,
-    look_values,
-    looks,
-    sharing,
-    volumes,
-)
-from ..stack.view_transform import ViewSettings
+from ..library import catalog, linked_asset, sharing
+from ..pipeline.record.effect import Stack
+from ..scene import fcurves
+from ..scene.view_transform import ViewSettings
+from ..stack import look_overrides, look_strips, volumes
+from ..stack.edit import operations
 from .base import Action, EffectAction
 
 
@@ -63,14 +57,14 @@ class POSTFX_OT_mark_look(Action):
 
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "name")
-        if look_assets.local_look(self.name):
+        if linked_asset.local_look(self.name):
             self.layout.label(text="This changes that look for all its shots", icon="INFO")
 
     def act(self, context: Context) -> None:
         if not self.name.strip():
             raise PostFXError("The look needs a name")
         stack = sharing.own_stack(context.scene)
-        asset = look_assets.publish(self.name, stack)
+        asset = linked_asset.publish(self.name, stack)
         _give_thumbnail(asset, stack, ViewSettings.of(context.scene))
         self.warn(sharing.refer_instead(context.scene, sharing.from_asset(asset)))
 
@@ -110,9 +104,9 @@ class POSTFX_OT_revert_in_look(EffectAction):
 
     def act(self, context: Context) -> None:
         item = self.item(context)
-        if item.type != "look" or self.key not in look_values.keys(item.params):
+        if item.type != "look" or self.key not in look_overrides.keys(item.params):
             raise PostFXError(f'{item.name} has no override of "{self.key}"')
-        animation.remove_curves(context.scene, volumes.data_path(item, self.key))
+        fcurves.remove_curves(context.scene, volumes.data_path(item, self.key))
         del item.params.uniforms[self.key]
 
 
@@ -151,13 +145,13 @@ class POSTFX_OT_add_look_strip(Action):
         scene: Any = context.scene
         (layer,) = self._stack().layers
         look_strips.check(layer)
-        editing.check_room(scene, 1)
-        strips = list(versions.strips(scene))
+        operations.check_room(scene, 1)
+        strips = list(compat.strips(scene))
         spans = [look_strips.span(strip) for strip in strips if strip.select]
         spans = spans or [(scene.frame_current, scene.frame_current + self.length)]
         first, last = min(x for x, _ in spans), max(x for _, x in spans) - 1
         above = max((x.channel for x in strips if x.select and x.type != "SOUND"), default=None)
-        item = editing.insert(scene, layer, sum(x.on_strips for x in scene.postfx.effects))
+        item = operations.insert(scene, layer, sum(x.on_strips for x in scene.postfx.effects))
         made = look_strips.add(scene, item, first, last, above)
         for strip in strips:
             strip.select = False
@@ -165,10 +159,10 @@ class POSTFX_OT_add_look_strip(Action):
 
     def _stack(self) -> Stack:
         if not self.is_asset:
-            path = self.name and str(looks.find(self.name).path)
+            path = self.name and str(catalog.find(self.name).path)
             return sharing.from_file(path) if path else sharing.from_nothing()
         asset = find(bpy.data.objects, self.name)
-        if not (asset and look_assets.is_look(asset)):
+        if not (asset and linked_asset.is_look(asset)):
             raise PostFXError(f'There is no look asset "{self.name}"')
         return sharing.from_asset(asset)
 

@@ -3,12 +3,11 @@
 This module exports the vocabulary in which effects are written.
 """
 
-from .effect import Category, Effect, Phase, Space
-from .frame import Lens
-from .glsl import Function, Source
-from .graph import Image, Size, Table
-from .inputs import CEILING, Input
-from .params import (
+from .graph.frame import Lens
+from .graph.glsl_source import Function, Source
+from .graph.inputs import CEILING, Input
+from .graph.nodes import Image, Size, Table
+from .graph.params import (
     Bool,
     Choice,
     Color,
@@ -25,7 +24,8 @@ from .params import (
     Values,
     Vector,
 )
-from .passes import History, Passes
+from .record.effect import Category, Effect, Phase, Space
+from .record.pass_builder import History, Passes
 
 __all__ = [
     "CEILING",

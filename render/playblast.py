@@ -11,18 +11,16 @@ from typing import Any
 import bpy
 from bpy.types import Region, RegionView3D, Scene, SpaceView3D
 
-from ..files.publish import announce, staged
-from ..frames import writer
-from ..frames.finish import Destination, Picture, finish
-from ..frames.grader import Grader
-from ..frames.shot import (
-    frames_that_matter,
-)
-from ..frames.video import Video
+from ..files.atomic_write import announce, staged
+from ..frames.finish import Destination, FinishedFrame, finish
+from ..frames.frame_state import frames_that_matter
+from ..frames.output import image_writer
+from ..frames.output.video import Video
+from ..frames.processor import FrameProcessor
 from ..host.errors import PostFXError
-from .paths import frame_path
+from .frame.paths import frame_path
 from .playblast_capture import PlayblastCapture
-from .shown import Frame
+from .result.regrade import KeptFrame
 
 
 class Playblast:
@@ -37,8 +35,8 @@ class Playblast:
     ) -> None:
         self._scene = scene
         self._capture = PlayblastCapture(scene, space, region, region_data)
-        self.grader = Grader()
-        self.last: Frame | None = None
+        self.processor = FrameProcessor()
+        self.last: KeptFrame | None = None
 
     def still(self, target: Path | None = None) -> None:
         try:
@@ -81,17 +79,19 @@ class Playblast:
         if video:
             announce(frame_path(scene, first))
 
-    def _write(self, picture: Picture, target: Path) -> None:
-        with staged(target) as path, writer.output_scene(self._scene) as output:
+    def _write(self, picture: FinishedFrame, target: Path) -> None:
+        with staged(target) as path, image_writer.output_scene(self._scene) as output:
             output.render.use_multiview = False
-            writer.write(picture, path, output)
+            image_writer.write(picture, path, output)
 
-    def _draw(self) -> Picture:
+    def _draw(self) -> FinishedFrame:
         scene = self._scene
         raw, shot, stack, colors = self._capture.draw()
         raw.metadata = _metadata(scene)
-        picture = finish(raw, stack, self.grader, replace(Destination.of(scene), colors=colors))
-        self.last = Frame(replace(shot, stack=stack), self.grader, raw, None, picture, colors)
+        picture = finish(raw, stack, self.processor, replace(Destination.of(scene), colors=colors))
+        self.last = KeptFrame(
+            replace(shot, stack=stack), self.processor, raw, None, picture, colors
+        )
         return picture
 
 

@@ -11,30 +11,30 @@ import bpy
 from bpy.types import Region, RegionView3D, Scene, SpaceView3D
 from mathutils import Matrix
 
+from ..frames.frame_state import Shot, read_shot, scene_depsgraph
 from ..frames.raw import RawFrame, RawView
-from ..frames.shot import Shot, read_shot, scene_depsgraph
-from ..geometry import eevee_depth
-from ..geometry.collect import ShapeCache
-from ..geometry.engine_depth import DepthBuffer
-from ..geometry.inputs import Framing, Moment, ViewInputs
-from ..geometry.raster import read_input
-from ..host import gpu_context
+from ..geometry.depth_repair import eevee_keep_depth
+from ..geometry.depth_repair.repair import DepthBuffer
+from ..geometry.extract.collect import ShapeCache
+from ..geometry.raster.raster import read_input
+from ..geometry.viewport_aovs import SceneState, ViewInputs, ViewRect
+from ..host.compat import working_space
+from ..host.datablocks import find
 from ..host.errors import PostFXError
-from ..host.names import find
-from ..host.scratch import overridden
-from ..host.versions import working_space
+from ..host.temp_data import overridden
+from ..host.workarounds import gpu_context
 from ..pipeline import Input
-from ..pipeline.effect import Stack
-from ..pipeline.frame import Camera
-from ..pipeline.pool import Buffer, Canvas
-from ..pipeline.runner import plain_state
-from ..pipeline.transfer import bound, download, grab_depth
+from ..pipeline.execute.runner import plain_state
+from ..pipeline.execute.target_pool import PersistentTarget, RenderTarget
+from ..pipeline.execute.transfer import bound, download, grab_depth
+from ..pipeline.graph.frame import Camera
+from ..pipeline.record.effect import Stack
+from ..scene.camera import frame_size
+from ..scene.fcurves import has_jumped
+from ..scene.view_transform import ViewSettings
 from ..stack import volumes
-from ..stack.animation import has_jumped
-from ..stack.camera import frame_size
-from ..stack.panes import panes
+from ..stack.screen_grab import panes
 from ..stack.snapshot import snapshot
-from ..stack.view_transform import ViewSettings
 from ..viewport.view import (
     depth_kind,
     engine_of,
@@ -72,7 +72,7 @@ class PlayblastCapture:
         elif scene.camera is None:
             raise PostFXError("The scene has no camera")
         gpu_context.ensure()
-        self._canvas = Canvas(precise=False)
+        self._canvas = PersistentTarget(precise=False)
         self._inputs = ViewInputs()
         self._last: _Last | None = None
 
@@ -97,7 +97,7 @@ class PlayblastCapture:
                 changes.enter_context(overridden(space.shading, type="SOLID"))
             if looking and space.camera != looking:
                 changes.enter_context(overridden(space, use_local_camera=True, camera=looking))
-            if looking and any(layer.effect.replaces_engine_dof for layer in stack.written_out):
+            if looking and any(layer.effect.replaces_engine_dof for layer in stack.flattened):
                 changes.enter_context(overridden(looking.data.dof, use_dof=False))
             for name in panes(scene):
                 changes.enter_context(overridden(find(bpy.data.objects, name), display_type="WIRE"))
@@ -108,7 +108,7 @@ class PlayblastCapture:
             self._last = _Last(scene.frame_current, shot.camera_name, camera, needs)
             view = self._view(camera, needs)
             if needs and self._inputs.wants_eevees_depth:
-                eevee_depth.ask(scene)
+                eevee_keep_depth.ask(scene)
                 view = self._view(camera, needs)
             raw = RawFrame(scene.frame_current, {"": view}, shot.camera_name)
             return Drawn(raw, shot, stack, view_settings(space.shading, scene, working_space()))
@@ -147,16 +147,16 @@ class PlayblastCapture:
         if needs:
             source = buffer if gives_depth(self._space.shading, self._scene) else None
             with plain_state():
-                inputs = self._inputs.get(needs, self._moment(), Framing(camera, box, box), source)
+                inputs = self._inputs.get(needs, self._moment(), ViewRect(camera, box, box), source)
             view.inputs = {key: read_input(key, inputs[key]) for key in needs & inputs.keys()}
         return view
 
-    def _moment(self) -> Moment:
+    def _moment(self) -> SceneState:
         scene, space = self._scene, self._space
         depsgraph, kind = scene_depsgraph(scene), depth_kind(space.shading, scene)
-        return Moment(depsgraph, space, ShapeCache(), object(), scene.frame_current, kind)
+        return SceneState(depsgraph, space, ShapeCache(), object(), scene.frame_current, kind)
 
-    def _draw_scene(self, camera: Camera) -> Buffer:
+    def _draw_scene(self, camera: Camera) -> RenderTarget:
         scene = self._scene
         view_layer = scene_depsgraph(scene).view_layer
         target = self._canvas.sized(frame_size(scene))

@@ -1,21 +1,15 @@
 """The artist's list as Blender data: properties, snapshots, presets and volumes."""
 
-from ..host import watch
-from . import dropped_looks, fields, live, panes, properties, relative_paths
+from . import fields, properties, screen_grab
 
 __all__ = ["fields", "register", "unregister"]
 
 
 def register() -> None:
-    live.register()
     properties.register()
-    panes.register()
-    relative_paths.register()
-    watch.add(dropped_looks.poll)
+    screen_grab.register()
 
 
 def unregister() -> None:
-    relative_paths.unregister()
-    panes.unregister()
+    screen_grab.unregister()
     properties.unregister()
-    live.unregister()

@@ -9,9 +9,9 @@ from typing import Any
 
 from bpy.types import Scene
 
-from ..host import versions
+from ..host import compat
 from ..host.errors import PostFXError
-from ..pipeline.effect import Layer, Stack
+from ..pipeline.record.effect import Layer, Stack
 
 _EFFECT = "postfx_effect"  # a strip's custom property: the uid of its effect
 
@@ -23,12 +23,12 @@ def add(scene: Scene, item: Any, start: int, end: int, above: int | None = None)
     """
     if end < start:
         raise PostFXError(f"A strip can't end at frame {end}, before its start at {start}")
-    beside = (x for x in versions.strips(scene) if span(x)[0] <= end and start < span(x)[1])
+    beside = (x for x in compat.strips(scene) if span(x)[0] <= end and start < span(x)[1])
     taken = {strip.channel for strip in beside}
     lowest = (max(taken, default=0) if above is None else above) + 1
     channel = next(number for number in count(lowest) if number not in taken)
     item.uid = item.uid or uuid.uuid4().hex  # a script's `effects.add()` gives none
-    strip = versions.new_effect_strip(scene, item.name, "ADJUSTMENT", channel, (start, end + 1))
+    strip = compat.new_effect_strip(scene, item.name, "ADJUSTMENT", channel, (start, end + 1))
     strip.blend_type, strip.color_tag = "CROSS", "COLOR_06"
     strip[_EFFECT], item.on_strips = item.uid, True
     return strip
@@ -36,7 +36,7 @@ def add(scene: Scene, item: Any, start: int, end: int, above: int | None = None)
 
 def check(layer: Layer) -> None:
     """The sequencer hands on colours alone."""
-    for each in Stack((layer,)).written_out:
+    for each in Stack((layer,)).flattened:
         if Stack((each,)).needs(even_if_neutral=True):
             raise PostFXError(
                 f"{each.name} needs a scene's depth or objects, which a look strip does not have. "
@@ -55,7 +55,7 @@ def effect_uid(strip: Any) -> str:
 
 def strips_of(scene: Scene, uid: str) -> list[Any]:
     """A strip that is split or duplicated keeps its effect."""
-    return [strip for strip in versions.all_strips(scene) if effect_uid(strip) == uid]
+    return [strip for strip in compat.all_strips(scene) if effect_uid(strip) == uid]
 
 
 def without_looks(scene: Scene, stack: Stack) -> Stack:

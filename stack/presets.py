@@ -10,9 +10,9 @@ from typing import Any
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
 from ..pipeline import Bool, Float, Int
-from ..pipeline.blends import BLEND
-from ..pipeline.effect import MAX_EFFECTS, Layer, Stack
-from . import values
+from ..pipeline.record.blend_modes import BLEND
+from ..pipeline.record.effect import MAX_EFFECTS, Layer, Stack
+from . import item_values
 from .fields.base import check_keys, dump_values, parse_values, quote
 from .properties import FORMAT, MASK
 from .snapshot import check_format, read_layer
@@ -74,7 +74,7 @@ def _parse_layer(entry: Any, number: int, folder: Path) -> Layer:
         name = settings.pop("name", EFFECTS[kind].label)
         if not isinstance(name, str):
             raise PostFXError(f'"name" must be text, not {quote(name)}')
-        effect, own = values.parse(EFFECTS[kind], settings.pop("params", {}), folder)
+        effect, own = item_values.parse(EFFECTS[kind], settings.pop("params", {}), folder)
         shared = parse_values(_LAYER_KEYS, settings, folder)
     except PostFXError as error:
         raise PostFXError(f"{place}: {error}") from error
@@ -97,7 +97,7 @@ def dump_layer(layer: Layer) -> dict[str, Any]:
     usual = {"name": layer.effect.label, "show_viewport": True, "show_render": True}
     usual |= {"blend": BLEND.default, "mask": {"type": "none"}}
     entry = {key: value for key, value in entry.items() if usual.get(key) != value}
-    return entry | {"params": values.dump(layer.effect, layer.values)}
+    return entry | {"params": item_values.dump(layer.effect, layer.values)}
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -20,8 +20,8 @@ from bpy.props import (
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
 from ..pipeline import Effect, Mask, Space, Values
-from ..pipeline.blends import BLEND
-from ..pipeline.effect import MAX_EFFECTS
+from ..pipeline.record.blend_modes import BLEND
+from ..pipeline.record.effect import MAX_EFFECTS
 from .fields.base import properties_of
 from .fields.mask import MaskSettings
 from .fields.references import ObjectSlot
@@ -98,7 +98,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         options=set(),
     )
     shot_start: IntProperty(options={"HIDDEN"}, default=1)  # `frame_start` before any `-s`
-    render_journal: StringProperty(options={"HIDDEN"})  # see render/overrides.py
+    render_journal: StringProperty(options={"HIDDEN"})  # see render/frame/temp_settings.py
     # These two hold nothing. The index of their button tells which effect the mouse is over.
     postfx_grip: BoolVectorProperty(
         name="Move",

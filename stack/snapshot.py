@@ -8,11 +8,11 @@ from typing import Any
 from bpy.types import Scene
 
 from ..host.errors import PostFXError
-from ..pipeline.blends import BLEND
-from ..pipeline.effect import Layer, Stack
-from . import look_strips, values
+from ..pipeline.record.blend_modes import BLEND
+from ..pipeline.record.effect import Layer, Stack
+from . import item_values, look_strips
 from .fields.base import field_of
-from .known_layers import recall
+from .layer_cache import recall
 from .properties import FORMAT, MASK
 
 
@@ -36,7 +36,7 @@ def snapshot(scene: Scene, is_final: bool = True) -> Stack:
 
 def read_layer(item: Any, is_final: bool = True) -> Layer:
     try:
-        effect, own = values.read(item, is_final)
+        effect, own = item_values.read(item, is_final)
         mask, blend = (field_of(param).read(item, param) for param in (MASK, BLEND))
     except PostFXError as error:
         raise PostFXError(f"{item.name or 'An effect'}: {error}") from error

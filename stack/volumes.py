@@ -12,13 +12,15 @@ from bpy.types import Depsgraph, Object, Scene, UILayout
 from mathutils import Vector
 
 from ..effects import EFFECTS
-from ..effects.shared import keyed
-from ..effects.shared.nesting import MIX, Setting, plain_params, with_values
+from ..effects.algorithms import animated_params
 from ..host.errors import PostFXError
-from ..host.labels import setting
+from ..host.ui_text import setting
 from ..pipeline import Effect, Param, Values
-from ..pipeline.effect import Layer, Stack
-from . import animation, look_values, uniforms, values
+from ..pipeline.record.effect import Layer, Stack
+from ..pipeline.record.nested_stack import MIX, Setting, plain_params, with_values
+from ..scene import fcurves
+from . import item_values, look_overrides
+from .fields import id_properties
 from .fields.base import check_keys, field_of
 
 _BOX_AND_BUTTON = 36  # the width that they take beside an override
@@ -34,23 +36,23 @@ def effect_of(item: Any) -> Effect:
 
 
 def _with_settings(item: Any) -> tuple[Effect, dict[str, Setting]]:
-    effect, own = values.read(item, is_final=False)
+    effect, own = item_values.read(item, is_final=False)
     if not effect.contents:
         return effect, {}
-    within = look_values.settings(own)
+    within = look_overrides.settings(own)
     return replace(effect, params=tuple(map(_of_look, within.values()))), within
 
 
 def _of_look(setting: Setting) -> Param:
     label = f"{' / '.join(setting.path)}: {setting.param.title}"
-    return replace(look_values.as_param(setting), label=label)
+    return replace(look_overrides.as_param(setting), label=label)
 
 
 def data_path(item: Any, name: str) -> str:
     """Of a setting, or of its override."""
     if name == MIX.name:
         return str(item.path_from_id(name))
-    if name in values.declared_effect(item).by_name:
+    if name in item_values.declared_effect(item).by_name:
         return str(item.params.path_from_id(name))
     return f'{item.params.path_from_id()}.uniforms["{name}"]'
 
@@ -61,13 +63,13 @@ def overridden(owner: Object, uid: str, effect: Effect) -> list[Param]:
 
 def read_setting(item: Any, param: Param) -> Any:
     if _is_uniform(item, param):
-        return uniforms.read(item.params, [param])[param.name]
+        return id_properties.read(item.params, [param])[param.name]
     return field_of(param).read(_holder(item, param), param)
 
 
 def draw_setting(layout: UILayout, item: Any, param: Param) -> None:
     if _is_uniform(item, param):
-        uniforms.draw(layout, item.params, [param], _BOX_AND_BUTTON)
+        id_properties.draw(layout, item.params, [param], _BOX_AND_BUTTON)
     else:
         setting(layout, _holder(item, param), param.name, param.title, _BOX_AND_BUTTON)
 
@@ -86,9 +88,9 @@ def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
     for name, value in parsed.items():
         param = params[name]
         if name in within:
-            look_values.put(item.params, within[name], value)
+            look_overrides.put(item.params, within[name], value)
         elif _is_uniform(item, param):
-            uniforms.declare(item.params.uniforms, param, effect.space, value)
+            id_properties.declare(item.params.uniforms, param, effect.space, value)
         else:
             field_of(param).write(_holder(item, param), param, value)
         if f"{item.uid}/{name}" not in settings.overridden:
@@ -97,12 +99,12 @@ def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
 
 
 def set_own_overrides(item: Any, given: Mapping[str, Any]) -> Any:
-    effect, own = values.read(item, is_final=False)
+    effect, own = item_values.read(item, is_final=False)
     if not effect.contents:
         raise PostFXError(f"{item.name} is not a shared look; set its values themselves")
-    within = look_values.settings(own)
-    for key, value in look_values.checked(own, given).items():
-        look_values.put(item.params, within[key], value)
+    within = look_overrides.settings(own)
+    for key, value in look_overrides.checked(own, given).items():
+        look_overrides.put(item.params, within[key], value)
     return item
 
 
@@ -113,10 +115,10 @@ def remove_override(owner: Object, key: str) -> None:
     uids = [item.uid for item in settings.effects]
     index = uids.index(uid)
     if settings.effects[index].type in EFFECTS:
-        animation.remove_curves(owner, data_path(settings.effects[index], name))
+        fcurves.remove_curves(owner, data_path(settings.effects[index], name))
     if not any(other.name.startswith(f"{uid}/") for other in settings.overridden):
         settings.effects.remove(index)
-        animation.close_gap(owner, index, len(uids))
+        fcurves.close_gap(owner, index, len(uids))
 
 
 def find_volumes(scene: Scene) -> list[Any]:
@@ -158,15 +160,15 @@ def _overridden_layer(layer: Layer, owner: Object, item: Any, weight: float) -> 
 
 def _overrides_in_look(look: Values, owner: Object, item: Any, weight: float) -> dict[str, Any]:
     blended = dict(look.overrides)
-    for key, value in look_values.read(item.params, look).overrides.items():
+    for key, value in look_overrides.read(item.params, look).overrides.items():
         if f"{item.uid}/{key}" in owner.postfx.overridden:
-            start = blended[key] if key in blended else look_values.settings(look)[key].value
+            start = blended[key] if key in blended else look_overrides.settings(look)[key].value
             blended[key] = _between(start, value, weight)
     return blended
 
 
 def _is_uniform(item: Any, param: Param) -> bool:
-    return param is not MIX and param.name not in values.declared_effect(item).by_name
+    return param is not MIX and param.name not in item_values.declared_effect(item).by_name
 
 
 def _holder(item: Any, param: Param) -> Any:
@@ -178,8 +180,8 @@ def _between(start: Any, end: Any, weight: float) -> Any:
         return tuple(_between(a, b, weight) for a, b in zip(start, end, strict=True))
     if isinstance(start, bool | str):
         return end if weight >= 0.5 else start
-    if isinstance(start, keyed.Keyed) or isinstance(end, keyed.Keyed):
-        return keyed.between(start, end, weight)
+    if isinstance(start, animated_params.Keyed) or isinstance(end, animated_params.Keyed):
+        return animated_params.between(start, end, weight)
     value = start + (end - start) * weight
     return round(value) if isinstance(end, int) else value
 

@@ -1,7 +1,7 @@
 import bpy
 import pytest
 
-from bl_ext.user_default.postfx.host import gpu_context
+from bl_ext.user_default.postfx.host.workarounds import gpu_context
 
 HAS = {
     "executable": bool(bpy.app.binary_path),

@@ -11,7 +11,7 @@ import pytest
 import reference_text
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.frames.shot import read_shot
+from bl_ext.user_default.postfx.frames.frame_state import read_shot
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support import scenes
 

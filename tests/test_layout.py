@@ -4,22 +4,17 @@ import ast
 import graphlib
 import os
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parent.parent
-ROWS = (
-    ("host",),
-    ("files",),
-    ("pipeline",),
-    ("effects", "custom"),
-    ("stack",),
-    ("geometry", "frames"),
-    ("viewport", "render"),
-    ("cli", "operators", "ui", "api"),
+LAYERS = (
+    *("host", "color", "files", "pipeline", "scene", "custom", "geometry", "effects", "stack"),
+    *("interchange", "library", "frames", "viewport", "render", "api", "cli", "operators", "ui"),
 )
-ROW_OF = {folder: index for index, row in enumerate(ROWS) for folder in row}
+MOST_MODULES = 20
 SHIPPED = zipfile.ZipFile(os.environ["POSTFX_ZIP"]).namelist()
 MODULES = {
     name.removesuffix(".py").removesuffix("/__init__"): name
@@ -47,17 +42,29 @@ def folder(module):
     return module.partition("/")[0]
 
 
-def test_a_folder_uses_only_its_own_row_and_those_above():
+def sub_folder(module):
+    """A package's `__init__` only registers its parts, so it counts as a place of its own."""
+    return (
+        module if MODULES[module].endswith("__init__.py") else module.rpartition("/")[0] or module
+    )
+
+
+def test_a_folder_uses_only_those_before_it():
     upward = [
         (module, used)
         for module, imported in ARROWS.items()
         for used in imported
-        if ROW_OF[folder(used)] > ROW_OF[folder(module)]
+        if LAYERS.index(folder(used)) > LAYERS.index(folder(module))
     ]
     assert upward == []
 
 
-@pytest.mark.parametrize("unit", [str, folder], ids=["modules", "folders"])
+def test_no_folder_but_the_effects_is_a_heap_of_modules():
+    counts = Counter(map(sub_folder, MODULES))
+    assert [name for name, count in counts.items() if count > MOST_MODULES] == ["effects"]
+
+
+@pytest.mark.parametrize("unit", [str, sub_folder], ids=["modules", "sub-folders"])
 def test_there_is_no_cycle(unit):
     graph = {}
     for module, imported in ARROWS.items():
@@ -65,12 +72,12 @@ def test_there_is_no_cycle(unit):
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(graph)
 
 
-@pytest.mark.parametrize("name", ["files", "pipeline"])
+@pytest.mark.parametrize("name", ["color", "files", "pipeline"])
 def test_files_and_the_pipeline_know_no_context(name):
     assert [x for x in (ROOT / name).rglob("*.py") if "bpy.context" in x.read_text()] == []
 
 
 def test_the_zip_holds_the_extension_and_no_tests_docs_or_tools():
     folders = {name.partition("/")[0] for name in SHIPPED if "/" in name}
-    assert folders - {"wheels"} == ROW_OF.keys() - {"api"} | {"shaders", "looks"}
+    assert folders - {"wheels"} == set(LAYERS) - {"api"} | {"shaders", "looks"}
     assert {"blender_manifest.toml", "__init__.py", "LICENSE"} <= set(SHIPPED)

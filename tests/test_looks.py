@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import preset_files
+from bl_ext.user_default.postfx.library import preset_files
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import LUMA, flat, to_srgb
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Category, Choice, Effect, Float, Source
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import effect, noise, preset
 from support.shaders import shown

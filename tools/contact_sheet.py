@@ -17,9 +17,10 @@ from mathutils import Matrix
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
+from bl_ext.user_default.postfx.library import preset_files
 from bl_ext.user_default.postfx.pipeline import Category
-from bl_ext.user_default.postfx.pipeline.effect import Stack
-from bl_ext.user_default.postfx.stack import preset_files, presets
+from bl_ext.user_default.postfx.pipeline.record.effect import Stack
+from bl_ext.user_default.postfx.stack import presets
 
 sys.path.append(str(Path(__file__).parent))
 from demo_scene import add_mesh, make_material

@@ -6,9 +6,9 @@
 import json
 from pathlib import Path
 
+from bl_ext.user_default.postfx.cli import self_check
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.frames import self_check
 
 rows = (f'"{kind}": {json.dumps(self_check.fingerprint(kind))}' for kind in sorted(EFFECTS))
-target = Path(__file__).parent.parent / "frames" / self_check.STORED.name
+target = Path(__file__).parent.parent / "cli" / self_check.STORED.name
 target.write_text("{\n" + ",\n".join(rows) + "\n}\n", encoding="utf-8")

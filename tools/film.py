@@ -12,8 +12,8 @@ from typing import Any
 import bpy
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.host import versions
-from bl_ext.user_default.postfx.host.scratch import assign
+from bl_ext.user_default.postfx.host import compat
+from bl_ext.user_default.postfx.host.temp_data import assign
 
 sys.path.append(str(Path(__file__).parent))
 import demo_scene
@@ -73,17 +73,17 @@ def add_edit(shots: list[Any], farewell: Path, length: int) -> Any:
     edit: Any = bpy.data.scenes.new("Edit")
     sizes = ("resolution_x", "resolution_y", "resolution_percentage", "fps")
     assign(edit.render, {name: getattr(shots[0].render, name) for name in sizes})
-    assign(edit.render.image_settings, versions.format_settings("FFMPEG"))
+    assign(edit.render.image_settings, compat.format_settings("FFMPEG"))
     assign(edit.render.ffmpeg, {"format": "MPEG4", "codec": "H264"})
     edit.render.filepath = "//film.mp4"
 
-    strips, fade = versions.strips(edit), math.ceil(length / 3)
+    strips, fade = compat.strips(edit), math.ceil(length / 3)
     starts = (1, 1 + length, 1 + 2 * length - fade)
     cut = [
         strips.new_scene(shot.name, shot, channel, start)
         for shot, channel, start in zip(shots, (1, 1, 2), starts, strict=True)
     ]
-    versions.new_effect_strip(edit, "Fade", "CROSS", 3, (starts[2], starts[2] + fade), *cut[1:])
+    compat.new_effect_strip(edit, "Fade", "CROSS", 3, (starts[2], starts[2] + fade), *cut[1:])
     edit.frame_end = last = starts[2] + length - 1
 
     look = api.add_effect(edit, "look")

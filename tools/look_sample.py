@@ -7,10 +7,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from bl_ext.user_default.postfx.files import image_files
-from bl_ext.user_default.postfx.frames import footage, thumbnails
-from bl_ext.user_default.postfx.host.scratch import assign
-from bl_ext.user_default.postfx.host.versions import format_settings
+from bl_ext.user_default.postfx.files.images import image_files
+from bl_ext.user_default.postfx.frames.footage import footage_input
+from bl_ext.user_default.postfx.frames.output import thumbnails
+from bl_ext.user_default.postfx.host.compat import format_settings
+from bl_ext.user_default.postfx.host.temp_data import assign
 from bl_ext.user_default.postfx.pipeline import Input
 
 ROOT = Path(__file__).parent.parent
@@ -28,7 +29,7 @@ with tempfile.TemporaryDirectory() as folder:
     path = Path(folder) / "sample.exr"
     scene.render.filepath, scene.view_layers[0].use_pass_z = str(path), True
     bpy.ops.render.render(write_still=True)
-    raw = footage.from_file(path, image_files.read(path), 1, scene, None, {Input.DEPTH}).frame
+    raw = footage_input.from_file(path, image_files.read(path), 1, scene, None, {Input.DEPTH}).frame
 
 view, square = raw.views[""], np.s_[:, LEFT : LEFT + HEIGHT]
 lens = view.camera.lens

@@ -11,8 +11,9 @@ import numpy as np
 
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.frames.raw import RawFrame
-from bl_ext.user_default.postfx.pipeline.effect import Stack
-from bl_ext.user_default.postfx.stack import looks, preset_files, presets
+from bl_ext.user_default.postfx.library import catalog, preset_files
+from bl_ext.user_default.postfx.pipeline.record.effect import Stack
+from bl_ext.user_default.postfx.stack import presets
 
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
@@ -91,7 +92,7 @@ def main(chosen: list[str]) -> None:
     if chosen and "looks" not in chosen:
         return
     sheet = []
-    for look in looks.all_looks():
+    for look in catalog.all_looks():
         picture = shown(raw, preset_files.read(look.path).stack)
         left = (picture.shape[1] - len(picture)) // 2
         square = resized(picture[:, left : left + len(picture)], (256, 256))

@@ -5,8 +5,9 @@ import math
 from typing import Any
 
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Category, Choice, Effect, Input, Param, Unit, masks
-from bl_ext.user_default.postfx.pipeline.params import UNBOUNDED, Number
+from bl_ext.user_default.postfx.pipeline import Category, Choice, Effect, Input, Param, Unit
+from bl_ext.user_default.postfx.pipeline.graph.params import UNBOUNDED, Number
+from bl_ext.user_default.postfx.pipeline.record import masks
 from bl_ext.user_default.postfx.stack.fields.base import default_values
 
 INTRODUCTION = """# Effects

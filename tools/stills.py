@@ -8,16 +8,17 @@ import bpy
 import numpy as np
 import OpenImageIO as oiio
 
-from bl_ext.user_default.postfx.files import image_files
-from bl_ext.user_default.postfx.frames import footage, writer
+from bl_ext.user_default.postfx.files.images import image_files
 from bl_ext.user_default.postfx.frames.finish import Destination, finish
-from bl_ext.user_default.postfx.frames.grader import Grader
+from bl_ext.user_default.postfx.frames.footage import footage_input
+from bl_ext.user_default.postfx.frames.output import image_writer
+from bl_ext.user_default.postfx.frames.processor import FrameProcessor
 from bl_ext.user_default.postfx.frames.raw import RawFrame
-from bl_ext.user_default.postfx.host.scratch import assign
-from bl_ext.user_default.postfx.host.versions import format_settings
+from bl_ext.user_default.postfx.host.compat import format_settings
+from bl_ext.user_default.postfx.host.temp_data import assign
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.effect import Stack
-from bl_ext.user_default.postfx.stack.view_transform import ViewSettings
+from bl_ext.user_default.postfx.pipeline.record.effect import Stack
+from bl_ext.user_default.postfx.scene.view_transform import ViewSettings
 
 ROOT = Path(__file__).parent.parent
 PAN = 14  # pixels a frame, for effects that show only in motion
@@ -30,21 +31,23 @@ def rendered(scene: Any, name: str) -> RawFrame:
         scene.render.filepath, scene.view_layers[0].use_pass_z = str(path), True
         assign(scene.render.image_settings, format_settings("OPEN_EXR_MULTILAYER"))
         bpy.ops.render.render(write_still=True)
-    return footage.from_file(path, image_files.read(path), 1, scene, None, {Input.DEPTH}).frame
+    return footage_input.from_file(
+        path, image_files.read(path), 1, scene, None, {Input.DEPTH}
+    ).frame
 
 
 def shown(raw: RawFrame, stack: Stack) -> np.ndarray:
     """Display values, top row first."""
-    grader, view = Grader(), raw.views[""]
+    processor, view = FrameProcessor(), raw.views[""]
     if Input.VELOCITY in stack.needs():
         velocity = np.full_like(view.color, (4 * PAN, 0, 0, 0))
         view = replace(view, inputs=view.inputs | {Input.VELOCITY: velocity})
     for age in range(8 if stack.memory(24) else 0, -1, -1):
         earlier = replace(view, color=np.roll(view.color, age * PAN, axis=1))
         frame = replace(raw, number=9 - age, views={"": earlier})
-        picture = finish(frame, stack, grader, Destination(ViewSettings.of(bpy.context.scene)))
-    grader.close()
-    return writer.display_values(picture)[""][::-1, :, :3]
+        picture = finish(frame, stack, processor, Destination(ViewSettings.of(bpy.context.scene)))
+    processor.close()
+    return image_writer.display_values(picture)[""][::-1, :, :3]
 
 
 def resized(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -17,7 +17,7 @@ import numpy as np
 import OpenImageIO as oiio
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import looks
+from bl_ext.user_default.postfx.library import catalog
 
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
@@ -94,7 +94,7 @@ def record() -> Steps:
     focus = add("depth_of_field", use_camera=False, f_stop=0.3, focal_length=42, blades=6)
     yield from slide(focus, "focus_distance", 30, 7)
     for title in ("Cinematic", "Neon", "Oil Painting", "Comic"):
-        api.load_preset(bpy.context.scene, api.read_preset(looks.find(title).path))
+        api.load_preset(bpy.context.scene, api.read_preset(catalog.find(title).path))
         for item in bpy.context.scene.postfx.effects:
             item.show_expanded = False
         yield from shoot(HOLD)

@@ -8,7 +8,7 @@ from typing import Any
 from bpy.types import Context, UILayout
 
 from ..effects import EFFECTS
-from ..host.labels import panel_width, text_width
+from ..host.ui_text import panel_width, text_width
 from ..operators.gestures import POSTFX_OT_drag
 from ..operators.pointing import GRIP
 from .widgets import CATEGORY_ICONS, button, underlay, viewport_settings

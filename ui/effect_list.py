@@ -12,19 +12,21 @@ from bpy.types import Context, UILayout
 
 from ..effects import EFFECTS
 from ..host.errors import PostFXError, describe
-from ..host.labels import message
+from ..host.ui_text import message
 from ..operators.gestures import POSTFX_OT_drag
 from ..operators.handles import guides_of
 from ..operators.pointing import BACKDROP
-from ..pipeline import Effect, Param, Vector, masks
-from ..pipeline.blends import BLEND
-from ..render.shown import shown
-from ..stack import editing, values
+from ..pipeline import Effect, Param, Vector
+from ..pipeline.record import masks
+from ..pipeline.record.blend_modes import BLEND
+from ..render.result.regrade import shown
+from ..stack import item_values
+from ..stack.edit import operations
 from ..stack.fields.base import field_of
 from ..stack.properties import MASK
 from ..stack.snapshot import read_layer
 from ..stack.volumes import MIX
-from ..viewport import handlers
+from ..viewport import draw_handlers
 from . import look_picker, reasons, shared_look
 from .effect_header import Header, spare_width
 from .widgets import button, underlay, viewport_settings
@@ -39,7 +41,7 @@ def draw_stack(layout: UILayout, context: Context) -> None:
     look_picker.draw_button(more)
     more.menu("POSTFX_MT_stack", text="", icon="DOWNARROW_HLT")
 
-    states = handlers.states_in(context.area if viewport_settings(context) else context.screen)
+    states = draw_handlers.states_in(context.area if viewport_settings(context) else context.screen)
     for error in dict.fromkeys(filter(None, (*(state.error for state in states), shown.error))):
         message(layout, error)
     if reason := reasons.for_the_list(context):
@@ -49,7 +51,7 @@ def draw_stack(layout: UILayout, context: Context) -> None:
         if state.painter:
             state.painter.unseen.forget_questions()
     spare = spare_width(settings.effects, has_times=bool(timings))
-    line = editing.display_line(settings.effects)
+    line = operations.display_line(settings.effects)
     for index, item in enumerate(settings.effects):
         if index == line:
             _draw_display_line(layout, item)
@@ -80,7 +82,7 @@ def _draw_item(layout: UILayout, context: Context, item: Any, index: int, header
         layer = None
     with _section(body, index, _rows(layer.effect.params, item.params) if layer else 2) as own:
         try:
-            values.draw(own, item)
+            item_values.draw(own, item)
         except PostFXError as error:
             message(own, f"{describe(error)}. Its settings are kept")
         if effect and effect.replaces_engine_dof:
@@ -166,7 +168,7 @@ def _draw_tools(
         button(grid, "postfx.view", look, view=view, uid=item.uid)
 
 
-def _milliseconds(states: list[handlers.RegionState]) -> dict[str, float]:
+def _milliseconds(states: list[draw_handlers.RegionState]) -> dict[str, float]:
     """By effect. Those that are fused into one pass share its time evenly."""
     costs: dict[str, float] = {}
     painter = next((state.painter for state in states if state.painter), None)

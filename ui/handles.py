@@ -8,8 +8,8 @@ import gpu
 from bpy.types import Context, Gizmo, GizmoGroup
 from gpu_extras.batch import batch_for_shader
 
-from ..operators.handles import Shown
-from ..pipeline.handles import Line
+from ..operators.handles import RegionGuides
+from ..pipeline.graph.gizmo_shapes import Line
 
 _MOST_HANDLES = 16
 _RADIUS, _INSET = 6, 14  # pixels at an interface scale of 1
@@ -20,7 +20,7 @@ class POSTFX_GT_lines(Gizmo):
     bl_idname = "POSTFX_GT_lines"
 
     def draw(self, context: Context) -> None:
-        shown = Shown.of(context)
+        shown = RegionGuides.of(context)
         shader = gpu.shader.from_builtin("POLYLINE_UNIFORM_COLOR")
         gpu.state.blend_set("ALPHA")
         for guide in shown.guides if shown else ():
@@ -63,7 +63,7 @@ class POSTFX_GGT_handles(GizmoGroup):
         lines.hide_select, lines.use_draw_modal = True, True
 
     def draw_prepare(self, context: Context) -> None:
-        shown = Shown.of(context)
+        shown = RegionGuides.of(context)
         handles = shown.handles if shown else []
         dots: Any = list(self.gizmos)[:_MOST_HANDLES]
         for number, dot in enumerate(dots):

@@ -10,12 +10,12 @@ import bpy
 import bpy.utils.previews
 from bpy.types import Context, Panel, UILayout
 
-from ..frames import thumbnails
-from ..host import watch
+from ..frames.output import thumbnails
+from ..host import poll_timer
 from ..host.errors import PostFXError
-from ..stack import preset_files
-from ..stack.looks import Look, all_looks
-from ..stack.view_transform import ViewSettings
+from ..library import preset_files
+from ..library.catalog import Look, all_looks
+from ..scene.view_transform import ViewSettings
 from .widgets import button, underlay
 
 _COLUMNS, _SIZE = 5, 5.4  # in rows' heights
@@ -102,7 +102,7 @@ def _make_thumbnail() -> None:
 def register() -> None:
     _previews.append(bpy.utils.previews.new())
     bpy.utils.register_class(POSTFX_PT_looks)
-    watch.add(_make_thumbnail)
+    poll_timer.add(_make_thumbnail)
 
 
 def unregister() -> None:

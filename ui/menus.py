@@ -7,10 +7,10 @@ from typing import Any
 from bpy.types import Context, Menu, UILayout
 
 from ..effects import EFFECTS
+from ..library.catalog import all_looks
 from ..operators.copying import other_scenes
 from ..operators.pointing import pointed_at
 from ..pipeline import Category
-from ..stack.looks import all_looks
 from .widgets import CATEGORY_ICONS, button, viewport_settings
 
 

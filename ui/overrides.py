@@ -8,7 +8,7 @@ from bpy.types import Context, Menu, UILayout
 
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
-from ..host.labels import message, setting
+from ..host.ui_text import message, setting
 from ..pipeline import Effect
 from ..stack import volumes
 from .widgets import CATEGORY_ICONS, button

@@ -6,9 +6,9 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout
 
-from ..host.labels import paragraph, setting
-from ..pipeline import trace
-from ..viewport import report
+from ..host.ui_text import paragraph, setting
+from ..pipeline.execute import pass_stats
+from ..viewport import stats_text
 from .effect_list import draw_stack
 from .overrides import draw_overrides
 from .widgets import button, viewport_settings
@@ -91,7 +91,7 @@ class POSTFX_PT_judge(_InSidebar, Panel):
         slider.prop(settings, "wipe", text="")
         layout.prop(settings, "show_histogram")
         layout.prop(settings, "show_timings")
-        route, obstacle = report.route_in_use(context.area)
+        route, obstacle = stats_text.route_in_use(context.area)
         column = layout.column(align=True)
         column.active = False
         column.label(text=f"Route: {route}")
@@ -105,12 +105,12 @@ class POSTFX_PT_judge(_InSidebar, Panel):
 
 
 def _draw_plan(layout: UILayout, context: Context) -> None:
-    steps = report.plan_in(context.area)
+    steps = stats_text.plan_in(context.area)
     for step in steps:
         row = layout.split(factor=0.66)
-        row.label(text=report.owners_of(step, context.scene) or step.name, translate=False)
+        row.label(text=stats_text.owners_of(step, context.scene) or step.name, translate=False)
         row.label(text=f"{step.size[0]}×{step.size[1]}")
-    layout.label(text=trace.totals(steps))
+    layout.label(text=pass_stats.totals(steps))
 
 
 class POSTFX_PT_volumes(_InSidebar, Panel):

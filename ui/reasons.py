@@ -7,10 +7,10 @@ from typing import Any
 from bpy.types import Context
 
 from ..pipeline import File, Mask
-from ..pipeline.effect import Layer
-from ..pipeline.panorama import NO_MIDDLE
-from ..stack.panoramas import is_all_around
-from ..viewport import handlers
+from ..pipeline.graph.panorama import NO_MIDDLE
+from ..pipeline.record.effect import Layer
+from ..scene.panoramas import is_all_around
+from ..viewport import draw_handlers
 from .widgets import viewport_settings
 
 
@@ -53,7 +53,7 @@ def _as_measured(context: Context, layer: Layer) -> str:
     limits += ["Mask"] * (layer.mask.type != "none")
     if not (effect.why_unseen or limits) or context.screen.is_animation_playing:
         return ""
-    states: Any = handlers.states_in(context.area)
+    states: Any = draw_handlers.states_in(context.area)
     verdicts = [state.painter.unseen.holds(layer.uid) for state in states if state.painter]
     if not (verdicts and all(verdicts)):
         return ""

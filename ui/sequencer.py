@@ -8,10 +8,10 @@ import bpy
 from bpy.types import Context, Menu, Panel
 
 from ..host import editors
-from ..host.labels import message
-from ..render.edit_preview import previews
-from ..stack import look_assets
-from ..stack.looks import all_looks
+from ..host.ui_text import message
+from ..library import linked_asset
+from ..library.catalog import all_looks
+from ..render.sequencer_preview import previews
 from .effect_list import draw_stack
 from .widgets import button
 
@@ -65,7 +65,7 @@ class POSTFX_MT_add_look_strip(Menu):
     def draw(self, context: Context) -> None:
         layout = self.layout
         button(layout, "postfx.add_look_strip", {"text": "Empty", "icon": "ADD"})
-        assets = [x for x in bpy.data.objects if look_assets.is_look(x)]
+        assets = [x for x in bpy.data.objects if linked_asset.is_look(x)]
         layout.separator()
         for asset in assets:
             look = {"text": asset.name, "icon": "ASSET_MANAGER", "translate": False}

@@ -7,11 +7,13 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout
 
-from ..effects.shared import nesting
 from ..host.errors import PostFXError
-from ..host.labels import message, popup_text
-from ..pipeline.effect import Layer
-from ..stack import look_files, look_strips, look_values, sharing, uniforms
+from ..host.ui_text import message, popup_text
+from ..library import linked_file, sharing
+from ..pipeline.record import nested_stack
+from ..pipeline.record.effect import Layer
+from ..stack import look_overrides, look_strips
+from ..stack.fields import id_properties
 from ..stack.snapshot import read_layer
 from .widgets import CATEGORY_ICONS, button
 
@@ -35,7 +37,7 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
         return
     if source := _why_a_copy(item.params, layer):
         message(layout, source, icon="INFO")
-    if look_files.notes(item.params):
+    if linked_file.notes(item.params):
         layout.menu("POSTFX_MT_look_report", icon="INFO")
     _draw_overrides(layout, item, index, layer)
     row = layout.row()
@@ -46,7 +48,7 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
 
 
 def _why_a_copy(group: Any, layer: Layer) -> str:
-    if layer.values.asset or look_files.is_there(group):
+    if layer.values.asset or linked_file.is_there(group):
         return ""
     if group.file or group.asset:
         return f"Its {'library' if group.asset else 'file'} is not there. This is the last copy"
@@ -54,15 +56,17 @@ def _why_a_copy(group: Any, layer: Layer) -> str:
 
 
 def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> None:
-    held = look_values.keys(item.params)
-    known = look_values.settings(layer.values) if held else {}
+    held = look_overrides.keys(item.params)
+    known = look_overrides.settings(layer.values) if held else {}
     overridden = (setting for key, setting in known.items() if key in held)
     for path, settings in groupby(overridden, lambda setting: setting.path):
         box = layout.box().column()
         box.label(text=" / ".join(path), icon="LIBRARY_DATA_OVERRIDE", translate=False)
         for setting in settings:
             row = box.row()
-            uniforms.draw(row.column(), item.params, [look_values.as_param(setting)], _TAKEN)
+            id_properties.draw(
+                row.column(), item.params, [look_overrides.as_param(setting)], _TAKEN
+            )
             _revert_button(row, index, setting.key)
     for key in (key for key in held if key not in known):
         row = layout.box().row()
@@ -86,7 +90,7 @@ class POSTFX_MT_override_in_look(Menu):
         index = list(context.scene.postfx.effects).index(item)
         own = read_layer(item, is_final=False).values
         columns, rows = self.layout.row(), _MENU_ROWS
-        settings = filter(_has_a_say, nesting.settings(nesting.with_overrides(own)))
+        settings = filter(_has_a_say, nested_stack.settings(nested_stack.with_overrides(own)))
         for path, group in groupby(settings, lambda setting: setting.path):
             within = list(group)
             if rows + len(within) >= _MENU_ROWS:
@@ -109,10 +113,10 @@ class POSTFX_MT_look_report(Menu):
 
     def draw(self, context: Context) -> None:
         item = context.postfx_item
-        popup_text(self.layout, look_files.notes(item.params) if item.type == "look" else ())
+        popup_text(self.layout, linked_file.notes(item.params) if item.type == "look" else ())
 
 
-def _has_a_say(setting: nesting.Setting) -> bool:
+def _has_a_say(setting: nested_stack.Setting) -> bool:
     return setting.param.shown is None or setting.param.shown(setting.layer.values)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Context, GizmoGroup
 
-from ..viewport.handlers import picture_box
+from ..viewport.draw_handlers import picture_box
 
 
 class POSTFX_GGT_wipe(GizmoGroup):

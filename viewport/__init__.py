@@ -8,32 +8,32 @@ import bpy
 from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
-from ..geometry import eevee_depth
-from ..host import watch
+from ..geometry.depth_repair import eevee_keep_depth
+from ..host import poll_timer
 from ..host.handlers import remove as remove_handler
-from . import direct, handlers, settings
+from . import draw_handlers, settings, zero_copy
 
 _DRAW_HANDLERS: tuple[tuple[Any, Any], ...] = (
-    (handlers.before_view, "PRE_VIEW"),
-    (handlers.after_view, "POST_VIEW"),
-    (handlers.after_pixels, "POST_PIXEL"),
+    (draw_handlers.before_view, "PRE_VIEW"),
+    (draw_handlers.after_view, "POST_VIEW"),
+    (draw_handlers.after_pixels, "POST_PIXEL"),
 )
 _handles: list[Any] = []
 
 
 @persistent
 def _on_update(scene: Scene, depsgraph: Depsgraph) -> None:
-    handlers.scene_state.note(depsgraph, is_new_frame=False)
+    draw_handlers.scene_state.note(depsgraph, is_new_frame=False)
 
 
 @persistent
 def _on_frame(scene: Scene, depsgraph: Depsgraph) -> None:
-    handlers.scene_state.note(depsgraph, is_new_frame=True)
+    draw_handlers.scene_state.note(depsgraph, is_new_frame=True)
 
 
 @persistent
 def _on_other_data(*_: Any) -> None:
-    handlers.free_all()
+    draw_handlers.free_all()
 
 
 _APP_HANDLERS = (
@@ -47,15 +47,15 @@ _APP_HANDLERS = (
 
 def register() -> None:
     settings.register()
-    eevee_depth.register()
-    bpy.utils.register_class(direct.Preferences)
+    eevee_keep_depth.register()
+    bpy.utils.register_class(zero_copy.Preferences)
     if bpy.app.background:
         return
     for draw, stage in _DRAW_HANDLERS:
         _handles.append(bpy.types.SpaceView3D.draw_handler_add(draw, (), "WINDOW", stage))
     for event, handler in _APP_HANDLERS:
         getattr(bpy.app.handlers, event).append(handler)
-    watch.add(handlers.keep_up)
+    poll_timer.add(draw_handlers.keep_up)
 
 
 def unregister() -> None:
@@ -64,9 +64,9 @@ def unregister() -> None:
             remove_handler(event, handler)
         while _handles:
             bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
-        handlers.redraw_all()
+        draw_handlers.redraw_all()
     _on_other_data()
-    direct.free()
-    bpy.utils.unregister_class(direct.Preferences)
-    eevee_depth.unregister()
+    zero_copy.free()
+    bpy.utils.unregister_class(zero_copy.Preferences)
+    eevee_keep_depth.unregister()
     settings.unregister()

@@ -5,17 +5,17 @@ from __future__ import annotations
 from bpy.types import Context
 from gpu.types import GPUTexture
 
-from ..pipeline.blit import Blit
-from ..pipeline.frame import ViewTransform
-from ..pipeline.pool import Canvas
-from .backdrop import Backdrop, Pattern
-from .sources import Sources
+from ..pipeline.execute.blit import Blit
+from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.graph.frame import ViewTransform
+from .background import Backdrop, Pattern
+from .capture_sources import Sources
 from .view import View
 
 
-class Capture:
+class ViewportCapture:
     def __init__(self) -> None:
-        self._canvas = Canvas(precise=False)
+        self._canvas = PersistentTarget(precise=False)
         self._take = Blit("lib/viewport", "viewport_take")
 
     def color(

@@ -8,8 +8,8 @@ from dataclasses import replace
 import bpy
 from mathutils import Matrix
 
-from ..pipeline.frame import Camera
-from ..stack.animation import has_jumped
+from ..pipeline.graph.frame import Camera
+from ..scene.fcurves import has_jumped
 from .view import View
 
 REST_SECONDS = 0.5

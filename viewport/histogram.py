@@ -9,10 +9,10 @@ import numpy as np
 from bpy.types import Context
 from gpu_extras.batch import batch_for_shader
 
-from ..pipeline.blit import Blit
-from ..pipeline.frame import Result, ViewTransform
-from ..pipeline.pool import Canvas
-from ..pipeline.transfer import bound, download
+from ..pipeline.execute.blit import Blit
+from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.execute.transfer import bound, download
+from ..pipeline.graph.frame import Result, ViewTransform
 from .present import display_arguments
 
 BINS = 64
@@ -24,7 +24,7 @@ _CHANNEL_COLORS = ((0.7, 0.02, 0.02, 1), (0.02, 0.6, 0.02, 1), (0.03, 0.08, 0.8,
 class Histogram:
     def __init__(self) -> None:
         self.counts = np.zeros((3, BINS))
-        self._canvas = Canvas(precise=False)
+        self._canvas = PersistentTarget(precise=False)
         self._probe = Blit("lib/viewport", "viewport_probe")
 
     def measure(self, result: Result, view: ViewTransform) -> None:

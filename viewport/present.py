@@ -9,31 +9,33 @@ from bpy.types import Region
 from gpu.types import GPUFrameBuffer
 
 from ..pipeline import Table
-from ..pipeline.blit import Blit
-from ..pipeline.ending import Ending
-from ..pipeline.frame import Box, ViewTransform
-from ..pipeline.pool import Canvas
-from .backdrop import Backdrop
-from .sources import Sources
+from ..pipeline.execute.blit import Blit
+from ..pipeline.execute.deferred_pass import DeferredPass
+from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.graph.frame import Box, ViewTransform
+from .background import Backdrop
+from .capture_sources import Sources
 
 _NO_TABLE = Table(np.zeros((2, 2, 2, 4), dtype=np.float32))
 
 
 class Presenter:
     def __init__(self) -> None:
-        self._lines = Canvas(precise=False, short_format="RGBA16")  # holds their alpha exactly
+        self._lines = PersistentTarget(
+            precise=False, short_format="RGBA16"
+        )  # holds their alpha exactly
         self._take = Blit("lib/viewport", "viewport_take_overlays")
         self._place = Blit("lib/viewport", "viewport_place")
         self._blank = Blit("lib/core", "unchanged", texel_bytes=4)
         self._under_overlays = Blit("lib/viewport", "viewport_under_overlays", texel_bytes=4)
 
-    def as_scene_light(self, ending: Ending, box: Box, scene_buffer: GPUFrameBuffer) -> None:
+    def as_scene_light(self, ending: DeferredPass, box: Box, scene_buffer: GPUFrameBuffer) -> None:
         """Blender then applies its view transform and lays the overlays on top."""
         self._place.finish(ending, scene_buffer, box)
 
     def under_overlays(
         self,
-        ending: Ending,
+        ending: DeferredPass,
         box: Box,
         sources: Sources,
         view: ViewTransform,

@@ -10,12 +10,12 @@ from typing import Any
 from bpy.types import RegionView3D, Scene, SpaceView3D
 
 from ..pipeline import Input
-from ..pipeline.effect import Stack
-from ..pipeline.inspect import Inspection
+from ..pipeline.record.debug_views import Inspection
+from ..pipeline.record.effect import Stack
+from ..scene.view_transform import ViewSettings
 from ..stack import volumes
 from ..stack.snapshot import snapshot
-from ..stack.view_transform import ViewSettings
-from .scene_state import SceneState
+from .scene_state import SceneCache
 from .view import engine_blurs_by_depth, eye_of, looked_through, view_settings
 
 
@@ -40,7 +40,7 @@ class Request:
 
 
 def request_for(
-    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: SceneState, last: object
+    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: SceneCache, last: object
 ) -> Request | None:
     """None when Blender's own picture is all there is to show.
 
@@ -59,7 +59,7 @@ def request_for(
         if (uid := settings.solo_uid) and any(layer.uid == uid for layer in stack.layers):
             stack = stack.only(lambda layer: layer.uid == uid)
         if engine_blurs_by_depth(shading, scene, camera):
-            kept = (x for x in stack.written_out if not x.effect.replaces_engine_dof)
+            kept = (x for x in stack.flattened if not x.effect.replaces_engine_dof)
             stack = replace(stack, layers=tuple(kept))
     if isinstance(last, Request) and stack == last.stack:
         stack = last.stack

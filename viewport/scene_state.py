@@ -8,13 +8,13 @@ from typing import Any
 import bpy
 from bpy.types import Depsgraph, Scene
 
-from ..geometry.collect import ShapeCache
-from ..host.versions import working_space
+from ..geometry.extract.collect import ShapeCache
+from ..host.compat import working_space
 from ..stack.volumes import find_volumes
 from .clock import REST_SECONDS
 
 
-class SceneState:
+class SceneCache:
     def __init__(self) -> None:
         self.revision = 0  # grows with each change other than to the scene's own settings
         self.updates = 0  # grows with every change

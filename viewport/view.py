@@ -10,11 +10,11 @@ import bpy
 from bpy.types import Object, Region, RegionView3D, Scene, SpaceView3D, View3DShading
 from mathutils import Matrix, Vector
 
-from ..geometry.engine_depth import Kind
+from ..geometry.depth_repair.repair import DepthKind
 from ..pipeline import Lens, Size
-from ..pipeline.frame import Box, Camera, Rect
-from ..stack.camera import aperture_of, eye_camera, frame_size, scene_camera
-from ..stack.view_transform import ViewSettings
+from ..pipeline.graph.frame import Box, Camera, Rect
+from ..scene.camera import aperture_of, eye_camera, frame_size, scene_camera
+from ..scene.view_transform import ViewSettings
 
 _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
 _SIDES = ("min_x", "min_y", "max_x", "max_y")
@@ -98,11 +98,11 @@ def gives_depth(shading: View3DShading, scene: Scene) -> bool:
     return engine == "WORKBENCH" or (engine == "EEVEE" and not is_coarse)
 
 
-def depth_kind(shading: View3DShading, scene: Scene) -> Kind:
+def depth_kind(shading: View3DShading, scene: Scene) -> DepthKind:
     engine = engine_of(shading, scene)
     if engine == "EXTERNAL" and scene.render.engine == "CYCLES":
-        return Kind.PLAIN
-    return Kind.PUSHED if engine == "EEVEE" else Kind.EXACT
+        return DepthKind.PLAIN
+    return DepthKind.SLOPE_BIASED if engine == "EEVEE" else DepthKind.EXACT
 
 
 def shows_world(shading: View3DShading) -> bool:

@@ -9,8 +9,18 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from ..arithmetic import FUNCTIONS
-from .syntax import Call, Chain, Choice, Expression, Group, Member, SourceError, Token, Unary
+from .arithmetic import FUNCTIONS
+from .syntax import (
+    CallExpression,
+    Chain,
+    Conditional,
+    Expression,
+    Group,
+    Member,
+    SourceError,
+    Token,
+    Unary,
+)
 
 Constant = float | tuple[float, ...]  # a whole number is an `int`
 
@@ -82,9 +92,9 @@ def _value(node: Expression, names: Mapping[str, Constant]) -> Any:
                 else:
                     value = _wrapped(_BINARY[sign](_number(value), _number(_value(operand, names))))
             return value
-        case Choice(condition, then, otherwise):
+        case Conditional(condition, then, otherwise):
             return _value(then if _value(condition, names) else otherwise, names)
-        case Call(name, [], arguments):
+        case CallExpression(name, [], arguments):
             return _called(name.text, [_number(_value(x, names)) for x in arguments])
         case Member(of, name):
             return _value(of, names)[("x", "y", "z", "w").index(name)]

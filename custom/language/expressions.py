@@ -14,9 +14,9 @@ from .support import Support
 from .syntax import (
     Assignment,
     Braces,
-    Call,
+    CallExpression,
     Chain,
-    Choice,
+    Conditional,
     Expression,
     Group,
     Index,
@@ -70,7 +70,7 @@ class ExpressionWriter:
                 return value
             case Assignment(target, sign, given):
                 return operations.assignment(support, self.value(target), sign, self.value(given))
-            case Choice(condition, then, otherwise):
+            case Conditional(condition, then, otherwise):
                 test, yes, no = map(self.value, (condition, then, otherwise))
                 base = common_base([yes.type, no.type])
                 yes, no = yes.widened(base), no.widened(base)
@@ -84,14 +84,16 @@ class ExpressionWriter:
                 shape = shape_of(kind)
                 count = shape.columns if shape.is_matrix else shape.rows
                 return Value(f"int({kind.length if isinstance(kind, Array) else count})", "int")
-            case Call(name, lengths, arguments):
+            case CallExpression(name, lengths, arguments):
                 value = self._call(name.text, lengths, [self.value(x) for x in arguments])
                 return value._replace(text=mark(name.line) + value.text)
         raise AssertionError(node)  # the parser allows braces only in an initialiser
 
     def initial_value(self, node: Expression, kind: Type) -> Value:
         """Its type has the lengths that `kind` leaves open."""
-        if isinstance(node, Call) and (node.lengths or node.name.text in self._scope.structs):
+        if isinstance(node, CallExpression) and (
+            node.lengths or node.name.text in self._scope.structs
+        ):
             kind, node = self.type_of(node.name.text, node.lengths), Braces(node.arguments)
         if not isinstance(node, Braces):
             return self.value(node).converted(kind)

@@ -8,10 +8,10 @@ from typing import NoReturn, TypeVar
 from .syntax import (
     Assignment,
     Braces,
-    Call,
+    CallExpression,
     Case,
     Chain,
-    Choice,
+    Conditional,
     Declaration,
     Declarator,
     Definition,
@@ -260,7 +260,7 @@ class _Parser:
         if self.accept("?"):
             then = self.expression()
             self.expect(":")
-            return Choice(left, then, self._assignment())
+            return Conditional(left, then, self._assignment())
         if self.peek() in _ASSIGNMENTS:
             return Assignment(left, self._take().text, self._assignment())
         return left
@@ -299,8 +299,8 @@ class _Parser:
             self.index += self.peek(1) == "void"
             if self.accept("void"):
                 self.expect(")")
-                return Call(name, lengths, [])
-            return Call(name, lengths, self._list("(", self._assignment))
+                return CallExpression(name, lengths, [])
+            return CallExpression(name, lengths, self._list("(", self._assignment))
         if not (self._is_name() or self.peek().lstrip(".")[:1].isdigit()):
             self._refuse("a value")
         return self._take()

@@ -49,14 +49,14 @@ class Assignment:
 
 
 @dataclass
-class Choice:
+class Conditional:
     condition: Expression
     then: Expression
     otherwise: Expression
 
 
 @dataclass
-class Call:
+class CallExpression:
     """Of a function or a constructor. An array's constructor has `lengths`."""
 
     name: Token
@@ -87,7 +87,17 @@ class Braces:
 
 
 Expression = (
-    Token | Group | Unary | Chain | Assignment | Choice | Call | Index | Member | Length | Braces
+    Token
+    | Group
+    | Unary
+    | Chain
+    | Assignment
+    | Conditional
+    | CallExpression
+    | Index
+    | Member
+    | Length
+    | Braces
 )
 Lengths = list[Expression | None]  # an array's, outermost first; None for `[]`
 

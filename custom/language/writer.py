@@ -16,7 +16,7 @@ from .operations import member_name
 from .scope import Overload, Scope
 from .support import Support
 from .syntax import (
-    Call,
+    CallExpression,
     Case,
     Declaration,
     Declarator,
@@ -34,7 +34,7 @@ OF_THE_HOST = frozenset(("uniform", "varying", "attribute", "in", "out"))
 _OWN_NAME = re.compile(r"\$\{own\}\w+")
 
 
-class Writer:
+class GlslWriter:
     def __init__(self, prefix: str, scope: Scope, support: Support) -> None:
         self.set_up: list[str] = []  # calls that give the globals their first values
         self._prefix = prefix
@@ -156,7 +156,9 @@ class Writer:
             value, kind = initial.text, initial.type if _is_open(kind) else kind
             if "const" in declaration.qualifiers:
                 is_real = kind == "float"  # though its initialiser may be a whole number
-                typed = Call(declaration.type, [], [initializer]) if is_real else initializer
+                typed = (
+                    CallExpression(declaration.type, [], [initializer]) if is_real else initializer
+                )
                 constant = value_of(typed, self._scope.constants)
         elif shape_of(kind).base and not shape_of(kind).is_matrix:
             value = f"{kind}(0)"

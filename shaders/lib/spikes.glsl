@@ -1,4 +1,4 @@
-/* The steps of effects/shared/spikes.py. A column of `lines` holds a line's slope, whether x and y
+/* The steps of effects/algorithms/star_streaks.py. A column of `lines` holds a line's slope, whether x and y
  * change places for it, the row of its band that runs through the origin, and that band's end. */
 
 #include "lib/resample.glsl"

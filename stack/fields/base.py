@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NoReturn
 from bpy.types import UILayout
 
 from ...host.errors import PostFXError
-from ...host.labels import setting
+from ...host.ui_text import setting
 from ...pipeline import Param, Space, Values
 
 _fields: dict[type[Param], Field] = {}

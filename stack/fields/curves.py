@@ -12,10 +12,10 @@ from bpy.props import PointerProperty
 from bpy.types import UILayout
 
 from ...effects import EFFECTS
-from ...host import watch
+from ...host import poll_timer
 from ...host.errors import PostFXError
 from ...pipeline import Space
-from ...pipeline.curves import DIAGONAL, HANDLES, Curve, Curves, CurveSet, Point
+from ...pipeline.graph.curve_param import DIAGONAL, HANDLES, Curve, Curves, CurveSet, Point
 from .base import Field, check_keys, quote, refuse
 from .plain import shortest_decimal
 
@@ -30,7 +30,7 @@ class CurvesField(Field):
     kind = Curves
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
-        watch.add(tidy)
+        poll_timer.add(tidy)
         pointer = PointerProperty(
             type=bpy.types.NodeTree, name=param.title, description=param.description
         )

@@ -18,7 +18,7 @@ from bpy.types import Context, UILayout
 from ...host.blend_paths import from_library, is_relative, located
 from ...host.errors import PostFXError, describe
 from ...pipeline import File, FileData, Param, Space
-from ...pipeline.effect import MAX_EFFECTS
+from ...pipeline.record.effect import MAX_EFFECTS
 from .base import Field, check_keys, field_of, refuse
 
 Stamps = dict[Path, tuple[int, int] | None]

@@ -9,8 +9,9 @@ import bpy
 from bpy.props import PointerProperty
 from bpy.types import UILayout
 
-from ...host.labels import setting
-from ...pipeline import Mask, Space, Values, masks
+from ...host.ui_text import setting
+from ...pipeline import Mask, Space, Values
+from ...pipeline.record import masks
 from . import plain, references  # noqa: F401  (they define the fields that a mask is made of)
 from .base import (
     Field,

@@ -11,11 +11,11 @@ import gpu
 from bpy.props import CollectionProperty, PointerProperty
 from bpy.types import UILayout
 
+from ...host.datablocks import find
 from ...host.errors import PostFXError
-from ...host.names import find
 from ...pipeline import Picture, Placement, SceneObject, Space
-from ...pipeline.graph import Borrowed
-from ...pipeline.params import Objects, Selection
+from ...pipeline.graph.nodes import Borrowed
+from ...pipeline.graph.params import Objects, Selection
 from .base import Field, check_keys, quote, refuse
 
 

@@ -12,7 +12,7 @@ from bpy.types import Context, UILayout
 from ...custom.params import Menu, Rgba, ShaderFile, ShaderImage, ShaderText, TextData
 from ...effects import EFFECTS
 from ...pipeline import Param, Space
-from .. import trust, uniforms
+from . import id_properties, trust
 from .base import Field, check_keys, refuse
 from .file import FileField
 from .plain import VectorField
@@ -22,7 +22,7 @@ from .references import PictureField
 def _chosen_by_user(group: Any, param: Param) -> None:
     trust.approve(group)
     declared = next(effect for effect in EFFECTS.values() if param in effect.params)
-    uniforms.bring_up_to_date(group, declared)
+    id_properties.bring_up_to_date(group, declared)
 
 
 class ShaderFileField(FileField):
@@ -49,7 +49,7 @@ class ShaderTextField(Field):
                 description=param.description,
                 update=on_new_text,
             ),
-            "uniforms": PointerProperty(type=uniforms.ShaderUniforms),
+            "uniforms": PointerProperty(type=id_properties.ShaderUniforms),
             "uniforms_digest": StringProperty(options={"HIDDEN"}),
             "session": StringProperty(options={"HIDDEN"}),  # see trust.py
         }
@@ -126,4 +126,4 @@ class ShaderImageField(PictureField):
 
     def parse(self, param: Any, given: Any, folder: Path) -> Any:
         picture = super().parse(param, given, folder)
-        return picture and uniforms.shader_image(bpy.data.images[picture.name])
+        return picture and id_properties.shader_image(bpy.data.images[picture.name])

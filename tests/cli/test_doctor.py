@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import cli
-from bl_ext.user_default.postfx.cli import doctor
+from bl_ext.user_default.postfx.cli import doctor, self_check
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.frames import self_check
 
 STORED = json.loads(self_check.STORED.read_text())
 

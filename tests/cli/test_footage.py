@@ -13,7 +13,7 @@ import OpenImageIO as oiio
 import pytest
 
 from bl_ext.user_default.postfx import cli
-from bl_ext.user_default.postfx.host import versions
+from bl_ext.user_default.postfx.host import compat
 from support import scenes
 from support.pictures import effect, flat, noise, preset, to_linear, to_srgb
 from support.scenes import names, open_image, read, write
@@ -268,7 +268,7 @@ def phone_clip(scene, folder):
         file.setparams((1, 2, 48000, 0, "NONE", ""))
         file.writeframes(tone.tobytes())
     edit = scenes.stage(bpy.data.scenes.new("Edit"))
-    strips = versions.strips(edit)
+    strips = compat.strips(edit)
     strips.new_sound("Tone", str(folder / "tone.wav"), 2, 1)
     for number in range(1, 13):
         pixels = flat(64, 48, (number / 24,) * 3 + (1,))
@@ -299,7 +299,7 @@ def sound_of(video):
     if "aud" in sys.modules or importlib.util.find_spec("aud"):
         return importlib.import_module("aud").Sound(str(video)).data()
     edit, path = bpy.data.scenes.new("Listening"), video.with_suffix(".wav")
-    versions.strips(edit).new_sound("Sound", str(video), 1, 1)
+    compat.strips(edit).new_sound("Sound", str(video), 1, 1)
     edit.frame_end = 12
     with bpy.context.temp_override(scene=edit, view_layer=edit.view_layers[0]):
         bpy.ops.sound.mixdown(filepath=str(path), container="WAV", codec="PCM", format="S16")

@@ -1,6 +1,6 @@
 import pytest
 
-from bl_ext.user_default.postfx.custom.arithmetic import Expression, number
+from bl_ext.user_default.postfx.custom.language.arithmetic import Expression, number
 from bl_ext.user_default.postfx.host.errors import PostFXError
 
 

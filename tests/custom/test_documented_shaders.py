@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.stack import live
+from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support.pictures import noise, run
 from support.shaders import add_text_shader
 
@@ -34,7 +34,7 @@ def test_the_tutorial_leads_from_an_empty_text_to_a_two_pass_haze(scene):
 
     def after_typing(step):
         item.params.text.from_string(step)
-        live.poll()
+        hot_reload.poll()
         return api.apply(source, api.dump_preset(scene), depth=depth)[..., :3]
 
     color = source[..., :3]

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
-from bl_ext.user_default.postfx.pipeline.inspect import Inspection
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
+from bl_ext.user_default.postfx.pipeline.record.debug_views import Inspection
 from bl_ext.user_default.postfx.stack import presets
 from support.pictures import centroid, effect, flat, impulse, noise, pixel_centers, preset, run
 

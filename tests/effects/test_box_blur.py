@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support.pictures import convolve, flat, impulse, noise, run
 from support.reduced import enlarged, shrunk
 

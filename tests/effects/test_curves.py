@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.curves import HANDLES, evaluate
-from bl_ext.user_default.postfx.stack import copies, editing
+from bl_ext.user_default.postfx.pipeline.graph.curve_param import HANDLES, evaluate
+from bl_ext.user_default.postfx.stack.edit import copy_paste, operations
 from bl_ext.user_default.postfx.stack.fields.curves import tidy
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import effect, noise, preset, run, to_linear, to_srgb
@@ -83,7 +83,7 @@ def test_undo_brings_back_a_point_and_a_deleted_effect(bent):
     bpy.ops.ed.undo_push(message="Start")
     drag(bpy.context.scene)
     bpy.ops.ed.undo_push(message="Drag")
-    editing.remove(bpy.context.scene, 0)
+    operations.remove(bpy.context.scene, 0)
     tidy()
     bpy.ops.ed.undo_push(message="Delete")
     bpy.ops.ed.undo()
@@ -93,7 +93,7 @@ def test_undo_brings_back_a_point_and_a_deleted_effect(bent):
 
 
 def test_a_duplicate_has_curves_of_its_own(bent):
-    copies.duplicate(bent, 0)
+    copy_paste.duplicate(bent, 0)
     drag(bent, 0)
     assert stored(bent, 1) == BENT != stored(bent, 0)
 
@@ -112,7 +112,7 @@ def test_a_copied_scene_gets_curves_of_its_own(bent, kind):
 
 def test_resetting_in_a_copied_scene_leaves_the_original_alone(bent):
     copy = bent.copy()
-    editing.reset(copy, 0)
+    operations.reset(copy, 0)
     assert (stored(copy), stored(bent)) == ({}, BENT)
 
 
@@ -120,7 +120,7 @@ def test_no_node_group_is_left_behind(bent):
     for _ in range(3):
         api.load_preset(bent, api.dump_preset(bent))
     assert len(bpy.data.node_groups) == 1
-    editing.remove(bent, 0)
+    operations.remove(bent, 0)
     tidy()
     assert not bpy.data.node_groups
 

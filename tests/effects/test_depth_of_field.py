@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support import traced
 from support.pictures import centroid, flat, impulse, noise, pixel_centers, run
 from support.traced import Shot, card

@@ -10,9 +10,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline import Input, Values
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download
 from support import traced
 from support.pictures import effect, flat, noise, pixel_centers
 from support.pipelines import stack_of

@@ -10,24 +10,17 @@ import pytest
 from mathutils import Matrix
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.color.gamut import Display, Gamut, Signal
+from bl_ext.user_default.postfx.color.spaces import SPACES
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.files.color_tags import SPACES
-from bl_ext.user_default.postfx.pipeline import (
-    Bool,
-    Choice,
-    Color,
-    Float,
-    Int,
-    Vector,
-    glsl,
-    uniforms,
-)
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.effect import Stack
-from bl_ext.user_default.postfx.pipeline.frame import ViewTransform
-from bl_ext.user_default.postfx.pipeline.gamut import Display, Gamut, Signal
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download
+from bl_ext.user_default.postfx.pipeline import Bool, Choice, Color, Float, Int, Vector
+from bl_ext.user_default.postfx.pipeline.compile import uniforms
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download
+from bl_ext.user_default.postfx.pipeline.graph import glsl_source
+from bl_ext.user_default.postfx.pipeline.graph.frame import ViewTransform
+from bl_ext.user_default.postfx.pipeline.record.effect import Stack
 from bl_ext.user_default.postfx.stack import presets
 from bl_ext.user_default.postfx.stack.fields.plain import stored_number
 from support import traced
@@ -337,18 +330,20 @@ def test_it_all_survives_a_scene_and_a_preset(scene):
 
 def test_all_shaders_can_share_one_pass():
     defined = {}
-    for source in glsl.with_includes(
-        glsl.load(path.relative_to(glsl.SHADERS).with_suffix("").as_posix())
-        for path in glsl.SHADERS.rglob("*.glsl")
+    for source in glsl_source.with_includes(
+        glsl_source.load(path.relative_to(glsl_source.SHADERS).with_suffix("").as_posix())
+        for path in glsl_source.SHADERS.rglob("*.glsl")
     ):
         pattern = r"^(?:#define|const \w+|struct|\w+) (\w+)"
         for name in set(re.findall(pattern, source.body, re.MULTILINE)):
             assert defined.setdefault(name, source.name) == source.name, name
 
 
-@pytest.mark.parametrize("path", sorted(glsl.SHADERS.rglob("*.glsl")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(glsl_source.SHADERS.rglob("*.glsl")), ids=lambda path: path.stem
+)
 def test_shaders_use_no_word_that_another_backend_reserves(path):
-    words = set(re.findall(r"\w+", glsl.without_comments(path.read_text())))
+    words = set(re.findall(r"\w+", glsl_source.without_comments(path.read_text())))
     assert not words & set(METAL_WORDS.split())
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support.pictures import convolve, effect, flat, impulse, noise, preset, run
 from support.reduced import enlarged, shrunk, tapped
 

@@ -3,7 +3,7 @@ import numpy as np
 import OpenImageIO as oiio
 import pytest
 
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support.pictures import bilinear, centroid, flat, impulse, noise, run
 
 ALL_OF_IT = {"intensity": 1, "threshold": 0, "length": 60}

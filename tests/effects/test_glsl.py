@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.stack import presets
 from support.pictures import effect, flat, noise, pixel_centers, preset, run, to_linear, to_srgb
 from support.shaders import run_stack, save_image

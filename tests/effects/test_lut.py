@@ -4,10 +4,10 @@ import PyOpenColorIO as ocio
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.effects.shared.log_spaces import LOG_SPACES
-from bl_ext.user_default.postfx.files.formats import cube, lut_pictures
-from bl_ext.user_default.postfx.files.formats.lut import identity_cube
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.color.log_spaces import LOG_SPACES
+from bl_ext.user_default.postfx.files.luts import cube, lut_images
+from bl_ext.user_default.postfx.files.luts.lut import identity_cube
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import effect, flat, noise, preset, run, to_linear, to_srgb
 
@@ -68,7 +68,7 @@ def test_a_1d_table_longer_than_any_texture_is_wide(saved):
 def test_a_strip_grades_as_the_cube_does(saved):
     table = np.rint(identity_cube(16)[..., ::-1] ** 0.7 * 255) / 255
     source = noise(16, 16)
-    result = run(source, "lut", file=saved(lut_pictures.encode(table), "look.png"))
+    result = run(source, "lut", file=saved(lut_images.encode(table), "look.png"))
     np.testing.assert_allclose(
         result, run(source, "lut", file=saved(cube.encode(table, ""))), atol=1e-5
     )
@@ -150,7 +150,7 @@ def test_a_broken_file_is_named(saved, name, content, cause):
 
 def test_the_layout_and_the_row_choose_the_table(saved, scene):
     source, plain = noise(8, 8), identity_cube(4)
-    atlas = saved(lut_pictures.add_to_atlas(lut_pictures.encode(plain), plain[..., ::-1]), "a.png")
+    atlas = saved(lut_images.add_to_atlas(lut_images.encode(plain), plain[..., ::-1]), "a.png")
     np.testing.assert_allclose(run(source, "lut", file=atlas), source, atol=1e-4)
     swapped = run(source, "lut", file=atlas, row=2)
     np.testing.assert_allclose(swapped[..., :3], source[..., 2::-1], atol=1e-4)

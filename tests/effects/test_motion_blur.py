@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from mathutils import Matrix
 
-from bl_ext.user_default.postfx.frames.arcs import arcs_through
+from bl_ext.user_default.postfx.frames.motion_vectors import arcs_through
 from support import traced
 from support.pictures import bilinear, centroid, flat, impulse, noise, pixel_centers
 from support.traced import Shot

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support.pictures import effect, noise, preset, run, to_linear, to_srgb
 from support.samples import at_work
 

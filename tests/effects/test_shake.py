@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.frames.shot import read_shot, scene_depsgraph
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
-from bl_ext.user_default.postfx.stack import animation
+from bl_ext.user_default.postfx.frames.frame_state import read_shot, scene_depsgraph
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.scene import fcurves
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support import scenes
 from support.pictures import bilinear, effect, flat, impulse, pixel_centers, preset, run
@@ -74,7 +74,7 @@ def key(owner, path, values):
         else:
             setattr(owner, path, value)
         owner.keyframe_insert(path, frame=frame)
-    curve = animation.action_curve(owner, path)
+    curve = fcurves.action_curve(owner, path)
     for point in curve.keyframe_points:
         point.interpolation = "LINEAR"
     return curve
@@ -133,7 +133,7 @@ def test_the_pace_follows_cycles_and_time_stretching(scene, shake):
 def test_keys_that_a_driver_or_muting_puts_aside_have_no_say(scene, shake):
     key(shake.params, "frequency", {0: 1, 10: 3}).mute = True
     np.testing.assert_allclose(seen_in(scene, [20]), seen([20], frequency=3), atol=0.01)
-    animation.curves_of(shake.params, "frequency")[0].mute = False
+    fcurves.curves_of(shake.params, "frequency")[0].mute = False
     shake.params.driver_add("frequency").driver.expression = "2"
     np.testing.assert_allclose(seen_in(scene, [20]), seen([20], frequency=2), atol=0.01)
 
@@ -144,7 +144,7 @@ def test_a_render_sees_the_keys(scene, shake, tmp_path):
     key(shake.params, "frequency", {0: 1, 10: 3})
     scene.frame_set(20)
     found = scenes.rendered(scene, tmp_path)
-    animation.remove_curves(scene, shake.params.path_from_id("frequency"))
+    fcurves.remove_curves(scene, shake.params.path_from_id("frequency"))
     shake.params.frequency = 2.5
     np.testing.assert_allclose(found, scenes.rendered(scene, tmp_path), atol=1e-4)
 

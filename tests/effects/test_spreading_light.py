@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
 from support.pictures import (
     bilinear,
     centroid,

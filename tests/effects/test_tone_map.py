@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.effects.shared.tone_curves import METHODS
+from bl_ext.user_default.postfx.effects.algorithms.tone_curves import METHODS
 from support.pictures import flat, noise, run, to_srgb
 
 every_method = pytest.mark.parametrize("method", METHODS)

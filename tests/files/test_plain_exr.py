@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.files import image_files, plain_exr
+from bl_ext.user_default.postfx.files.images import exr_fallback, image_files
 from bl_ext.user_default.postfx.host.errors import PostFXError
 
 ATTRIBUTES = {"Note": "é" * 300, "multiView": ("left", "right")}
@@ -28,14 +28,14 @@ def test_it_reads(tmp_path, seed):
     names, pixels = random_part(seed)
     part = image_files.exr_part(names, pixels, ATTRIBUTES, storage=("half", "float")[seed % 2])
     image_files.write_exr(tmp_path / "a.exr", [part])
-    assert_holds(image_files.Part(*plain_exr.read(tmp_path / "a.exr")), names, pixels)
+    assert_holds(image_files.Part(*exr_fallback.read(tmp_path / "a.exr")), names, pixels)
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_it_writes_one_part_or_several(tmp_path, seed):
     names, pixels = random_part(seed)
-    specs = [plain_exr.Spec(names, ATTRIBUTES | {"name": x}) for x in "abc"[: 1 + seed % 3]]
-    plain_exr.write(tmp_path / "a.exr", [(spec, pixels + i) for i, spec in enumerate(specs)])
+    specs = [exr_fallback.Spec(names, ATTRIBUTES | {"name": x}) for x in "abc"[: 1 + seed % 3]]
+    exr_fallback.write(tmp_path / "a.exr", [(spec, pixels + i) for i, spec in enumerate(specs)])
     parts = image_files.read(tmp_path / "a.exr")
     assert len(parts) == len(specs)
     for index, part in enumerate(parts):
@@ -45,4 +45,4 @@ def test_it_writes_one_part_or_several(tmp_path, seed):
 def test_a_compressed_file_is_refused(tmp_path):
     image_files.write_exr(tmp_path / "a.exr", [image_files.exr_part(*random_part(0), {}, "zip")])
     with pytest.raises(PostFXError, match=r"a\.exr needs Python's OpenImageIO"):
-        plain_exr.read(tmp_path / "a.exr")
+        exr_fallback.read(tmp_path / "a.exr")

@@ -11,9 +11,9 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx import api, cli
-from bl_ext.user_default.postfx.files import publish
+from bl_ext.user_default.postfx.files import atomic_write
 from bl_ext.user_default.postfx.host.console import _redirected
-from bl_ext.user_default.postfx.stack import looks
+from bl_ext.user_default.postfx.library import catalog
 from support import scenes
 from support.pictures import effect, flat, preset
 from support.platforms import needs_linux
@@ -148,7 +148,7 @@ def test_no_file_on_its_way_starts_with_a_dot_which_samba_would_keep_hidden(tmp_
             seen.extend(scenes.names(tmp_path))
             return super().read(*size)
 
-    publish.publish(Watched(b"frame"), tmp_path / "0001.png")
+    atomic_write.publish(Watched(b"frame"), tmp_path / "0001.png")
     assert set(seen) == {"0001.png.part"} and scenes.names(tmp_path) == ["0001.png"]
 
 
@@ -173,5 +173,5 @@ def test_a_scene_whose_name_makes_no_file_name_is_named_and_keeps_its_frame(shot
 
 
 def test_a_look_is_not_named_as_a_device():
-    names = [looks.own_look(x).path.name for x in ("aux", "Con.2", "COM1", "Console")]
+    names = [catalog.own_look(x).path.name for x in ("aux", "Con.2", "COM1", "Console")]
     assert names == ["_aux.json", "_Con.2.json", "_COM1.json", "Console.json"]

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api, cli
-from bl_ext.user_default.postfx.frames import lut_export, writer
-from bl_ext.user_default.postfx.frames.finish import Picture
+from bl_ext.user_default.postfx.frames.finish import FinishedFrame
+from bl_ext.user_default.postfx.frames.output import image_writer, lut_export
+from bl_ext.user_default.postfx.scene.displays import from_rec_709
+from bl_ext.user_default.postfx.scene.view_transform import ViewSettings
 from bl_ext.user_default.postfx.stack import presets
-from bl_ext.user_default.postfx.stack.displays import from_rec_709
-from bl_ext.user_default.postfx.stack.view_transform import ViewSettings
 from support import scenes
 from support.pictures import LUMA, effect, noise, preset, run
 
@@ -43,7 +43,7 @@ def light(peak=3.0):
 
 
 def saved(pixels, colors):
-    return 255 * writer.display_values(Picture({"": pixels}, colors, {}))[""].clip(0, 1)
+    return 255 * image_writer.display_values(FinishedFrame({"": pixels}, colors, {}))[""].clip(0, 1)
 
 
 def on(scene, display, view="Standard"):

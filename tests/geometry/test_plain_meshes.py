@@ -3,9 +3,9 @@
 import bpy
 import pytest
 
-from bl_ext.user_default.postfx.geometry import budget
-from bl_ext.user_default.postfx.geometry.collect import ShapeCache
-from bl_ext.user_default.postfx.geometry.plain_meshes import to_draw_beside
+from bl_ext.user_default.postfx.geometry.depth_repair import budget
+from bl_ext.user_default.postfx.geometry.depth_repair.cycles_overlay_depth import to_draw_beside
+from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
 from support import scenes, shapes
 
 GREY = (0.5, 0.5, 0.5)

@@ -3,12 +3,12 @@
 import numpy as np
 from mathutils import Matrix
 
-from bl_ext.user_default.postfx.geometry.raster import GeometryPass
-from bl_ext.user_default.postfx.geometry.shapes import Instances, Mesh
+from bl_ext.user_default.postfx.geometry.extract.shapes import Instances, Mesh
+from bl_ext.user_default.postfx.geometry.raster.raster import GeometryPass
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.frame import Camera
-from bl_ext.user_default.postfx.pipeline.transfer import read_texture
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.transfer import read_texture
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera
 
 WALL = Mesh(
     np.array([(-99, -99, 0), (99, -99, 0), (0, 99, 0)], dtype=np.float32),

@@ -6,15 +6,15 @@ import bpy
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.geometry import strands
-from bl_ext.user_default.postfx.geometry.collect import ShapeCache
-from bl_ext.user_default.postfx.geometry.finals import complete
-from bl_ext.user_default.postfx.geometry.opacity import opacity_of
-from bl_ext.user_default.postfx.host import gpu_context
+from bl_ext.user_default.postfx.geometry.extract import strands
+from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
+from bl_ext.user_default.postfx.geometry.extract.material_alpha import opacity_of
+from bl_ext.user_default.postfx.geometry.render_aovs import complete
+from bl_ext.user_default.postfx.host.workarounds import gpu_context
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.params import Selection
-from bl_ext.user_default.postfx.render.engine import needs_geometry
-from bl_ext.user_default.postfx.stack.camera import scene_camera
+from bl_ext.user_default.postfx.pipeline.graph.params import Selection
+from bl_ext.user_default.postfx.render.frame.engine_setup import needs_geometry
+from bl_ext.user_default.postfx.scene.camera import scene_camera
 from support import scenes, shapes
 
 SIZE, WHITE = (192, 192), (1, 1, 1)

@@ -6,15 +6,15 @@ import pytest
 from bpy_extras.object_utils import world_to_camera_view
 from mathutils import Vector
 
-from bl_ext.user_default.postfx.geometry import undrawn
-from bl_ext.user_default.postfx.stack.camera import scene_camera
+from bl_ext.user_default.postfx.geometry.depth_repair import skipped_bounds
+from bl_ext.user_default.postfx.scene.camera import scene_camera
 
 RECT = (-20, 10, 1920, 1080)
 
 
 def extent(scene, drawn=()):
-    corners = undrawn.corners_of(bpy.context.evaluated_depsgraph_get(), frozenset(drawn))
-    return undrawn.extent_of(corners, scene_camera(scene, RECT[2:], scene.camera), RECT)
+    corners = skipped_bounds.corners_of(bpy.context.evaluated_depsgraph_get(), frozenset(drawn))
+    return skipped_bounds.extent_of(corners, scene_camera(scene, RECT[2:], scene.camera), RECT)
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def test_it_holds_an_object_as_its_modifiers_leave_it(cube):
     seen = [world_to_camera_view(scene, scene.camera, cube.matrix_world @ x.co)[:2] for x in points]
     pixels = np.array(seen) * RECT[2:] + RECT[:2]
     assert found == pytest.approx([*pixels.min(axis=0) - 16, *pixels.max(axis=0) + 16], abs=0.1)
-    assert extent(scene, ["Cube"]) == undrawn.NOWHERE
+    assert extent(scene, ["Cube"]) == skipped_bounds.NOWHERE
 
 
 def test_a_box_is_cut_off_behind_the_eye(cube):
@@ -46,7 +46,7 @@ def test_a_box_is_cut_off_behind_the_eye(cube):
     cube.scale.z = 30
     assert extent(scene)[3] > y + height
     cube.location.y = -31
-    assert extent(scene) == undrawn.NOWHERE
+    assert extent(scene) == skipped_bounds.NOWHERE
 
 
 @pytest.mark.parametrize("case", ["instances", "displaced", "sculpted", "hair"])
@@ -60,4 +60,4 @@ def test_what_no_box_outlines_may_be_anywhere(cube, case):
         bpy.ops.object.mode_set(mode="SCULPT")
     else:
         cube.modifiers.new("Hair", "PARTICLE_SYSTEM").particle_system.settings.type = "HAIR"
-    assert extent(bpy.context.scene) == undrawn.ANYWHERE
+    assert extent(bpy.context.scene) == skipped_bounds.ANYWHERE

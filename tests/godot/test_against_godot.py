@@ -9,8 +9,8 @@ import OpenImageIO as oiio
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.files.colors import linear_to_srgb
-from bl_ext.user_default.postfx.stack.engines.godot_settings import DEFAULTS
+from bl_ext.user_default.postfx.color.pixel_math import linear_to_srgb
+from bl_ext.user_default.postfx.interchange.godot.settings import DEFAULTS
 from support import godot_cases as cases
 from support.pictures import effect, preset
 

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.host import metal_memory
+from bl_ext.user_default.postfx.host.workarounds import metal_memory
 from support import scenes
 from support.pictures import effect, noise, preset
 

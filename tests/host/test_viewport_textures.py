@@ -3,23 +3,23 @@
 import gpu
 import pytest
 
-from bl_ext.user_default.postfx.host import viewport_textures
 from bl_ext.user_default.postfx.host.errors import PostFXError
-from bl_ext.user_default.postfx.viewport import direct, report
+from bl_ext.user_default.postfx.host.workarounds import viewport_textures
+from bl_ext.user_default.postfx.viewport import stats_text, zero_copy
 
 
 @pytest.fixture(autouse=True)
 def untried():
-    direct.free()
+    zero_copy.free()
     yield
-    direct.free()
+    zero_copy.free()
 
 
 def test_a_loan_ends_whatever_happens_in_it():
-    assert direct.self_test() == ""
+    assert zero_copy.self_test() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
     framebuffer = gpu.types.GPUFrameBuffer(color_slots=color)
-    lender = direct.lender()
+    lender = zero_copy.lender()
     with pytest.raises(KeyError), lender:
         lent = lender.lend(framebuffer, "color", (5, 7))
         assert (lent.width, lent.height) == (5, 7)
@@ -39,14 +39,14 @@ def test_a_loan_ends_whatever_happens_in_it():
 )
 def test_an_untested_blender_or_a_failed_self_test_leaves_the_grab(monkeypatch, name, value, cause):
     monkeypatch.setattr(viewport_textures, name, value)
-    assert cause in direct.self_test() and direct.lender() is None
-    assert report.route_in_use()[0] == "Grabbed through the CPU"
+    assert cause in zero_copy.self_test() and zero_copy.lender() is None
+    assert stats_text.route_in_use()[0] == "Grabbed through the CPU"
 
 
 def test_a_loan_that_fails_ends_the_route():
-    assert direct.self_test() == ""
+    assert zero_copy.self_test() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
-    framebuffer, lender = gpu.types.GPUFrameBuffer(color_slots=color), direct.lender()
+    framebuffer, lender = gpu.types.GPUFrameBuffer(color_slots=color), zero_copy.lender()
     with pytest.raises(PostFXError), lender:
-        direct.borrow(lender, framebuffer, "scene", "depth", (5, 7))
-    assert direct.lender() is None and "no depth" in direct.obstacle()
+        zero_copy.borrow(lender, framebuffer, "scene", "depth", (5, 7))
+    assert zero_copy.lender() is None and "no depth" in zero_copy.obstacle()

@@ -5,8 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.blends import BLEND
-from bl_ext.user_default.postfx.pipeline.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.record.blend_modes import BLEND
 from support.pictures import LUMA, effect, flat, noise, preset, to_linear, to_srgb
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bl_ext.user_default.postfx.pipeline.driver_log import first_error
+from bl_ext.user_default.postfx.pipeline.compile.driver_log import first_error
 
 LOGS = {
     "Mesa": "0:3(1): warning: unused\n0:12(5): error: no foo",

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.pipeline import Values, glsl, plan
-from bl_ext.user_default.postfx.pipeline.blit import Blit
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.pool import Canvas
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline, plain_state
-from bl_ext.user_default.postfx.pipeline.transfer import bound, clear, download
+from bl_ext.user_default.postfx.pipeline import Values
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute import plan
+from bl_ext.user_default.postfx.pipeline.execute.blit import Blit
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, plain_state
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import PersistentTarget
+from bl_ext.user_default.postfx.pipeline.execute.transfer import bound, clear, download
+from bl_ext.user_default.postfx.pipeline.graph import glsl_source
 from support.pictures import effect
 from support.pipelines import frame_of, stack_of
 from support.samples import at_work
@@ -22,7 +24,7 @@ ORIGIN, SIZE = (7, 4), (40, 30)
 @pytest.fixture
 def both():
     """Compares a frame shown at `ORIGIN` with a stored one. Tells whether a pass was saved."""
-    showing, storing, screen = Pipeline(), Pipeline(), Canvas(precise=False)
+    showing, storing, screen = Pipeline(), Pipeline(), PersistentTarget(precise=False)
     place = Blit("lib/core", "unchanged")
 
     def compare(stack, frame):
@@ -71,6 +73,6 @@ def test_history_and_users_code_are_as_in_a_stored_picture(both, kinds, is_saved
 
 
 def test_a_plan_leaves_room_for_the_largest_function_that_follows_it():
-    arguments = glsl.load("lib/viewport").function("viewport_under_overlays").arguments
+    arguments = glsl_source.load("lib/viewport").function("viewport_under_overlays").arguments
     assert sum(x.type.startswith("sampler") for x in arguments) <= plan._ROOM_SAMPLERS
     assert 1 + sum(x.shape[0] for x in arguments if "sampler" not in x.type) <= plan._ROOM_SLOTS

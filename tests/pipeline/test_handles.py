@@ -5,8 +5,9 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Values, masks
-from bl_ext.user_default.postfx.pipeline.handles import Handle, Line
+from bl_ext.user_default.postfx.pipeline import Values
+from bl_ext.user_default.postfx.pipeline.graph.gizmo_shapes import Handle, Line
+from bl_ext.user_default.postfx.pipeline.record import masks
 from bl_ext.user_default.postfx.stack.fields.base import default_values
 from support.pictures import bilinear, effect, flat, preset
 

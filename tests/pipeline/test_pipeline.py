@@ -7,13 +7,14 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Function, Source, fuse
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
-from bl_ext.user_default.postfx.pipeline.glsl import Argument
-from bl_ext.user_default.postfx.pipeline.graph import Call, Supplied
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline import Function, Source
+from bl_ext.user_default.postfx.pipeline.compile import fuse
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
+from bl_ext.user_default.postfx.pipeline.graph.glsl_source import Argument
+from bl_ext.user_default.postfx.pipeline.graph.nodes import Call, Supplied
 from bl_ext.user_default.postfx.stack import presets
 from support.pictures import effect, flat, noise, preset
 from support.pipelines import frame_of, stack_of

@@ -11,12 +11,12 @@ from mathutils import Matrix
 
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline import Bool, Choice, Color, Float, Int, Values, Vector
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.glsl import Source
-from bl_ext.user_default.postfx.pipeline.inspect import Inspection
-from bl_ext.user_default.postfx.pipeline.params import Mask
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download
+from bl_ext.user_default.postfx.pipeline.graph.glsl_source import Source
+from bl_ext.user_default.postfx.pipeline.graph.params import Mask
+from bl_ext.user_default.postfx.pipeline.record.debug_views import Inspection
 from support.pictures import effect
 from support.pipelines import frame_of, stack_of
 from support.samples import at_work

@@ -6,15 +6,16 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.frames.shot import collect_geometry, scene_depsgraph
-from bl_ext.user_default.postfx.geometry.finals import complete
-from bl_ext.user_default.postfx.pipeline import Category, Effect, Input, Source, Values, masks
-from bl_ext.user_default.postfx.pipeline.effect import Layer, Stack
-from bl_ext.user_default.postfx.pipeline.frame import Frame
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
-from bl_ext.user_default.postfx.render.engine import read_render_result
-from bl_ext.user_default.postfx.stack.camera import scene_camera
+from bl_ext.user_default.postfx.frames.frame_state import collect_geometry, scene_depsgraph
+from bl_ext.user_default.postfx.geometry.render_aovs import complete
+from bl_ext.user_default.postfx.pipeline import Category, Effect, Input, Source, Values
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.graph.frame import Frame
+from bl_ext.user_default.postfx.pipeline.record import masks
+from bl_ext.user_default.postfx.pipeline.record.effect import Layer, Stack
+from bl_ext.user_default.postfx.render.frame.engine_setup import read_render_result
+from bl_ext.user_default.postfx.scene.camera import scene_camera
 from support import scenes
 from support.pictures import effect, flat, preset
 

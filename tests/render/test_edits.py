@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.host import versions
-from bl_ext.user_default.postfx.host.scratch import assign
-from bl_ext.user_default.postfx.render.edit_draft import draft
+from bl_ext.user_default.postfx.host import compat
+from bl_ext.user_default.postfx.host.temp_data import assign
+from bl_ext.user_default.postfx.render.sequencer.preview_render import draft
 from bl_ext.user_default.postfx.stack import look_strips
 from support import scenes
 from support.pictures import effect, preset, to_linear, to_srgb
@@ -42,7 +42,7 @@ def edit(scene, tmp_path):
 
 def cut(edit, source, channel, start, length, first=1):
     """`first` is the shot's frame at `start`."""
-    strip = versions.strips(edit).new_scene(source.name, source, channel, start + 1 - first)
+    strip = compat.strips(edit).new_scene(source.name, source, channel, start + 1 - first)
     is_renamed = hasattr(strip, "left_handle")
     ends = (
         ("left_handle", "right_handle") if is_renamed else ("frame_final_start", "frame_final_end")
@@ -54,7 +54,7 @@ def cut(edit, source, channel, start, length, first=1):
 
 def add_effect_strip(edit, kind, channel, *inputs):
     span = look_strips.span(inputs[-1])
-    return versions.new_effect_strip(edit, kind, kind, channel, span, *inputs)
+    return compat.new_effect_strip(edit, kind, kind, channel, span, *inputs)
 
 
 def film(edit, frames, folder):
@@ -188,7 +188,7 @@ def look_strip(edit, channel, entry, span=(1, 4)):
 
 def title(edit, channel, value, offset=8, span=(1, 5)):
     """It covers the frame's right half, or with a negative offset its left."""
-    strip = versions.new_effect_strip(edit, "Title", "COLOR", channel, span)
+    strip = compat.new_effect_strip(edit, "Title", "COLOR", channel, span)
     strip.color, strip.blend_type, strip.transform.offset_x = (value,) * 3, "ALPHA_OVER", offset
     return strip
 
@@ -205,7 +205,7 @@ def test_a_look_strip_grades_only_what_lies_below_it(edit, tmp_path, is_grouped)
     for frame, strips[2].blend_alpha in ((2, 1.0), (3, 0.5), (4, 1.0)):
         strips[2].keyframe_insert("blend_alpha", frame=frame)
     if is_grouped:
-        meta = versions.strips(edit).new_meta("Meta", 4, 1)
+        meta = compat.strips(edit).new_meta("Meta", 4, 1)
         for strip in strips:
             strip.move_to_meta(meta)
         for each in (strips[0], meta):  # only that makes Blender 4 measure the meta's content
@@ -219,7 +219,7 @@ def test_a_look_strip_grades_only_what_lies_below_it(edit, tmp_path, is_grouped)
     assert frames[0, :, :7].max() == pytest.approx(6, rel=1e-3)
     np.testing.assert_allclose(frames[1, :, :7], frames[0, :, :7], rtol=1e-3)
     assert heard == ["Shot", edit.name] * 4
-    assert len(bpy.data.scenes) == 2 and not any(x.mute for x in versions.all_strips(edit))
+    assert len(bpy.data.scenes) == 2 and not any(x.mute for x in compat.all_strips(edit))
 
 
 def test_a_shot_above_a_look_strip_has_its_own_effects_and_history(edit, tmp_path):
@@ -261,7 +261,7 @@ def test_a_new_look_strip_and_its_duplicate_lie_below_the_titles(edit):
     cut(edit, shot("Shot"), 1, 1, 2).select, title(edit, 5, 1.0).select = True, False
     bpy.ops.postfx.add_look_strip()
     bpy.ops.postfx.duplicate(index=0)
-    assert [x.channel for x in versions.strips(edit) if look_strips.effect_uid(x)] == [2, 3]
+    assert [x.channel for x in compat.strips(edit) if look_strips.effect_uid(x)] == [2, 3]
 
 
 def test_a_muted_strip_counts_only_where_blender_still_renders_it(edit, tmp_path):

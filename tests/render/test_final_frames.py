@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.render import overrides
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.render.frame import temp_settings
 from bl_ext.user_default.postfx.render.playblast import saved_view
 from support import scenes
 from support.pictures import effect, preset
@@ -96,7 +96,7 @@ def test_the_scene_is_as_before(scene, tmp_path):
 
 def test_a_session_that_was_recovered_in_mid_render_gets_its_own_settings_back(scene, tmp_path):
     scene.render.filepath = "//mine/"
-    changes = overrides.Overrides(scene)
+    changes = temp_settings.TempSettings(scene)
     changes.set("render", "", "filepath", "/somewhere/else")
     changes.set("layer", scene.view_layers[0].name, "use_pass_normal", True)
     bpy.ops.wm.open_mainfile(filepath=str(scenes.save(tmp_path)))

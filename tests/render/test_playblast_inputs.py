@@ -5,7 +5,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.params import Selection
+from bl_ext.user_default.postfx.pipeline.graph.params import Selection
 from bl_ext.user_default.postfx.render.playblast import saved_view
 from bl_ext.user_default.postfx.render.playblast_capture import PlayblastCapture
 from support import scenes, shapes

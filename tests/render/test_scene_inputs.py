@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.render.shown import shown
+from bl_ext.user_default.postfx.render.result.regrade import shown
 from support import scenes, shapes
 from support.pictures import effect, preset
 from support.scenes import EEVEE, card, rendered

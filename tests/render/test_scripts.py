@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.host import versions
+from bl_ext.user_default.postfx.host import compat
 from support import scenes
 from support.pictures import effect, flat, preset, to_linear, to_srgb
 from support.scenes import card, channels, names, read, set_format
@@ -358,7 +358,7 @@ def test_the_render_result_of_an_edit_is_whole(shot, tmp_path):
         tmp_path / "in.png",
         flat(shot.render.resolution_x, shot.render.resolution_y, (0.5, 0.5, 0.5, 1)),
     )
-    versions.strips(shot).new_image("In", str(source), 1, 1)
+    compat.strips(shot).new_image("In", str(source), 1, 1)
     bpy.ops.render.render()
     found = read(saved_result(shot, tmp_path / "a.png", "PNG", color_mode="RGBA"))
     np.testing.assert_allclose(found[..., 0], to_srgb(2 * to_linear(0.5)), atol=2 / 255)

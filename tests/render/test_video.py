@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.host import temporary
+from bl_ext.user_default.postfx.host import temp_files
 from support import scenes
 from support.pictures import to_srgb
 from support.platforms import needs_linux
@@ -101,7 +101,7 @@ def test_temporary_use_does_not_grow_and_follows_the_preference(shot, tmp_path):
     used, complete = [], []
 
     def measure(*_):
-        files = (x for x in temporary.root().rglob("*") if x.is_file() and x.suffix != ".blend")
+        files = (x for x in temp_files.root().rglob("*") if x.is_file() and x.suffix != ".blend")
         used.append(sum(x.stat().st_blocks * 512 for x in files))
 
     bpy.app.handlers.render_write.append(measure)
@@ -110,7 +110,7 @@ def test_temporary_use_does_not_grow_and_follows_the_preference(shot, tmp_path):
     )
     paths.temporary_directory = str(tmp_path)
     try:
-        assert temporary.root().is_relative_to(tmp_path)
+        assert temp_files.root().is_relative_to(tmp_path)
         bpy.ops.render.render(animation=True)
     finally:
         paths.temporary_directory = ""

@@ -5,7 +5,9 @@ import pytest
 from mathutils import Vector
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import animation, copies, keyframes, look_strips, volumes
+from bl_ext.user_default.postfx.scene import fcurves
+from bl_ext.user_default.postfx.stack import look_strips, volumes
+from bl_ext.user_default.postfx.stack.edit import copy_paste, fcurve_snapshot
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import effect, preset
 
@@ -77,10 +79,10 @@ def test_a_duplicate_has_overrides_of_its_own(shots):
 
 def test_a_copy_outlasts_its_original(shots):
     scene, _ = shots
-    taken = copies.take(scene, [1, 0])
+    taken = copy_paste.take(scene, [1, 0])
     ops.clear()
-    assert not animation.animated_paths(scene)
-    copies.put(scene, taken, 0)
+    assert not fcurves.animated_paths(scene)
+    copy_paste.put(scene, taken, 0)
     assert at_ten(scene) == [B, A]
 
 
@@ -117,7 +119,7 @@ def test_a_scene_that_shares_its_action_gets_its_own(shots):
     key(other, "gravity", {1: (0, 0, 0)})
     twin = other.copy()
     ops.copy_to_scenes(scene="Other")
-    assert animation.animated_paths(twin) == {"gravity"}
+    assert fcurves.animated_paths(twin) == {"gravity"}
     assert at_ten(other) == [A, B]
 
 
@@ -136,9 +138,9 @@ def test_a_look_on_a_strip_stays_with_its_edit(scene):
         look_strips.add(edit, api.add_effect(edit, "look"), 1, 5)
     ops.add(type="bloom")
     ops.copy_to_scenes()
-    taken = copies.take(scene, [1])
+    taken = copy_paste.take(scene, [1])
     ops.remove(index=1)
-    copies.put(scene, taken, 1)
+    copy_paste.put(scene, taken, 1)
     for edit in (scene, other):
         found = [
             (x.type, x.on_strips, len(look_strips.strips_of(edit, x.uid)))
@@ -165,7 +167,7 @@ def test_a_copy_has_the_same_size_on_screen_in_a_list_of_another_height(scene):
     item.params.keyframe_insert("radius", frame=1)
     ops.copy_to_scenes(index=0)
     assert other.postfx.effects[0].params.radius == 20
-    assert keyframes.read(other, 0)[0].keys[0]["co"][1] == 20
+    assert fcurve_snapshot.read(other, 0)[0].keys[0]["co"][1] == 20
 
 
 def test_a_scenes_own_overrides_pass_to_the_effects_that_replace_its_list(scene):

@@ -7,7 +7,8 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.stack import animation, editing
+from bl_ext.user_default.postfx.scene import fcurves
+from bl_ext.user_default.postfx.stack.edit import operations
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support import scenes
 from support.pictures import preset
@@ -51,7 +52,7 @@ def test_animation_follows_a_move(animated):
 def test_animation_goes_with_a_deleted_effect(animated):
     ops.remove(index=0)
     assert stops_at_ten(animated) == [("B", 2), ("C", 3)]
-    assert len(animation.animated_paths(animated)) == 2
+    assert len(fcurves.animated_paths(animated)) == 2
 
 
 def test_a_duplicate_is_animated_like_its_original(animated):
@@ -83,7 +84,7 @@ def test_a_driver_elsewhere_goes_on_reading_its_effect(animated):
 def test_a_copied_scene_keeps_its_own_animation(animated):
     bpy.ops.scene.new(type="LINK_COPY")
     twin = bpy.context.window.scene
-    editing.move(animated, 0, 2)
+    operations.move(animated, 0, 2)
     assert stops_at_ten(twin) == [("A", 1), ("B", 2), ("C", 3)]
     assert stops_at_ten(animated) == [("B", 2), ("C", 3), ("A", 1)]
 
@@ -156,7 +157,7 @@ def test_a_new_effect_goes_on_its_natural_side_of_the_view_transform(scene):
         ops.add(type=kind)
     kinds = [item.type for item in scene.postfx.effects]
     assert kinds == ["bloom", "exposure", "tone_map", "posterize", "crt"]
-    assert editing.display_line(scene.postfx.effects) == 2
+    assert operations.display_line(scene.postfx.effects) == 2
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -231,11 +232,11 @@ def test_only_a_constant_key_that_plays_is_a_jump(scene):
     for frame, cube.location.x in ((1, 0), (5, 9), (9, 9)):
         cube.keyframe_insert("location", index=0, frame=frame)
     data = cube.animation_data
-    for key in animation.curves_in(data)[0][0].keyframe_points:
+    for key in fcurves.curves_in(data)[0][0].keyframe_points:
         key.interpolation = "CONSTANT"
 
     def jumps():
-        return [frame for frame in range(1, 30) if animation.has_jumped(cube, frame)]
+        return [frame for frame in range(1, 30) if fcurves.has_jumped(cube, frame)]
 
     assert jumps() == [5]
     track = data.nla_tracks.new()

@@ -7,7 +7,8 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.stack import live, shaders
+from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.stack import user_shaders
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.shaders import add_text_shader, isf, shown
 
@@ -21,14 +22,14 @@ def save(path, text):
     before = path.stat().st_mtime_ns if path.exists() else 0
     path.write_text(text)
     os.utime(path, ns=(before + 10**10,) * 2)
-    live.poll()
+    hot_reload.poll()
 
 
 def watched(scene, kind, path, text):
     path.write_text(text)
     item = api.add_effect(scene, kind)
     item.params.file = str(path)
-    live.poll()
+    hot_reload.poll()
     return item
 
 
@@ -45,10 +46,10 @@ def test_the_viewport_keeps_the_last_good_version_and_a_final_frame_fails(scene,
     item = add_text_shader(scene, giving(2))
     assert shown(scene) == (2, 2, 2)
     item.params.text.from_string(broken)
-    live.poll()
+    hot_reload.poll()
     item.params.uniforms["gain"] = 4.0
     assert shown(scene) == (8, 8, 8)
-    assert shaders.state_of(item, EFFECTS["glsl"]).error.startswith("Mine, line 2: ")
+    assert user_shaders.state_of(item, EFFECTS["glsl"]).error.startswith("Mine, line 2: ")
     with pytest.raises(api.PostFXError, match="GLSL Shader: Mine, line 2: "):
         snapshot(scene, is_final=True)
     item.params.text.from_string(giving(3))
@@ -76,7 +77,7 @@ def test_the_copy_outlives_the_file_and_follows_it_when_it_is_back(scene, tmp_pa
     path = tmp_path / "a.glsl"
     watched(scene, "glsl", path, giving(2))
     path.unlink()
-    live.poll()
+    hot_reload.poll()
     assert shown(scene, is_final=True) == (2, 2, 2)
     save(path, giving(3))
     assert shown(scene) == (3, 3, 3)

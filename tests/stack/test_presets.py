@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import looks, presets
+from bl_ext.user_default.postfx.library import catalog
+from bl_ext.user_default.postfx.stack import presets
 from support import scenes
 from support.pictures import effect, preset
 
@@ -146,9 +147,9 @@ def test_a_script_reads_what_it_wrote_and_its_paths_hold_anywhere(tmp_path):
 def test_an_own_look_goes_to_the_user_folder_whatever_its_name(scene):
     api.load_preset(scene, GOOD)
     bpy.ops.postfx.save_look(name="../Mine")
-    (own,) = (look for look in looks.all_looks() if look.is_own)
+    (own,) = (look for look in catalog.all_looks() if look.is_own)
     assert own.path.is_relative_to(os.environ["BLENDER_USER_RESOURCES"])
-    assert not own.path.is_relative_to(looks.BUNDLED.parent)
+    assert not own.path.is_relative_to(catalog.BUNDLED.parent)
     with pytest.raises(RuntimeError, match="already"):
         bpy.ops.postfx.save_look(name="../Mine")
     scene.postfx.effects.clear()
@@ -163,7 +164,7 @@ def test_an_own_look_gets_a_thumbnail_that_shows_it(scene):
     grey = effect("color_adjust", saturation=0)
     api.load_preset(scene, preset(effect("fog"), grey, effect("exposure", stops=-9) | by_object))
     bpy.ops.postfx.save_look(name="Grey")
-    look = looks.find("Grey")
+    look = catalog.find("Grey")
     try:
         pixels = scenes.read(look.thumbnail)[..., :3]
     finally:
@@ -173,7 +174,7 @@ def test_an_own_look_gets_a_thumbnail_that_shows_it(scene):
 
 
 def test_every_bundled_look_has_a_thumbnail():
-    assert all(look.thumbnail.stat().st_size > 1000 for look in looks.all_looks())
+    assert all(look.thumbnail.stat().st_size > 1000 for look in catalog.all_looks())
 
 
 @pytest.mark.executable

@@ -7,7 +7,8 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import presets, relative_paths
+from bl_ext.user_default.postfx.library import relative_paths
+from bl_ext.user_default.postfx.stack import presets
 from bl_ext.user_default.postfx.stack.snapshot import read_layer
 from support.pictures import effect, preset
 

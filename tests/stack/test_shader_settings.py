@@ -6,8 +6,9 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.stack import copies, live
+from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.stack.edit import copy_paste
 from bl_ext.user_default.postfx.stack.fields.plain import stored_number
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import effect, preset
@@ -35,7 +36,7 @@ vec3 effect(vec3 color) { return color; }
 
 def retype(item, source):
     item.params.text.from_string(source)
-    live.poll()
+    hot_reload.poll()
 
 
 def evaluated(scene):
@@ -132,7 +133,7 @@ def test_a_preset_carries_the_text_and_its_values_to_another_file(scene):
 
 def test_a_duplicate_shares_the_text_but_not_the_values(scene):
     add_text_shader(scene, SOURCE).params.uniforms["one"] = 3.0
-    copies.duplicate(scene, 0)
+    copy_paste.duplicate(scene, 0)
     first, second = (item.params for item in scene.postfx.effects)
     first.uniforms["one"] = 1.0
     assert (second.text, second.uniforms["one"]) == (first.text, 3)

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.frames.shot import read_shot, scene_depsgraph
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.stack import live, trust, volumes
+from bl_ext.user_default.postfx.frames.frame_state import read_shot, scene_depsgraph
+from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.stack import volumes
+from bl_ext.user_default.postfx.stack.fields import trust
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support import scenes
 from support.pictures import effect, flat, noise, preset
@@ -39,7 +41,7 @@ def drawn(*entries, **keys):
 
 
 def stops(scene):
-    layers = read_shot(scene, scene_depsgraph(scene)).stack.written_out
+    layers = read_shot(scene, scene_depsgraph(scene)).stack.flattened
     return [x.values.stops for x in layers if x.effect.type == "exposure"]
 
 
@@ -121,7 +123,7 @@ def test_the_file_wins_where_it_is_there_and_else_the_last_copy_serves(scene, sa
 
     good = (tmp_path / "show.json").read_text()
     (tmp_path / "show.json").write_text(good[:-5])
-    live.poll()
+    hot_reload.poll()
     with pytest.raises(api.PostFXError, match=r"show\.json: not valid JSON"):
         snapshot(bpy.context.scene)
     scenes.save(tmp_path)
@@ -130,7 +132,7 @@ def test_the_file_wins_where_it_is_there_and_else_the_last_copy_serves(scene, sa
     bpy.ops.wm.open_mainfile(filepath=blend)
     scene = bpy.context.scene
     assert stops(scene) == [2]
-    assert snapshot(scene).written_out[1].values.file.content == (DATA / "lut.cube").read_bytes()
+    assert snapshot(scene).flattened[1].values.file.content == (DATA / "lut.cube").read_bytes()
     api.load_preset(scene, json.loads(json.dumps(api.dump_preset(scene))))
     assert stops(scene) == [2]
 
@@ -139,7 +141,7 @@ def test_a_mistyped_path_is_an_error_and_not_the_last_look(scene, saved):
     item = api.add_effect(scene, "look")
     item.params.file = saved(effect("exposure", stops=1))
     item.params.file += "x"
-    live.poll()
+    hot_reload.poll()
     with pytest.raises(api.PostFXError, match=r"show\.jsonx"):
         snapshot(scene)
 
@@ -161,7 +163,7 @@ def test_a_shot_a_volume_and_a_camera_override_single_values(scene, saved):
     api.override(scene.camera, item, **{"Base.Exposure.stops": -1})
     assert stops(scene) == [1.5, 5, -1]
     saved(effect("exposure", stops=0), effect("vignette"))
-    live.poll()
+    hot_reload.poll()
     assert stops(scene) == [1]
 
     with pytest.raises(api.PostFXError, match=r'no "Exposure\.stop"; it has: .*Exposure\.stops'):
@@ -177,7 +179,7 @@ def test_any_name_and_any_plain_setting_can_be_overridden(scene, saved):
     keys = volumes.overridable(volumes.effect_of(item))
     method = next(key for key in keys if key.endswith(".method"))
     api.override(scene, item, **{method: "agx", "Vignette.color": (1, 0, 0), "Vignette.mix": 0})
-    tone, vignette, _ = snapshot(scene).written_out
+    tone, vignette, _ = snapshot(scene).flattened
     assert (tone.values.method, vignette.values.color, vignette.mix) == ("agx", (1, 0, 0), 0)
 
 
@@ -186,14 +188,14 @@ def test_a_lamp_that_it_names_goes_on_moving(scene, saved):
         scene, preset(effect("look", file=saved(effect("light_shafts", source="Light"))))
     )
     scene.objects["Light"].location = (1, 2, 3)
-    (layer,) = read_shot(scene, scene_depsgraph(scene)).stack.written_out
+    (layer,) = read_shot(scene, scene_depsgraph(scene)).stack.flattened
     assert layer.values.source.location == (1, 2, 3)
 
 
 def test_a_shader_in_it_needs_a_trusted_blend(scene, saved, tmp_path):
     path = saved(effect("glsl", file=str(DATA / "glsl.glsl")))
     api.load_preset(scene, preset(effect("look", file=path)))
-    assert len(snapshot(scene).written_out) == 1
+    assert len(snapshot(scene).flattened) == 1
     bpy.ops.wm.open_mainfile(filepath=str(scenes.save(tmp_path)), use_scripts=False)
     with pytest.raises(api.PostFXError, match=trust.UNTRUSTED[:40]):
         snapshot(bpy.context.scene)
@@ -233,7 +235,7 @@ def test_a_deleted_asset_leaves_each_shot_its_last_look(scene, tmp_path, how):
     api.override(scene, scene.postfx.effects[0], **{"Exposure.mix": 0.5})
     bpy.data.objects.remove(asset)
     assert stops(scene) == [1]
-    assert snapshot(reopen(tmp_path)).written_out[0].mix == 0.5
+    assert snapshot(reopen(tmp_path)).flattened[0].mix == 0.5
 
 
 def test_that_copy_follows_the_asset_and_those_in_it_and_goes_when_it_is_taken_out(scene):

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.frames.shot import read_shot, scene_depsgraph
-from bl_ext.user_default.postfx.stack import dropped_looks, presets, sharing
+from bl_ext.user_default.postfx.frames.frame_state import read_shot, scene_depsgraph
+from bl_ext.user_default.postfx.library import asset_drop, sharing
+from bl_ext.user_default.postfx.stack import presets
 from support import scenes
 from support.pictures import effect, flat, preset
 from support.samples import DATA
@@ -16,7 +17,7 @@ from support.samples import DATA
 
 def value_at(scene, frame, kind, name):
     scene.frame_set(frame)
-    layers = read_shot(scene, scene_depsgraph(scene)).stack.written_out
+    layers = read_shot(scene, scene_depsgraph(scene)).stack.flattened
     return next(layer.values[name] for layer in layers if layer.effect.type == kind)
 
 
@@ -152,7 +153,7 @@ def test_an_appended_asset_leaves_the_scene_for_the_list_once(scene, tmp_path):
     bpy.data.objects.remove(asset)
     for _ in range(2):
         bpy.ops.wm.append(directory=f"{library}/Object/", filename="Show")
-        dropped_looks.poll()
+        asset_drop.poll()
     assert (types(scene), value_at(scene, 1, "exposure", "stops")) == (["look"], 1)
     assert [x.name for x in bpy.data.objects if x.postfx.is_look] == ["Show"]
     assert "Show" not in scene.objects

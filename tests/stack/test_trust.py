@@ -7,8 +7,9 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.stack import copies, live
+from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.stack.edit import copy_paste
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support.pictures import effect, preset
 from support.shaders import add_text_shader, shown
@@ -37,7 +38,7 @@ def opened(path, trusted):
 def test_an_untrusted_shader_is_not_compiled_and_the_error_names_the_flag(saved):
     scene = opened(saved, trusted=False)
     compiled = counters.compiled
-    live.poll()
+    hot_reload.poll()
     for is_final in (True, False):
         with pytest.raises(api.PostFXError, match="not trusted; pass -y"):
             snapshot(scene, is_final)
@@ -70,7 +71,7 @@ def test_the_users_own_shader_runs_in_an_untrusted_file_and_vouches_for_no_other
 
 def test_everyday_edits_do_not_make_it_trusted(saved):
     scene = opened(saved, trusted=False)
-    for copy in (lambda: copies.duplicate(scene, 0), lambda: api.dump_preset(scene)):
+    for copy in (lambda: copy_paste.duplicate(scene, 0), lambda: api.dump_preset(scene)):
         with pytest.raises(api.PostFXError, match="not trusted"):
             copy()
     scene.postfx.effects[0].params.file = saved + ".missing"

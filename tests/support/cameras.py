@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from bl_ext.user_default.postfx.pipeline.panorama import Layout, Panorama
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download
+from bl_ext.user_default.postfx.pipeline.graph.panorama import Layout, Panorama
 from bl_ext.user_default.postfx.stack import presets
 
 from . import traced

@@ -1,8 +1,8 @@
 """An effect on a part of the camera frame, as in a border render."""
 
-from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.stack import presets
 
 from .pictures import effect, preset, run

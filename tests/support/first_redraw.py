@@ -8,7 +8,7 @@ import bpy
 import gpu
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.viewport import direct, handlers
+from bl_ext.user_default.postfx.viewport import draw_handlers, zero_copy
 
 preferences = bpy.context.preferences
 preferences.view.show_splash = False
@@ -37,9 +37,10 @@ def after_view():
 
 
 def finish():
-    (state,) = handlers.regions.values()
+    (state,) = draw_handlers.regions.values()
     print(
-        f"ROUTE {state.painter.route.value}: {direct.obstacle()}: {seen['light']:.1f}", flush=True
+        f"ROUTE {state.painter.route.value}: {zero_copy.obstacle()}: {seen['light']:.1f}",
+        flush=True,
     )
     os._exit(0)
 

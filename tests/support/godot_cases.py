@@ -10,7 +10,7 @@ import numpy as np
 import OpenImageIO as oiio
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack.engines.godot_settings import DEFAULTS
+from bl_ext.user_default.postfx.interchange.godot.settings import DEFAULTS
 
 from .pictures import effect, preset
 from .samples import at_work

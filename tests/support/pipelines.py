@@ -3,8 +3,8 @@
 import numpy as np
 
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
-from bl_ext.user_default.postfx.pipeline.transfer import upload
+from bl_ext.user_default.postfx.pipeline.execute.transfer import upload
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.stack import presets
 
 from .pictures import noise, preset

@@ -12,9 +12,9 @@ import numpy as np
 
 from bl_ext.user_default.postfx.host import handlers
 from bl_ext.user_default.postfx.host.bundled import open_image_io
-from bl_ext.user_default.postfx.host.scratch import assign
-from bl_ext.user_default.postfx.host.versions import format_settings
-from bl_ext.user_default.postfx.stack import animation
+from bl_ext.user_default.postfx.host.compat import format_settings
+from bl_ext.user_default.postfx.host.temp_data import assign
+from bl_ext.user_default.postfx.scene import fcurves
 
 EEVEE = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
 
@@ -89,7 +89,7 @@ def jump(mover, frame):
     for key in (frame - 2, frame):
         mover.keyframe_insert("location", frame=key)
         mover.location.x += 1
-    for curve in animation.curves_of(mover, "location"):
+    for curve in fcurves.curves_of(mover, "location"):
         curve.keyframe_points[0].interpolation = "CONSTANT"
 
 

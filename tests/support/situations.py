@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from bl_ext.user_default.postfx.host.scratch import plain_settings
+from bl_ext.user_default.postfx.host.temp_data import plain_settings
 
 from . import scenes
 

@@ -6,10 +6,10 @@ import numpy as np
 from mathutils import Matrix
 
 from bl_ext.user_default.postfx.pipeline import Input, Lens
-from bl_ext.user_default.postfx.pipeline.frame import BACKGROUND_DEPTH, Camera, Frame
-from bl_ext.user_default.postfx.pipeline.inspect import Inspection
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Frame
+from bl_ext.user_default.postfx.pipeline.record.debug_views import Inspection
 from bl_ext.user_default.postfx.stack import presets
 
 from .pictures import effect, pixel_centers, preset

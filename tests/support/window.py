@@ -9,7 +9,7 @@ import numpy as np
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host.console import captured_console
-from bl_ext.user_default.postfx.viewport import handlers
+from bl_ext.user_default.postfx.viewport import draw_handlers
 
 from . import scenes
 from .pictures import preset
@@ -56,7 +56,7 @@ def region(kind="WINDOW"):
 
 
 def state(of=None):
-    return handlers.regions[(of or region()).as_pointer()]
+    return draw_handlers.regions[(of or region()).as_pointer()]
 
 
 def in_viewport():

@@ -14,10 +14,9 @@ from numpy.testing import assert_allclose
 from stack.test_stored_formats import stored, test_a_blend_of_format_1_opens_whole  # noqa: F401
 
 from bl_ext.user_default.postfx import api, cli
-from bl_ext.user_default.postfx.cli import doctor
-from bl_ext.user_default.postfx.frames import self_check
-from bl_ext.user_default.postfx.host import bundled, versions
-from bl_ext.user_default.postfx.viewport import direct
+from bl_ext.user_default.postfx.cli import doctor, self_check
+from bl_ext.user_default.postfx.host import bundled, compat
+from bl_ext.user_default.postfx.viewport import zero_copy
 from support import scenes
 from support.pictures import effect, preset, to_srgb
 
@@ -53,7 +52,7 @@ def test_the_diagnostics_name_the_build():
 
 
 def test_the_viewports_textures_pass_their_self_test():
-    assert direct.self_test() == ""
+    assert zero_copy.self_test() == ""
 
 
 def test_a_still_and_the_render_result(shot, tmp_path):
@@ -105,7 +104,7 @@ def test_multilayer_output_works_or_is_refused_by_name(shot, tmp_path):
 
 
 def test_effects_follow_the_compositor_and_leave_it_as_it_was(shot, tmp_path):
-    assert versions.compositor_trees(shot) == []
+    assert compat.compositor_trees(shot) == []
     tree, source, result = scenes.compositor(shot)
     brighter = tree.nodes.new("CompositorNodeExposure")
     brighter.inputs["Exposure"].default_value = 1
@@ -118,7 +117,7 @@ def test_effects_follow_the_compositor_and_leave_it_as_it_was(shot, tmp_path):
     shot.render.filepath = str(tmp_path / "still.png")
     bpy.ops.render.render(write_still=True)
     assert_allclose(card_and_world(shot.render.filepath), to_srgb(2 * expected()), atol=0.01)
-    assert versions.compositor_trees(shot) == [tree]
+    assert compat.compositor_trees(shot) == [tree]
 
 
 def test_ctrl_c_stops_an_animation_and_is_raised_in_the_script(shot, tmp_path):

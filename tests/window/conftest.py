@@ -3,7 +3,7 @@ import math
 import bpy
 import pytest
 
-from bl_ext.user_default.postfx.viewport import routes
+from bl_ext.user_default.postfx.viewport import capture_mode
 from support import scenes, window
 from support.event_loop import drive, on_main_thread
 
@@ -16,7 +16,7 @@ def counting_redraws():
 @pytest.fixture(autouse=True)
 def routes_of_a_fast_gpu(monkeypatch):
     """A software driver is so slow that it would never be sent off screen."""
-    monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
+    monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", math.inf)
 
 
 def _start_again(is_small):

@@ -6,7 +6,7 @@ import pytest
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import panes
+from bl_ext.user_default.postfx.stack import screen_grab
 from bl_ext.user_default.postfx.viewport.histogram import BINS
 from support import scenes, window
 from support.pictures import effect, preset, to_srgb
@@ -160,9 +160,9 @@ def test_a_pane_is_hidden_while_it_is_one_and_then_is_as_before(scene, tmp_path)
     for is_on in (False, True):
         scene.postfx.enabled = is_on
         yield from window.until(lambda: cube.visible_camera != scene.postfx.enabled, seconds=20)
-    panes.unregister()  # as disabling the add-on does
+    screen_grab.unregister()  # as disabling the add-on does
     assert cube.visible_camera and cube.display_type == "TEXTURED"
-    panes.register()
+    screen_grab.register()
     yield from window.until(lambda: cube.display_type == "WIRE", seconds=20)
     bpy.ops.postfx.remove(index=0)
     yield from window.until(lambda: cube.display_type == "TEXTURED", seconds=20)

@@ -4,9 +4,9 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.operators.handles import Shown
+from bl_ext.user_default.postfx.operators.handles import RegionGuides
 from bl_ext.user_default.postfx.operators.pointing import hovered
-from bl_ext.user_default.postfx.stack import animation
+from bl_ext.user_default.postfx.scene import fcurves
 from bl_ext.user_default.postfx.stack.snapshot import read_layer
 from bl_ext.user_default.postfx.ui import reasons
 from support import window
@@ -63,7 +63,7 @@ def undo():
 def keyed_and_overridden():
     """The names of the effects that have keyframes, a driver, and a value of the camera's."""
     scene = bpy.context.scene
-    paths = animation.animated_paths(scene)
+    paths = fcurves.animated_paths(scene)
     uids = {item.uid for item in scene.camera.postfx.effects}
     found = [
         [x.name for x in effects() if x.params.path_from_id("stops") in paths],
@@ -129,10 +129,10 @@ def test_keys_act_on_the_effect_under_the_mouse_and_each_is_one_undo_step(scene)
     bpy.data.scenes.new("Other")
     bpy.ops.ed.undo_push()
     bpy.ops.postfx.copy_to_scenes("EXEC_DEFAULT", True)
-    assert len(animation.animated_paths(bpy.data.scenes["Other"])) == 2
+    assert len(fcurves.animated_paths(bpy.data.scenes["Other"])) == 2
     yield from undo()
     other = bpy.data.scenes["Other"]
-    assert not other.postfx.effects and not animation.animated_paths(other)
+    assert not other.postfx.effects and not fcurves.animated_paths(other)
 
 
 def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
@@ -162,7 +162,7 @@ def test_a_handle_drags_its_setting_and_undo_takes_that_back(small_scene):
     yield from window.settle(0.1)
     region = window.region()
     with window.in_viewport():
-        shown = Shown.of(bpy.context)
+        shown = RegionGuides.of(bpy.context)
     start = shown.in_pixels(shown.handles[0].part.place) + complex(region.x, region.y)
     for value, shift in (("", 2), ("", 0), ("PRESS", 0), ("", 10), ("", 40), ("RELEASE", 40)):
         event = ("LEFTMOUSE", value) if value else ("MOUSEMOVE", "NOTHING")

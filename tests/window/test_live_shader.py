@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from bl_ext.user_default.postfx.stack import values
+from bl_ext.user_default.postfx.stack import item_values
 from support import window
 from support.shaders import add_text_shader
 
@@ -23,7 +23,7 @@ class POSTFX_PT_first_effect(bpy.types.Panel):
     bl_options = {"HIDE_HEADER"}
 
     def draw(self, context):
-        values.draw(self.layout, context.scene.postfx.effects[0])
+        item_values.draw(self.layout, context.scene.postfx.effects[0])
 
 
 def viewport_is(color):

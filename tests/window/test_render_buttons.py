@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.render.shown import shown
-from bl_ext.user_default.postfx.render.under_way import renders
+from bl_ext.user_default.postfx.render.result.regrade import shown
+from bl_ext.user_default.postfx.render.session.session import renders
 from bl_ext.user_default.postfx.stack import volumes
 from support import scenes, window
 from support.pictures import to_srgb

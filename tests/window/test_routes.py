@@ -15,9 +15,9 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.cli import doctor
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.viewport import direct, report, routes
-from bl_ext.user_default.postfx.viewport.routes import Route
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.viewport import capture_mode, stats_text, zero_copy
+from bl_ext.user_default.postfx.viewport.capture_mode import CaptureMode
 from support import window
 from support.pictures import effect, preset, to_linear, to_srgb
 from support.scenes import EEVEE, card
@@ -48,7 +48,7 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
     scene.postfx.effects[1].mix = 1
     yield 1.2 * (mode == "cycles")  # it reports that it is done a second later
     yield from rest(mode)
-    assert state().painter.route is Route.DIRECT
+    assert state().painter.route is CaptureMode.DIRECT
     expected = inner_part()
 
     def check(route):
@@ -63,11 +63,11 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
     if mode != "cycles":  # the engine's speed is learnt from a change
         scene.objects["Card"].update_tag()
         yield from settle(0.6)
-    yield from check(Route.GRAB if mode == "cycles" else Route.OFFSCREEN)
+    yield from check(CaptureMode.GRAB if mode == "cycles" else CaptureMode.OFFSCREEN)
     window.empty_overlays()
-    yield from check(Route.GRAB)
+    yield from check(CaptureMode.GRAB)
     window.preferences().use_direct_route = True
-    yield from check(Route.DIRECT)
+    yield from check(CaptureMode.DIRECT)
 
 
 def test_the_grab_gives_the_same_depth_and_overlays(small_scene):
@@ -76,10 +76,10 @@ def test_the_grab_gives_the_same_depth_and_overlays(small_scene):
     expected = shown()
     window.preferences().use_direct_route = False
     yield from settle()
-    assert state().painter.route is Route.GRAB
+    assert state().painter.route is CaptureMode.GRAB
     # The overlay buffer's steps are coarse just above black, where a few pixels round otherwise.
     assert (np.abs(shown() - expected).max(axis=2) > 1).sum() < 50
-    assert report.route_in_use(window.area()) == (
+    assert stats_text.route_in_use(window.area()) == (
         "Grabbed through the CPU",
         "turned off in the preferences",
     )
@@ -122,11 +122,11 @@ def test_a_coloured_backdrop_keeps_its_colour_in_a_wide_working_space(small_scen
 def test_preferences_that_are_reverted_end_the_direct_route(small_scene, monkeypatch):
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
     yield from settle()
-    assert state().painter.route is Route.DIRECT
-    monkeypatch.setattr(direct, "free", lambda: None)  # as no update callback runs
+    assert state().painter.route is CaptureMode.DIRECT
+    monkeypatch.setattr(zero_copy, "free", lambda: None)  # as no update callback runs
     window.preferences().use_direct_route = False
     yield from settle()
-    assert state().painter.route is Route.GRAB
+    assert state().painter.route is CaptureMode.GRAB
 
 
 def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_scene, monkeypatch):
@@ -134,25 +134,25 @@ def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_sce
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
 
     def route_at_rest(longest_pause):
-        monkeypatch.setattr(routes, "LONGEST_PAUSE", longest_pause)
+        monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", longest_pause)
         yield from settle(0.55)
         yield from settle(0.1)
         return state().painter.route
 
-    assert (yield from route_at_rest(1000)) is Route.GRAB
+    assert (yield from route_at_rest(1000)) is CaptureMode.GRAB
     space().region_3d.view_distance += 1
-    assert (yield from route_at_rest(1000)) is Route.OFFSCREEN
-    assert (yield from route_at_rest(1e-6)) is Route.GRAB
+    assert (yield from route_at_rest(1000)) is CaptureMode.OFFSCREEN
+    assert (yield from route_at_rest(1e-6)) is CaptureMode.GRAB
     # With 0 samples EEVEE's viewport goes on for ever, but off screen it would take one.
     space().shading.type, small_scene.eevee.taa_samples = "RENDERED", 0
-    monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
+    monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", math.inf)
     count = window.redraws()
     yield from window.until(lambda: window.redraws() > count + 2)
-    assert state().painter.route is Route.GRAB
+    assert state().painter.route is CaptureMode.GRAB
 
 
 def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch):
-    monkeypatch.setattr(routes, "LONGEST_PAUSE", math.inf)
+    monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", math.inf)
     monkeypatch.setattr(doctor, "_TIMED_SIZE", (32, 18))
     monkeypatch.setattr(doctor.self_check, "faults", lambda: [])  # tests/cli has them
     window.preferences().use_direct_route = space().overlay.show_overlays = False
@@ -161,7 +161,7 @@ def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch
         space().region_3d.view_distance += 1
         yield from settle(0.55)
         yield from settle(0.1)
-    assert state().painter.route is Route.OFFSCREEN
+    assert state().painter.route is CaptureMode.OFFSCREEN
     with window.in_viewport():
         bpy.ops.postfx.copy_diagnostics()
     assert "route: Drawn again off screen (direct: turned" in bpy.context.window_manager.clipboard
@@ -231,7 +231,7 @@ def test_inspect_prints_the_plan(small_scene, capsys):
 def brightened_in(areas):
     """Two stops on the plain background, in each of their views."""
     views = [x for area in areas for x in area.regions if x.type == "WINDOW"]
-    assert all(not state(x).error and state(x).painter.route is Route.DIRECT for x in views)
+    assert all(not state(x).error and state(x).painter.route is CaptureMode.DIRECT for x in views)
     return all(abs(np.median(shown(x)) - 122) <= 4 for x in views)
 
 
@@ -268,7 +268,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     scene.render.use_multiview = True
     space().region_3d.view_perspective = "CAMERA"
     yield from settle(0.1)
-    assert state().other_eye and state().other_eye.route is Route.DIRECT and not state().error
+    assert state().other_eye and state().other_eye.route is CaptureMode.DIRECT and not state().error
     scene.render.use_multiview, space().region_3d.view_perspective = False, "PERSP"
     scene.eevee.taa_samples, scene.eevee.use_shadows = 1, False
     for engine in ("CYCLES", EEVEE, "BLENDER_WORKBENCH"):
@@ -285,7 +285,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     yield 0.1
     (view,) = (x for x in second.screen.areas[0].regions if x.type == "WINDOW")
     yield from window.until(lambda: view.as_pointer() in window.handlers.regions, 30)
-    assert state(view).painter.route is Route.DIRECT and not state(view).error
+    assert state(view).painter.route is CaptureMode.DIRECT and not state(view).error
     with bpy.context.temp_override(window=second):
         ops.wm.window_close()
     yield from then(ops.view3d.zoom, delta=-1)
@@ -308,7 +308,7 @@ def test_a_thousand_redraws_leave_the_picture_and_the_memory_as_they_were(small_
     window.redraw_now(1000)
     yield from settle()
     assert np.array_equal(shown(), picture) and counters.live_bytes == held
-    assert state().painter.route is Route.DIRECT
+    assert state().painter.route is CaptureMode.DIRECT
 
 
 def another_start(profile, *arguments):

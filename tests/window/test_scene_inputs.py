@@ -8,8 +8,8 @@ import pytest
 from mathutils import Euler
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.geometry import budget, undrawn
-from bl_ext.user_default.postfx.geometry.collect import ShapeCache
+from bl_ext.user_default.postfx.geometry.depth_repair import budget, skipped_bounds
+from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
 from bl_ext.user_default.postfx.viewport import clock
 from support import scenes, shapes, window
 from support.pictures import effect, preset
@@ -51,7 +51,7 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
         monkeypatch.setattr(budget, "CORNERS", 0)
         monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
     if weight == "heavy all over":
-        monkeypatch.setattr(undrawn, "_MOST_OBJECTS", 0)
+        monkeypatch.setattr(skipped_bounds, "_MOST_OBJECTS", 0)
     space().overlay.show_overlays, space().overlay.show_text = True, False
     bpy.context.object.update_tag()
     yield from rest(mode)

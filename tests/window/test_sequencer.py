@@ -4,9 +4,9 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.host import versions
-from bl_ext.user_default.postfx.render import edit_preview
-from bl_ext.user_default.postfx.render.under_way import renders
+from bl_ext.user_default.postfx.host import compat
+from bl_ext.user_default.postfx.render import sequencer_preview
+from bl_ext.user_default.postfx.render.session.session import renders
 from support import scenes, window
 from support.pictures import effect, preset, to_linear, to_srgb
 from support.window import press, until
@@ -20,7 +20,7 @@ def open_edit(scene, *entries):
         flash.keyframe_insert("hide_render", frame=frame)
     api.load_preset(shot, preset(*entries))
     scenes.stage(scene).frame_end = 2
-    versions.strips(scene).new_scene("Shot", shot, 1, 0)
+    compat.strips(scene).new_scene("Shot", shot, 1, 0)
     if hasattr(window.window().workspace, "sequencer_scene"):
         window.window().workspace.sequencer_scene = scene
     window.area().type = "SEQUENCE_EDITOR"
@@ -44,8 +44,8 @@ def shows(light):
 def test_the_preview_follows_the_shot_the_file_and_the_strip_and_then_rests(
     scene, tmp_path, monkeypatch
 ):
-    drafts, draft = [], edit_preview.draft
-    monkeypatch.setattr(edit_preview, "draft", lambda *x: drafts.append(x) or draft(*x))
+    drafts, draft = [], sequencer_preview.draft
+    monkeypatch.setattr(sequencer_preview, "draft", lambda *x: drafts.append(x) or draft(*x))
     path = scenes.write_preset(tmp_path, preset(effect("exposure", stops=1)))
     open_edit(scene, effect("look", file=str(path)))
     yield 0.1
@@ -59,12 +59,12 @@ def test_the_preview_follows_the_shot_the_file_and_the_strip_and_then_rests(
     yield from shows(0.3)
     yield 0.4
     assert len(drafts) == count
-    title = versions.new_effect_strip(scene, "Title", "COLOR", 3, (1, 3))
+    title = compat.new_effect_strip(scene, "Title", "COLOR", 3, (1, 3))
     title.color, title.blend_type, title.blend_alpha = (0, 0, 0), "ALPHA_OVER", 0.5
     yield from shows(to_linear(to_srgb(0.3) / 2))
     plain = middle_rows()
     window.area("SEQUENCE_EDITOR").spaces.active.preview_overlay.show_safe_areas = True
-    if versions.PREVIEW_HAS_LINES_APART:
+    if compat.PREVIEW_HAS_LINES_APART:
         yield from until(lambda: (middle_rows() != plain).any(), seconds=40)
     assert sorted(x.name for x in bpy.data.scenes) == ["Scene", "Shot"]
 
@@ -74,7 +74,7 @@ def test_ctrl_f12_runs_a_shot_up_beside_an_open_preview(scene, tmp_path):
     item = api.add_effect(scene, "exposure")
     item.params.stops = 1
     api.add_look_strip(scene, item, 1, 2)
-    title = versions.new_effect_strip(scene, "Title", "COLOR", 3, (1, 3))
+    title = compat.new_effect_strip(scene, "Title", "COLOR", 3, (1, 3))
     title.color, title.transform.offset_x = (0.2, 0.2, 0.2), 32
     title.blend_type = "ALPHA_OVER"
     preview = window.area("SEQUENCE_EDITOR").spaces.active

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.viewport import handlers
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.viewport import draw_handlers
 from support import window
 from support.pictures import effect, preset, to_linear, to_srgb
 from support.scenes import card
@@ -94,7 +94,7 @@ def test_each_viewport_and_quad_view_has_its_own_switch(scene):
     with window.in_viewport():
         bpy.ops.screen.region_quadview()
     yield from settle()
-    assert sum(bool(x.painter) for x in handlers.regions.values()) == 1
+    assert sum(bool(x.painter) for x in draw_handlers.regions.values()) == 1
 
 
 def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):

@@ -5,7 +5,7 @@ import math
 import bpy
 import pytest
 
-from bl_ext.user_default.postfx.stack.panes import RAYS
+from bl_ext.user_default.postfx.stack.screen_grab import RAYS
 from support import scenes, window
 from support.pictures import effect
 from support.scenes import EEVEE, card

@@ -7,11 +7,17 @@ from typing import Any
 import numpy as np
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline import Input, trace
-from bl_ext.user_default.postfx.pipeline.counters import counters
-from bl_ext.user_default.postfx.pipeline.frame import Camera, Frame
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline, Timings
-from bl_ext.user_default.postfx.pipeline.transfer import bound, download, upload, wait_for_gpu
+from bl_ext.user_default.postfx.pipeline import Input
+from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute import pass_stats
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, Timings
+from bl_ext.user_default.postfx.pipeline.execute.transfer import (
+    bound,
+    download,
+    upload,
+    wait_for_gpu,
+)
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.stack import presets
 from support.kuwahara import dense_kuwahara
 from support.pictures import effect, exact_gaussian, preset, to_srgb
@@ -142,11 +148,11 @@ def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measu
             wait_for_gpu()
 
     milliseconds, steps = median_ms(work), []
-    with trace.tracing(steps):
+    with pass_stats.tracing(steps):
         result = download(pipeline.run(stack, frame).buffer)
     buffers = (counters.live_bytes - held) / (width * height * (16 if precise else 8))
     pipeline.free()
-    return Measured(milliseconds, trace.totals(steps), buffers, result)
+    return Measured(milliseconds, pass_stats.totals(steps), buffers, result)
 
 
 def error(case: Case, result: np.ndarray | None = None) -> str:
@@ -224,11 +230,11 @@ def profile(heights: list[int], cases: list[Case]) -> None:
                 row(step.name, "{}×{}".format(*step.size), time, time / copy)
 
 
-def _pass_times(entries: Entries, pixels: np.ndarray) -> list[tuple[trace.Traced, float]]:
+def _pass_times(entries: Entries, pixels: np.ndarray) -> list[tuple[pass_stats.Traced, float]]:
     stack, frame, pipeline = presets.parse(preset(*entries)), _frame(pixels, True), Pipeline()
     runs: list[Timings] = [[] for _ in range(5)]
     for timings in runs:
-        with trace.tracing(steps := []):
+        with pass_stats.tracing(steps := []):
             pipeline.run(stack, frame, timings=timings)
     pipeline.free()
     medians = np.median([[seconds for _, seconds in timings] for timings in runs], axis=0)

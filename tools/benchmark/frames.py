@@ -14,8 +14,8 @@ import bpy
 import numpy as np
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.files import image_files
-from bl_ext.user_default.postfx.host import versions
+from bl_ext.user_default.postfx.files.images import image_files
+from bl_ext.user_default.postfx.host import compat
 from support import scenes, window
 from support.pictures import effect, preset
 
@@ -98,12 +98,12 @@ def _sequencer_ms(folder: Path, source: Path, is_video: bool) -> float:
     scene = scenes.stage(bpy.data.scenes.new("Edit"), (1920, 1080))
     if source.is_dir():
         first, *others = sorted(source.iterdir())
-        strip = versions.strips(scene).new_image("In", str(first), 1, 1)
+        strip = compat.strips(scene).new_image("In", str(first), 1, 1)
         for file in others:
             strip.elements.append(file.name)
         scene.view_settings.view_transform, scene.render.dither_intensity = "AgX", 1
     else:
-        versions.strips(scene).new_movie("In", str(source), 1, 1)
+        compat.strips(scene).new_movie("In", str(source), 1, 1)
     if is_video:
         scenes.set_format(scene, "FFMPEG")
         video = scene.render.ffmpeg

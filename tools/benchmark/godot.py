@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bl_ext.user_default.postfx.stack.engines.godot_settings import BLUR_RADIUS
+from bl_ext.user_default.postfx.interchange.godot.settings import BLUR_RADIUS
 
 from .timing import DEPTH, JUDGED_SIZE, picture
 

@@ -12,8 +12,8 @@ from typing import Any
 import bpy
 
 from bl_ext.user_default.postfx import api, viewport
-from bl_ext.user_default.postfx.pipeline import compiler
-from bl_ext.user_default.postfx.pipeline.transfer import wait_for_gpu
+from bl_ext.user_default.postfx.pipeline.compile import shader_cache
+from bl_ext.user_default.postfx.pipeline.execute.transfer import wait_for_gpu
 from support import window
 from support.pictures import preset
 from support.samples import at_work
@@ -55,13 +55,13 @@ def measure() -> Iterator[float | None]:
     row("With the pixel work left out", *(yield from _shares()))
 
 
-def _set_pixel_work(draw: Any, make_batch: Any = compiler.batch_for_shader) -> None:
+def _set_pixel_work(draw: Any, make_batch: Any = shader_cache.batch_for_shader) -> None:
     def watched_batch(*arguments: Any) -> Any:
         batch = make_batch(*arguments)
         return SimpleNamespace(draw=partial(draw, batch))
 
-    compiler.batch_for_shader = watched_batch
-    compiler.shader_for.cache_clear()
+    shader_cache.batch_for_shader = watched_batch
+    shader_cache.shader_for.cache_clear()
     viewport.handlers.free_all()
 
 

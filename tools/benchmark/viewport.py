@@ -10,14 +10,14 @@ import bpy
 from mathutils import Quaternion
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline import trace
-from bl_ext.user_default.postfx.pipeline.ending import Ending
-from bl_ext.user_default.postfx.pipeline.graph import Supplied
-from bl_ext.user_default.postfx.pipeline.inputs import COLOR
-from bl_ext.user_default.postfx.pipeline.runner import Pipeline
-from bl_ext.user_default.postfx.pipeline.transfer import bound, wait_for_gpu
-from bl_ext.user_default.postfx.viewport.painter import Painter
-from bl_ext.user_default.postfx.viewport.routes import Route, Router
+from bl_ext.user_default.postfx.pipeline.execute import pass_stats
+from bl_ext.user_default.postfx.pipeline.execute.deferred_pass import DeferredPass
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import bound, wait_for_gpu
+from bl_ext.user_default.postfx.pipeline.graph.inputs import COLOR
+from bl_ext.user_default.postfx.pipeline.graph.nodes import Supplied
+from bl_ext.user_default.postfx.viewport.capture_mode import CaptureMode, CaptureModeChooser
+from bl_ext.user_default.postfx.viewport.region_renderer import RegionRenderer
 from support import scenes, window
 from support.pictures import effect, preset
 from support.samples import at_work
@@ -75,8 +75,8 @@ def _routes(scene: Any) -> Steps:
         for side, more in SIDES.items():
             api.load_preset(scene, preset(*STACK, *more))
             added, copies, plans = [], [], []
-            for route in (Route.DIRECT, Route.GRAB):
-                with _patched(Router, "choose", lambda *_, route=route: route):
+            for route in (CaptureMode.DIRECT, CaptureMode.GRAB):
+                with _patched(CaptureModeChooser, "choose", lambda *_, route=route: route):
                     added.append((yield from _redraw_ms()) - off)
                     copies.append(f"{_in_and_out_ms() / copy:.1f} copies")
                     plans.append(_plan())
@@ -114,7 +114,7 @@ def _redraw_ms() -> Steps:
 
 def _paint_ms(is_moving: bool = False) -> float:
     """From when the engine has finished until the picture is back in the viewport."""
-    times, paint = [], Painter.paint
+    times, paint = [], RegionRenderer.paint
 
     def timed(painter: Any, context: Any, redraw: Any, buffers: Any, state: Any) -> None:
         _wait_for(buffers.scene, buffers.overlay)
@@ -124,7 +124,7 @@ def _paint_ms(is_moving: bool = False) -> float:
         _wait_for(buffers.scene, buffers.overlay)
         times.append(1000 * (time.perf_counter() - start))
 
-    with _patched(Painter, "paint", timed):
+    with _patched(RegionRenderer, "paint", timed):
         for _ in range(6):
             redraw(is_moving)
     return statistics.median(times[1:])
@@ -133,9 +133,9 @@ def _paint_ms(is_moving: bool = False) -> float:
 def _in_and_out_ms() -> float:
     """All the passes of a stack that does nothing, which still ends in the viewport's buffer."""
 
-    def nothing(_pipeline: Any, stack: Any, frame: Any, _inspection: Any) -> Ending:
+    def nothing(_pipeline: Any, stack: Any, frame: Any, _inspection: Any) -> DeferredPass:
         captured = Supplied(COLOR, frame.size)
-        return Ending(captured, {captured: frame.color}, stack.is_display_referred)
+        return DeferredPass(captured, {captured: frame.color}, stack.is_display_referred)
 
     with _patched(Pipeline, "run_for_screen", nothing):
         return _paint_ms()
@@ -146,7 +146,7 @@ def _plan(is_moving: bool = False) -> str:
     settings.show_plan = True
     redraw(is_moving)
     settings.show_plan = False
-    return trace.totals(window.state().painter.plan)
+    return pass_stats.totals(window.state().painter.plan)
 
 
 def _wait_for(*buffers: Any) -> None:

@@ -4,8 +4,8 @@ import re
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.files.formats import cube
-from bl_ext.user_default.postfx.files.formats.lut import identity_cube
+from bl_ext.user_default.postfx.files.luts import cube
+from bl_ext.user_default.postfx.files.luts.lut import identity_cube
 from bl_ext.user_default.postfx.host.errors import PostFXError
 
 ROWS = "0 0 0\n1 1 1\n"

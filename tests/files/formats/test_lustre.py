@@ -3,8 +3,8 @@ import random
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx.files.formats import lustre
-from bl_ext.user_default.postfx.files.formats.lut import identity_cube
+from bl_ext.user_default.postfx.files.luts import lut_3dl
+from bl_ext.user_default.postfx.files.luts.lut import identity_cube
 from bl_ext.user_default.postfx.host.errors import PostFXError
 
 
@@ -28,18 +28,18 @@ def expected(size):
 @pytest.mark.parametrize("white", [1023, 4095, 65535])
 @pytest.mark.parametrize("levels", [True, False])
 def test_blue_changes_fastest_at_any_depth(size, white, levels):
-    (stage,) = lustre.parse(text(size, white, levels=levels).encode())
+    (stage,) = lut_3dl.parse(text(size, white, levels=levels).encode())
     np.testing.assert_allclose(stage.entries, expected(size), atol=0.51 / white)
 
 
 def test_lustres_own_header_gives_the_depth_of_a_dark_table():
     dark = text(5, 1023, "# made by\n3DMESH\nMesh 2 12", "\nLUT8\ngamma 1.0")
-    (stage,) = lustre.parse(dark.replace(" ", "\t").replace("\n", "\r\n").encode("utf-8-sig"))
+    (stage,) = lut_3dl.parse(dark.replace(" ", "\t").replace("\n", "\r\n").encode("utf-8-sig"))
     np.testing.assert_allclose(stage.entries, expected(5) / 4, atol=5e-4)
 
 
 def test_uneven_levels_are_a_shaper():
-    shaper, _ = lustre.parse(text(2, 4095, "0 100 400 1023", levels=False).encode())
+    shaper, _ = lut_3dl.parse(text(2, 4095, "0 100 400 1023", levels=False).encode())
     np.testing.assert_allclose(shaper.entries[:, 1], np.array([0, 100, 400, 1023]) / 1023)
 
 
@@ -49,7 +49,7 @@ def test_uneven_levels_are_a_shaper():
 )
 def test_a_broken_file_is_refused(content, cause):
     with pytest.raises(PostFXError, match=cause):
-        lustre.parse(content.encode())
+        lut_3dl.parse(content.encode())
 
 
 def test_any_damage_gives_a_finite_table_or_a_message():
@@ -58,7 +58,7 @@ def test_any_damage_gives_a_finite_table_or_a_message():
         damaged = words.copy()
         damaged[chance.randrange(len(words))] = chance.choice(["nan", "\n", "", "7", "1e99", "\0"])
         try:
-            stages = lustre.parse(" ".join(damaged).encode())
+            stages = lut_3dl.parse(" ".join(damaged).encode())
         except PostFXError:
             continue
         accepted += 1

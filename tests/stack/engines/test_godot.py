@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.files.formats import godot_text, lut_pictures
-from bl_ext.user_default.postfx.files.formats.lut import identity_cube
-from bl_ext.user_default.postfx.stack import live, look_files
+from bl_ext.user_default.postfx.files.game_engines import godot_text
+from bl_ext.user_default.postfx.files.luts import lut_images
+from bl_ext.user_default.postfx.files.luts.lut import identity_cube
+from bl_ext.user_default.postfx.library import hot_reload, linked_file
 from support.engines import errors, read, scene_light, shown, write
 from support.pictures import effect, flat, noise, pixel_centers, preset, to_srgb
 from support.samples import at_work
@@ -135,7 +136,7 @@ def test_a_pictures_slices_are_looked_up_at_the_textures_edges(load, tmp_path):
         "Left out: adjustment_color_correction (No such file"
         in load(environment(*lines, before=link))[1]
     )
-    (tmp_path / "lut.png").write_bytes(lut_pictures.encode(identity_cube(16)))
+    (tmp_path / "lut.png").write_bytes(lut_images.encode(identity_cube(16)))
     (tmp_path / "lut.png.import").write_text(
         '[remap]\nimporter="3d_texture"\n[params]\nslices/horizontal=16\nslices/vertical=1\n'
     )
@@ -258,7 +259,7 @@ def test_a_glow_map_goes_along_only_from_inside_the_project(tmp_path):
     path.parent.mkdir()
     path.with_name("project.godot").touch()
     for folder, is_inside in ((tmp_path, False), (path.parent, True)):
-        (folder / "map.png").write_bytes(lut_pictures.encode(identity_cube(2)))
+        (folder / "map.png").write_bytes(lut_images.encode(identity_cube(2)))
         report = write(path, preset(effect("glow", map=str(folder / "map.png"))))
         assert ("Left out: Glow: Map" not in report) == ("map.png" in path.read_text()) == is_inside
 
@@ -278,9 +279,9 @@ def test_a_look_tells_its_report(load, scene, tmp_path):
     look, report = read(tmp_path / "shot.json")
     assert report.startswith("look.tres: Left out: ssr_enabled")
     api.load_preset(scene, look)
-    live.follow_looks()
+    hot_reload.follow_looks()
     group = scene.postfx.effects[0].params
-    assert "ssr_enabled" in look_files.notes(group)[0]
+    assert "ssr_enabled" in linked_file.notes(group)[0]
 
 
 @pytest.mark.parametrize(
@@ -319,7 +320,10 @@ def test_the_buttons_take_the_engines_files_and_a_bad_one_changes_nothing(load, 
 
 
 def test_values_read_back_as_they_were_written():
-    values = {"a": [1.5, True, "x", {"b": [godot_text.Call("Color", [0.25, 1.0])]}], "c": -3.0}
+    values = {
+        "a": [1.5, True, "x", {"b": [godot_text.Constructor("Color", [0.25, 1.0])]}],
+        "c": -3.0,
+    }
     texts = {name: godot_text.text_of(value) for name, value in values.items()}
     (section,) = godot_text.parse(godot_text.encode([godot_text.Section("resource", {}, texts)]))
     assert {name: section.value(name) for name in values} == values

@@ -8,8 +8,8 @@ import OpenImageIO as oiio
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.files.formats import cube, lut_pictures
-from bl_ext.user_default.postfx.files.formats.lut import identity_cube
+from bl_ext.user_default.postfx.files.luts import cube, lut_images
+from bl_ext.user_default.postfx.files.luts.lut import identity_cube
 from support import unity
 from support.engines import errors, read, scene_light, shown, write
 from support.pictures import effect, flat, noise, pixel_centers, preset, to_linear, to_srgb
@@ -232,7 +232,7 @@ def test_a_lookup_texture_is_found_by_its_guid_and_fades_in_srgb(load, tmp_path)
     text = profile(ColorLookup={"texture": texture(GUID), "contribution": 0.25})
     assert f"no picture with the GUID {GUID}" in load(text)[1]
     add_asset(tmp_path, "Other.png", b"", "b" * 32)
-    add_asset(tmp_path, "Negative.png", lut_pictures.encode(1 - identity_cube(16), "strip_up"))
+    add_asset(tmp_path, "Negative.png", lut_images.encode(1 - identity_cube(16), "strip_up"))
     source = noise(8, 8)
     assert_shows(load(text)[0], source, to_linear(0.25 + 0.5 * to_srgb(source[..., :3])))
 
@@ -388,7 +388,7 @@ def test_saving_over_a_profile_changes_only_what_the_user_has_changed(load, scen
 
 
 def test_an_export_writes_over_no_texture_that_is_the_users_or_in_use(tmp_path):
-    own = add_asset(tmp_path, "Look_LUT.png", lut_pictures.encode(identity_cube(4), "strip_up"))
+    own = add_asset(tmp_path, "Look_LUT.png", lut_images.encode(identity_cube(4), "strip_up"))
     content, path = own.read_bytes(), own.with_name("Look.asset")
     look = preset(effect("tone_map", method="unity_neutral"), at_work("split_toning"))
     for _ in range(2):

@@ -1,0 +1,122 @@
+"""Runs each effect on a small picture, and compares what it does with stored values."""
+
+from __future__ import annotations
+
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from ..effects import EFFECTS
+from ..host import temp_files
+from ..host.arrays import PixelArray
+from ..host.errors import describe
+from ..host.workarounds import gpu_context
+from ..pipeline import Input
+from ..pipeline.execute.runner import Pipeline
+from ..pipeline.execute.transfer import bound, download, upload, wait_for_gpu
+from ..pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Frame
+from ..pipeline.record.effect import Stack
+from ..stack import presets
+
+STORED = Path(__file__).with_suffix(".json")
+
+_SIZE = (48, 32)
+_BLOCK = 16
+_TOLERANCE = 0.05  # of the effect's largest change; GPUs filter with as few as 8 bits
+_STRONGER = {"deband": {"threshold": 16}}  # than its example, which would change too little here
+_HALF_A_STOP = {"type": "exposure", "params": {"stops": 0.5}}
+_TEMPLATES = Path(__file__).parent.parent / "custom"
+_CUBE = "LUT_3D_SIZE 2\n" + "".join(f"{i >> 2} {i & 1} {i >> 1 & 1}\n" for i in range(8))
+
+
+def faults() -> Iterator[tuple[str, str]]:
+    """Each built-in effect, with what is wrong with it here, or ""."""
+    for kind, stored in json.loads(STORED.read_text(encoding="utf-8")).items():
+        try:
+            yield kind, difference(fingerprint(kind), stored)
+        except Exception as error:  # a driver's refusal can be of any kind
+            yield kind, describe(error)
+
+
+def difference(found: list[float], stored: list[float]) -> str:
+    error = np.abs(np.subtract(found, stored)).max() / np.abs(stored).max()
+    return "" if error <= _TOLERANCE else f"off by {error:.0%} of what it should change"
+
+
+def fingerprint(kind: str) -> list[float]:
+    """In each block of the picture: the mean change of red, green and blue, and its mean size."""
+    gpu_context.ensure()
+    stack, color, pipeline = _stack_of(kind), _test_card(*_SIZE), Pipeline()
+    try:
+        pipeline.run(
+            stack, _frame(color[::-1, ::-1] / np.float32(2), 1)
+        )  # so that history has a say
+        change = (download(pipeline.run(stack, _frame(color, 2)).buffer) - color)[..., :3]
+    finally:
+        pipeline.free()
+    measures = np.dstack([change, np.abs(change).mean(axis=2)])
+    blocks = measures.reshape(_SIZE[1] // _BLOCK, _BLOCK, -1, _BLOCK, 4).mean(axis=(1, 3))
+    return [float(f"{value:.3g}") for value in blocks.ravel()]
+
+
+def seconds_per_frame(stack: Stack, size: tuple[int, int]) -> float:
+    """On the GPU alone, in the viewport's precision, once its shaders are compiled."""
+    gpu_context.ensure()
+    frame, pipeline, times = _frame(_test_card(*size), 1, precise=False), Pipeline(), []
+    try:
+        for _ in range(4):
+            start = time.perf_counter()
+            with bound(pipeline.run(stack, frame).buffer):
+                wait_for_gpu()
+            times.append(time.perf_counter() - start)
+    finally:
+        pipeline.free()
+    return median(times[1:])
+
+
+def _stack_of(kind: str) -> Stack:
+    params: dict[str, Any] = {**EFFECTS[kind].example, **_STRONGER.get(kind, {})}
+    with temp_files.folder() as folder:
+        cube = folder / "check.cube"
+        cube.write_text(_CUBE, encoding="utf-8")
+        look = folder / "look.json"
+        look.write_text(json.dumps({"effects": [_HALF_A_STOP] * 2}), encoding="utf-8")
+        files = {
+            "look": look,
+            "lut": cube,
+            "glsl": _TEMPLATES / "template.glsl",
+            "isf": _TEMPLATES / "template.fs",
+        }
+        params |= {"file": str(files[kind])} if kind in files else {}
+        entry = {"type": kind, "params": params}
+        return presets.parse({"reference_height": 128, "effects": [entry]}).for_render()
+
+
+def _test_card(width: int, height: int) -> PixelArray:
+    """Gradients, a slanted edge and a highlight, none of them in the middle."""
+    x, y = np.meshgrid(np.linspace(0, 1, width), np.linspace(0, 1, height))
+    card = np.dstack([0.1 + 0.7 * x, 0.1 + 0.5 * y, 0.6 - 0.4 * x * y, np.ones_like(x)])
+    card[y < 0.7 * x - 0.13] = (0.02, 0.05, 0.01, 1)
+    card[np.hypot(x - 0.3, y - 0.7) < 0.08] = (8, 6, 4, 1)
+    return card.astype(np.float32)
+
+
+def _frame(color: PixelArray, number: int, precise: bool = True) -> Frame:
+    height, width = color.shape[:2]
+    x, y = np.meshgrid(np.linspace(0, 1, width), np.linspace(0, 1, height))
+    groove = 4 + 6 * y**2 - 4 * np.abs(x - 0.6)
+    depth = np.where(y > 0.8, BACKGROUND_DEPTH, groove).astype(np.float32)
+    velocity = np.dstack([12 * y, 4 * x, 0 * x, 0 * x]).astype(np.float32)
+    return Frame(
+        upload(color, precise),
+        (0, 0, width, height),
+        Camera.default(width / height),
+        number=number,
+        inputs={Input.DEPTH: upload(depth), Input.VELOCITY: upload(velocity)},
+        precise=precise,
+    )

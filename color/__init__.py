@@ -1,0 +1,1 @@
+"""Color math: transfer curves, primaries, gamuts, log spaces and files' color tags."""

@@ -1,0 +1,1 @@
+"""Algorithms that several effects share: pyramids, blurs, convolution and tone curves."""

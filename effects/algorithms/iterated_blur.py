@@ -1,0 +1,30 @@
+"""The blur of Iterated Blur and Threshold Bloom: rounds of five taps, ever further apart."""
+
+from __future__ import annotations
+
+from ...pipeline import Float, Image, Int, Passes, Values
+from .resample import across_and_up, enlarge, shrink, spaced_taps, whole_factors
+
+_ITERATED_WEIGHTS = (0.4026, 0.2442, 0.0545)
+
+ITERATED_PARAMS = (
+    Int("iterations", 3, "Rounds of a vertical and a horizontal five-tap pass", limits=(0, 4)),
+    Float("spread", 0.6, "How many texels further apart each round's taps are", limits=(0.2, 3)),
+    Int("downsample", 2, "How many pixels wide a texel of the blurred buffer is", limits=(1, 8)),
+)
+
+
+def iterated_blur(fx: Passes, image: Image, p: Values) -> Image:
+    """The blur that `ITERATED_PARAMS` describe."""
+    texel = p.downsample * fx.scale
+    factor = whole_factors(fx, texel)
+    small = shrink(fx, image, factor)
+    for iteration in range(p.iterations):
+        spacing = (1 + iteration * p.spread) * texel
+        for axis, texels in reversed(across_and_up(fx, factor).items()):
+            small = spaced_taps(fx, small, _ITERATED_WEIGHTS, spacing * texels, axis)
+    return enlarge(fx, small, factor)
+
+
+def iterated_reach(p: Values) -> float:
+    return p.downsample * (3 + sum(2 * (1 + i * p.spread) + 1 for i in range(p.iterations)))

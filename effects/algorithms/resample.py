@@ -1,0 +1,84 @@
+"""Blurs as games do them: a few taps, on a picture that is smaller by a whole factor."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from ...pipeline import Image, Passes, Size
+from ...pipeline.record.gaussian import convolve
+
+Factor = int | tuple[int, int]  # or one across, and one up
+
+_MAX_FACTOR = 32
+
+
+def whole_factor(texel: float) -> int:
+    """The reduction for texels `texel` pixels wide. It errs to the finer, which blurs less."""
+    return min(max(int(texel + 0.25), 1), _MAX_FACTOR)
+
+
+def whole_factors(fx: Passes, texel: float) -> tuple[int, int]:
+    """Across and up, for texels that are square as displayed."""
+    return (whole_factor(texel / fx.pixel_aspect), whole_factor(texel))
+
+
+def reduced_size(size: Size, factor: Factor | tuple[float, float]) -> Size:
+    across, up = factor if isinstance(factor, tuple) else (factor, factor)
+    return (math.ceil(size[0] / across), math.ceil(size[1] / up))
+
+
+def shrink(fx: Passes, image: Image, factor: Factor) -> Image:
+    """Averages under a tent: plain blocks would snap small highlights to their grid."""
+    if factor in (1, (1, 1)):
+        return image
+    size = reduced_size(image.size, factor)
+    if factor in (2, (2, 2)):
+        return fx.draw("lib/resample:halve", size, source=image, shift=0)
+    return fx.draw("lib/resample:shrink", size, source=image, factor=factor)
+
+
+def shrink_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple[float, float]]:
+    """To texels `texel` pixels high and square as displayed, and its factors.
+
+    For a result whose finest detail shows: whole factors would give each resolution its own. Where
+    the pixels are larger, they stay, and get only the blur.
+    """
+    reach = (min(texel / fx.pixel_aspect, _MAX_FACTOR), min(texel, _MAX_FACTOR))
+    factor = (max(reach[0], 1), max(reach[1], 1))
+    if max(reach) <= 0.5:
+        return image, factor
+    if factor == (2, 2):
+        return shrink(fx, image, 2), factor
+    given = {"source": image, "factor": factor, "reach": reach}
+    return fx.draw("lib/resample:shrink_freely", reduced_size(image.size, factor), **given), factor
+
+
+def total(fx: Passes, image: Image) -> Image:
+    """The sum of its texels, in one."""
+    while image.size != (1, 1):
+        size = reduced_size(image.size, 8)
+        image = fx.precise(fx.draw("lib/resample:sum_blocks", size, source=image))
+    return image
+
+
+def enlarge(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> Image:
+    """Back to the frame's size, bilinearly."""
+    if factor in (1, (1, 1)):
+        return small
+    if isinstance(factor, tuple) and any(part % 1 for part in factor):
+        return fx.draw("lib/resample:enlarge_freely", fx.size, source=small, factor=factor)
+    return fx.draw("lib/resample:enlarge_linear", fx.size, source=small, factor=factor, shift=0)
+
+
+def spaced_taps(
+    fx: Passes, image: Image, weights: Sequence[float], spacing: float, axis: tuple[int, int]
+) -> Image:
+    """A symmetric kernel, given from its centre outwards, with taps `spacing` texels apart."""
+    taps = [(index * spacing, weight) for index, weight in enumerate(weights)]
+    return convolve(fx, image, weights[0], taps[1:], axis)
+
+
+def across_and_up(fx: Passes, factor: tuple[int, int]) -> dict[tuple[int, int], float]:
+    """For each axis, the reduced texels in a pixel's height."""
+    return {(1, 0): 1 / (factor[0] * fx.pixel_aspect), (0, 1): 1 / factor[1]}

@@ -1,0 +1,86 @@
+"""Files appear whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+from ..host import temp_files
+from ..host.console import say
+from ..host.errors import PostFXError
+from .retry import is_busy, patiently
+
+PROBE_BYTES = 2**16
+
+
+def publish(content: IO[bytes], target: Path, makes_folder: bool = False) -> None:
+    """Copy beside `target`, then rename. After a kill, the next run takes over the part."""
+    with suppress(OSError):  # writing will name the cause
+        target = Path(os.path.realpath(target)) if target.is_symlink() else target
+    part = target.with_name(f"{target.name}.part")  # Samba would keep a dot's file hidden for good
+    try:
+        if makes_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        with part.open("wb") as copy:
+            shutil.copyfileobj(content, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        _rename(part, target)
+    except OSError as error:
+        with suppress(OSError):
+            part.unlink()
+        raise PostFXError(f"Can't write {target}: {error.strerror}") from error
+
+
+def _rename(part: Path, target: Path) -> None:
+    try:
+        patiently(part.replace, target)
+    except OSError as error:
+        if not is_busy(error) or target.is_dir():
+            raise
+        with suppress(OSError):
+            part = part.replace(target.with_stem(f"{target.stem}.new"))
+        raise PostFXError(
+            f"Can't replace {target}, which another program may have open ({error.strerror}). "
+            f"The finished file is kept as {part.name}"
+        ) from error
+
+
+def announce(target: Path) -> None:
+    """As Blender says it. Render managers count these lines."""
+    say(f"Saved: '{target}'")
+
+
+@contextmanager
+def staged(target: Path) -> Iterator[Path]:
+    """A path to write to. All that lands in its folder is then published beside `target`."""
+    with temp_files.folder() as folder:
+        yield folder / target.name
+        with ExitStack() as each:  # one view that fails must not lose the others
+            for file in sorted(folder.iterdir(), reverse=True):
+                each.callback(_publish_file, file, target.with_name(file.name))
+
+
+def _publish_file(file: Path, target: Path) -> None:
+    with file.open("rb") as content:
+        publish(content, target, makes_folder=True)
+    announce(target)
+
+
+def check_writable(folder: Path) -> None:
+    """Not with `tempfile`, which on Windows takes a refusal for a clash and tries on and on."""
+    probe = folder / f"{uuid.uuid4().hex}.part"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.write_bytes(bytes(PROBE_BYTES))  # a full disk still takes an empty file
+    except OSError as error:
+        raise PostFXError(f"Can't write into {folder}: {error.strerror}") from error
+    finally:
+        if os.path.lexists(probe):
+            with suppress(OSError):
+                patiently(probe.unlink)

@@ -1,1 +1,0 @@
-"""Readers and writers of other programs' files. Nothing here touches Blender or the GPU."""

@@ -1,0 +1,1 @@
+"""Reads and writes the syntax of Godot's and Unity's files."""

@@ -1,0 +1,49 @@
+"""Object masks from the engine's Cryptomatte pass, which knows hair, cut-outs and motion blur."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection
+
+import numpy as np
+
+from ...host.arrays import PixelArray
+from .multilayer_exr import Layers
+
+PASS = "CryptoObject"
+
+
+def coverage(layers: Layers, layer: str, view: str, names: Collection[str]) -> PixelArray | None:
+    """None if the file has no such pass."""
+    manifest = _manifest(layers, layer)
+    if manifest is None:
+        return None
+    wanted = np.array([_as_stored(int(manifest[n], 16)) for n in names if n in manifest], np.uint32)
+    total = None
+    for rank in range(16):
+        # Each pass holds two pairs of an id and its share of the pixel.
+        pairs = layers.get(layer, f"{PASS}{rank:02}", view, "RGBA")
+        if pairs is None:
+            break
+        is_wanted = np.isin(pairs[..., ::2].copy().view(np.uint32), wanted)
+        shares = (pairs[..., 1::2] * is_wanted).sum(axis=-1)
+        total = shares if total is None else total + shares
+    return total
+
+
+def _manifest(layers: Layers, layer: str) -> dict[str, str] | None:
+    for part in layers.parts:
+        for key, value in part.metadata().items():
+            if key.startswith("cryptomatte/") and value == f"{layer}.{PASS}":
+                text = part.spec.get_string_attribute(key.removesuffix("name") + "manifest")
+                try:
+                    return dict(json.loads(text or "{}"))
+                except ValueError:  # Cycles does not escape quotes in names
+                    return None
+    return None
+
+
+def _as_stored(bits: int) -> int:
+    """An id is a hash read as a float, with an exponent kept from denormals, infinity and NaN."""
+    exponent = min(max(bits >> 23 & 255, 1), 254)
+    return bits & ~(255 << 23) | exponent << 23

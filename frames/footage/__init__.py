@@ -1,0 +1,1 @@
+"""Reads images and videos for `postfx apply`, and chooses the format of its output."""

@@ -1,0 +1,84 @@
+"""A raw frame from a file of any kind, with what its output should keep of that file."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from bpy.types import Scene
+
+from ...color.spaces import ColorSpace
+from ...files.images.image_files import Part
+from ...files.images.round_trip import Original
+from ...host.errors import PostFXError, describe
+from ...pipeline.graph.frame import Box
+from ...scene.camera import scene_camera
+from ...scene.displays import from_rec_709
+from ..finish import FinishedFrame
+from ..output import raw_files
+from ..raw import RawFrame, RawView, passes_of
+from .video_input import Clip
+
+
+@dataclass
+class Footage:
+    frame: RawFrame
+    bits: int
+    has_alpha: bool = True
+    display: str = ""  # that it was made for; none for scene light
+    pixel_aspect: float = 1.0
+    original: Original | None = None
+
+
+def from_file(
+    path: Path,
+    parts: list[Part],
+    number: int,
+    scene: Scene,
+    untagged: ColorSpace | None,
+    needs: Collection[Hashable],
+) -> Footage:
+    """A picture that names no camera is taken to be through the scene's."""
+    spec, names = parts[0].spec, [layer.name for layer in scene.view_layers]
+    bits = max(8 * spec.format.size(), 8)
+    try:
+        if kept := raw_files.load(parts, number, needs):
+            return Footage(
+                kept, bits, pixel_aspect=next(iter(kept.views.values())).camera.pixel_aspect
+            )
+        original = Original(path, parts, names, untagged, from_rec_709())
+    except (ValueError, KeyError, TypeError) as error:
+        raise PostFXError(describe(error)) from error
+    aspect = spec.get_float_attribute("PixelAspectRatio", 1.0) or 1.0
+    camera, frame = scene_camera(scene, original.frame[2:], None, aspect), _empty(scene, number)
+    frame.metadata = parts[0].metadata()
+    for name, light in original.views.items():
+        inputs = passes_of(original.layers, names, name, camera, needs) if original.layers else {}
+        frame.views[name] = RawView(light, camera, original.frame, inputs=inputs)
+    display = original.space.display if original.space.curve.is_for_display else ""
+    return Footage(frame, bits, original.has_alpha, display, aspect, original)
+
+
+def from_clip(
+    clip: Clip, index: int, number: int, scene: Scene, needs: Collection[Hashable]
+) -> Footage:
+    light, frame = clip.frame(index), _empty(scene, number)
+    size = (light.shape[1], light.shape[0])
+    frame.views[""] = RawView(
+        light, scene_camera(scene, size, None, clip.pixel_aspect), (0, 0, *size)
+    )
+    return Footage(frame, clip.bits, clip.has_alpha, clip.space.display, clip.pixel_aspect)
+
+
+def cropped(picture: FinishedFrame, footage: Footage) -> FinishedFrame:
+    """To the display window, for a format that has no other."""
+    if footage.original is None:
+        return picture
+    box: Box = footage.original.frame
+    inside = (slice(box[1], box[1] + box[3]), slice(box[0], box[0] + box[2]))
+    return replace(picture, views={name: view[inside] for name, view in picture.views.items()})
+
+
+def _empty(scene: Scene, number: int) -> RawFrame:
+    return RawFrame(number, {}, scene.camera.name if scene.camera else "")

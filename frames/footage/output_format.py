@@ -1,0 +1,108 @@
+"""What graded footage keeps of its input: format, depth, display and pixel aspect."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ...files.images.image_formats import format_for
+from ...files.images.round_trip import Original
+from ...host import temp_data
+from ...host.compat import format_settings
+from ...scene.view_transform import ViewSettings
+from ..finish import Destination, has_straight_alpha
+from ..output import image_writer
+from .footage_input import Footage
+
+_QUALITY = 95
+_ALPHA_CODECS: Any = {"QUICKTIME": "PNG", "AVI": "PNG", "MKV": "FFV1", "WEBM": "WEBM"}
+
+
+def given_back(scene: Scene, loaded: Footage, target: Path, view: str | None) -> Original | None:
+    """The input, if the output is that file with another picture. A .blend's settings win."""
+    original, file_format = loaded.original, format_for(target.suffix)
+    if not original or file_format != format_for(original.path.suffix):
+        return None
+    is_the_scenes = _is_the_scenes(scene, file_format) and not original.layers
+    return None if is_the_scenes or (view and not original.is_float) else original
+
+
+def destination(scene: Scene, loaded: Footage, image: Path | None, view: str | None) -> Destination:
+    """`image` is the target, unless that is a video. `view` replaces the view transform."""
+    found = Destination.of(scene)
+    original = image and given_back(scene, loaded, image, view)
+    if loaded.display:  # A second view transform would change a picture that no effect did.
+        display = _display(scene, loaded.display)
+        found = replace(found, colors=replace(found.colors.standard, display=display), stamp=None)
+    if view:
+        found = replace(found, colors=replace(found.colors, view_transform=view, look="None"))
+    is_straight = False
+    if original:
+        is_straight = original.has_alpha and not original.is_float
+    elif image:
+        with image_writer.output_scene(scene) as output:
+            set_format(output, image, loaded)
+            is_straight = has_straight_alpha(output.render.image_settings)
+    return replace(found, straight_alpha=is_straight)
+
+
+def set_format(output: Scene, target: Path, loaded: Footage) -> None:
+    """A .blend's own settings hold for its own format; else the file keeps the input's depth."""
+    settings, file_format = output.render.image_settings, format_for(target.suffix)
+    if file_format is None or _is_the_scenes(output, file_format):
+        return
+    temp_data.assign(settings, format_settings(file_format, quality=_QUALITY))
+    has_alpha = loaded.has_alpha and file_format not in ("JPEG", "HDR", "BMP", "CINEON")
+    settings.color_mode = "RGBA" if has_alpha else "RGB"
+    is_deep = loaded.bits > 8 and loaded.display
+    if file_format == "OPEN_EXR":
+        is_half = loaded.bits == 16 and not loaded.display
+        settings.color_depth, settings.exr_codec = "16" if is_half else "32", "ZIP"
+    elif file_format in ("PNG", "TIFF", "JPEG2000"):
+        settings.color_depth = "16" if is_deep else "8"
+    elif file_format == "DPX":
+        settings.color_depth = "16" if is_deep else "10"
+
+
+def follow(output: Scene, loaded: Footage) -> None:
+    render, aspect = output.render, loaded.pixel_aspect
+    if loaded.display:  # it has had its dither
+        render.dither_intensity = 0
+    if aspect != 1:
+        render.pixel_aspect_x, render.pixel_aspect_y = max(aspect, 1), max(1 / aspect, 1)
+
+
+def match_video(output: Scene, loaded: Footage) -> None:
+    """A clip's alpha and ten bits stay, where this Blender and the container have them."""
+    video, settings = output.render.ffmpeg, output.render.image_settings
+    if (
+        loaded.has_alpha
+        and not loaded.original
+        and loaded.display
+        and video.format in _ALPHA_CODECS
+    ):
+        video.codec, settings.color_mode = _ALPHA_CODECS[video.format], "RGBA"
+    if loaded.bits > 8 and loaded.display:
+        with suppress(TypeError):
+            settings.color_depth = "10"
+
+
+def _is_the_scenes(scene: Scene, file_format: str | None) -> bool:
+    return bool(bpy.data.filepath) and scene.render.image_settings.file_format == file_format
+
+
+def _display(scene: Scene, wanted: str) -> str:
+    """Or sRGB, where this Blender lacks that display."""
+    if wanted == ViewSettings().display:
+        return wanted
+    with image_writer.output_scene(scene) as probe:
+        try:
+            probe.display_settings.display_device = wanted
+        except TypeError:
+            return ViewSettings().display
+    return wanted

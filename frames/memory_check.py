@@ -1,0 +1,66 @@
+"""Whether there is room to finish a frame of some size. Asked before it renders."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import gpu
+
+from ..files.images.image_files import check_pixel_count
+from ..host import system_memory
+from ..host.errors import PostFXError
+from ..pipeline import Input, Size
+from ..pipeline.compile.counters import counters
+from ..pipeline.execute.target_pool import TargetPool, check_size
+from ..pipeline.record.effect import Stack
+from ..scene.view_transform import ViewSettings
+from .processor import dry_run
+
+# In bytes a pixel. Blender's result, our raw and finished frames and their copies on the way in
+# and out are seven pictures at the peak; a pass is held three times.
+_PICTURES, _PASS_COPIES = 7 * 16, 3
+_PASSES: dict[Hashable, int] = {Input.DEPTH: 4}  # any other has four numbers
+_BUFFER = 16
+_PLENTY = 1000  # more than a stack takes
+_ORDINARY = 8192 * 4320  # pixels
+_SHARING_MEMORY = ("SOFTWARE", "APPLE")
+
+
+def check(stack: Stack, size: Size, views: int = 1) -> None:
+    check_size(size)
+    check_pixel_count(*size)
+    pixels, free = size[0] * size[1] * views, system_memory.available()
+    if pixels <= _ORDINARY and pixels * _PLENTY < free:
+        return
+    passes = sum(_PASSES.get(need, _BUFFER) for need in stack.needs(even_if_neutral=True))
+    buffers = dry_run(stack, ViewSettings(), side=128)
+    needed = _PICTURES + _PASS_COPIES * passes
+    device: Any = gpu.platform.device_type_get()
+    if device in _SHARING_MEMORY:
+        needed += round((1 + buffers) * _BUFFER) + passes
+        free += counters.live_bytes  # the last render's buffers serve again
+    if pixels * needed > free:
+        raise PostFXError(
+            f"Effects on {size[0]}×{size[1]} pixels need about {pixels * needed / 1e9:.1f} GB of "
+            f"memory, and {free / 1e9:.1f} GB are free"
+        )
+    # No driver tells what it has left, so it is tried.
+    if device not in _SHARING_MEMORY and counters.live_bytes < pixels * _BUFFER:
+        pool = TargetPool()
+        try:
+            for _ in range(views * (1 + int(buffers))):
+                pool.take(size, precise=True)
+        finally:
+            pool.free()
+
+
+def is_easy(stack: Stack, size: Size, views: int = 1) -> bool:
+    """Of an ordinary size, and with room for it."""
+    if size[0] * size[1] * views > _ORDINARY:
+        return False
+    try:
+        check(stack, size, views)
+    except PostFXError:
+        return False
+    return True

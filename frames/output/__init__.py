@@ -1,0 +1,1 @@
+"""Writes finished frames: images, videos, raw frames, LUTs and thumbnails."""

@@ -1,0 +1,117 @@
+"""Raw frames on disk, which PostFX keeps for grading again."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Collection, Hashable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...color import pixel_math
+from ...color.gamut import Gamut
+from ...files.images import image_files
+from ...files.images.image_files import Part
+from ...host.errors import PostFXError
+from ...pipeline import Input, Lens
+from ...pipeline.graph.frame import Camera
+from ...pipeline.graph.panorama import Layout, Panorama
+from ...pipeline.graph.params import Selection
+from ...scene.displays import working_gamut
+from ...stack.properties import FORMAT
+from ...stack.snapshot import check_format
+from ..raw import RawFrame, RawView
+
+_HEADER = "postfx"
+_CHANNELS: dict[Hashable, tuple[str, ...]] = {
+    Input.DEPTH: ("Z",),
+    Input.NORMAL: ("view_normal.X", "view_normal.Y", "view_normal.Z"),
+    Input.VELOCITY: ("velocity.X", "velocity.Y", "velocity.turn"),
+}
+
+
+def save(path: Path, frame: RawFrame) -> None:
+    """A lossless EXR with a part for each view."""
+    parts = []
+    for name, view in frame.without_margin().views.items():
+        channels, planes = list("RGBA"), [view.color]
+        for key, values in view.inputs.items():
+            channels += _channels(key)
+            planes.append(np.atleast_3d(values)[..., : len(_channels(key))])
+        camera = view.camera
+        poses: Any = (camera.view, camera.projection, camera.previous)
+        header = {
+            "format": FORMAT,
+            "frame": frame.number,
+            "view": name,
+            "camera": frame.camera_name,
+            "rect": view.rect,
+            "box": view.box,
+            "to_rec_709": working_gamut().to_rec_709,
+            "lens": asdict(camera.lens),
+            "pixel_aspect": camera.pixel_aspect,
+            "panorama": camera.panorama and asdict(camera.panorama),
+            "poses": [pose and [row[:] for row in pose] for pose in poses],
+        }
+        attributes = frame.metadata | {_HEADER: json.dumps(header), "name": name or "raw"}
+        pixels = np.concatenate(planes, axis=-1)
+        parts.append(image_files.exr_part(channels, pixels, attributes, "zip"))
+    image_files.write_exr(path, parts)
+
+
+def frame_of_tile(path: Path) -> int | None:
+    """From the header alone. None for any file but the raw frame of a border."""
+    try:
+        spec = image_files.read_spec(path) if path.suffix.lower() == ".exr" else None
+        if not (spec and spec.get_string_attribute(_HEADER)):
+            return None
+        header = json.loads(spec.get_string_attribute(_HEADER))
+        is_part = header["box"] or header["rect"][2:] != [spec.width, spec.height]
+        return int(header["frame"]) if is_part else None
+    except (PostFXError, ValueError, KeyError, TypeError):  # reading it will name the fault
+        return None
+
+
+def _channels(key: Hashable) -> tuple[str, ...]:
+    if isinstance(key, Selection):
+        name = json.dumps([sorted(key.objects), key.collection, key.unseen])
+        return (f"mask_{hashlib.sha256(name.encode()).hexdigest()[:12]}.Y",)
+    return _CHANNELS[key]
+
+
+def load(parts: list[Part], number: int, needs: Collection[Hashable]) -> RawFrame | None:
+    """None for any other image."""
+    metadata = parts[0].metadata()
+    if not metadata.pop(_HEADER, None):
+        return None
+    frame = RawFrame(number, {}, metadata=metadata)
+    for part in parts:
+        header, planes = json.loads(part.metadata()[_HEADER]), part.channels()
+        check_format(header["format"])
+        camera = _camera(header)
+        color = np.stack([planes[name] for name in "RGBA"], axis=-1)
+        if to_rec_709 := header.get("to_rec_709"):
+            color = pixel_math.transformed(color, Gamut.of(to_rec_709).into(working_gamut()))
+        raw = RawView(color, camera, tuple(header["rect"]), header["box"] and tuple(header["box"]))
+        for key in needs:
+            found = [planes[name] for name in _channels(key) if name in planes]
+            if len(found) > 1:
+                raw.inputs[key] = np.dstack(found + [np.zeros_like(found[0])] * (4 - len(found)))
+            elif found:
+                raw.inputs[key] = found[0]
+        frame.views[header["view"]], frame.camera_name = raw, header["camera"]
+    return frame
+
+
+def _camera(header: dict[str, Any]) -> Camera:
+    view, projection, previous = (pose and Matrix(pose) for pose in header["poses"])
+    panorama = header.get("panorama")
+    if panorama:
+        span, terms = tuple(panorama["span"]), tuple(panorama["terms"])
+        panorama = Panorama(Layout(panorama["layout"]), span, terms, panorama["rim"])
+    lens, aspect = Lens(**header["lens"]), header.get("pixel_aspect", 1.0)
+    return Camera(lens, view, projection, previous, pixel_aspect=aspect, panorama=panorama)

@@ -1,0 +1,114 @@
+"""Runs a stack on raw frames, one after another."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..effects import lut
+from ..host.arrays import PixelArray
+from ..host.console import say
+from ..host.workarounds import gpu_context, metal_memory
+from ..pipeline import Input
+from ..pipeline.compile.counters import counters
+from ..pipeline.execute.runner import Pipeline
+from ..pipeline.execute.transfer import download, upload
+from ..pipeline.graph.frame import Camera, Frame
+from ..pipeline.graph.panorama import NO_MIDDLE
+from ..pipeline.record import masks
+from ..pipeline.record.effect import Layer, Stack
+from ..scene.view_transform import ViewSettings, view_transform
+from ..stack.fields.base import default_values
+from .raw import RawFrame, RawView
+
+# A LUT with no file does nothing but call for the view transform.
+VIEW_TRANSFORM = Layer(lut.EFFECT, default_values(lut.EFFECT.params), masks.NO_MASK)
+
+
+class FrameProcessor:
+    """Keeps each view's buffers and history."""
+
+    def __init__(self) -> None:
+        self.last_number: int | None = None
+        self._pipelines: dict[str, Pipeline] = {}
+        self._last_camera = ""
+        self._left_out: set[str] = set()
+
+    def grade(
+        self,
+        raw: RawFrame,
+        stack: Stack,
+        colors: ViewSettings,
+        fps: float = 24.0,
+        straight_alpha: bool = False,
+    ) -> tuple[dict[str, PixelArray], bool]:
+        """The views, and whether they are display-referred."""
+        gpu_context.ensure()
+        stack = replace(stack, is_displayed=True) if raw.is_displayed else stack
+        is_cut = raw.camera_name != self._last_camera
+        self.last_number, self._last_camera = raw.number, raw.camera_name
+        straight_alpha = straight_alpha and stack.adds_light and _is_transparent(raw)
+        needs_view = stack.is_display_referred or straight_alpha
+        transform = view_transform(colors, needs_view)
+        views, is_displayed = {}, False
+        for name, view in raw.views.items():
+            tell_what_is_left_out(stack, view.camera, self._left_out)
+            metal_memory.note_transfer(2 * view.color.nbytes)
+            box = None if raw.tile else view.box
+            x, y, width, height = box or (0, 0, *view.size)
+            inside = np.s_[y : y + height, x : x + width]
+            frame = Frame(
+                upload(view.color[inside]),
+                (view.rect[0] - x, view.rect[1] - y, *view.rect[2:]),
+                view.camera,
+                number=raw.number,
+                fps=fps,
+                inputs={key: upload(values[inside]) for key, values in view.inputs.items()},
+                view=transform,
+                cut=is_cut,
+                straight_alpha=straight_alpha,
+            )
+            result = self._pipelines.setdefault(name, Pipeline()).run(stack, frame)
+            views[name] = pixels = download(result.buffer)
+            if raw.tile:
+                views[name] = raw.tile.trim(pixels)
+            elif box:
+                views[name] = view.color.copy()
+                views[name][inside] = pixels
+            is_displayed = result.display_referred
+        return views, is_displayed
+
+    def close(self) -> None:
+        """It can be used again, with no history."""
+        self.last_number = None
+        self._left_out.clear()
+        for pipeline in self._pipelines.values():
+            pipeline.free()
+
+
+def tell_what_is_left_out(stack: Stack, camera: Camera, told: set[str]) -> None:
+    for layer in stack.flattened if camera.wraps else ():
+        if layer.has_middle and not layer.is_neutral and layer.name not in told:
+            told.add(layer.name)
+            say(f"PostFX: {layer.name}: {NO_MIDDLE}")
+
+
+def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
+    """Raise now, on a tiny frame, what would go wrong after the first one has rendered.
+
+    Returns how many frames' worth of buffers that took.
+    """
+    blank: Any = np.ones((side, side, 4), dtype=np.float32)
+    needs = stack.needs(even_if_neutral=True) - {Input.NORMAL, Input.VELOCITY}
+    inputs, before = dict.fromkeys(needs, blank), counters.live_bytes
+    view = RawView(blank, Camera.default(1.0), (0, 0, side, side), inputs=inputs)
+    with closing(FrameProcessor()) as processor:
+        processor.grade(RawFrame(1, {"": view}), stack, colors)
+        return float((counters.live_bytes - before) / blank.nbytes)
+
+
+def _is_transparent(raw: RawFrame) -> bool:
+    return any(view.rendered[..., 3].min() < 0.999 for view in raw.views.values())

@@ -1,0 +1,65 @@
+"""What Cycles' depth buffer is good for. It has every solid mesh, drawn whole, for the overlays."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import Depsgraph
+
+from ..extract.collect import NOT_SOLID, ShapeCache, is_traced_by_camera
+from ..extract.strands import particle_hair_points
+from .budget import affordable
+from .ground import is_ground
+
+_STRANDS = ("CURVES", "POINTCLOUD", "GREASEPENCIL")
+
+
+def to_draw_beside(
+    depsgraph: Depsgraph, shapes: ShapeCache, has_grid: bool
+) -> frozenset[str] | None:
+    """In motion: the objects that are cheap, and those that the buffer lacks.
+
+    None if all must be drawn: the scene is light, or the buffer has a surface that the picture
+    has not, such as a cut-out's holes or a hidden emitter, and so hides what lies behind it.
+    """
+    cheap = affordable(depsgraph, is_at_rest=False)
+    if cheap is None:
+        return None
+    lacking, judged = set(cheap), set()
+    for instance in depsgraph.object_instances:
+        shown = instance.object
+        owner = instance.parent if instance.is_instance else shown
+        if shown.type == "VOLUME":
+            return None
+        if shown.type != "MESH" and shown.type not in _STRANDS:
+            continue
+        if (key := (shown.data.as_pointer(), shown.name_full, owner.name_full)) in judged:
+            continue
+        judged.add(key)
+        is_seen, is_there = is_traced_by_camera(shown, owner, depsgraph), _is_there(shown, owner)
+        is_solid = is_seen and instance.show_self and _is_opaque(shown, depsgraph, shapes)
+        if is_there and not is_solid:
+            return None
+        is_spoiled = has_grid and is_ground(shown, instance.matrix_world)
+        if is_seen and (is_spoiled or not (is_there and _is_all_there(shown))):
+            if instance.is_instance:  # which can't be drawn apart
+                return None
+            lacking.add(shown.name_full)
+    return frozenset(lacking)
+
+
+def _is_there(shown: Any, owner: Any) -> bool:
+    """Strands may be, in a shape of the overlays' own."""
+    return not any(x.display_type in NOT_SOLID or x.show_in_front for x in (shown, owner))
+
+
+def _is_all_there(shown: Any) -> bool:
+    """Outside Object Mode the overlays leave out hidden faces, which Cycles shows."""
+    return shown.type == "MESH" and shown.mode == "OBJECT" and not particle_hair_points(shown)
+
+
+def _is_opaque(shown: Any, depsgraph: Depsgraph, shapes: ShapeCache) -> bool:
+    override = depsgraph.view_layer.material_override
+    materials = [override] if override else [slot.material for slot in shown.material_slots]
+    opacities = map(shapes.opacity, materials) if shown.type == "MESH" else ()
+    return all(not x.image and x.bias >= 1 for x in opacities)

@@ -1,0 +1,1 @@
+"""Reads triangles, strands, opacity and motion from the dependency graph."""

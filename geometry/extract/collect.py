@@ -1,0 +1,177 @@
+"""Finds the shapes of a dependency graph, and where they stand. Nothing here needs a GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Hashable, Iterator, MutableMapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from weakref import WeakValueDictionary
+
+from bpy.types import Depsgraph, Object, SpaceView3D
+
+from .engine_rules import Style, style_of
+from .material_alpha import Opacity, in_eevee, opacity_of
+from .meshes import is_unreadable, read_mesh
+from .shapes import Instances, Shape
+from .strands import read_curves, read_particle_hair, read_pencil, read_point_cloud
+
+# Legacy curves, text and metaballs come once more, as an instanced mesh.
+_TYPES = ("MESH", "CURVES", "POINTCLOUD", "GREASEPENCIL")
+NOT_SOLID = ("WIRE", "BOUNDS")
+_HIDING_MODES = ("EDIT", "SCULPT")
+
+
+@dataclass(eq=False)
+class _Entry:
+    shapes: list[Shape]
+    owners: set[str] = field(default_factory=set)  # a change to one of these objects outdates it
+
+
+class ShapeCache:
+    """A shape stays for as long as any view keeps a collected scene that has it."""
+
+    def __init__(self) -> None:
+        self._entries: MutableMapping[Hashable, _Entry] = WeakValueDictionary()
+        self.opacities: dict[int, Opacity] = {}  # by material; clear it when one changes
+
+    def outdate(self, names: Collection[str]) -> None:
+        for key, entry in list(self._entries.items()) if names else ():
+            if not entry.owners.isdisjoint(names):
+                del self._entries[key]
+
+    def opacity(self, material: Any) -> Opacity:
+        address = material.as_pointer() if material else 0
+        if address not in self.opacities:
+            self.opacities[address] = opacity_of(material)
+        return self.opacities[address]
+
+    def collect(
+        self,
+        depsgraph: Depsgraph,
+        unseen: frozenset[str],
+        space: SpaceView3D | None = None,
+        only: frozenset[str] | None = None,
+    ) -> list[Instances]:
+        """What the camera sees, and the `unseen` panes. `space` is a viewport with its filters."""
+        style = style_of(depsgraph.scene, space)
+        reader = _Reader(style, depsgraph, self._entries, self.opacity)
+        groups: dict[tuple[int, str, str], list[Instances]] = {}
+        instances: Any = depsgraph.object_instances
+        if only is not None:
+            instances = (_Alone(x) for x in depsgraph.objects if x.name_full in only)
+        for instance in instances:
+            shown = instance.object
+            if shown.type not in _TYPES:
+                continue
+            owner = instance.parent if instance.is_instance else shown
+            key = (shown.data.as_pointer(), shown.name_full, owner.name_full)
+            if key not in groups:
+                names = frozenset(key[1:])
+                is_pane, is_pencil = not names.isdisjoint(unseen), shown.type == "GREASEPENCIL"
+                is_wanted = is_pane or _is_seen(shown, owner, space, style, depsgraph)
+                entries = reader.entries(shown, names, instance.show_self, is_pane)
+                groups[key] = [
+                    Instances(shape, names, not is_pane, is_pencil=is_pencil, cached=entry)
+                    for entry in (entries if is_wanted else ())
+                    for shape in entry.shapes
+                ]
+            if groups[key]:
+                matrix = instance.matrix_world.copy()
+                place = instance.persistent_id[:] if instance.is_instance else None
+                for index, group in enumerate(groups[key]):
+                    group.matrices.append(matrix)
+                    group.ids.append((group.names, index, place))
+        self._entries.update(reader.in_use)
+        return [group for parts in groups.values() for group in parts]
+
+
+class _Alone:
+    """An object, as the dependency graph would list it among its instances."""
+
+    is_instance = False
+
+    def __init__(self, shown: Object) -> None:
+        self.object, self.matrix_world = shown, shown.matrix_world
+        self.show_self = shown.show_instancer_for_viewport or not shown.is_instancer
+
+
+class _Reader:
+    """Reads each shape once, as the engine in use draws it."""
+
+    def __init__(
+        self,
+        style: Style,
+        depsgraph: Depsgraph,
+        known: MutableMapping[Hashable, _Entry],
+        opacity_of: Callable[[Any], Opacity],
+    ) -> None:
+        self._style, self._is_render = style, depsgraph.mode == "RENDER"
+        self._override = depsgraph.view_layer.material_override if style.is_traced else None
+        self._known = known
+        self._opacity_of = opacity_of
+        self.in_use: dict[Hashable, _Entry] = {}
+
+    def entries(
+        self, shown: Any, names: frozenset[str], has_body: bool, is_pane: bool
+    ) -> Iterator[_Entry]:
+        style = self._style
+        if has_body and shown.type == "GREASEPENCIL":
+            yield self._once(names, shown, read_pencil, shown)
+        elif has_body and shown.type == "MESH":
+            opacities = () if is_pane else self._opacities_of(shown)
+            hides_faces = shown.mode in _HIDING_MODES and not (style.is_traced or self._is_render)
+            yield self._once(names, shown, read_mesh, shown, opacities, hides_faces)
+        elif has_body and shown.type == "CURVES":
+            yield self._once(names, shown, read_curves, shown.data, style.hair, style.tapers_hair)
+        elif has_body:
+            yield self._once(names, shown, read_point_cloud, shown.data, style.points)
+        if shown.particle_systems:
+            yield self._once(names, shown, read_particle_hair, shown, style.hair, self._is_render)
+
+    def _once(
+        self, names: frozenset[str], shown: Any, read: Any, source: Any, *options: Hashable
+    ) -> _Entry:
+        takes_engine = self._style.is_clipped or (is_unreadable(shown) and not self._is_render)
+        key = (shown.data.as_pointer(), read, options, takes_engine)
+        known = self._known.get(key)
+        if known and known.owners.isdisjoint(names):  # new data may lie where deleted data lay
+            known = None
+        entry = self.in_use.get(key) or known
+        if entry is None:
+            entry = _Entry(read(source, *options))
+            for shape in entry.shapes if takes_engine else ():
+                shape.opacity = replace(shape.opacity, is_known=False)
+        entry.owners |= names
+        self.in_use[key] = entry
+        return entry
+
+    def _opacities_of(self, shown: Any) -> tuple[Opacity, ...]:
+        if self._style.is_workbench:
+            return (Opacity(is_one_sided=self._style.culls_everything),)
+        if self._override:
+            return (self._opacity(self._override),)
+        return tuple(self._opacity(slot.material) for slot in shown.material_slots)
+
+    def _opacity(self, material: Any) -> Opacity:
+        found = self._opacity_of(material)
+        return in_eevee(found, material) if material and not self._style.is_traced else found
+
+
+def _is_seen(
+    shown: Any, owner: Any, space: SpaceView3D | None, style: Style, depsgraph: Depsgraph
+) -> bool:
+    if space and not owner.original.visible_get(viewport=space):
+        return False
+    if style.skips_wires and (owner.display_type in NOT_SOLID or shown.display_type in NOT_SOLID):
+        return False
+    if style.is_traced:
+        return is_traced_by_camera(shown, owner, depsgraph)
+    is_solid = space is not None and space.shading.type == "SOLID"
+    return is_solid or bool(owner.visible_camera and shown.visible_camera)
+
+
+def is_traced_by_camera(shown: Any, owner: Any, depsgraph: Depsgraph) -> bool:
+    layer = {"view_layer": depsgraph.view_layer}
+    if owner.original.indirect_only_get(**layer):
+        return bool(owner.original.holdout_get(**layer))
+    return bool(owner.visible_camera and shown.visible_camera)

@@ -1,0 +1,48 @@
+"""How the engine in use draws shapes, as far as that decides what hides what."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from bpy.types import Scene, SpaceView3D
+
+from ...host.compat import HAIR_KEEPS_TIP
+from .shapes import StrandProfile
+
+_HAIR = {"STRAND": StrandProfile.LINE, "STRIP": StrandProfile.RIBBON}
+
+
+@dataclass(frozen=True)
+class Style:
+    is_workbench: bool  # so materials cut nothing out
+    is_traced: bool  # Cycles and the like: they know no back faces, and no hidden ones
+    hair: StrandProfile
+    culls_everything: bool
+    skips_wires: bool  # objects that are displayed as wire or bounds
+    is_clipped: bool  # by a viewport's clipping region
+
+    @property
+    def tapers_hair(self) -> bool:
+        return not (self.is_traced or HAIR_KEEPS_TIP)
+
+    @property
+    def points(self) -> StrandProfile:
+        return StrandProfile.ROUND if self.is_traced else StrandProfile.DIAMOND
+
+
+def style_of(scene: Scene, space: SpaceView3D | None) -> Style:
+    """Without `space`, that of a render."""
+    mode, engine = space.shading.type if space else "RENDERED", scene.render.engine
+    is_workbench = mode == "SOLID" or (mode == "RENDERED" and engine == "BLENDER_WORKBENCH")
+    is_traced = mode == "RENDERED" and not is_workbench and "EEVEE" not in engine
+    shading = space.shading if space and mode == "SOLID" else scene.display.shading
+    return Style(
+        is_workbench,
+        is_traced,
+        hair=StrandProfile.RIBBON
+        if is_traced
+        else _HAIR.get(scene.render.hair_type, StrandProfile.ROUND),
+        culls_everything=is_workbench and shading.show_backface_culling,
+        skips_wires=bool(space) and (is_workbench or mode == "MATERIAL"),
+        is_clipped=bool(space and mode == "SOLID" and space.region_3d.use_clip_planes),
+    )

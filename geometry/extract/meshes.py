@@ -1,0 +1,73 @@
+"""Reads a mesh, in one part for each way in which its materials let the camera through."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...host.arrays import array_of
+from .material_alpha import OPAQUE, Opacity
+from .shapes import Mesh, Shape, attribute, transformed
+
+
+def read_mesh(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:
+    """`opacities` has one for each material slot, or one for all."""
+    if shown.mode == "SCULPT" and not _is_evaluated_after_strokes(shown.original):
+        return _parts(shown.original.data, opacities, hides_faces)
+    if not shown.data.is_editmode and shown.mode != "EDIT":
+        return _parts(shown.data, opacities, hides_faces)
+    try:  # in edit mode the evaluated mesh is only a wrapper
+        return _parts(shown.to_mesh(), opacities, hides_faces)
+    finally:
+        shown.to_mesh_clear()
+
+
+def is_unreadable(shown: Any) -> bool:
+    """Dyntopo and Multires keep what is being sculpted where Python can't see it."""
+    if shown.mode != "SCULPT":
+        return False
+    has_levels = any(x.type == "MULTIRES" and x.show_viewport for x in shown.modifiers)
+    return bool(has_levels or shown.original.use_dynamic_topology_sculpting)
+
+
+def _is_evaluated_after_strokes(original: Any) -> bool:
+    return bool(original.data.shape_keys) or any(x.show_viewport for x in original.modifiers)
+
+
+def _parts(data: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:
+    corners = attribute(data, ".corner_vert", len(data.loops), 0)
+    positions = array_of(data.vertices, "co", width=3)[corners]
+    normals = array_of(data.corner_normals, "vector", width=3)
+    # Read as signed, these take a hundred times as long.
+    triangles = array_of(data.loop_triangles, "loops", np.uint32, 3).view(np.int32)
+    kinds = list(dict.fromkeys(opacities or (OPAQUE,)))
+    parts = [triangles]
+    if len(kinds) > 1 or hides_faces:
+        slots = attribute(data, "material_index", len(data.polygons), 0)
+        kind_of_slot = np.array([kinds.index(opacity) for opacity in opacities or kinds])
+        kind_of_face = kind_of_slot.take(slots, mode="clip")
+        if hides_faces:
+            kind_of_face[array_of(data.polygons, "hide", np.bool_)] = -1
+        faces = array_of(data.loop_triangle_polygons, "value", np.int32)
+        parts = [triangles[kind_of_face[faces] == index] for index in range(len(kinds))]
+    shapes: list[Shape] = []
+    for opacity, part in zip(kinds, parts, strict=True):
+        uvs = _uvs(data, opacity) if opacity.image else None
+        if len(part) and not (opacity.is_constant and opacity.bias <= 0):
+            is_lost = bool(opacity.image) and uvs is None
+            kept = replace(opacity, bias=1.0, image="", is_known=False) if is_lost else opacity
+            shapes.append(Mesh(positions, normals, part, kept, uvs))
+    return shapes
+
+
+def _uvs(data: Any, opacity: Opacity) -> np.ndarray | None:
+    rendered = next((layer for layer in data.uv_layers if layer.active_render), None)
+    layer = data.uv_layers.get(opacity.uv_map) or rendered or data.uv_layers.active
+    if layer is None:
+        return None
+    uvs = array_of(layer.uv, "vector", width=2)
+    if opacity.mapping is None:
+        return uvs
+    return transformed(np.pad(uvs, ((0, 0), (0, 1))), opacity.mapping)[:, :2].copy()

@@ -1,0 +1,82 @@
+"""What the geometry pass draws, as arrays that outlive their dependency graph."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+
+from ...host.arrays import array_of
+from .material_alpha import OPAQUE, Opacity
+
+
+@dataclass(eq=False)
+class Mesh:
+    positions: np.ndarray  # for each corner
+    normals: np.ndarray
+    triangles: np.ndarray  # of corners
+    opacity: Opacity = OPAQUE
+    uvs: np.ndarray | None = None  # in the opacity's image
+
+
+class StrandProfile(IntEnum):
+    """As in geometry_pass.vert."""
+
+    ROUND = 0  # as Cycles draws points
+    DIAMOND = 1  # as the other engines draw points
+    STROKE = 2  # Grease Pencil: flat on the screen
+    RIBBON = 3  # hair in Cycles, and where the scene's Curves Shape is Strip
+    LINE = 4  # and where it is Strand: one pixel wide
+
+
+@dataclass(eq=False)
+class Strands:
+    """Hair, strokes and points. A strand's last point has a negative radius."""
+
+    positions: np.ndarray  # x, y, z and radius
+    profile: StrandProfile
+    opacity: Opacity = OPAQUE
+
+
+Shape = Mesh | Strands
+
+
+@dataclass(eq=False)
+class Instances:
+    """The placements of one shape that belong to the same objects."""
+
+    shape: Shape
+    names: frozenset[str]  # the object, and the one that instances it
+    is_seen: bool
+    matrices: list[Matrix] = field(default_factory=list)
+    ids: list[object] = field(default_factory=list)  # the same at another frame, for each matrix
+    is_pencil: bool = False
+    cached: object = None  # the cache has the shape for as long as this is held
+
+
+def by_shape(groups: Iterable[Instances]) -> list[Instances]:
+    """One group for each shape, with no names."""
+    merged: dict[Shape, Instances] = {}
+    for group in groups:
+        if group.shape not in merged:
+            merged[group.shape] = Instances(group.shape, frozenset(), is_seen=True)
+        merged[group.shape].matrices += group.matrices
+    return list(merged.values())
+
+
+def attribute(owner: Any, name: str, count: int, default: float) -> np.ndarray:
+    """One number for each of `count` points or curves."""
+    found = owner.attributes.get(name)
+    if found is None or len(found.data) != count:
+        return np.full(count, default)
+    kind = {"FLOAT": np.float32, "BOOLEAN": np.bool_}.get(found.data_type, np.int32)
+    return array_of(found.data, "value", kind)
+
+
+def transformed(points: np.ndarray, matrix: Matrix) -> np.ndarray:
+    rows = np.array(matrix.copy(), dtype=np.float32)  # NumPy refuses a frozen one
+    return points @ rows[:3, :3].T + rows[:3, 3]

@@ -1,0 +1,1 @@
+"""Draws the scene's geometry into depth, normals, masks and motion vectors."""

@@ -1,0 +1,74 @@
+"""A GPU draws only flat views, so a panorama is put together from the six faces of a cube."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+from gpu.types import GPUTexture
+from mathutils import Matrix
+
+from ...pipeline import Input, Size
+from ...pipeline.execute.blit import Blit
+from ...pipeline.execute.target_pool import PersistentTarget
+from ...pipeline.graph.frame import Camera, Rect, frame_facts
+
+Textures = dict[Hashable, GPUTexture]
+
+_TURNS = [
+    *(Matrix.Rotation(quarter * math.pi / 2, 4, "Y") for quarter in range(4)),
+    *(Matrix.Rotation(quarter * math.pi / 2, 4, "X") for quarter in (1, -1)),
+]
+_SIDES = (16, 2048)  # a face's least and most pixels
+_RIM = 2  # pixels past the cube's edge, for interpolation
+_HOLDS: dict[Hashable, int] = {Input.DEPTH: 0, Input.NORMAL: 1}  # FACE_HOLDS_* in the shader
+
+
+class CubeFaces:
+    def __init__(self) -> None:
+        self._canvases: dict[Hashable, tuple[PersistentTarget, PersistentTarget]] = {}
+        self._lay = Blit("lib/cube_faces", "face_into_panorama")
+
+    def draw(
+        self,
+        draw_flat: Callable[[Camera, Size, Rect], Textures],
+        camera: Camera,
+        size: Size,
+        rect: Rect,
+    ) -> Textures:
+        assert camera.panorama
+        per_radian = max(x / y for x, y in zip(rect[2:], camera.panorama.angles, strict=True))
+        side = min(max(math.ceil(2.5 * per_radian), _SIDES[0]), _SIDES[1])
+        zoom = 1 - 2 * _RIM / side
+        projection = camera.projection.copy()  # for its clipping planes
+        projection[0], projection[1] = (zoom, 0, 0, 0), (0, zoom, 0, 0)
+        facts = frame_facts(camera, rect, size)
+        laid: Textures = {}
+        for index, turn in enumerate(_TURNS):
+            flat = replace(camera, view=turn @ camera.view, projection=projection, panorama=None)
+            for key, face in draw_flat(flat, (side, side), (0, 0, side, side)).items():
+                pair = self._canvases.setdefault(
+                    key, (PersistentTarget(True), PersistentTarget(True))
+                )
+                laid[key] = self._lay.into(
+                    pair[index % 2].sized(size),
+                    facts,
+                    earlier=pair[1 - index % 2].sized(size).texture,
+                    face=face,
+                    turn=[row[:3] for row in turn[:3]],
+                    zoom=zoom,
+                    kind=camera.layout,
+                    holds=_HOLDS.get(key, len(_HOLDS)),
+                )
+        for key in self._canvases.keys() - laid.keys():
+            self._free(key)
+        return laid
+
+    def free(self) -> None:
+        for key in list(self._canvases):
+            self._free(key)
+
+    def _free(self, key: Hashable) -> None:
+        for canvas in self._canvases.pop(key):
+            canvas.free()

@@ -1,0 +1,47 @@
+"""Completes a rendered picture's passes from the scene's shapes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable
+
+from ..host.arrays import PixelArray
+from ..pipeline import Input, Size
+from ..pipeline.execute.runner import plain_state
+from ..pipeline.execute.transfer import upload
+from ..pipeline.graph.frame import Camera, Rect
+from ..pipeline.graph.params import Selection
+from ..scene.selections import members
+from .extract.shapes import Instances
+from .raster.raster import GeometryPass, read_input
+
+
+def complete(
+    inputs: dict[Hashable, PixelArray],
+    needs: Collection[Hashable],
+    scene: list[Instances],
+    camera: Camera,
+    size: Size,
+    rect: Rect,
+) -> None:
+    """Draw the `needs` that are missing. Masks that are there are Cryptomatte's, which knows no
+    Grease Pencil and no Blended material: those are laid over, to add to a mask or to hide some.
+    """
+    missing = set(needs) - inputs.keys() - {Input.VELOCITY}
+    unknown = [x for x in scene if x.is_pencil or x.shape.opacity.is_blended]
+    names = {name for group in unknown for name in group.names}
+    hiding = {name for x in unknown if not x.shape.opacity.is_guessed for name in x.names}
+    mattes = [x for x in needs if isinstance(x, Selection) and x in inputs and names]
+    every = Selection(tuple(sorted(hiding)))
+    chosen = {matte: Selection(tuple(sorted(names & members(matte)))) for matte in mattes}
+    wanted = {*missing, *chosen.values(), *[every] * bool(mattes)}
+    depth = upload(inputs[Input.DEPTH]) if Input.DEPTH in inputs else None
+    drawer = GeometryPass()
+    try:
+        with plain_state():
+            textures = drawer.draw(scene, wanted, camera, size, rect, depth)
+        drawn = {key: read_input(key, textures[key]) for key in wanted}
+    finally:
+        drawer.free()
+    for matte, own in chosen.items():
+        inputs[matte] = (inputs[matte] * (1 - drawn[every]) + drawn[own]).clip(0, 1)
+    inputs |= {key: drawn[key] for key in missing}

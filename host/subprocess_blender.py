@@ -1,0 +1,45 @@
+"""Runs one of our modules in a second Blender, or in a second Python with the `bpy` wheel.
+
+This file is also the script that the second one starts with, so it imports nothing of ours.
+"""
+
+from __future__ import annotations
+
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+from types import ModuleType
+from typing import IO
+
+import bpy
+
+
+def start(module: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
+    """Calls that module's `main`. Ctrl+C does not reach it: it must end when its input does."""
+    blender = [
+        bpy.app.binary_path,
+        "-b",
+        "--factory-startup",
+        "-noaudio",
+        "--python-exit-code",
+        "1",
+    ]
+    command = [*blender, "--python"] if bpy.app.binary_path else [sys.executable, "-P"]
+    return subprocess.Popen(
+        [*command, __file__, "--", module],
+        stdin=subprocess.PIPE,
+        pipesize=2**20,
+        stdout=log,
+        stderr=log,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+if __name__ == "__main__":
+    sys.dont_write_bytecode = True
+    package = sys.modules["postfx"] = ModuleType("postfx")  # without the add-on's registration
+    package.__path__ = [str(Path(__file__).parent.parent)]
+    importlib.import_module("postfx.host.bpy_module_exit").allow_exit()
+    importlib.import_module(f"postfx.{sys.argv[-1]}").main()

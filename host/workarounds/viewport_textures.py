@@ -1,0 +1,108 @@
+"""Samples the textures behind a framebuffer of Blender's, which its Python API does not offer.
+
+A `GPUTexture` and a `GPUFrameBuffer` each wrap one native pointer. For the length of a draw, a
+spare `GPUTexture` of ours points at Blender's texture. That pointer is all that is ever written.
+Nothing else in PostFX knows Blender's memory layout, and PostFX works without this file.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from typing import Any, cast
+
+import bpy
+import gpu
+from gpu.types import GPUFrameBuffer, GPUTexture
+from gpu_extras.batch import batch_for_shader
+
+from ..errors import PostFXError
+
+TESTED = {"OPENGL": ((4, 2), (4, 3), (4, 5), (5, 2), (5, 3)), "VULKAN": ((5, 2),)}
+
+_WORD = ctypes.sizeof(ctypes.c_void_p)
+_SEARCHED = 16 * _WORD  # a native framebuffer starts with its attachments, and is larger
+_COLOR, _DEPTH = (0.25, 0.5, 2.0, 0.75), 0.375
+
+
+class TextureAlias:
+    """It lends within a `with` block. After that, each texture that it gave is a blank one.
+
+    Making one runs the self-test, on buffers of our own. It raises if that fails.
+    """
+
+    def __init__(self) -> None:
+        series, backend = tuple(bpy.app.version[:2]), gpu.platform.backend_type_get()
+        if series not in TESTED.get(backend, ()):
+            raise PostFXError(f"not tested on Blender {series[0]}.{series[1]} with {backend}")
+        if min(GPUTexture.__basicsize__, GPUFrameBuffer.__basicsize__) < _HEAD + _WORD:
+            raise PostFXError("this Blender wraps its textures in another way")
+        spares = [GPUTexture((1, 1), format="RGBA16F") for _ in range(3)]
+        self._spares = [(x, _pointer_in(x), _pointer_in(x).value) for x in spares]
+        self._unlent: list[tuple[GPUTexture, ctypes.c_void_p, int | None]] = []
+        depth_format = "DEPTH32F_STENCIL8" if series >= (5, 0) else "DEPTH24_STENCIL8"
+        color, depth = (GPUTexture((2, 3), format=cast(Any, x)) for x in ("RGBA16F", depth_format))
+        ours = _framebuffer(color_slots=color, depth_slot=depth)
+        self._offsets = {"color": _offset_of(color, ours), "depth": _offset_of(depth, ours)}
+        with ours.bind():
+            ours.clear(color=_COLOR, depth=_DEPTH)
+        for part, expected in (("color", _COLOR), ("depth", (_DEPTH,))):
+            with self:
+                found = _sampled(self.lend(ours, part, (2, 3)))
+            if any(abs(a - b) > 1e-3 for a, b in zip(found, expected, strict=False)):
+                raise PostFXError(f"the self-test read a wrong {part}")
+
+    def __enter__(self) -> None:
+        self._unlent = self._spares.copy()
+
+    def __exit__(self, *_: object) -> None:
+        self._unlent = []
+        for _spare, pointer, own in self._spares:
+            pointer.value = own  # or the spare would one day free Blender's texture
+
+    def lend(self, framebuffer: GPUFrameBuffer, part: str, size: tuple[int, int]) -> GPUTexture:
+        """Its "color" or "depth", to sample."""
+        if not self._unlent:
+            raise PostFXError("The viewport's textures can't be lent now")
+        native = _pointer_in(framebuffer).value
+        borrowed = native and _word(native + self._offsets[part]).value
+        if not borrowed:
+            raise PostFXError(f"The viewport has no {part} texture")
+        spare, pointer, _ = self._unlent.pop()
+        pointer.value = borrowed
+        if spare.width < size[0] or spare.height < size[1]:
+            raise PostFXError(f"The viewport's {part} texture is smaller than its region")
+        return spare
+
+
+_HEAD = object.__basicsize__
+_word = ctypes.c_void_p.from_address
+_framebuffer: Any = GPUFrameBuffer
+
+
+def _pointer_in(wrapper: GPUTexture | GPUFrameBuffer) -> ctypes.c_void_p:
+    return _word(id(wrapper) + _HEAD)
+
+
+def _offset_of(texture: GPUTexture, framebuffer: GPUFrameBuffer) -> int:
+    native, wanted = _pointer_in(framebuffer).value, _pointer_in(texture).value
+    for offset in range(0, _SEARCHED, _WORD):
+        if native and wanted and _word(native + offset).value == wanted:
+            return offset
+    raise PostFXError("the self-test found no texture in its framebuffer")
+
+
+def _sampled(texture: GPUTexture) -> list[float]:
+    info = gpu.types.GPUShaderCreateInfo()
+    info.vertex_in(0, "VEC2", "corner")
+    info.sampler(0, "FLOAT_2D", "source")
+    info.fragment_out(0, "VEC4", "result")
+    info.vertex_source("void main() { gl_Position = vec4(corner, 0.0, 1.0); }")
+    info.fragment_source("void main() { result = texelFetch(source, ivec2(1, 2), 0); }")
+    shader = gpu.shader.create_from_info(info)
+    result = GPUTexture((1, 1), format="RGBA32F")
+    target = _framebuffer(color_slots=result)
+    with target.bind():
+        target.clear(color=(0, 0, 0, 0))
+        shader.uniform_sampler("source", texture)
+        batch_for_shader(shader, "TRIS", {"corner": [(-1, -1), (3, -1), (-1, 3)]}).draw(shader)
+        return list(target.read_color(0, 0, 1, 1, 4, 0, "FLOAT").to_list()[0][0])

@@ -1,0 +1,214 @@
+"""A stack on its way into an engine, which has one of each effect, in an order of its own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..color.gamut import Gamut
+from ..color.pixel_math import linear_to_srgb
+from ..effects import EFFECTS
+from ..files.game_engines.godot_text import Constructor
+from ..files.luts.lut import Entries
+from ..host.workarounds import gpu_context
+from ..pipeline import Lens, Values
+from ..pipeline.execute.runner import Pipeline
+from ..pipeline.execute.transfer import download, upload
+from ..pipeline.graph.frame import Camera, Frame
+from ..pipeline.record import masks
+from ..pipeline.record.effect import Layer, Stack
+from ..scene.camera import scene_camera
+from ..scene.displays import working_gamut
+from ..scene.view_transform import ViewSettings, view_transform
+from ..stack.fields.base import default_values
+from .report import Report
+
+
+@dataclass(frozen=True)
+class Placed:
+    layer: Layer
+    gain: float  # of the exposures before it
+    is_after_grade: bool
+
+    @property
+    def name(self) -> str:
+        return self.layer.name
+
+    @property
+    def values(self) -> Values:
+        return self.layer.values
+
+
+class ExportPlan:
+    """Sorts the layers into an exposure, a `grade` that a LUT can hold, and the others.
+
+    The grade always holds a tone map, or else calls for the view transform.
+    """
+
+    def __init__(self, stack: Stack, view: ViewSettings, engine: str, report: Report) -> None:
+        self.view = replace(view, display="sRGB", is_emulated=False)  # as an engine's LUT is
+        self.report, self._engine = report, engine
+        self.gain = 1.0
+        self.grade: list[Layer] = []
+        self._others: list[Placed] = []
+        for layer in stack.layers:
+            if not (layer.enabled and layer.show_render):
+                report.left_out(layer.name, "it is switched off")
+        for layer in stack.for_render().flattened:
+            self._sort(layer)
+        if not any(layer.effect.is_display_referred for layer in self.grade):
+            self.grade.append(VIEW_TRANSFORM)
+        self._take_tone_maps_exposure()
+
+    def take(self, *kinds: str, comes_last: bool = False, mixes: bool = False) -> Placed | None:
+        """The first of these effects. If it `mixes`, the caller sees to its mix."""
+        placed = next((x for x in self._others if x.layer.effect.type in kinds), None)
+        if placed:
+            self._others.remove(placed)
+            if placed.is_after_grade and not comes_last:
+                why = f"{self._engine} applies it before the grade and the tone map"
+                self.report.near(placed.name, why)
+            if placed.layer.blend != "normal" or (placed.layer.mix < 1 and not mixes):
+                self.report.left_out(f"{placed.name}: Mix and Blend", f"{self._engine} has neither")
+        return placed
+
+    def drop(self, placed: Placed, *names: str) -> None:
+        """Report those of these settings that are not at their defaults."""
+        params = placed.layer.effect.by_name
+        defaults = default_values(tuple(params[name] for name in names))
+        for name in names:
+            if not is_same(placed.values[name], defaults[name]):
+                what = f"{placed.name}: {params[name].title}"
+                self.report.left_out(what, f"{self._engine} has no such setting")
+
+    def picture_of(self, placed: Placed, name: str) -> Path | None:
+        image = bpy.data.images[placed.values[name].name]
+        path = Path(bpy.path.abspath(image.filepath, library=image.library))
+        if path.is_file():
+            return path
+        what = f"{placed.name}: {placed.layer.effect.by_name[name].title}"
+        self.report.left_out(what, "the image is not saved as a file")
+        return None
+
+    def spare(self, gain: float) -> None:
+        """The engine applies this much of the exposure already, before everything."""
+        self.gain /= gain
+        self._others = [replace(placed, gain=placed.gain / gain) for placed in self._others]
+
+    def finish(self) -> None:
+        for placed in self._others:
+            self.report.left_out(placed.name, f"{self._engine} has no place for it")
+
+    def tone_map_at(self, index: int) -> Values | None:
+        """The settings of the tone map there. The Standard view transform is a linear one."""
+        layer = self.grade[index]
+        if layer.effect.type == "tone_map":
+            return layer.values if is_whole(layer) and not layer.values.exposure else None
+        is_first = layer.effect.is_display_referred and not layer.effect.tone_maps
+        if is_first and self.view.is_srgb:
+            self.grade.insert(index, layer_of("tone_map", method="linear"))
+            self.grade = [each for each in self.grade if each is not VIEW_TRANSFORM]
+            return self.grade[index].values
+        return None
+
+    def bake(self, layers: Sequence[Layer], light: Any, is_shown: bool) -> Entries:
+        """The sRGB values that `layers` make of `light`, which `is_shown` if it is tone-mapped."""
+        count = light.size // 3
+        side = math.ceil(math.sqrt(count))
+        pixels = np.ones((side, side, 4), dtype=np.float32)
+        pixels.reshape(-1, 4)[:count, :3] = light.reshape(-1, 3) @ Gamut().into(working_gamut()).T
+        gpu_context.ensure()
+        view = view_transform(self.view.standard if is_shown else self.view)
+        frame = Frame(upload(pixels), (0, 0, side, side), Camera.default(1.0), view=view)
+        pipeline = Pipeline()
+        try:
+            result = download(pipeline.run(Stack((*layers, VIEW_TRANSFORM)), frame).buffer)
+        finally:
+            pipeline.free()
+        return linear_to_srgb(result.reshape(-1, 4)[:count, :3].clip(0, 1)).reshape(light.shape)
+
+    def lens_of(self, placed: Placed) -> Lens:
+        """That of a Depth of Field, with the f-stop that blurs as much on a sensor of 36 mm."""
+        p, lens = placed.values, scene_camera(bpy.context.scene, (1920, 1080)).lens
+        if not p.use_camera:
+            lens = Lens(
+                p.focal_length, lens.sensor_width, p.focus_distance, p.f_stop, p.blades, p.rotation
+            )
+        return replace(lens, f_stop=max(lens.f_stop * lens.sensor_width / 36, 1e-3))
+
+    def report_lut(self, layers: Sequence[Layer]) -> None:
+        names = [x.name or f"the view transform {self.view.view_transform}" for x in layers]
+        self.report.near("; ".join(dict.fromkeys(names)), "baked into a LUT")
+
+    def _sort(self, layer: Layer) -> None:
+        effect = layer.effect
+        if layer.is_group_end:
+            self.report.left_out(f"{layer.name}: Mix, Blend and Mask", "its effects go in full")
+        elif layer.is_neutral or layer.mask.type != "none":
+            if not layer.is_neutral:
+                self.report.left_out(layer.name, "it has a mask")
+            self._keep_the_view_transform(layer)
+        elif effect.type == "exposure" and is_whole(layer) and not self.grade:
+            self.gain *= 2**layer.values.stops
+        elif layer.grainless.effect.color_only:
+            self.grade.append(layer.grainless)
+            if self.grade[-1].values != layer.values:
+                self.report.left_out(f"{layer.name}: Grain", "a LUT can't hold it")
+        else:
+            self._others.append(Placed(layer, self.gain, bool(self.grade)))
+            if effect.tone_maps:  # a glow in soft light
+                shared = layer.values.keys() & EFFECTS["tone_map"].by_name.keys()
+                tone = {name: layer.values[name] for name in shared}
+                self.grade.append(layer_of("tone_map", **tone))
+            self._keep_the_view_transform(layer)
+
+    def _keep_the_view_transform(self, layer: Layer) -> None:
+        is_shown = any(each.effect.is_display_referred for each in self.grade)
+        if layer.effect.is_display_referred and not is_shown:
+            self.grade.append(VIEW_TRANSFORM)
+
+    def _take_tone_maps_exposure(self) -> None:
+        first = self.grade[0]
+        if first.effect.type == "tone_map" and is_whole(first):
+            follows = first.values.use_scene_exposure
+            self.gain *= 2 ** (first.values.exposure + follows * self.view.exposure)
+            unexposed = {"exposure": 0.0, "use_scene_exposure": False}
+            self.grade[0] = replace(first, values=Values(first.values | unexposed))
+
+
+def is_whole(layer: Layer) -> bool:
+    return layer.mix >= 1 and layer.blend == "normal"
+
+
+def layer_of(kind: str, **values: Any) -> Layer:
+    effect = EFFECTS[kind]
+    given = Values(default_values(effect.params) | values)
+    return Layer(effect, given, masks.NO_MASK, name=effect.label)
+
+
+VIEW_TRANSFORM = replace(layer_of("lut"), name="")  # with no file, it only calls for that
+
+
+def inverse(curve: Callable[[Any], Any], top: float, results: Any) -> Any:
+    """The light, up to `top`, from which a rising curve gives each of `results`."""
+    light = top * np.linspace(0, 1, 8192) ** 4
+    return np.interp(results, curve(light), light)
+
+
+def is_same(first: Any, second: Any) -> bool:
+    """But for what Blender's 32-bit properties do to a number."""
+    if isinstance(first, Constructor) and isinstance(second, Constructor):
+        return is_same(first.arguments, second.arguments)
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first.keys() == second.keys() and all(is_same(first[x], second[x]) for x in first)
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(is_same, first, second))
+    if all(isinstance(x, int | float | tuple | np.number | np.ndarray) for x in (first, second)):
+        return np.shape(first) == np.shape(second) and np.allclose(first, second, 1e-5, 1e-5)
+    return type(first) is type(second) and bool(first == second)

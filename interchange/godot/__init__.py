@@ -1,0 +1,1 @@
+"""Imports and exports Godot's Environment resources."""

@@ -1,0 +1,84 @@
+"""A preset while it is being made from an engine's file."""
+
+from __future__ import annotations
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..effects import EFFECTS
+from ..files.luts import lut_images
+from ..host.errors import PostFXError, describe
+from ..pipeline import Color, File
+from ..pipeline.graph.params import Number
+from ..stack.fields.base import field_of
+from ..stack.fields.file import read_limited
+from ..stack.properties import FORMAT
+from .report import Report
+
+
+@dataclass
+class ImportBuilder:
+    report: Report = field(default_factory=Report)
+    effects: list[dict[str, Any]] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)  # every file that has a say in it
+
+    def preset(self) -> dict[str, Any]:
+        return {"format": FORMAT, "reference_height": 1080, "effects": self.effects}
+
+    def read(self, path: Path, limit: int) -> bytes:
+        self.sources.append(path)
+        return read_limited(path, limit)
+
+    def add(self, kind: str, name: str = "", /, **params: Any) -> None:
+        """A number past our limits is brought within them, and reported."""
+        effect = EFFECTS[kind]
+        name = name or effect.label
+        for key, value in params.items():
+            param = effect.by_name[key]
+            if isinstance(param, Number | Color):
+                params[key] = np.clip(value, *param.limits).astype(float).tolist()
+                if not np.allclose(params[key], value):
+                    limits = "from {:g} to {:g}".format(*param.limits)
+                    self.report.near(f"{name}: {param.title}", f"PostFX takes {limits}")
+        self.effects.append({"type": kind, "name": name, "params": params})
+
+    def expose(self, name: str, gain: float) -> None:
+        if gain != 1:
+            self.add("exposure", name, stops=stops_of(gain))
+
+    def is_picture(self, what: str, path: Path) -> bool:
+        """Whether Blender can read it. Git LFS, for one, leaves text in a picture's place."""
+        self.sources.append(path)
+        if not path.is_file():
+            self.report.left_out(what, f"{path} is missing")
+            return False
+        with suppress(RuntimeError):
+            image: Any = bpy.data.images.load(str(path), check_existing=True)
+            if all(image.size):
+                return True
+        self.report.left_out(what, f"{path.name} is damaged")
+        return False
+
+    def is_lut(self, what: str, path: Path, layout: str) -> bool:
+        """A texture that we can't read costs its own effect, and no other."""
+        param = EFFECTS["lut"].by_name["file"]
+        assert isinstance(param, File)
+        self.sources.append(path)
+        try:
+            file = field_of(param).parse(param, str(path), Path())
+            if lut_images.is_picture(path.name):
+                lut_images.parse(file.content, layout, suffix=path.suffix.lower())
+        except PostFXError as error:
+            self.report.left_out(what, describe(error))
+            return False
+        return True
+
+
+def stops_of(gain: float) -> float:
+    return math.log2(max(gain, 2**-32))

@@ -1,0 +1,1 @@
+"""Imports and exports Unity's post-processing profiles."""

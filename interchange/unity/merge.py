@@ -1,0 +1,138 @@
+"""A URP profile and its textures. Of one that is there, only what the user has changed changes."""
+
+from __future__ import annotations
+
+import uuid
+import zlib
+from collections.abc import Collection
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ...files.game_engines import unity_yaml
+from ...files.game_engines.unity_yaml import Document
+from ...host.errors import PostFXError
+from ...stack.fields.file import read_limited
+from ..export_plan import is_same
+from ..report import Report
+from .profile import Component, Profile
+from .project import Project, guid_of, meta_of
+from .settings import PROFILE_SCRIPT, URP_SCRIPTS
+
+Settings = dict[str, Any]
+
+
+class ProfileWriter:
+    def __init__(self, path: Path, in_use: Collection[Path]) -> None:
+        """The files `in_use` are the stack's own, so none of them is written over."""
+        self.project = Project(path, [])
+        self.components: dict[str, Settings] = {}
+        self.textures: dict[str, bytes] = {}
+        self._path, self._in_use = path, in_use
+
+    def add(self, component: str, **values: Any) -> None:
+        """Unity gives what a component lacks its default, not overridden."""
+        self.components.setdefault(component, {}).update(values)
+
+    def in_project(self, path: Path) -> Settings | None:
+        guid = guid_of(path)
+        return _reference(guid) if guid and self.project.find(guid) else None
+
+    def texture(self, path: Path) -> Settings:
+        """One from outside the project is copied beside the profile."""
+        return self.in_project(path) or self.new_texture(
+            "Dirt", path.suffix, path.read_bytes(), True
+        )
+
+    def new_texture(self, ending: str, suffix: str, content: bytes, is_srgb: bool) -> Settings:
+        stem = f"{self._path.stem}_{ending}"
+        names = (f"{stem}_{number}{suffix}" if number > 1 else stem + suffix for number in count(1))
+        path = next(filter(self._is_free, map(self._path.with_name, names)))
+        guid = guid_of(path) or uuid.uuid4().hex
+        meta = _texture_meta(guid, is_srgb, _signature(content))
+        self.textures |= {path.name: content, f"{path.name}.meta": meta}
+        return _reference(guid)
+
+    def _is_free(self, path: Path) -> bool:
+        """Nothing is there, or a texture of ours that nobody has touched."""
+        if not path.exists():
+            return True
+        is_ours = path.is_file() and _signature(path.read_bytes()) in meta_of(path, 2**16)
+        return is_ours and path.resolve() not in self._in_use
+
+
+def blank(path: Path) -> Profile:
+    main = unity_yaml.behaviour("11400000", PROFILE_SCRIPT, path.stem, {"components": []})
+    return Profile({"11400000": main}, Report())
+
+
+def existing(path: Path) -> Profile:
+    """Raises unless we can write into it."""
+    profile = Profile(unity_yaml.parse(read_limited(path, unity_yaml.MAX_BYTES)), Report())
+    if profile.pipeline != "urp":
+        raise PostFXError("it is not a profile of URP")
+    return profile
+
+
+def encode(
+    profile: Profile, new: dict[str, Settings], before: dict[str, Settings], report: Report
+) -> bytes:
+    """`before` is the export of what the profile holds: where `new` agrees, the profile stays."""
+    documents = dict(profile.documents)
+    listed = list(documents[profile.main_id].fields["components"])
+    for name in dict.fromkeys([*new, *before]):
+        values, old = new.get(name, {}), before.get(name, {})
+        changes = {
+            key: {"m_OverrideState": 1, "m_Value": value}
+            for key, value in values.items()
+            if not is_same(value, old.get(key))
+        }
+        if file_id := profile.ids.get(name):
+            documents[file_id] = _edited(documents[file_id], changes, values, old)
+        elif changes:
+            file_id = str(zlib.crc32(name.encode()) << 28)
+            fields = {"active": 1} | changes
+            documents[file_id] = unity_yaml.behaviour(file_id, URP_SCRIPTS[name], name, fields)
+            listed.append({"fileID": file_id})
+    if others := [name for name in profile.components if name not in URP_SCRIPTS]:
+        report.note(f"the profile keeps its {', '.join(others)}")
+    documents[profile.main_id] = documents[profile.main_id].with_fields({"components": listed})
+    return unity_yaml.encode(list(documents.values()))
+
+
+def _edited(document: Document, changes: Settings, new: Settings, before: Settings) -> Document:
+    """What has gone is switched off, and keeps its values."""
+    if not new:
+        return document.with_fields({"active": 0})
+    had_a_say = before and document.fields.get("active") != "0"
+    if not (changes or had_a_say):
+        return document
+    # Values that lay idle must not wake with their component.
+    gone = before.keys() - new.keys() if had_a_say else Component("", document.fields).overridden()
+    released = document.with_replaced(gone, "m_OverrideState: 1", "m_OverrideState: 0")
+    return released.with_fields({"active": 1} | changes)
+
+
+def _reference(guid: str) -> Settings:
+    return {"fileID": 2800000, "guid": guid, "type": 3}
+
+
+def _signature(content: bytes) -> str:
+    return f"PostFX {zlib.crc32(content):08x}"
+
+
+def _texture_meta(guid: str, is_srgb: bool, signature: str) -> bytes:
+    """Uncompressed, unscaled, clamped, and with no mipmaps."""
+    platform = {"serializedVersion": 3, "buildTarget": "DefaultTexturePlatform"}
+    importer = {
+        "serializedVersion": 11,
+        "mipmaps": {"mipMapMode": 0, "enableMipMap": 0, "sRGBTexture": is_srgb},
+        "textureSettings": {"serializedVersion": 2, "filterMode": 1, "wrapU": 1, "wrapV": 1},
+        "nPOTScale": 0,
+        "textureType": 0,
+        "textureShape": 1,
+        "platformSettings": [platform | {"maxTextureSize": 8192, "textureCompression": 0}],
+        "userData": signature,
+    }
+    meta = {"fileFormatVersion": 2, "guid": guid, "TextureImporter": importer}
+    return unity_yaml.block(meta).encode()

@@ -1,0 +1,126 @@
+"""The copy of a shared look that travels in the .blend: a preset that needs no other file."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import PointerProperty
+
+from ..host.datablocks import find
+from ..host.errors import PostFXError
+from ..pipeline import FileData, Placement, Values
+from ..pipeline.graph.nodes import Borrowed
+from ..pipeline.record import nested_stack
+from ..pipeline.record.effect import MAX_EFFECTS, Layer, Stack
+from ..pipeline.record.nested_stack import AssetData, LookData
+from ..stack import presets
+from ..stack.fields import file as files
+from ..stack.fields.references import borrow, placement
+
+MAX_DEPTH = 8  # of looks in looks
+
+_parsed: dict[str, Stack] = {}  # by digest
+_reading = threading.local()
+
+
+class HeldData(bpy.types.PropertyGroup):
+    """What a copy names. The pointer keeps it in the .blend, and leads to its evaluated state."""
+
+    object: PointerProperty(type=bpy.types.Object)
+    image: PointerProperty(type=bpy.types.Image)
+
+
+@contextmanager
+def opening(key: object, name: str) -> Iterator[None]:
+    """While one look is read, and with it those that it includes."""
+    chain = vars(_reading).setdefault("chain", [])
+    if key in chain:
+        raise PostFXError(f'the look "{name}" includes itself')
+    if len(chain) == MAX_DEPTH:
+        raise PostFXError(f"looks are nested deeper than the limit of {MAX_DEPTH}")
+    chain.append(key)
+    try:
+        yield
+    finally:
+        chain.pop()
+
+
+def checked(stack: Stack) -> Stack:
+    count = sum(1 for _ in nested_stack.all_layers(stack))
+    if count > MAX_EFFECTS:
+        raise PostFXError(f"a look of {count} effects is past the limit of {MAX_EFFECTS}")
+    return nested_stack.as_look(stack)
+
+
+def copy_of(stack: Stack, path: str = "") -> LookData:
+    entries = [_self_contained(layer) for layer in stack.layers]
+    preset = presets.dump((), stack.reference_height) | {"effects": entries}
+    data = files.from_bytes(path, presets.encode(preset).encode())
+    return LookData(path, data.digest, data.content, {}, stack)
+
+
+def opened(data: FileData) -> LookData:
+    stack = _parsed.get(data.digest)
+    if stack is None:
+        with opening(data.digest, data.name):
+            stack = checked(presets.parse(presets.decode(data.content), Path()))
+        if len(_parsed) == MAX_EFFECTS:
+            del _parsed[next(iter(_parsed))]
+        _parsed[data.digest] = stack
+    return LookData(data.path, data.digest, data.content, {}, stack)
+
+
+def forget() -> None:
+    _parsed.clear()
+
+
+def hold_data(slots: Any, stack: Stack) -> None:
+    slots.clear()
+    for value in (x for layer in nested_stack.all_layers(stack) for x in layer.values.values()):
+        if isinstance(value, Placement | Borrowed):
+            slot = slots.add()
+            slot.name = _slot_name(value)
+            if isinstance(value, Placement):
+                slot.object = find(bpy.data.objects, value.name)
+            else:
+                slot.image = bpy.data.images.get(value.name)
+
+
+def with_held_data(value: Any, slots: Any) -> Any:
+    """A copy is parsed once, but a lamp that it names goes on moving."""
+    if isinstance(value, LookData):
+        layers = (
+            replace(x, values=Values({k: with_held_data(v, slots) for k, v in x.values.items()}))
+            for x in value.stack.layers
+        )
+        return replace(value, stack=replace(value.stack, layers=tuple(layers)))
+    slot = slots.get(_slot_name(value)) if isinstance(value, Placement | Borrowed) else None
+    if slot is None:
+        return value
+    if isinstance(value, Placement):
+        return placement(slot.object)
+    picture = borrow(slot.image)
+    return picture and type(value)(picture.name, picture.size, picture.fetch)
+
+
+def _slot_name(value: Placement | Borrowed) -> str:
+    return f"{'object' if isinstance(value, Placement) else 'image'} {value.name}"
+
+
+def _self_contained(layer: Layer) -> dict[str, Any]:
+    entry = presets.dump_layer(layer)
+    params = entry["params"]
+    for name, value in layer.values.items():
+        if isinstance(value, FileData):
+            params[name] = files.embedded(value)
+        elif isinstance(value, AssetData):
+            params |= {name: None, "file": files.embedded(copy_of(value.stack))}
+        elif isinstance(value, Borrowed):
+            params[name] = value.name
+    return entry

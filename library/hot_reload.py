@@ -1,0 +1,143 @@
+"""Live editing: reads files again when they are saved, and keeps shaders' settings current."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..effects import EFFECTS
+from ..host import handlers, poll_timer
+from ..host.blend_paths import located
+from ..host.errors import PostFXError
+from ..pipeline import Effect, File
+from ..stack import user_shaders
+from ..stack.fields import file as files
+from ..stack.fields import id_properties, trust
+from ..stack.fields.file import Stamps, stamp
+from . import embedded_copy, linked_asset, linked_file
+
+_PANEL_REGIONS = dict.fromkeys(("VIEW_3D", "IMAGE_EDITOR", "SEQUENCE_EDITOR"), "UI")
+_PANEL_REGIONS["PROPERTIES"] = "WINDOW"
+
+_stamps: dict[tuple[str, ...], Stamps] = {}
+_errors: list[str] = []
+
+
+def poll() -> None:
+    if bpy.app.is_job_running("RENDER"):
+        return  # its frames must all have one look
+    errors = []
+    has_changed = follow_looks(may_ask=True, is_polled=True)
+    for item, declared in items():
+        is_editable = item.id_data.library is None
+        for param in declared.params:
+            if isinstance(param, File) and is_editable and not declared.contents:
+                has_changed |= _reload_if_saved(item, param)
+        if user_shaders.is_shader(declared):
+            state = user_shaders.state_of(item, declared, may_ask=True)
+            errors.append(state.error)
+            if is_editable and not state.error:
+                has_changed |= id_properties.bring_up_to_date(item.params, declared)
+    if has_changed or errors != _errors:
+        _errors[:] = errors
+        _redraw_panels()
+
+
+def follow_looks(may_ask: bool = False, is_polled: bool = False) -> bool:
+    """Unlike other files, a shared look's counts as it is found. Returns whether one changed."""
+    has_changed = False
+    for item, declared in items():
+        if declared.contents:
+            file: Any = declared.by_name["file"]
+            if not item.params.asset:
+                has_changed |= linked_file.follow(item.params, file, is_polled)
+            elif not (is_polled and item.params.file_digest):
+                linked_asset.keep_copy(item.params)
+            if may_ask:
+                linked_file.ask_for_trust(item.params, file)
+    return has_changed
+
+
+def items() -> Iterator[tuple[Any, Effect]]:
+    for owner in linked_asset.owners():
+        yield from ((x, EFFECTS[x.type]) for x in owner.postfx.effects if x.type in EFFECTS)
+
+
+def _reload_if_saved(item: Any, param: File) -> bool:
+    """Only a change seen in this session counts: opening a .blend never alters its look."""
+    path = getattr(item.params, param.name)
+    if not path:
+        return False
+    key = (item.id_data.name, item.uid, param.name, path)
+    main = located(path)
+    known = _stamps.get(key, {})
+    stamps = _stamps[key] = {x: stamp(x) for x in (main, *_companions(item.params, param, main))}
+    is_saved = any(now != known.get(x, now) for x, now in stamps.items())
+    if not is_saved or stamps[main] is None:  # the copy in the .blend outlives its file
+        return False
+    files.reload(item.params, param)
+    return True
+
+
+def _companions(group: Any, param: File, main: Path) -> list[Path]:
+    try:
+        data = files.read_stored(group, param) if param.companions else None
+    except PostFXError:
+        return []
+    return [main.parent / name for name in data.companions] if data else []
+
+
+def _redraw_panels() -> None:
+    manager = bpy.context.window_manager
+    for area in (area for window in manager.windows for area in window.screen.areas):
+        kind = _PANEL_REGIONS.get(area.type)
+        for region in area.regions:
+            if region.type == kind:
+                region.tag_redraw()
+
+
+@bpy.app.handlers.persistent
+def _on_load(*_: object) -> None:
+    _forget()
+    follow_looks()
+
+
+@bpy.app.handlers.persistent
+def _on_save(*_: object) -> None:
+    linked_asset.keep_copies()
+
+
+def _forget() -> None:
+    trust.start_session()
+    user_shaders.forget()
+    linked_file.forget()
+    linked_asset.forget()
+    _stamps.clear()
+
+
+def before_render(may_follow: bool = True) -> None:
+    """During a render Blender can't be asked for trust, and looks stay as they are."""
+    if may_follow:
+        follow_looks(may_ask=True)
+    for item, declared in items():
+        if user_shaders.is_shader(declared) and user_shaders.has_source(item.params):
+            trust.is_trusted(item.params, may_ask=True)
+
+
+def register() -> None:
+    bpy.utils.register_class(id_properties.ShaderUniforms)
+    bpy.utils.register_class(embedded_copy.HeldData)
+    handlers.put_first("load_post", _on_load)  # before any that uses a shader
+    handlers.listed("save_pre").append(_on_save)
+    poll_timer.add(poll)
+
+
+def unregister() -> None:
+    handlers.remove("load_post", _on_load)
+    handlers.remove("save_pre", _on_save)
+    bpy.utils.unregister_class(embedded_copy.HeldData)
+    bpy.utils.unregister_class(id_properties.ShaderUniforms)
+    _forget()

@@ -1,0 +1,158 @@
+"""A shared look from a file. Where the file is there it wins, and else the .blend's copy serves."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, StringProperty
+
+from ..custom.shader_effect import ShaderEffect
+from ..host.blend_paths import is_relative, located
+from ..host.errors import PostFXError, describe
+from ..pipeline import FileData, Space
+from ..pipeline.record import nested_stack
+from ..pipeline.record.effect import Stack
+from ..pipeline.record.nested_stack import LookData, LookFile
+from ..stack.fields import file as files
+from ..stack.fields import trust
+from ..stack.fields.file import FileField, Stamps, stamp
+from . import embedded_copy, preset_files
+
+
+@dataclass(frozen=True)
+class _Reading:
+    stamps: Stamps
+    data: LookData | None
+    error: str = ""
+    time: float = field(default_factory=time.monotonic)
+
+
+_RETRY = 2.0  # seconds between a poll's readings of a broken look
+_readings: dict[Path, _Reading] = {}
+
+
+class LookFileField(FileField):
+    kind = LookFile
+
+    def properties(self, param: Any, space: Space) -> dict[str, Any]:
+        return super().properties(param, space) | {
+            "held": CollectionProperty(type=embedded_copy.HeldData, options={"HIDDEN"}),
+            "copied_from": StringProperty(options={"HIDDEN"}),
+            "session": StringProperty(options={"HIDDEN"}),  # see trust.py
+        }
+
+    def load(self, param: Any, path: str, folder: Path | None = None) -> LookData:
+        location = located(path, folder)
+        with embedded_copy.opening(location.resolve(), location.name):
+            loaded = preset_files.read(location)
+        stack = embedded_copy.checked(loaded.stack)
+        inner = [layer.values for layer in stack.layers if layer.effect.contents]
+        if asset := next((values.asset for values in inner if values.asset), None):
+            raise PostFXError(f'{location.name}: a shared file can\'t use the asset "{asset.name}"')
+        sources = (*loaded.sources, *(x for each in inner if each.file for x in each.file.sources))
+        kept_path = path if is_relative(path) else str(location)
+        return replace(embedded_copy.copy_of(stack, kept_path), sources=sources, notes=loaded.notes)
+
+    def store(self, group: Any, param: Any, data: Any) -> None:
+        if group.file_digest != (data.digest if data else ""):
+            embedded_copy.hold_data(group.held, data.stack if data else Stack())
+        group.copied_from = group.file
+        super().store(group, param, data)
+
+    def rename(self, group: Any, param: Any, path: str) -> None:
+        if group.copied_from == group.file:
+            group.copied_from = path
+        super().rename(group, param, path)
+
+    def on_chosen(self, group: Any, param: Any) -> None:
+        group.asset = None
+        trust.approve(group)
+
+    def read(self, group: Any, param: Any) -> LookData | None:
+        stored = super().read(group, param)
+        if stored is None or (group.asset and not group.asset.original.is_missing):
+            return None
+        data = embedded_copy.opened(stored)
+        if _has_shaders(data.stack) and not trust.is_trusted(group, bpy.app.background):
+            raise PostFXError(trust.UNTRUSTED)
+        return embedded_copy.with_held_data(data, group.held) if group.held else data
+
+    def write(self, group: Any, param: Any, value: FileData | None) -> None:
+        """It comes from the user's preset, or from an item that was trusted."""
+        super().write(group, param, value)
+        trust.approve(group)
+
+    def parse(self, param: Any, given: Any, folder: Path) -> FileData | None:
+        data = super().parse(param, given, folder)
+        return data if data is None or isinstance(data, LookData) else embedded_copy.opened(data)
+
+
+FIELD = LookFileField()
+
+
+def location(group: Any) -> Path | None:
+    return located(group.file, library=group.id_data.library) if group.file else None
+
+
+def is_there(group: Any) -> bool:
+    path = location(group)
+    return path is not None and stamp(path) is not None
+
+
+def follow(group: Any, param: LookFile, is_polled: bool = False) -> bool:
+    """Bring the copy up to date. Returns whether that changed anything."""
+    path, before = location(group), (group.file_digest, group.file_error)
+    if path and is_there(group):
+        reading = _read(path, param, is_polled)
+        if reading.data and before != (reading.data.digest, ""):
+            FIELD.store(group, param, reading.data)
+        elif reading.error != group.file_error:
+            group.file_error = reading.error
+    elif group.file_error and group.file == group.copied_from:  # else the path is mistyped
+        group.file_error = ""
+    return before != (group.file_digest, group.file_error)
+
+
+def notes(group: Any) -> tuple[str, ...]:
+    """What its file holds and the look lacks, as of the last `follow`."""
+    path = location(group)
+    reading = _readings.get(path) if path else None
+    return reading.data.notes if reading and reading.data else ()
+
+
+def ask_for_trust(group: Any, param: LookFile) -> None:
+    try:
+        stored = files.read_stored(group, param)
+        if stored and _has_shaders(embedded_copy.opened(stored).stack):
+            trust.is_trusted(group, may_ask=True)
+    except PostFXError:
+        pass  # reading the effect says why
+
+
+def forget() -> None:
+    _readings.clear()
+    embedded_copy.forget()
+
+
+def _read(path: Path, param: LookFile, is_polled: bool) -> _Reading:
+    """From disk only if one of its files has changed, or to see whether a fault has been mended."""
+    last = _readings.get(path)
+    is_known = last and (last.data or (is_polled and time.monotonic() < last.time + _RETRY))
+    if last and is_known and all(stamp(x) == known for x, known in last.stamps.items()):
+        return last
+    before = {x: stamp(x) for x in (path, *(last.stamps if last else ()))}
+    try:
+        data = FIELD.load(param, str(path))
+        stamps = {x: before[x] if x in before else stamp(x) for x in data.sources}
+        _readings[path] = _Reading(stamps, data)
+    except PostFXError as error:
+        _readings[path] = _Reading(before, None, describe(error))
+    return _readings[path]
+
+
+def _has_shaders(stack: Stack) -> bool:
+    return any(isinstance(layer.effect, ShaderEffect) for layer in nested_stack.all_layers(stack))

@@ -1,0 +1,137 @@
+"""A preset from a file and to one, in the format that the file's suffix names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..files.atomic_write import staged
+from ..host.blend_paths import located
+from ..host.errors import PostFXError, describe
+from ..interchange.export_plan import ExportPlan
+from ..interchange.godot import exporter as godot_exporter
+from ..interchange.godot import importer as godot_importer
+from ..interchange.godot import merge as godot_merge
+from ..interchange.import_builder import ImportBuilder
+from ..interchange.report import Report
+from ..interchange.unity import exporter as unity_exporter
+from ..interchange.unity import importer as unity_importer
+from ..interchange.unity import merge as unity_merge
+from ..pipeline import File
+from ..pipeline.record.effect import Stack
+from ..pipeline.record.nested_stack import all_layers
+from ..scene.view_transform import ViewSettings
+from ..stack import presets
+
+MAX_BYTES = 256 * 2**20  # a preset can hold LUTs
+
+
+@dataclass(frozen=True)
+class _Engine:
+    name: str
+    read: Callable[[Path, ImportBuilder], None]
+    check_writable: Callable[[Path], object]  # of a file that is there
+    # Of the stack, and of the one in that file. By name, to lie beside the path.
+    files: Callable[[ExportPlan, ExportPlan | None, Path], dict[str, bytes]]
+
+
+_GODOT = _Engine("Godot", godot_importer.read, godot_merge.existing, godot_exporter.files)
+_ENGINES = {
+    ".tres": _GODOT,
+    ".tscn": _GODOT,
+    ".asset": _Engine("URP", unity_importer.read, unity_merge.existing, unity_exporter.files),
+}
+_BINARY = (".res", ".scn")
+SUFFIXES = (".json", *_ENGINES)
+
+
+@dataclass(frozen=True)
+class Loaded:
+    preset: dict[str, Any]  # its paths are absolute
+    stack: Stack
+    sources: tuple[Path, ...]  # the file, and those that it refers to
+    notes: tuple[str, ...] = ()  # a line for each setting that was left out or is only near
+
+
+def read(path: str | Path) -> Loaded:
+    """A file whose suffix names no other format is taken for JSON."""
+    path = Path(path).absolute()
+    suffix, draft = path.suffix.lower(), ImportBuilder()
+    try:
+        if suffix in _BINARY:
+            raise PostFXError("a binary resource; save it from Godot as .tres or .tscn")
+        if engine := _ENGINES.get(suffix):
+            engine.read(path, draft)
+        preset = draft.preset() if engine else presets.decode(draft.read(path, MAX_BYTES))
+        stack = presets.parse(preset, path.parent)
+    except OSError as error:
+        raise PostFXError(f"Can't read the preset: {describe(error)}") from error
+    except PostFXError as error:
+        raise PostFXError(f"{path.name}: {error}") from error
+    preset, files = _with_absolute_paths(preset, stack)
+    looks = (x.values.file for x in stack.layers if x.effect.contents and x.values.file)
+    inner = (f"{look.name}: {line}" for look in looks for line in look.notes)
+    return Loaded(preset, stack, (*draft.sources, *files), (*draft.report.lines, *inner))
+
+
+def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
+    """Returns a line for each setting that was left out or is only near.
+
+    An engine gets the current scene's view transform, unless the preset has a tone map.
+    """
+    path, stack, report = Path(path).absolute(), presets.parse(preset), Report()
+    check_not_included(stack, path)
+    try:
+        if path.suffix.lower() in _BINARY:
+            raise PostFXError("PostFX writes Godot's text files, .tres and .tscn")
+        if engine := _ENGINES.get(path.suffix.lower()):
+            view, there = ViewSettings.of(bpy.context.scene), _stack_in(path, engine)
+            before = None if there is None else ExportPlan(there, view, engine.name, Report())
+            files = engine.files(ExportPlan(stack, view, engine.name, report), before, path)
+        else:
+            files = {path.name: presets.encode(_with_absolute_paths(preset, stack)[0]).encode()}
+    except (PostFXError, OSError) as error:
+        raise PostFXError(f"Can't write {path.name}: {describe(error)}") from error
+    with staged(path) as temporary:
+        for name, content in files.items():
+            temporary.with_name(name).write_bytes(content)
+    return tuple(report.lines)
+
+
+def _stack_in(path: Path, engine: _Engine) -> Stack | None:
+    """That of a file which is about to be saved over."""
+    if not path.is_file() or not path.stat().st_size:
+        return None
+    try:
+        engine.check_writable(path)
+        return read(path).stack
+    except (PostFXError, OSError) as error:
+        raise PostFXError(f"the file that is there would be lost: {describe(error)}") from error
+
+
+def check_not_included(stack: Stack, path: Path) -> None:
+    """Before a list is saved over a look that it refers to, whose effects would then be gone."""
+    files = (layer.values.file for layer in all_layers(stack) if layer.effect.contents)
+    paths = (located(file.path) for file in files if file and file.path)
+    if any(each.resolve() == path.resolve() for each in paths):
+        raise PostFXError(f'The look "{path.name}" would include itself; unpack it first')
+
+
+def _with_absolute_paths(preset: dict[str, Any], stack: Stack) -> tuple[dict[str, Any], list[Path]]:
+    """The preset as it holds in any folder, and the files that it names."""
+    entries = []
+    files: list[Path] = []
+    for entry, layer in zip(preset["effects"], stack.layers, strict=True):
+        given = entry.get("params", {})
+        paths = {
+            name: layer.values[name].path
+            for name, value in given.items()
+            if isinstance(layer.effect.by_name[name], File) and value and isinstance(value, str)
+        }
+        files += map(Path, paths.values())
+        entries.append(entry | {"params": given | paths} if paths else entry)
+    return preset | {"effects": entries}, files

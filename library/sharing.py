@@ -1,0 +1,252 @@
+"""Between a list and a look: taking one in, sharing the list, and making a shared look local.
+
+Each gives notes for the user, on what it could not carry along.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from bpy.types import Scene
+
+from ..effects import look, tone_map
+from ..files.atomic_write import staged
+from ..host.blend_paths import located
+from ..host.errors import PostFXError
+from ..pipeline import FileData, Values
+from ..pipeline.record import masks, nested_stack
+from ..pipeline.record.effect import Layer, Stack
+from ..scene import fcurves
+from ..stack import look_overrides, look_strips, presets, volumes
+from ..stack.edit import fcurve_snapshot, operations, override_remap
+from ..stack.edit.override_remap import write_curves
+from ..stack.fields.base import default_values, field_of
+from ..stack.snapshot import read_layer
+from . import embedded_copy, hot_reload, linked_asset, linked_file, preset_files
+from .catalog import BUNDLED
+
+_SWITCHES = ("enabled", "show_viewport", "show_render")
+
+
+def from_nothing() -> Stack:
+    return _referring(look.EFFECT.label, Stack())
+
+
+def from_file(path: str) -> Stack:
+    """A list of one effect, which refers to that file."""
+    data = linked_file.FIELD.load(look.EFFECT.by_name["file"], path)
+    name = Path(data.name).stem.replace("_", " ").title()
+    if BUNDLED.resolve() in located(path).resolve().parents:
+        data = embedded_copy.copy_of(data.stack)  # or an update of PostFX would grade the film anew
+    return _referring(name, data.stack, file=data)
+
+
+def from_asset(asset: Any) -> Stack:
+    data = linked_asset.data_of(asset)
+    return _referring(asset.name, data.stack, asset=data)
+
+
+def replace_all(scene: Scene, stack: Stack) -> list[str]:
+    notes: list[str] = []
+    with override_remap.kept(scene, notes):
+        operations.replace(scene, stack)
+    return notes
+
+
+def take_in(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
+    """In place of the list, or added where a grade belongs. What lies on strips stays."""
+    settings, notes = scene.postfx, list[str]()
+    going = list(look_strips.always_on(scene)) if replaces else []
+    if len(going) == len(settings.effects):
+        return replace_all(scene, stack)
+    operations.check_room(scene, len(stack.layers) - len(going))
+    with override_remap.kept(scene, notes):
+        for index in reversed(going):
+            operations.remove(scene, index)
+        if any(layer.effect.gives_way for layer in stack.flattened):
+            notes += _turn_tone_maps_off(scene)
+        first = operations.natural_place(settings.effects, look.EFFECT)
+        first = len(settings.effects) if replaces else first
+        layers = nested_stack.rescaled(stack, settings.reference_height).layers
+        for index, layer in enumerate(layers, first):
+            operations.insert(scene, layer, index)
+    return notes
+
+
+def own_stack(scene: Scene) -> Stack:
+    """The list, but for what lies on strips."""
+    layers = tuple(map(read_layer, look_strips.always_on(scene).values()))
+    if not layers:
+        raise PostFXError("There are no effects to make a look of")
+    return Stack(layers, scene.postfx.reference_height)
+
+
+def write_file(stack: Stack, path: Path) -> None:
+    """With relative paths, so that the show's folder can lie anywhere."""
+    preset_files.check_not_included(stack, path)
+    embedded_copy.checked(stack)
+    preset = presets.dump((), stack.reference_height)
+    for layer in stack.layers:
+        entry = presets.dump_layer(layer)
+        params = entry["params"]
+        if params.get("asset"):
+            raise PostFXError(f'A shared file can\'t use the asset of "{layer.name}"; unpack it')
+        for name, value in layer.values.items():
+            if isinstance(value, FileData) and isinstance(params[name], str):
+                with suppress(ValueError):  # on another drive
+                    params[name] = Path(os.path.relpath(params[name], path.parent)).as_posix()
+        preset["effects"].append(entry)
+    _write_json(path, preset)
+
+
+def refer_instead(scene: Scene, referring: Stack) -> list[str]:
+    """Put a look that was made of the list in its place. Animated values become overrides."""
+    effects, notes = scene.postfx.effects, list[str]()
+    indices = list(look_strips.always_on(scene))
+    (layer,) = referring.layers
+    with override_remap.kept(scene, notes):
+        operations.insert(scene, layer, len(effects))
+        for index, inner in zip(indices, nested_stack.shared(layer.values).layers, strict=True):
+            if not _animate_overrides(scene, index, inner):
+                notes.append(f"{inner.name} has lost keyframes that a shared look can't hold")
+        for index in reversed(indices):
+            operations.remove(scene, index)
+        operations.move(scene, len(effects) - 1, indices[0])
+    return notes
+
+
+def unpack(scene: Scene, index: int) -> list[str]:
+    settings = scene.postfx
+    item = settings.effects[index]
+    layer = read_layer(item)
+    if layer.effect.contents is None or layer.has_neutral_values:
+        raise PostFXError(f"{item.name} has no look to unpack")
+    if not _shows_whole(scene, index, layer):
+        local = embedded_copy.copy_of(nested_stack.shared(layer.values))
+        item.params.asset = None
+        linked_file.FIELD.write(item.params, layer.effect.by_name["file"], local)
+        return [f"{item.name} is local now, but stays one entry to keep its Mix, mask or strips"]
+    inner = layer.effect.contents(layer.values, settings.reference_height).layers
+    within, notes = look_overrides.settings(layer.values), list[str]()
+    operations.check_room(scene, len(inner))
+    with override_remap.kept(scene, notes) as known_as:
+        for place, each in enumerate(inner, index + 1):
+            switches = {x: getattr(each, x) and getattr(layer, x) for x in _SWITCHES}
+            known_as[operations.insert(scene, replace(each, **switches), place).uid] = each.name
+        curves, item = fcurve_snapshot.read(scene, index), settings.effects[index]
+        readers = fcurves.readers(scene, index)
+        factor = nested_stack.scale_between(
+            nested_stack.shared(layer.values), settings.reference_height
+        )
+        for key in layer.values.overrides:
+            first, *rest = within[key].path
+            target = settings.effects[index + 1 + [x.name for x in inner].index(first)]
+            param, path = within[key].param, volumes.data_path(item, key)
+            new_path = volumes.data_path(target, nested_stack.key_for(rest, param.name))
+            scale = factor if nested_stack.is_size(param) and not rest else 1.0
+            own = [fcurve_snapshot.scaled(curve, scale) for curve in curves if curve.path == path]
+            write_curves(scene, own, new_path)
+            fcurves.redirect(readers, path, new_path)
+        operations.remove(scene, index)
+    return notes
+
+
+def apply_overrides(scene: Scene, index: int) -> None:
+    """Write the shot's values to the look itself. Those that it can't hold stay the shot's."""
+    item = scene.postfx.effects[index]
+    own, asset = read_layer(item).values, item.params.asset
+    animated = {curve.path for curve in fcurve_snapshot.read(scene, index)}
+    due = {k: v for k, v in own.overrides.items() if volumes.data_path(item, k) not in animated}
+    due = {k: v for k, v in due.items() if not k.endswith(nested_stack.FOLLOWS_EXPOSURE)}
+    if reason := why_not_writable(item):
+        raise PostFXError(reason)
+    if asset:
+        linked_asset.publish(asset.name, nested_stack.with_overrides(Values(own, overrides=due)))
+    else:
+        _change_file(item.params, look_overrides.settings(own), due)
+    for key in due:
+        del item.params.uniforms[key]
+
+
+def why_not_writable(item: Any) -> str:
+    if item.params.asset:
+        return "The look is linked; change it in its library" if item.params.asset.library else ""
+    if not linked_file.is_there(item.params):
+        return "The look's file is not there"
+    if BUNDLED.resolve() in cast(Path, linked_file.location(item.params)).resolve().parents:
+        return "The look comes with PostFX; unpack it, and share it as a file of your own"
+    is_ours = Path(item.params.file).suffix.lower() == ".json"
+    return "" if is_ours else "The look is a game engine's file; change it there"
+
+
+def _turn_tone_maps_off(scene: Scene) -> list[str]:
+    items = look_strips.always_on(scene).values()
+    found = [x for x in items if x.type == tone_map.EFFECT.type and x.enabled]
+    for item in found:
+        item.enabled = False
+    return [f"{item.name} is off now, since the look has a tone map of its own" for item in found]
+
+
+def _referring(name: str, stack: Stack, **source: Any) -> Stack:
+    own = Values(default_values(look.EFFECT.params) | source)
+    return Stack((Layer(look.EFFECT, own, masks.NO_MASK, name=name),), stack.reference_height)
+
+
+def _animate_overrides(scene: Scene, index: int, inner: Layer) -> bool:
+    """For the look at the list's end. Returns whether all that item's curves found a place."""
+    item, target = scene.postfx.effects[index], scene.postfx.effects[-1]
+    curves, readers = fcurve_snapshot.read(scene, index), fcurves.readers(scene, index)
+    for setting in nested_stack.settings(Stack((inner,))):
+        key = nested_stack.key_for(setting.path[1:], setting.param.name)
+        path, new_path = volumes.data_path(item, key), volumes.data_path(target, setting.key)
+        own = [curve for curve in curves if curve.path == path]
+        if fcurves.redirect(readers, path, new_path) or own:
+            look_overrides.put(target.params, setting, setting.value)
+            write_curves(scene, own, new_path)
+            curves = [curve for curve in curves if curve.path != path]
+        elif key == nested_stack.FOLLOWS_EXPOSURE and scene.view_settings.exposure:
+            look_overrides.put(target.params, setting, getattr(item.params, key))
+    return not curves
+
+
+def _shows_whole(scene: Scene, index: int, layer: Layer) -> bool:
+    """Always, so that its effects give the same picture one by one."""
+    item = scene.postfx.effects[index]
+    is_animated = any(
+        ".uniforms[" not in curve.path for curve in fcurve_snapshot.read(scene, index)
+    )
+    owners: Any = scene.objects
+    is_faded = any(f"{item.uid}/mix" in owner.postfx.overridden for owner in owners)
+    return layer.is_whole and not (item.on_strips or is_animated or is_faded)
+
+
+def _change_file(group: Any, within: dict[str, nested_stack.Setting], due: dict[str, Any]) -> None:
+    """The rest of it stays as its author wrote it."""
+    path, param = linked_file.location(group), look.EFFECT.by_name["file"]
+    assert path
+    names = [layer.name for layer in linked_file.FIELD.load(param, str(path)).stack.layers]
+    preset = json.loads(path.read_bytes())
+    for key, value in due.items():
+        setting, (first, *rest) = within[key], within[key].path
+        if first not in names:
+            raise PostFXError(f'{path.name} has no "{first}" any more')
+        holder, name = preset["effects"][names.index(first)], setting.param.name
+        if rest:
+            holder = holder.setdefault("params", {}).setdefault("overrides", {})
+        elif setting.param is not nested_stack.MIX:
+            holder = holder.setdefault("params", {})
+        holder[nested_stack.key_for(rest, name)] = field_of(setting.param).dump(
+            setting.param, value
+        )
+    _write_json(path, preset)
+    hot_reload.follow_looks()
+
+
+def _write_json(path: Path, preset: dict[str, Any]) -> None:
+    with staged(path) as temporary:
+        temporary.write_text(presets.encode(preset), encoding="utf-8")

@@ -1,0 +1,1 @@
+"""Fuses a graph of GLSL calls into passes, and compiles their shaders."""

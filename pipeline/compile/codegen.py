@@ -1,0 +1,127 @@
+"""Writes the `main` of a fused pass."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..graph import glsl_source
+from ..graph.glsl_source import Trait
+from ..graph.nodes import Call, Image, Table
+from .fuse import Pass
+
+PIXEL = "fx_pixel"  # in `main`: the pixel's centre, from the corner of the pass's image
+_PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
+_PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
+
+
+@dataclass(frozen=True)
+class Program:
+    """All that decides a shader. It holds no value but those of `const` parameters."""
+
+    sources: tuple[glsl_source.Source, ...]
+    main: str
+    samplers: tuple[str, ...]  # their types; they are named fx_texture_0, fx_texture_1, ...
+    layout: int = 0  # of a panorama
+
+    def text(self) -> str:
+        sources = glsl_source.with_includes((glsl_source.load("lib/core"), *self.sources))
+        head = f"#define FX_PANORAMA {self.layout}"
+        return "\n".join([head, *(source.body for source in sources), self.main])
+
+
+def generate(draw: Pass, layout: int = 0) -> Program:
+    """It reads its numbers in the order in which `uniforms.pack` lays them down."""
+    writer = _Writer(draw)
+    shift = " - fx_pass.v[1].xy" if draw.origin else ""
+    lines = ["void main()", "{", f"  vec2 {PIXEL} = gl_FragCoord.xy{shift};"]
+    lines.append(f"  vec2 fx_uv = {PIXEL} * fx_pass.v[0].xy;")
+    gamut = None
+    for call in draw.calls:
+        if call.gamut != gamut:
+            gamut = call.gamut
+            lines.append("  fx_luma = vec3({:.7}, {:.7}, {:.7});".format(*gamut.luma))
+        lines += [f"  {statement}" for statement in writer.statements(call)]
+    result = f"fx_{len(draw.calls) - 1}"
+    if not _is_storable(draw.calls):
+        result = f"storable({result}, fx_pass.v[0].z, fx_pass.v[0].w)"
+    lines += [f"  fx_output = {result};", "}", ""]
+    sources = tuple(dict.fromkeys(call.function.source for call in draw.calls))
+    samplers = tuple(
+        "FLOAT_3D" if isinstance(image, Table) and image.texels.ndim == 4 else "FLOAT_2D"
+        for image in draw.reads
+    )
+    has_rays = layout and glsl_source.load("lib/panorama") in glsl_source.with_includes(sources)
+    return Program(sources, "\n".join(lines), samplers, layout if has_rays else 0)
+
+
+def alpha_source(image: Image) -> Image | None:
+    """Straight colour in, straight colour out: the image whose alpha such a call keeps."""
+    if not isinstance(image, Call) or image.function.returns != "vec3":
+        return None
+    pairs = zip(image.function.arguments, image.arguments, strict=True)
+    return next((x for kind, x in pairs if kind.type == "vec3" and isinstance(x, Image)), None)
+
+
+def _is_storable(calls: list[Call]) -> bool:
+    traits = [call.function.traits for call in calls]
+    if Trait.UNCHECKED in traits[-1]:
+        return True
+    return len(traits) == 2 and Trait.FINITE in traits[0] and Trait.BOUNDED in traits[1]
+
+
+class _Writer:
+    def __init__(self, draw: Pass) -> None:
+        self._slots = 2 if draw.origin else 1
+        self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
+        self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
+
+    def statements(self, call: Call) -> list[str]:
+        """A row of calls on straight colour divides by alpha once, and multiplies once.
+
+        Each has a local in both forms, and the compiler drops those that nothing reads.
+        """
+        function, local = call.function, self._locals[call]
+        pairs = zip(function.arguments, call.arguments, strict=True)
+        arguments = [self._argument(*pair) for pair in pairs]
+        text = f"{function.name}({', '.join(arguments)})"
+        if Trait.BLEND in function.traits and call.arguments[0] not in self._locals:
+            _, after, amount = arguments  # At a full mix, what lies beneath is not fetched.
+            return [f"vec4 {local} = {after};", f"if ({amount} < 1.0) {{ {local} = {text}; }}"]
+        if source := alpha_source(call):
+            alpha = f"{self._pixel(source)}.a"
+            # After a call that has left an empty pixel black, some need no check of their own.
+            if not (Trait.KEEPS_BLACK in function.traits and alpha_source(source)):
+                text = f"unless_empty({text}, {self._straight(source)}, {alpha})"
+            return [
+                f"vec3 {local}_rgb = {text};",
+                f"vec4 {local} = premultiplied({local}_rgb, {alpha});",
+            ]
+        return [f"vec4 {local} = vec4({text}{_PADDING.get(function.returns, '')});"]
+
+    def _argument(self, argument: glsl_source.Argument, value: Any) -> str:
+        kind = argument.type
+        if isinstance(value, str):
+            return value
+        if isinstance(value, Image):
+            if kind.startswith("sampler"):
+                return self._textures[value]
+            if kind == "vec3":
+                return self._straight(value)
+            return _PIXEL_AS[kind].format(self._pixel(value))
+        if argument.is_compiled_in:
+            return f"{kind}({int(value)})"
+        columns, length = argument.shape
+        first, self._slots = self._slots, self._slots + columns
+        slots = (f"fx_pass.v[{slot}].{'xyzw'[:length]}" for slot in range(first, self._slots))
+        return f"{kind}({', '.join(slots)})"
+
+    def _pixel(self, image: Image) -> str:
+        if image in self._locals:
+            return self._locals[image]
+        return f"texelFetch({self._textures[image]}, ivec2({PIXEL}), 0)"
+
+    def _straight(self, image: Image) -> str:
+        if image in self._locals and alpha_source(image):
+            return f"{self._locals[image]}_rgb"
+        return f"straight({self._pixel(image)})"

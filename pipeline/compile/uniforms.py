@@ -1,0 +1,54 @@
+"""The content of a pass's uniform buffer: a vec4 for each number, vector or column of a matrix."""
+
+from __future__ import annotations
+
+from array import array
+from typing import Any
+
+import numpy as np
+
+from ...host.errors import PostFXError
+from ..graph.glsl_source import Argument
+from ..graph.nodes import Call, Image
+from .fuse import UNIFORM_SLOTS, Pass
+
+_LARGEST = {True: 3e38, False: 65504.0}  # that a buffer can store, by whether it is precise
+FOR_NAN = 0.0  # what a pass stores in its place; the tests let it through, to see it
+_NO_NUMBERS = (Image, str)
+
+
+def is_uniform(argument: Argument, value: Any) -> bool:
+    """Else it is part of the shader: an image, a GLSL expression or a constant."""
+    return not (isinstance(value, _NO_NUMBERS) or argument.is_compiled_in)
+
+
+def pack(draw: Pass, precise: bool) -> bytes:
+    width, height = draw.result.size
+    header = array("f", (1 / width, 1 / height, _LARGEST[precise], FOR_NAN))
+    if draw.origin:
+        header.extend((*draw.origin, 0, 0))
+    parts = [_packed(call) if call.numbers is None else call.numbers for call in draw.calls]
+    return b"".join([header, *parts]).ljust(16 * UNIFORM_SLOTS, b"\0")
+
+
+def _packed(call: Call) -> bytes:
+    numbers = array("f")
+    for argument, value in zip(call.function.arguments, call.arguments, strict=True):
+        if is_uniform(argument, value):
+            numbers.extend(_slots(argument, value))
+    call.numbers = numbers.tobytes()
+    return call.numbers
+
+
+def _slots(argument: Argument, value: Any) -> list[float]:
+    if type(value) is float and argument.type == "float":  # by far the most common
+        return [value, 0.0, 0.0, 0.0]
+    columns, length = argument.shape
+    if columns > 1:  # A flat list is taken column by column, a nested one row by row.
+        matrix, padded = np.array(value, dtype=float), np.zeros((columns, 4))
+        padded[:, :length] = matrix.T if matrix.ndim == 2 else matrix.reshape(columns, length)
+        return padded.ravel().tolist()
+    numbers = list(value) if hasattr(value, "__len__") else [value] * length
+    if value is None or len(numbers) != length or argument.type.startswith("sampler"):
+        raise PostFXError(f"Can't pass {value!r} as '{argument.type} {argument.name}'")
+    return numbers + [0.0] * (4 - length)

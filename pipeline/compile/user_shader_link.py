@@ -1,0 +1,97 @@
+"""Users' GLSL inside a fused pass.
+
+Such code reads its uniforms and images as globals, and may define any name. So each call gets a
+copy of the code to itself, with a prefix of its own and that call's arguments written in.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+from string import Template
+
+from ..graph import glsl_source
+from .codegen import Program
+
+_CALL = re.compile(r"(fx_guest_\w+)\(")
+_PREFIX = re.compile(r"\bfx\d+(?:[a-z]\d*)?_")
+
+
+@dataclass(frozen=True)
+class Guest(glsl_source.Source):
+    """`text` and `call` are templates: `$own` is the prefix, and `$<argument>` its expression."""
+
+    call: str  # gives a vec4
+    arguments: tuple[glsl_source.Argument, ...]
+    libraries: tuple[str, ...]
+    files: tuple[tuple[str, int], ...]  # with their lengths; `#line` numbers them in one run
+
+    @cached_property
+    def body(self) -> str:
+        return ""  # `link` writes the copies
+
+    @cached_property
+    def includes(self) -> tuple[glsl_source.Source, ...]:
+        return tuple(map(glsl_source.load, self.libraries))
+
+    @cached_property
+    def entry(self) -> glsl_source.Function:
+        digest = hashlib.sha256(repr((self.text, self.call, self.arguments)).encode()).hexdigest()
+        return glsl_source.Function(self, "vec4", f"fx_guest_{digest[:16]}", self.arguments)
+
+    def explain(self, line: int | None, cause: str) -> str:
+        """A driver's error in the user's own file, line and names."""
+        cause = _PREFIX.sub("", cause)
+        for name, length in self.files:
+            if line is not None and 0 < line <= length:
+                return f"{name}, line {line}: {cause}"
+            line = line and line - length
+        return f"{self.name}: {cause}"
+
+
+def link(program: Program) -> Program:
+    """Put a copy of a guest in front of `main` for each call of it there."""
+    guests = {x.entry.name: x for x in program.sources if isinstance(x, Guest)}
+    if not guests:
+        return program
+    parts: list[str] = []
+    main = program.main
+    while match := _CALL.search(main):
+        guest = guests[match[1]]
+        expressions, end = _arguments(main, match.end())
+        names = (argument.name for argument in guest.arguments)
+        given = dict(zip(names, expressions, strict=True), own=f"fx{len(parts)}")
+        parts.append(Template(guest.text).substitute(given))
+        main = main[: match.start()] + Template(guest.call).substitute(given) + main[end:]
+    return replace(program, main="".join([*parts, main]))
+
+
+def trial(function: glsl_source.Function) -> Program:
+    """A program that calls nothing else, to learn whether the function compiles."""
+    samplers: list[str] = []
+    expressions = []
+    for argument in function.arguments:
+        if argument.type == "sampler2D":
+            expressions.append(f"fx_texture_{len(samplers)}")
+            samplers.append("FLOAT_2D")
+        else:
+            expressions.append(f"{argument.type}(fx_pass.v[1].x)")
+    main = f"void main() {{ fx_output = {function.name}({', '.join(expressions)}); }}\n"
+    return Program((function.source,), main, tuple(samplers))
+
+
+def _arguments(text: str, start: int) -> tuple[list[str], int]:
+    """The arguments of the call that opens just before `start`, and where it ends."""
+    found: list[str] = []
+    depth = 0
+    for index in range(start, len(text)):
+        if depth == 0 and text[index] in ",)":
+            found.append(text[start:index].strip())
+            start = index + 1
+            if text[index] == ")":
+                break
+        else:
+            depth += (text[index] == "(") - (text[index] == ")")
+    return [argument for argument in found if argument], start

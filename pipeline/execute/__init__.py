@@ -1,0 +1,1 @@
+"""Runs compiled passes on the GPU, with pooled render targets and history."""

@@ -1,0 +1,122 @@
+"""One GLSL function drawn straight into the bound framebuffer: the ways in and out of a stack."""
+
+from __future__ import annotations
+
+from typing import Any, cast
+
+import gpu
+from gpu.types import GPUTexture, GPUUniformBuf
+
+from ..compile.codegen import PIXEL, generate
+from ..compile.fuse import UNIFORM_SLOTS, Pass
+from ..compile.shader_cache import Shader, shader_for
+from ..compile.uniforms import is_uniform, pack
+from ..graph import glsl_source
+from ..graph.frame import FRAME_FLOATS, Box
+from ..graph.nodes import Call, Image, Supplied, Table
+from . import pass_stats
+from .deferred_pass import DeferredPass
+from .target_pool import RenderTarget, bytes_per_texel
+from .transfer import bound, table_texture
+
+_NOTHING = DeferredPass(Supplied(None, (1, 1)), {}, False)
+
+
+class Blit:
+    """The function may take `pixel`, and has the frame's facts only if they are given.
+
+    Draw it within `plain_state`.
+    """
+
+    _shader: Shader
+    _pass: Pass
+
+    def __init__(self, file: str, name: str, texel_bytes: int = 8) -> None:
+        self._texel_bytes = texel_bytes  # of a framebuffer that is not ours, for a trace
+        self._function = glsl_source.load(file).function(name)
+        self._frame = GPUUniformBuf(cast(Any, bytes(4 * FRAME_FLOATS)))
+        self._uniforms = GPUUniformBuf(cast(Any, bytes(16 * UNIFORM_SLOTS)))
+        self._made_for: object = None
+        self._structure: object = None  # the part of that which decides the shader
+        self._numbers: bytes | None = None
+
+    def into(self, target: RenderTarget, facts: Any = None, /, **given: Any) -> GPUTexture:
+        """`facts` are from `frame_facts`."""
+        if facts:
+            self._frame.update(facts)
+        with bound(target.offscreen):
+            self._draw(given, bytes_per_texel(target.precise))
+        return target.texture
+
+    def draw(self, **given: Any) -> None:
+        self._draw(given, self._texel_bytes)
+
+    def onto(self, framebuffer: Any, box: Box, /, **given: Any) -> None:
+        self._draw_in(framebuffer, box, given, _NOTHING)
+
+    def finish(self, ending: DeferredPass, framebuffer: Any, box: Box, /, **given: Any) -> None:
+        """In one pass with the ending, whose picture is `color`."""
+        given["color"] = ending.picture
+        self._draw_in(framebuffer, box, given, ending)
+
+    def _draw_in(
+        self, framebuffer: Any, box: Box, given: dict[str, Any], ending: DeferredPass
+    ) -> None:
+        """`pixel` counts from the corner of `box`."""
+        with bound(framebuffer):
+            whole = gpu.state.viewport_get()
+            gpu.state.viewport_set(*box)
+            try:
+                self._draw(given, self._texel_bytes, ending, box[:2])
+            finally:
+                gpu.state.viewport_set(*whole)
+
+    def _draw(
+        self,
+        given: dict[str, Any],
+        texel_bytes: int,
+        ending: DeferredPass = _NOTHING,
+        origin: tuple[int, int] | None = None,
+    ) -> None:
+        given["pixel"] = PIXEL
+        values = [given[name] for name in self._function.argument_names]
+        values = [GPUTexture if type(value) is GPUTexture else value for value in values]
+        if (made_for := (values, origin, ending.step)) != self._made_for:
+            self._prepare(values, ending, origin)
+            self._made_for, self._numbers = made_for, None
+        numbers = ending.step.uniforms if ending.step else b""
+        if numbers != self._numbers:
+            self._uniforms.update(cast(Any, pack(self._pass, precise=True)))
+            self._numbers = numbers
+        textures = [ending.textures.get(x) or _texture(x, given) for x in self._pass.reads]
+        self._shader.draw(ending.facts or self._frame, self._uniforms, textures)
+        if pass_stats.current is not None:
+            size = cast(Any, gpu.state).viewport_get()[2:]
+            pass_stats.note_pass(
+                self._pass.name, size, texel_bytes, set(textures), self._pass.owners
+            )
+
+    def _prepare(
+        self, values: list[Any], ending: DeferredPass, origin: tuple[int, int] | None
+    ) -> None:
+        named = zip(self._function.argument_names, values, strict=True)
+        arguments = tuple(Supplied(name, (0, 0)) if x is GPUTexture else x for name, x in named)
+        draw, step = Pass(origin=origin), ending.step
+        pairs = zip(self._function.arguments, arguments, strict=True)
+        structure = (step, bool(origin), [x for kind, x in pairs if not is_uniform(kind, x)])
+        size, calls = ending.picture.size, step.draw.calls if step else []
+        if step:  # as if it had been stored
+            stored = Call(
+                size, glsl_source.load("lib/core").function("as_halves"), (ending.picture,), ""
+            )
+            arguments = tuple(stored if x is ending.picture else x for x in arguments)
+            calls = [*calls, stored]
+        for call in reversed([*calls, Call(size, self._function, arguments, "")]):
+            draw.prepend(call)
+        if structure != self._structure:
+            self._shader = shader_for(generate(draw, step.layout if step else 0))
+        self._structure, self._pass = structure, draw
+
+
+def _texture(image: Image, given: dict[str, Any]) -> GPUTexture:
+    return table_texture(image) if isinstance(image, Table) else given[cast(Any, image).key]

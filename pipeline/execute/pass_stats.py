@@ -1,0 +1,70 @@
+"""A list of what one frame does on the GPU, pass by pass, for Inspect and the benchmark."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from gpu.types import GPUTexture
+
+from ..graph.nodes import Size
+
+_TEXEL_BYTES = {"RGBA32F": 16, "RGBA16F": 8, "RGBA16": 8}  # depth and all others have 4
+
+
+@dataclass(frozen=True)
+class Traced:
+    """Each texture counts once and whole, however a shader samples it."""
+
+    name: str
+    size: Size
+    read: int  # bytes
+    written: int
+    owners: tuple[str, ...] = ()  # the uids of the layers in it
+    crosses_bus: bool = False  # it is no pass, but a copy to or from the CPU
+
+
+current: list[Traced] | None = None
+
+
+class tracing:
+    def __init__(self, into: list[Traced] | None) -> None:
+        self._into = into
+
+    def __enter__(self) -> None:
+        global current
+        self._outer, current = current, self._into
+
+    def __exit__(self, *_: object) -> None:
+        global current
+        current = self._outer
+
+
+def note_pass(
+    name: str,
+    size: Size,
+    texel_bytes: int,
+    reads: Iterable[GPUTexture],
+    owners: tuple[str, ...] = (),
+) -> None:
+    if current is not None:
+        read = sum(x.width * x.height * _TEXEL_BYTES.get(x.format, 4) for x in reads)
+        current.append(Traced(name, size, read, size[0] * size[1] * texel_bytes, owners))
+
+
+def note_copy(name: str, size: Size, count: int) -> None:
+    if current is not None:
+        current.append(Traced(name, size, count, count, crosses_bus=True))
+
+
+def totals(steps: list[Traced]) -> str:
+    passes = [step for step in steps if not step.crosses_bus]
+    read, written = sum(x.read for x in passes), sum(x.written for x in passes)
+    copied = sum(step.read + step.written for step in steps if step.crosses_bus)
+    through_cpu = f", {megabytes(copied)} MB through the CPU" if copied else ""
+    count = "1 pass" if len(passes) == 1 else f"{len(passes)} passes"
+    return f"{count}, {megabytes(read)} / {megabytes(written)} MB{through_cpu}"
+
+
+def megabytes(count: int) -> str:
+    return f"{count / 1e6:.{0 if count >= 1e7 else 1}f}"

@@ -1,0 +1,115 @@
+"""A stack made ready to draw: compiled passes in order, and when each buffer is done with."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..compile.codegen import generate
+from ..compile.counters import counters
+from ..compile.fuse import MAX_SAMPLERS, UNIFORM_SLOTS, Pass, fuse
+from ..compile.shader_cache import Shader, shader_for
+from ..compile.uniforms import pack
+from ..compile.user_shader_link import Guest
+from ..graph.nodes import Borrowed, Call, Image
+from ..record.compose import Stage, compose
+from ..record.debug_views import Inspection, inspect
+from ..record.effect import Stack
+from ..record.pass_builder import Notes, Passes
+from ..record.recorder import Recording
+
+_ROOM_SAMPLERS, _ROOM_SLOTS = 3, 32  # for the function that follows an `Ending`
+
+
+@dataclass(eq=False)
+class Step:
+    draw: Pass
+    layout: int  # of a panorama
+    precise: bool
+    uniforms: bytes
+    last_reads: list[Call] = field(default_factory=list)
+
+    @cached_property
+    def shader(self) -> Shader:
+        """Compiled when it is first drawn, which an `Ending` never is."""
+        return shader_for(generate(self.draw, self.layout))
+
+
+@dataclass(eq=False)
+class Plan:
+    steps: list[Step]
+    output: Call
+    kept: dict[Hashable, Call]
+    display_referred: bool
+    stages: list[Stage]
+    derived: dict[Hashable, Image]  # images that the stages share
+    notes: Notes  # of what comes after them
+    revision: int = 0  # grows whenever its numbers change
+
+    @cached_property
+    def has_ending(self) -> bool:
+        """Whether its last pass may be left to whoever shows the picture."""
+        last = self.steps[-1].draw
+        return (
+            last.result is self.output and self.output not in self.kept.values() and _can_move(last)
+        )
+
+    @cached_property
+    def steps_with(self) -> dict[Call, list[Step]]:
+        """A cheap call may be in several, and one whose image nothing reads is in none."""
+        found = defaultdict(list)
+        for step in self.steps:
+            for call in step.draw.calls:
+                found[call].append(step)
+        return found
+
+    @property
+    def borrows(self) -> bool:
+        """Whether it reads a texture of Blender's, which may be another by the next frame."""
+        return any(isinstance(x, Borrowed) for step in self.steps for x in step.draw.reads)
+
+
+def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None) -> Plan:
+    counters.recorded += 1
+    picture, fx = compose(stack, recording), Passes(recording)
+    if inspection:
+        picture = inspect(inspection, picture, fx, recording.frame.view)
+    output = _computed(fx, picture.output)
+    kept = {
+        key: _computed(fx, image)
+        for stage in picture.stages
+        for key, image in stage.notes.kept.items()
+    }
+    lasting = {output, *kept.values()}
+
+    steps = []
+    for draw in fuse(lasting):
+        precise = recording.frame.precise or draw.result.precise
+        steps.append(Step(draw, recording.frame.camera.layout, precise, pack(draw, precise)))
+    last_reader = {image: step for step in steps for image in step.draw.reads}
+    for image, step in last_reader.items():
+        if isinstance(image, Call) and image not in lasting:
+            step.last_reads.append(image)
+    return Plan(
+        steps, output, kept, picture.display_referred, picture.stages, recording.derived, fx.notes
+    )
+
+
+def _can_move(draw: Pass) -> bool:
+    """To another place in another framebuffer. Code from elsewhere may ask where it is drawn."""
+    sources = {call.function.source for call in draw.calls}
+    return (
+        len(draw.reads) + _ROOM_SAMPLERS <= MAX_SAMPLERS
+        and draw.slots + _ROOM_SLOTS <= UNIFORM_SLOTS
+        and not any(isinstance(x, Guest) or "gl_FragCoord" in x.text for x in sources)
+    )
+
+
+def _computed(fx: Passes, image: Image) -> Call:
+    """An image in a buffer of this frame's own."""
+    if not isinstance(image, Call):
+        image = fx.draw("lib/core:unchanged", color=image)
+    assert isinstance(image, Call)
+    return image

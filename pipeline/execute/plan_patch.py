@@ -1,0 +1,118 @@
+"""Brings a plan up to date while only its numbers change, as under a slider or a keyframe.
+
+A setting that only shaders have read goes straight into their calls. For any other change the
+effect runs again, alone, and gets its earlier images back while it asks for the same calls.
+Either way, the new numbers go into the passes that are already fused and compiled.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from operator import attrgetter
+from typing import Any
+
+from ..compile.uniforms import is_uniform, pack
+from ..graph.glsl_source import Function
+from ..graph.nodes import Call, Image, Size
+from ..record.compose import Stage, record
+from ..record.effect import Layer, Stack
+from ..record.pass_builder import Passes
+from ..record.recorder import Recording
+from .plan import Plan
+
+# All of a layer, beside its settings, that decides what it records.
+_setup = attrgetter("mask", "mix", "blend", "is_group_end", "has_neutral_values")
+
+
+def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
+    """False if it takes a new plan; this one is then spoiled."""
+    layers, frame = stack.layers_at_work, recording.frame
+    if len(layers) != len(plan.stages) or not plan.notes.hold_for(frame):
+        return False
+    changed: list[Call] = []
+    for index, (stage, layer) in enumerate(zip(plan.stages, layers, strict=True)):
+        was, has_same_facts = stage.layer, not stage.notes.facts or stage.notes.hold_for(frame)
+        if was is layer and has_same_facts:
+            continue
+        before = was.values
+        if (was.effect, was.uid, len(before)) != (layer.effect, layer.uid, len(layer.values)):
+            return False
+        edited = {x for x, value in layer.values.items() if x not in before or before[x] != value}
+        if any(isinstance(x.get(name), Image) for name in edited for x in (before, layer.values)):
+            return False
+        if has_same_facts and _rebind(stage, layer, edited, recording.scale, changed):
+            continue
+        fx = _Again(replace(recording, derived=plan.derived), stage, layer, edited, changed)
+        plan.stages[index] = fresh = record(fx, layer, stage.picture, stage.without)
+        if not fx.has_kept_to_tape or fresh.outputs() != stage.outputs():
+            return False
+    for step in {step for call in changed for step in plan.steps_with.get(call, ())}:
+        step.uniforms = pack(step.draw, step.precise)
+        plan.revision += 1
+    return True
+
+
+def _rebind(
+    stage: Stage, layer: Layer, edited: set[str], scale: float, changed: list[Call]
+) -> bool:
+    """False if the effect has to run again. Else the calls with new numbers are in `changed`."""
+    if _setup(stage.layer) != _setup(layer) or not edited <= stage.bindings.keys():
+        return False
+    places = [(name, *place) for name in edited for place in stage.bindings[name]]
+    if not all(is_uniform(x.function.arguments[i], x.arguments[i]) for _, x, i in places):
+        return False
+    for name, call, place in places:
+        value = layer.effect.by_name[name].scaled(layer.values[name], scale)
+        call.arguments = (*call.arguments[:place], value, *call.arguments[place + 1 :])
+        call.numbers = None
+        changed.append(call)
+    stage.layer = layer
+    return True
+
+
+class _Again(Passes):
+    """Follows the tape of a stage. The calls that get new numbers are added to `changed`."""
+
+    def __init__(
+        self,
+        recording: Recording,
+        stage: Stage,
+        layer: Layer,
+        edited: set[str],
+        changed: list[Call],
+    ) -> None:
+        super().__init__(recording, layer.author, stage.inked[0])
+        self._earlier, self._edited, self._changed = stage.tape, edited, changed
+        self._has_strayed = False
+
+    @property
+    def has_kept_to_tape(self) -> bool:
+        return not self._has_strayed and len(self.tape) == len(self._earlier)
+
+    def draw(self, function: str | Function, size: Size | None = None, /, **given: Any) -> Image:
+        asked, place = (function, size, self.gamut, given), len(self.tape)
+        if self._has_strayed or place >= len(self._earlier):
+            return super().draw(function, size, **given)
+        was, call = self._earlier[place]
+        try:
+            is_same = asked == was and self._edited.isdisjoint(call.function.argument_names)
+        except ValueError:  # NumPy's arrays are neither equal nor unequal
+            is_same = False
+        if not is_same and not self._adopt(call, fresh := self._call(function, size, given)):
+            self._has_strayed, call = True, fresh
+        self.tape.append((asked, call))
+        return call
+
+    def _adopt(self, call: Call, fresh: Call) -> bool:
+        """Give `call` the numbers of `fresh`, if they differ in nothing else."""
+        if (call.function, call.size, call.gamut) != (fresh.function, fresh.size, fresh.gamut):
+            return False
+        pairs = zip(call.function.arguments, call.arguments, fresh.arguments, strict=True)
+        for kind, was, now in pairs:
+            if was is now or (is_uniform(kind, was) and is_uniform(kind, now)):
+                continue
+            if type(was) is not type(now) or was != now:
+                return False
+        call.arguments, call.numbers = fresh.arguments, None
+        self._changed.append(call)
+        return True

@@ -1,0 +1,290 @@
+"""Runs stacks on frames. A viewport, a render and a script each own one `Pipeline`."""
+
+from __future__ import annotations
+
+import gc
+import time
+from dataclasses import dataclass, replace
+from typing import Any, cast
+from weakref import WeakSet
+
+import gpu
+from gpu.types import GPUTexture, GPUUniformBuf
+
+from ..compile.counters import counters
+from ..compile.shader_cache import shader_for
+from ..graph.frame import Frame, Result
+from ..graph.inputs import COLOR
+from ..graph.nodes import Borrowed, Call, Image, Size, Supplied, Table
+from ..record.debug_views import Inspection
+from ..record.effect import Stack
+from ..record.recorder import Recording
+from . import pass_stats
+from .deferred_pass import DeferredPass
+from .history import HistoryStore
+from .plan import Plan, Step, make_plan
+from .plan_patch import update
+from .seam_padding import Join, has_join, overlap
+from .target_pool import RenderTarget, TargetPool, bytes_per_texel
+from .transfer import bound, free_tables, table_texture, wait_for_gpu
+
+_SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
+_PLAIN = ("NONE", "NONE", False)
+_pipelines: WeakSet[Pipeline] = WeakSet()
+
+Timings = list[tuple[tuple[str, ...], float]]  # for each pass: the layers in it, and seconds
+_Draw = tuple[Step, RenderTarget, GPUUniformBuf, list[GPUTexture]]
+
+
+@dataclass
+class _Draws:
+    """A plan with its buffers."""
+
+    made_for: object
+    revision: int  # of the plan, as the uniform buffers have it
+    draws: list[_Draw]
+    end: Result | DeferredPass
+
+
+class Pipeline:
+    """Keeps buffers, history and the last plan. A steady frame only replays that plan."""
+
+    _format: tuple[Size, bool] | None
+    _output: RenderTarget | None
+    _replay: _Draws | None
+
+    def __init__(self) -> None:
+        self._pool = TargetPool()
+        self._join = Join()
+        self._reset()
+        _pipelines.add(self)
+
+    def run(
+        self,
+        stack: Stack,
+        frame: Frame,
+        inspection: Inspection | None = None,
+        timings: Timings | None = None,
+    ) -> Result:
+        """With `timings`, wait for each pass and append its time there."""
+        return cast(Result, self._run(stack, frame, inspection, timings, False))
+
+    def run_for_screen(
+        self, stack: Stack, frame: Frame, inspection: Inspection | None
+    ) -> DeferredPass:
+        """For a picture that is only shown: it need not be stored first."""
+        end = self._run(stack, frame, inspection, None, True)
+        return end if isinstance(end, DeferredPass) else DeferredPass.of(end)
+
+    def _run(
+        self,
+        stack: Stack,
+        frame: Frame,
+        inspection: Inspection | None,
+        timings: Timings | None,
+        may_leave_last: bool,
+    ) -> Result | DeferredPass:
+        stack = stack.all_around if frame.camera.wraps else stack
+        columns = overlap(stack, frame) if has_join(frame) else 0
+        if not columns:
+            self._join.free()
+            return self._run_plan(stack, frame, inspection, timings, may_leave_last)
+        if inspection and inspection.wipe is not None:
+            width = frame.size[0]
+            wipe = (inspection.wipe * width + columns) / (width + 2 * columns)
+            inspection = replace(inspection, wipe=wipe)
+        with plain_state():
+            wide = self._join.widen(frame, columns)
+            result = self._run_plan(stack, wide, inspection, timings, False)
+            return self._join.narrow(cast(Result, result), frame, columns)
+
+    def _run_plan(
+        self,
+        stack: Stack,
+        frame: Frame,
+        inspection: Inspection | None,
+        timings: Timings | None,
+        may_leave_last: bool,
+    ) -> Result | DeferredPass:
+        if (frame.size, frame.precise) != self._format:
+            self._pool.free()
+            self._reset()
+            self._format = (frame.size, frame.precise)
+        self._history.move_to(frame.number, frame.cut)
+        scale = stack.scale(frame.rect[3])
+        plan = self._plan_for(stack, frame, scale, inspection)
+        facts = self._facts_of(frame, scale)
+        leaves_last = may_leave_last and plan.has_ending
+
+        made_for = (plan, frame.color, frame.inputs, leaves_last)
+        if self._replay and self._replay.made_for == made_for:
+            if self._replay.revision != plan.revision:
+                self._replay.revision = plan.revision
+                for index, draw in enumerate(self._replay.draws, start=1):
+                    if draw[0].uniforms is not self._uniforms[index][1]:
+                        self._uniform_buffer(index, draw[0].uniforms)
+            _draw(self._replay.draws, facts, timings)
+            return self._replay.end
+
+        self._replay = None
+        if self._output:
+            self._pool.give_back(self._output)
+            self._output = None
+        self._history.begin_frame()
+        try:
+            steps = plan.steps[:-1] if leaves_last else plan.steps
+            draws, stored = self._assign_buffers(steps, frame)
+            end: Result | DeferredPass
+            if leaves_last:
+                last = plan.steps[-1]
+                textures = self._textures(last, stored, frame)
+                end = DeferredPass(plan.output, textures, plan.display_referred, last, facts)
+                self._release(last, stored)
+            else:
+                end = Result(stored[plan.output].offscreen, plan.display_referred)
+                self._output = None if plan.output in plan.kept.values() else stored[plan.output]
+            _draw(draws, facts, timings)
+        except BaseException:
+            self.free()
+            raise
+        for key, image in plan.kept.items():
+            self._history.keep(key, stored[image])
+        # A viewport gives the same textures each time. Holding a render's would only cost memory.
+        if not (frame.precise or plan.kept or plan.borrows):
+            self._replay = _Draws(made_for, plan.revision, draws, end)
+        frame_bytes = frame.size[0] * frame.size[1] * bytes_per_texel(frame.precise)
+        self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * frame_bytes)
+        return end
+
+    def free(self) -> None:
+        """Free every buffer. The pipeline can run again, with no history."""
+        self._join.free()
+        self._pool.free()
+        self._reset()
+
+    def _reset(self) -> None:
+        self._history = HistoryStore(self._pool)
+        self._format = None
+        self._output = None
+        self._plan: Plan | None = None
+        self._plan_key: object = None
+        self._facts_key: object = None
+        self._replay = None
+        self._uniforms: list[tuple[GPUUniformBuf, bytes]] = []
+
+    def _plan_for(
+        self, stack: Stack, frame: Frame, scale: float, inspection: Inspection | None
+    ) -> Plan:
+        past = self._history.past()
+        sizes = {key: (texture.width, texture.height) for key, texture in frame.inputs.items()}
+        shows_light = frame.straight_alpha and stack.adds_light
+        shape = (frame.rect, frame.camera.pixel_aspect, frame.camera.panorama)
+        key = (inspection, past, sizes, scale, shape, frame.fps, frame.view, shows_light)
+        recording = Recording(frame, scale, past)
+        plan, self._plan = self._plan, None  # an error may leave it half updated
+        if not (plan and key == self._plan_key and update(plan, stack, recording)):
+            plan = make_plan(stack, recording, inspection)
+        self._plan, self._plan_key = plan, key
+        return plan
+
+    def _facts_of(self, frame: Frame, scale: float) -> GPUUniformBuf:
+        key = (frame.camera, frame.rect, scale, frame.number, frame.fps)
+        if key != self._facts_key:
+            self._uniform_buffer(0, frame.uniforms(scale))
+            self._facts_key = key
+        return self._uniforms[0][0]
+
+    def _assign_buffers(
+        self, steps: list[Step], frame: Frame
+    ) -> tuple[list[_Draw], dict[Image, RenderTarget]]:
+        """Also gives the images that are still stored after them."""
+        draws: list[_Draw] = []
+        stored: dict[Image, RenderTarget] = {}
+        for index, step in enumerate(steps, start=1):
+            result = step.draw.result
+            target = stored[result] = self._pool.take(result.size, step.precise)
+            textures = list(self._textures(step, stored, frame).values())
+            draws.append((step, target, self._uniform_buffer(index, step.uniforms), textures))
+            self._release(step, stored)
+        return draws, stored
+
+    def _textures(
+        self, step: Step, stored: dict[Image, RenderTarget], frame: Frame
+    ) -> dict[Image, GPUTexture]:
+        return {
+            image: stored[image].texture if isinstance(image, Call) else self._texture(image, frame)
+            for image in step.draw.reads
+        }
+
+    def _release(self, step: Step, stored: dict[Image, RenderTarget]) -> None:
+        for image in step.last_reads:
+            self._pool.give_back(stored.pop(image))
+
+    def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
+        if index == len(self._uniforms):
+            counters.allocated += 1
+            self._uniforms.append((GPUUniformBuf(data), data))
+        buffer, held = self._uniforms[index]
+        if held != data:
+            buffer.update(data)
+            self._uniforms[index] = (buffer, data)
+        return buffer
+
+    def _texture(self, image: Image, frame: Frame) -> GPUTexture:
+        if isinstance(image, Supplied):
+            if image.key == COLOR:
+                return frame.color
+            return frame.inputs.get(image.key) or self._history.previous[image.key].texture
+        if isinstance(image, Table):
+            return table_texture(image)
+        assert isinstance(image, Borrowed)
+        return image.fetch()
+
+
+def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> None:
+    counters.drawn += len(draws)
+    for step, target, _, textures in draws if pass_stats.current is not None else ():
+        texel_bytes = bytes_per_texel(target.precise)
+        pass_stats.note_pass(step.draw.name, target.size, texel_bytes, textures, step.draw.owners)
+    with plain_state():
+        for step, target, uniforms, textures in draws:
+            shader = step.shader
+            with bound(target.offscreen):
+                if timings is None:
+                    shader.draw(facts, uniforms, textures)
+                    continue
+                wait_for_gpu()
+                start = time.perf_counter()
+                shader.draw(facts, uniforms, textures)
+                wait_for_gpu()
+                timings.append((step.draw.owners, time.perf_counter() - start))
+
+
+class plain_state:
+    """No blending and no depth test, whatever the caller was drawing with.
+
+    A class, as are the other contexts of each redraw: generators show in Python's share of it.
+    """
+
+    def __enter__(self) -> None:
+        state: Any = gpu.state
+        self._found = (state.depth_test_get(), state.blend_get(), state.depth_mask_get())
+        if self._found != _PLAIN:
+            set_state(*_PLAIN)
+
+    def __exit__(self, *_: object) -> None:
+        set_state(*self._found)
+
+
+def set_state(depth_test: Any, blend: Any, write_depth: bool) -> None:
+    gpu.state.blend_set(blend)
+    gpu.state.depth_test_set(depth_test)
+    gpu.state.depth_mask_set(write_depth)
+
+
+def free_everything() -> None:
+    for pipeline in _pipelines:
+        pipeline.free()
+    shader_for.cache_clear()
+    free_tables()
+    gc.collect()  # a traceback may hold textures, which must go while the GPU is still there

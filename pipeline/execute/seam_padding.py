@@ -1,0 +1,81 @@
+"""A panorama's left edge joins its right. Effects know nothing of that: they get a picture that
+goes on at each side with the columns of the other, as far as they reach.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from dataclasses import replace
+
+import gpu
+
+from ...host.errors import PostFXError
+from ..graph.frame import Frame, Result
+from ..graph.inputs import Input
+from ..graph.nodes import Size
+from ..record.effect import Stack
+from .blit import Blit
+from .target_pool import PersistentTarget, RenderTarget
+
+_STEP = 64  # pixels; a moving slider needs few sizes of buffer
+
+
+def has_join(frame: Frame) -> bool:
+    """A viewport's frame lies between its pixels, and may be partly out of sight."""
+    left, _, width, _ = frame.rect
+    return frame.camera.wraps and abs(left) < 1 and abs(left + width - frame.size[0]) < 1
+
+
+def overlap(stack: Stack, frame: Frame) -> int:
+    """The columns to add at each side."""
+    size, reach = frame.size, stack.reach(frame.rect[3], frame.camera.pixel_aspect)
+    if reach == 0:
+        return 0
+    if any(layer.effect.memory for layer in stack.flattened):
+        reach = math.inf  # another size would start the history again
+    limit = gpu.capabilities.max_texture_size_get()
+    if size[0] + 2 * _STEP > limit:
+        raise PostFXError(
+            f"Effects that spread need room beside a panorama, and {size[0]} pixels leave none "
+            f"within this GPU's limit of {limit}"
+        )
+    return min(_STEP * math.ceil(min(reach, size[0] / 2) / _STEP), (limit - size[0]) // 2)
+
+
+class Join:
+    """Draw within `plain_state`. What it gives is valid until it is asked again."""
+
+    def __init__(self) -> None:
+        self._canvases: dict[Hashable, PersistentTarget] = {}
+        self._blits: dict[str, Blit] = {}
+
+    def widen(self, frame: Frame, columns: int) -> Frame:
+        size = (frame.size[0] + 2 * columns, frame.size[1])
+        target = self._buffer("wide", size, frame.precise)
+        color = self._blit("join_color").into(target, source=frame.color, columns=columns)
+        inputs, depth = {}, frame.inputs.get(Input.DEPTH)
+        for key, source in frame.inputs.items():
+            blit = self._blit("join_velocity" if key is Input.VELOCITY and depth else "join_data")
+            target = self._buffer(key, size, True)
+            inputs[key] = blit.into(target, source=source, depth=depth, columns=columns)
+        rect = (frame.rect[0] + columns, *frame.rect[1:])
+        return replace(frame, color=color, inputs=inputs, rect=rect)
+
+    def narrow(self, result: Result, frame: Frame, columns: int) -> Result:
+        target = self._buffer("narrow", frame.size, frame.precise)
+        self._blit("join_data").into(target, source=result.buffer.texture_color, columns=-columns)
+        return replace(result, buffer=target.offscreen)
+
+    def free(self) -> None:
+        self._blits.clear()  # a uniform buffer that outlives the GPU crashes a script's exit
+        while self._canvases:
+            self._canvases.popitem()[1].free()
+
+    def _buffer(self, key: Hashable, size: Size, precise: bool) -> RenderTarget:
+        return self._canvases.setdefault((key, precise), PersistentTarget(precise)).sized(size)
+
+    def _blit(self, name: str) -> Blit:
+        if name not in self._blits:
+            self._blits[name] = Blit("lib/join", name)
+        return self._blits[name]

@@ -1,0 +1,110 @@
+"""Pixels between NumPy and the GPU. Buffers are flat: Blender 4 reverses the strides of others."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from operator import methodcaller
+from typing import Any, cast
+from weakref import WeakKeyDictionary
+
+import gpu
+import numpy as np
+from gpu.types import Buffer, GPUFrameBuffer, GPUOffScreen, GPUTexture
+
+from ...host.arrays import PixelArray
+from ..compile.counters import counters
+from ..graph.frame import Box
+from ..graph.nodes import Table
+from . import pass_stats
+from .target_pool import check_size
+
+_tables: WeakKeyDictionary[Table, GPUTexture] = WeakKeyDictionary()
+
+
+def upload(pixels: PixelArray, precise: bool = True) -> GPUTexture:
+    """A texture from `(height, width)`, or RGBA `(height, width, 4)` or `(depth, h, w, 4)`."""
+    size = pixels.shape[::-1] if pixels.ndim == 2 else pixels.shape[-2::-1]
+    check_size((size[0], size[1]))
+    counters.uploaded += 1
+    layout = ("R" if pixels.ndim == 2 else "RGBA") + ("32F" if precise else "16F")
+    flat = np.require(pixels, np.float32, ["C", "A", "W"]).reshape(-1)
+    return GPUTexture(size, format=cast(Any, layout), data=_as_buffer(flat))
+
+
+def table_texture(table: Table) -> GPUTexture:
+    if table not in _tables:
+        counters.allocated += 1
+        _tables[table] = upload(table.texels)
+    return _tables[table]
+
+
+def free_tables() -> None:
+    _tables.clear()
+
+
+# Draw into, or read from, an off-screen buffer or a framebuffer.
+bound: Callable[[Any], AbstractContextManager[None]] = methodcaller("bind")
+
+
+def download(buffer: GPUOffScreen) -> PixelArray:
+    with bound(buffer):
+        return read_color((0, 0, buffer.width, buffer.height))
+
+
+def read_texture(texture: GPUTexture) -> PixelArray:
+    with bound(GPUFrameBuffer(color_slots=cast(Any, texture))):
+        return read_color((0, 0, texture.width, texture.height))
+
+
+def read_color(box: Box, spare: PixelArray | None = None) -> PixelArray:
+    """Pixels of the bound framebuffer, in `spare` if that has their shape."""
+    shape = (box[3], box[2], 4)
+    pixels = spare if spare is not None and spare.shape == shape else np.empty(shape, np.float32)
+    framebuffer = gpu.state.active_framebuffer_get()
+    framebuffer.read_color(*box, 4, 0, "FLOAT", data=_as_buffer(pixels.reshape(-1)))
+    return pixels
+
+
+class Grabber:
+    """Copies from a framebuffer of Blender's, which Python can do only through the CPU.
+
+    Nor can it write into a texture, so each copy is a new one; the memory between is kept.
+    """
+
+    def __init__(self) -> None:
+        self._pixels: PixelArray | None = None
+
+    def grab(self, box: Box) -> GPUTexture:
+        """Of the bound framebuffer, in 32 bits: making halves would cost the driver's time."""
+        self._pixels = read_color(box, self._pixels)
+        return _there_and_back("colour", self._pixels)
+
+
+def grab_depth(box: Box) -> GPUTexture:
+    """Of the bound framebuffer."""
+    values = np.empty((box[3], box[2]), np.float32)
+    gpu.state.active_framebuffer_get().read_depth(*box, data=_as_buffer(values.reshape(-1)))
+    return _there_and_back("depth", values)
+
+
+def _there_and_back(name: str, pixels: PixelArray) -> GPUTexture:
+    pass_stats.note_copy(
+        f"{name} through the CPU", (pixels.shape[1], pixels.shape[0]), pixels.nbytes
+    )
+    return upload(pixels)
+
+
+def clear(**values: Any) -> None:
+    """The `color` or the `depth` of the bound framebuffer."""
+    gpu.state.active_framebuffer_get().clear(**values)
+
+
+def wait_for_gpu() -> None:
+    """Until all that was drawn into the bound framebuffer is there."""
+    read_color((0, 0, 1, 1))
+
+
+def _as_buffer(flat: PixelArray) -> Any:
+    """A view on the same memory."""
+    return cast(Any, Buffer)("FLOAT", flat.size, flat)

@@ -1,0 +1,158 @@
+"""A frame on its way into the stack, and the result that comes out."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from mathutils import Matrix
+
+from ...color.gamut import Display, Gamut
+from .nodes import Size, Table
+from .panorama import Panorama
+
+if TYPE_CHECKING:
+    from gpu.types import GPUOffScreen, GPUTexture
+
+Rect = tuple[float, float, float, float]  # x, y, width, height
+Box = tuple[int, int, int, int]  # the same, in whole pixels
+
+FRAME_FLOATS = 104
+BACKGROUND_DEPTH = 1e9  # FAR in lib/core.glsl; anything beyond a tenth of it is background
+
+
+@dataclass(frozen=True)
+class Lens:
+    """A camera's optics. Lengths are in millimetres, distances in scene units."""
+
+    focal_length: float = 50.0
+    sensor_width: float = 36.0  # the part of the sensor that the frame's width covers
+    focus_distance: float = 10.0
+    f_stop: float = 2.8
+    blades: int = 0
+    blade_rotation: float = 0.0
+    blade_ratio: float = 1.0
+    ortho_width: float = 0.0  # the frame's width in scene units; 0 for a perspective camera
+
+
+@dataclass(frozen=True)
+class Camera:
+    lens: Lens
+    view: Matrix  # world to view space, where the camera looks down -Z
+    projection: Matrix  # view space to clip space of the whole camera frame
+    previous: Matrix | None = None  # world to clip space one frame earlier, if it moved
+    far: float = BACKGROUND_DEPTH  # the far clipping plane
+    pixel_aspect: float = 1.0  # a pixel's width over its height, as displayed
+    # With one, depth is the distance along each ray, and `projection` only carries `previous`.
+    panorama: Panorama | None = None
+
+    @property
+    def layout(self) -> int:
+        """FX_PANORAMA in shaders."""
+        return int(self.panorama.layout) if self.panorama else 0
+
+    @property
+    def wraps(self) -> bool:
+        return self.panorama is not None and self.panorama.wraps
+
+    @staticmethod
+    def default(aspect: float) -> Camera:
+        """A 50 mm lens at the origin, for pictures that come without a camera."""
+        lens = Lens()
+        zoom = 2 * lens.focal_length / lens.sensor_width
+        rows = [(zoom, 0, 0, 0), (0, zoom * aspect, 0, 0), (0, 0, -1, -0.2), (0, 0, -1, 0)]
+        return Camera(lens, Matrix.Identity(4), Matrix(rows))
+
+
+@dataclass(frozen=True)
+class ViewTransform:
+    """Scene light to display values: times `gain`, through `table`, to the power of 1 / `gamma`.
+
+    Without a table, the display shows the light as it is. The table is indexed as
+    lib/view_transform.glsl says.
+    """
+
+    table: Table | None = None
+    gain: float = 1.0
+    gamma: float = 1.0
+    exposure: float = 0.0  # the stops that are in `gain` or in the table
+    scene: Gamut = field(default=Gamut(), kw_only=True)
+    display: Display = field(default=Display(), kw_only=True)
+
+    @cached_property
+    def to_display(self) -> list[float]:
+        """The matrix between their primaries, column by column."""
+        return list(self.scene.into(self.display.gamut).T.flat)
+
+    @cached_property
+    def from_screen(self) -> list[float]:
+        """The same from the primaries of Blender's interface to the scene's."""
+        screen = Gamut() if self.display.is_emulated else self.display.gamut
+        return list(screen.into(self.scene).T.flat)
+
+    @cached_property
+    def only_clips(self) -> bool:
+        return self == ViewTransform()
+
+
+@dataclass(frozen=True)
+class Frame:
+    color: GPUTexture  # linear, premultiplied
+    rect: Rect  # the whole camera frame, in pixels of `color`; it may reach outside
+    camera: Camera
+    number: int = 1
+    fps: float = 24.0
+    # By `Input`: depth along the view axis in R, view-space normals in RGB, pixels moved per frame
+    # in RG. By `Selection`: coverage in R.
+    inputs: Mapping[Hashable, GPUTexture] = field(default_factory=dict)
+    view: ViewTransform = ViewTransform()
+    precise: bool = True  # 32-bit buffers; else 16-bit
+    cut: bool = False  # history starts again here
+    straight_alpha: bool = False  # bound for a display-referred file with alpha
+
+    @property
+    def size(self) -> Size:
+        return (self.color.width, self.color.height)
+
+    @property
+    def lens(self) -> Lens:
+        """A panorama's has the sensor that gives a flat picture the same scale."""
+        lens, panorama = self.camera.lens, self.camera.panorama
+        if panorama is None:
+            return lens
+        return replace(lens, sensor_width=lens.focal_length * panorama.angles[0])
+
+    def uniforms(self, scale: float) -> bytes:
+        """The FxFrame struct that shaders get."""
+        return frame_facts(self.camera, self.rect, self.size, scale, self.number, self.fps)
+
+
+def frame_facts(
+    camera: Camera, rect: Rect, size: Size, scale: float = 1.0, number: int = 0, fps: float = 1.0
+) -> bytes:
+    view, projection = camera.view, camera.projection
+    previous = camera.previous or projection @ view
+    matrices = (view, view.inverted_safe(), projection, projection.inverted_safe(), previous)
+    numbers = array("f")
+    for matrix in matrices:
+        for column in matrix.transposed()[:]:
+            numbers.extend(column[:])
+    numbers.extend((*rect, *size, scale, camera.lens.ortho_width))
+    numbers.extend((number, number / fps, fps, 0.0))
+    if panorama := camera.panorama:
+        numbers.extend((camera.pixel_aspect, panorama.terms[0], panorama.angles[1], panorama.wraps))
+        numbers.extend((*panorama.span, *panorama.terms[1:]))
+    else:
+        numbers.extend((camera.pixel_aspect, *[0.0] * 11))
+    return numbers.tobytes()
+
+
+@dataclass(frozen=True)
+class Result:
+    """The processed picture, valid until its pipeline runs again."""
+
+    buffer: GPUOffScreen
+    display_referred: bool  # the view transform is in it; the values are the display's light

@@ -1,0 +1,147 @@
+"""GLSL sources, and the signatures of their functions.
+
+A pass is a call to a plain GLSL function. Its parameter list says what to bind, so no uniform is
+declared by hand and no name is rewritten.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Flag, auto
+from functools import cache, cached_property
+from pathlib import Path
+
+from ...host.errors import PostFXError
+
+SHADERS = Path(__file__).parents[2] / "shaders"
+
+_INCLUDE = re.compile(r'^#include "(lib/\w+)\.glsl"[ \t]*$', re.MULTILINE)
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_DEFINITION = re.compile(r"\b(float|vec[234])\s+(\w+)\s*\(([^()]*)\)\s*\{")
+_TRAITS = re.compile(r"/\* @([\w ]+) \*/\s*\w+\s+(\w+)")
+
+
+class Trait(Flag):
+    """What the optimiser may assume. `/* @cheap finite */` before a function in lib/ says so."""
+
+    CHEAP = auto()  # quicker to compute again in each pass than to store
+    FINITE = auto()  # gives no NaN and no infinity, whatever it is given
+    BOUNDED = auto()  # of finite values, gives ones that fit a half float
+    UNCHECKED = auto()  # what it gives is stored as it is: a copy, or for a buffer that clamps
+    KEEPS_BLACK = auto()
+    BLEND = auto()  # (before, after, amount), and just `after` at an amount of 1
+
+
+@dataclass(frozen=True)
+class Argument:
+    type: str
+    name: str
+    is_const: bool
+
+    @cached_property
+    def is_compiled_in(self) -> bool:
+        """There is one shader for each of its values."""
+        return self.is_const and self.type in ("int", "bool")
+
+    @cached_property
+    def shape(self) -> tuple[int, int]:
+        """Of a number, a vector or a matrix: its columns, and the length of each."""
+        length = int(self.type[-1]) if self.type[-1].isdigit() else 1
+        return (length if self.type.startswith("mat") else 1, length)
+
+
+@dataclass(frozen=True, eq=False)
+class Function:
+    source: Source
+    returns: str
+    name: str
+    arguments: tuple[Argument, ...]
+    traits: Trait = Trait(0)  # noqa: RUF009
+
+    @cached_property
+    def argument_names(self) -> tuple[str, ...]:
+        return tuple(argument.name for argument in self.arguments)
+
+    @cached_property
+    def pixel_inputs(self) -> tuple[int, ...]:
+        """The places of the arguments that would read an image at the pass's own pixel alone."""
+        return tuple(i for i, x in enumerate(self.arguments) if not x.type.startswith("sampler"))
+
+
+@dataclass(frozen=True)
+class Source:
+    """GLSL functions. It may `#include "lib/<name>.glsl"`; lib/core.glsl is always there."""
+
+    name: str
+    text: str
+
+    @cached_property
+    def body(self) -> str:
+        """The text without includes or comments, line for line."""
+        return without_comments(_INCLUDE.sub("", self.text))
+
+    @cached_property
+    def includes(self) -> tuple[Source, ...]:
+        return tuple(load(name) for name in _INCLUDE.findall(self.text))
+
+    @cached_property
+    def functions(self) -> dict[str, Function]:
+        return {
+            name: Function(self, returns, name, _arguments(parameters), self._traits(name))
+            for returns, name, parameters in _DEFINITION.findall(self.body)
+        }
+
+    def function(self, name: str) -> Function:
+        if name not in self.functions:
+            raise PostFXError(f"The shader '{self.name}' has no function '{name}'")
+        return self.functions[name]
+
+    def with_macros(self, macros: Mapping[str, int]) -> Source:
+        defines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
+        return Source(self.name, defines + self.text)
+
+    def _traits(self, function: str) -> Trait:
+        return Trait(0)
+
+
+class _Library(Source):
+    """Only our own functions are taken at their word."""
+
+    def _traits(self, function: str) -> Trait:
+        declared = (words for words, name in _TRAITS.findall(self.text) if name == function)
+        return Trait(sum(Trait[word.upper()].value for word in next(declared, "").split()))
+
+
+@cache
+def load(name: str) -> Source:
+    """The bundled file shaders/<name>.glsl."""
+    kind = _Library if name.startswith("lib/") else Source
+    return kind(name, (SHADERS / f"{name}.glsl").read_text(encoding="utf-8"))
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n") or " ", text)
+
+
+def with_includes(sources: Iterable[Source]) -> list[Source]:
+    """Each source once, after those that it includes."""
+    ordered: dict[Source, None] = {}
+
+    def visit(source: Source) -> None:
+        if source not in ordered:
+            for include in source.includes:
+                visit(include)
+            ordered[source] = None
+
+    for source in sources:
+        visit(source)
+    return list(ordered)
+
+
+def _arguments(parameters: str) -> tuple[Argument, ...]:
+    declarations = (declaration.split() for declaration in parameters.split(","))
+    return tuple(
+        Argument(words[-2], words[-1], "const" in words) for words in declarations if len(words) > 1
+    )

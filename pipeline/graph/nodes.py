@@ -1,0 +1,83 @@
+"""Images: the nodes of the graph that effects record. Nothing here touches the GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from ...color.gamut import Gamut
+from ...host.arrays import PixelArray
+from .glsl_source import Function
+
+Size = tuple[int, int]
+
+_serials = count()
+
+
+class Image:
+    """A handle on a picture. It has a size but, until the stack runs, no pixels."""
+
+    size: Size
+
+    @property
+    def width(self) -> int:
+        return self.size[0]
+
+    @property
+    def height(self) -> int:
+        return self.size[1]
+
+
+@dataclass(frozen=True)
+class Supplied(Image):
+    """A texture that the frame or the history brings, found under `key`."""
+
+    key: Hashable
+    size: Size
+
+
+@dataclass(frozen=True)
+class Borrowed(Image):
+    """A texture that Blender owns, such as an image's."""
+
+    name: str
+    size: Size
+    fetch: Callable[[], Any] = field(compare=False)
+    is_straight: bool = False  # its colours are not yet multiplied by its alpha
+
+
+class Table(Image):
+    """Constant RGBA floats, `(height, width, 4)` or `(depth, height, width, 4)`.
+
+    It is uploaded once and compared by identity, so an effect keeps the ones that it makes.
+    """
+
+    def __init__(self, texels: PixelArray) -> None:
+        self.texels = np.ascontiguousarray(texels, dtype=np.float32)
+        self.size = (texels.shape[-2], texels.shape[-3])
+
+
+@dataclass(eq=False)
+class Call(Image):
+    """The result of a GLSL function, called for each pixel."""
+
+    size: Size
+    function: Function
+    arguments: tuple[Any, ...]  # an Image, numbers, or a GLSL expression, for each parameter
+    owner: str  # the uid of the layer that recorded it
+    precise: bool = False  # 32-bit floats even in a 16-bit pipeline
+    gamut: Gamut = field(default=Gamut())  # of the colours that it works on, for `luma`
+    serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
+    numbers: bytes | None = field(default=None, init=False)  # its uniforms, once they are packed
+
+    def inputs(self) -> list[tuple[Image, bool]]:
+        """Each image that it reads, and whether it may read other pixels than its own."""
+        return [
+            (value, argument.type.startswith("sampler"))
+            for argument, value in zip(self.function.arguments, self.arguments, strict=True)
+            if isinstance(value, Image)
+        ]

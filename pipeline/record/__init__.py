@@ -1,0 +1,1 @@
+"""Records a stack's effects, masks and blend modes as a graph of GLSL calls."""

@@ -1,0 +1,202 @@
+"""Records a whole stack: colour spaces, the view transform, each effect's blend and mask."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, cast
+
+from ...color.gamut import Gamut
+from ..compile.codegen import alpha_source
+from ..graph.frame import ViewTransform
+from ..graph.inputs import CEILING, COLOR
+from ..graph.nodes import Call, Image, Supplied
+from ..graph.params import Color, Number
+from .blend_modes import lay_over
+from .effect import Layer, Space, Stack
+from .pass_builder import Notes, Passes
+from .recorder import Recording, Tape
+
+
+class _Picture(NamedTuple):
+    """What one effect hands to the next. Only the form that the next one reads is computed."""
+
+    linear: Image
+    encoded: Image | None = None  # in sRGB, after an effect that works there
+    entry: Image | None = None  # the linear picture before a row of such effects
+    is_changed: bool = False  # since `entry`
+
+
+@dataclass(eq=False)
+class Stage:
+    """One layer as it was recorded, with all that it takes to record it again."""
+
+    layer: Layer
+    picture: _Picture
+    without: _Picture  # the picture if the layer were off
+    result: _Picture
+    notes: Notes
+    tape: Tape
+    made_precise: list[Call]
+    seen: set[str]  # the settings that Python has looked at
+    inked: tuple[Image | None, Image | None]  # `Passes.inked`, before and after
+
+    @cached_property
+    def bindings(self) -> dict[str, list[tuple[Call, int]]]:
+        """For each setting that only shaders have read: its calls, and its place in each."""
+        found: dict[str, list[tuple[Call, int]]] = {
+            param.name: []
+            for param in self.layer.effect.params
+            if isinstance(param, Number | Color) and param.name not in self.seen
+            if not param.name.endswith(("_size", "_texel"))  # a shader may get an image's instead
+        }
+        for (*_, given), call in self.tape:
+            for place, argument in enumerate(call.function.arguments):
+                if argument.name in found and argument.name not in given:
+                    found[argument.name].append((call, place))
+        return found
+
+    def outputs(self) -> list[Any]:
+        """All that later stages, the history or a judging view can depend on."""
+        return [self.result, self.inked, self.made_precise, self.notes.kept, self.notes.previews]
+
+
+@dataclass(frozen=True)
+class Composition:
+    source: Image  # the frame as it entered
+    output: Image
+    display_referred: bool
+    stages: list[Stage]
+
+
+def compose(stack: Stack, recording: Recording) -> Composition:
+    """Each effect is given, and blended with, the picture as linear and premultiplied light."""
+    frame = recording.frame
+    fx = Passes(recording)
+    source = fx.draw("lib/core:finite_frame", source=Supplied(COLOR, frame.size))
+    picture, display_referred = _Picture(source), False
+    entries: dict[str, tuple[_Picture, bool]] = {}  # what came before each layer
+    stages: list[Stage] = []
+    for layer in stack.layers_at_work:
+        entries[layer.uid] = (picture, display_referred)
+        seen = picture
+        if layer.is_group_end:
+            first = next((uid for uid in entries if uid.startswith(f"{layer.uid}/")), layer.uid)
+            seen, was_displayed = entries[first]
+            if display_referred and not was_displayed:
+                seen = _Picture(view_transform(fx, seen.linear, frame.view))
+        elif layer.effect.is_display_referred and not display_referred:
+            display_referred = True
+            seen = _Picture(view_transform(fx, picture.linear, frame.view))
+            if not layer.effect.tone_maps:
+                picture = seen
+        inked = stages[-1].inked[1] if stages else None
+        stages.append(record(Passes(recording, layer.author, inked), layer, picture, seen))
+        picture = stages[-1].result
+    image = picture.linear
+    if frame.straight_alpha and stack.adds_light and not display_referred:
+        image, display_referred = _show_light_in_alpha(fx, source, image, frame.view), True
+    return Composition(source, image, display_referred, stages)
+
+
+def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
+    """The light that the display gives for the picture."""
+    settings = {"gain": view.gain, "gamma": view.gamma, "signal": int(view.display.signal)}
+    fx.gamut = view.scene
+    if view.table is None:
+        light = fx.converted(image, view.display.gamut)
+        return fx.draw("lib/view_transform:view_standard", color=light, **settings)
+    fx.gamut = view.display.gamut
+    return fx.draw("lib/view_transform:view_baked", color=image, table=view.table, **settings)
+
+
+def record(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> Stage:
+    """`fx` is new, and has the layer for its author."""
+    fx.gamut, inked = cast(Call, picture.linear).gamut, fx.inked
+    result = _apply(fx, layer, picture, without)
+    traces = (fx.notes, fx.tape, fx.made_precise, fx.seen)
+    return Stage(layer, picture, without, result, *traces, (inked, fx.inked))
+
+
+def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _Picture:
+    """The effect's result on `picture`, laid over `without`."""
+    effect = layer.effect
+    if layer.is_neutral and not effect.memory:
+        # A slider that passes through neutral must not change which shader runs.
+        stays_fused = effect.is_per_pixel and not effect.needs and layer.mask.type == "none"
+        if not stays_fused:
+            return without
+    if effect.spreads_light:
+        limited = _Picture(fx.draw("lib/core:limit_light", color=picture.linear, ceiling=CEILING))
+        picture, without = limited, (limited if without is picture else without)
+    mask = fx.own_mask((without if layer.is_group_end else picture).linear)
+    amount = 0.0 if layer.is_neutral else layer.mix
+    if effect.space is Space.LINEAR:
+        after = _run(fx, layer, picture.linear)
+    else:
+        is_in_row = mask is None and without is picture and layer.blend == "normal"
+        before = picture.encoded if is_in_row else None
+        before = before or fx.draw("lib/core:linear_to_srgb", color=picture.linear)
+        after = _run(fx, layer, before)
+        if is_in_row and _keeps_alpha(after, before):
+            return _blend_encoded(fx, layer, picture, before, after, amount)
+        after = fx.draw("lib/core:srgb_to_linear", color=after)
+    if effect.needs and fx.panorama and fx.panorama.rim:
+        after = fx.draw(
+            "lib/panorama:within_rim", before=without.linear, after=after, rim=fx.panorama.rim
+        )
+    after = lay_over(fx, layer.blend, without.linear, after)
+    if mask is None:
+        return _Picture(_blend(fx, without.linear, after, amount))
+    fx.preview("mask", mask)
+    blend = {"before": without.linear, "after": after, "amount": amount}
+    return _Picture(fx.draw("lib/core:blend_masked", mask=mask, **blend))
+
+
+def _run(fx: Passes, layer: Layer, image: Image) -> Image:
+    effect = layer.effect
+    if layer.has_neutral_values and not (effect.is_per_pixel or effect.memory):
+        return image  # for a blend mode to lay over itself
+    gamut = fx.display.gamut if effect.tone_maps else fx.gamut
+    image = fx.converted(image, Gamut()) if effect.in_rec_709 else image
+    image = effect.run(fx, image, fx.values) if effect.run else fx.draw(effect.type, color=image)
+    fx.gamut = Gamut() if effect.in_rec_709 else gamut
+    return fx.converted(image, gamut)
+
+
+def _keeps_alpha(after: Image | None, before: Image) -> bool:
+    while after and after is not before:
+        after = alpha_source(after)
+    return after is before
+
+
+def _blend(fx: Passes, before: Image, after: Image, amount: float) -> Image:
+    function = "lib/compose:blend_straight" if _keeps_alpha(after, before) else "lib/core:blend"
+    return fx.draw(function, before=before, after=after, amount=amount)
+
+
+def _blend_encoded(
+    fx: Passes, layer: Layer, picture: _Picture, before: Image, after: Image, amount: float
+) -> _Picture:
+    """Neighbours that work in sRGB stay there, unless a `mix` needs linear values."""
+    blend = {"before": before, "after": after, "amount": amount}
+    linear = fx.draw("lib/compose:blend_from_srgb", **blend)
+    encoded = fx.draw("lib/compose:blend_in_srgb", **blend)
+    if not layer.effect.is_per_pixel:
+        return _Picture(linear, encoded)
+    # The curve there and back rounds, and a row of neutral effects must change no bit.
+    entry = picture.entry if picture.encoded else picture.linear
+    is_changed = picture.is_changed or amount > 0
+    if entry:
+        linear = _blend(fx, entry, linear, float(is_changed))
+    return _Picture(linear, encoded, entry, is_changed)
+
+
+def _show_light_in_alpha(fx: Passes, source: Image, image: Image, view: ViewTransform) -> Image:
+    """A PNG is laid over its backdrop in display values, so a glow's alpha is found in those."""
+    both = {"color": image, "source": source}
+    parts = {
+        side: view_transform(fx, fx.draw(f"lib/view_transform:light_{side}", **both), view)
+        for side in ("inside", "outside")
+    }
+    return fx.draw("lib/view_transform:cover_light", **both, **parts)

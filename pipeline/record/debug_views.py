@@ -1,0 +1,56 @@
+"""Views for judging a stack. Only the viewport asks for them, so none reaches a final frame."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from ...host.errors import PostFXError
+from ..graph.frame import ViewTransform
+from ..graph.nodes import Image
+from .compose import Composition, view_transform
+from .pass_builder import Passes
+
+
+@dataclass(frozen=True)
+class Inspection:
+    view: str = "result"  # or "depth", "false_color", "mask", "change", or an effect's previews
+    uid: str = ""  # the layer whose mask or preview is meant
+    wipe: float | None = None  # left of this share of the width, the picture is unprocessed
+
+
+def inspect(
+    inspection: Inspection, picture: Composition, fx: Passes, view: ViewTransform
+) -> Composition:
+    image, display_referred = picture.output, picture.display_referred
+    previews = {stage.layer.uid: stage.notes.previews for stage in picture.stages}
+    preview = previews.get(inspection.uid, {}).get(inspection.view)
+    if inspection.view == "depth":
+        image = fx.draw("lib/inspect:show_depth", depth=fx.depth, middle=fx.lens.focus_distance)
+        display_referred = True
+    elif inspection.view == "false_color":
+        image, display_referred = fx.draw("lib/inspect:show_false_color", color=image), True
+    elif inspection.view == "mask":
+        image = fx.draw("lib/inspect:show_mask", weight=preview or 1.0)
+        display_referred = True
+    elif inspection.view == "change":
+        stage = next(stage for stage in picture.stages if stage.layer.uid == inspection.uid)
+        image = _largest_change(fx, stage.without.linear, stage.result.linear)
+    elif inspection.view != "result":
+        if preview is None:
+            raise PostFXError("The effect that this view shows is off or does nothing")
+        image, display_referred = preview, False
+    if inspection.wipe is not None:
+        before = picture.source
+        if display_referred:
+            before = view_transform(fx, before, view)
+        image = fx.draw("lib/inspect:wipe", before=before, after=image, position=inspection.wipe)
+    return replace(picture, output=image, display_referred=display_referred)
+
+
+def _largest_change(fx: Passes, before: Image, after: Image) -> Image:
+    """One pixel."""
+    image = fx.draw("lib/inspect:change_of", before=before, after=after)
+    while image.size != (1, 1):
+        blocks = (-(-image.width // 8), -(-image.height // 8))
+        image = fx.draw("lib/inspect:change_peak", blocks, source=image)
+    return image

@@ -1,0 +1,323 @@
+"""The declaration of an effect, and a stack of effects with their values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from enum import Enum, IntEnum, auto
+from functools import cached_property
+from typing import Any
+
+from ..graph import glsl_source
+from ..graph.gizmo_shapes import Guides
+from ..graph.inputs import Input, mask_needs
+from ..graph.nodes import Image
+from ..graph.params import Choice, Mask, Param, Values
+from .blend_modes import IDEMPOTENT
+from .pass_builder import Passes
+from .recorder import Author
+
+MAX_EFFECTS = 128
+_SLACK = 32  # real pixels that a look at neighbours may add to its reach: a tile, an edge's search
+
+
+class Space(Enum):
+    LINEAR = "linear"
+    GAMMA = "gamma"  # the sRGB curve, continued above 1
+    DISPLAY = "display"  # as the screen shows it, after the view transform
+
+
+class Category(Enum):
+    SCENE = "Scene"
+    BLUR = "Blur"
+    LIGHT = "Light"
+    TIME = "Time"
+    LENS = "Lens"
+    COLOR = "Color"
+    IMAGE = "Image"
+    STYLE = "Style"
+    CUSTOM = "Custom"
+
+
+class Phase(IntEnum):
+    """The way of the light, from the scene to the screen. A new effect is put in this order."""
+
+    SURFACE = auto()
+    AIR = auto()
+    CAMERA = auto()  # focus, shutter and metering: the last that can trust the scene's depth
+    SHAKE = auto()  # it moves the scene, and not the dirt or the vignette of the lens
+    GLARE = auto()
+    LENS = auto()
+    GRADE = auto()
+    VIEW = auto()  # the view transform, or what takes its place
+    PRINT = auto()  # grading and cleaning of the picture as it is seen
+    STYLE = auto()
+    FILM = auto()
+    SCREEN = auto()
+
+
+_USUAL_PHASES = {
+    Category.SCENE: Phase.AIR,
+    Category.BLUR: Phase.LENS,
+    Category.LIGHT: Phase.GLARE,
+    Category.TIME: Phase.CAMERA,
+    Category.LENS: Phase.LENS,
+    Category.COLOR: Phase.GRADE,
+    Category.IMAGE: Phase.PRINT,
+    Category.STYLE: Phase.STYLE,
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Effect:
+    """Everything that PostFX knows about one type of effect. See docs/add-an-effect.md."""
+
+    type: str
+    label: str
+    description: str
+    category: Category
+    phase: Phase | None = None  # its category's usual one unless given
+    space: Space = Space.LINEAR
+    params: tuple[Param, ...] = ()
+    # Records the passes. Without it, the shader's function named `type` runs on each pixel.
+    run: Callable[[Passes, Image, Values], Image] | None = None
+    shader: glsl_source.Source | None = None  # shaders/<type>.glsl unless given
+    neutral: Callable[[Values], bool] | None = None  # these values change no pixel
+    needs: Collection[Input] | Callable[[Values], Collection[Input]] = ()
+    per_pixel: bool = False  # `run` reads no neighbours, so it stays fused while neutral
+    # How far from a pixel it reads, in reference pixels. Without it, and `per_pixel`: anywhere.
+    reach: Callable[[Values], float] | None = None
+    # It is laid out around a point or within edges, which a panorama of 360° does not have.
+    has_middle: bool | Callable[[Values], bool] = False
+    color_only: bool = False  # a function of the pixel's colour alone, so a LUT can hold it
+    # The setting of its grain. At 0 it is `color_only`, so a LUT can hold all the rest of it.
+    grain: str = ""
+    spreads_light: bool = False  # its input is limited to CEILING
+    adds_light: bool = False  # it may light pixels that are transparent
+    tone_maps: bool = False  # linear in, linear display light out, in place of the view transform
+    gives_way: bool = False  # in a look, it is left out of a picture that is past the line
+    # Its figures are for those primaries; linear light is converted for it.
+    in_rec_709: bool = False
+    replaces_engine_dof: bool = False
+    replaces_engine_motion_blur: bool = False
+    # For an effect with history: how many earlier frames matter to within 1/255, given the fps.
+    memory: Callable[[Values, float], float] | None = None
+    previews: Mapping[str, str] = field(default_factory=dict)  # `Passes.preview` names, with labels
+    # Preset values that show it off, where its defaults do not: for the reference and the tests.
+    example: Mapping[str, Any] = field(default_factory=dict)
+    # For an effect that its own settings define: the declaration that those values stand for.
+    specialize: Callable[[Values], Effect] | None = None
+    # For one that stands for a list of others: that list, sized for a reference height.
+    contents: Callable[[Values, int], Stack] | None = None
+    keywords: tuple[str, ...] = ()  # what else people type when they search for it
+    # Values by title, as in a preset file. One resets the settings that only the others name.
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    handles: Guides | None = None
+    why_unseen: str = ""  # the panel says this while the effect changes nothing in the viewport
+
+    @cached_property
+    def source(self) -> glsl_source.Source:
+        """The effect's GLSL, with a macro for each option of each choice."""
+        source = self.shader or glsl_source.load(self.type)
+        return source.with_macros(choice_macros(self.type, self.params))
+
+    @cached_property
+    def by_name(self) -> dict[str, Param]:
+        return {param.name: param for param in self.params}
+
+    @property
+    def natural_phase(self) -> Phase:
+        if self.tone_maps:
+            return Phase.VIEW
+        phase = self.phase or _USUAL_PHASES.get(self.category, Phase.SCREEN)
+        return max(phase, Phase.PRINT) if self.space is Space.DISPLAY else phase
+
+    @cached_property
+    def is_per_pixel(self) -> bool:
+        return self.run is None or self.per_pixel
+
+    @cached_property
+    def is_display_referred(self) -> bool:
+        """Whether the picture is display-referred from this effect on."""
+        return self.space is Space.DISPLAY or self.tone_maps
+
+
+def choice_macros(prefix: str, params: tuple[Param, ...]) -> dict[str, int]:
+    return {
+        f"{prefix}_{param.name}_{option}".upper(): index
+        for param in params
+        if isinstance(param, Choice)
+        for index, option in enumerate(param.options)
+    }
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One entry of the artist's list."""
+
+    effect: Effect
+    values: Values
+    mask: Values
+    mix: float = 1.0
+    name: str = ""
+    uid: str = ""  # follows the entry through renames and moves; history is kept under it
+    enabled: bool = True
+    show_viewport: bool = True
+    show_render: bool = True
+    blend: str = "normal"
+    is_group_end: bool = False  # a look that is written out: the layers before it, under its uid
+
+    @cached_property
+    def has_neutral_values(self) -> bool:
+        return self.effect.neutral is not None and self.effect.neutral(self.values)
+
+    @cached_property
+    def is_neutral(self) -> bool:
+        return self.mix <= 0.0 or (self.blend in IDEMPOTENT and self.has_neutral_values)
+
+    @cached_property
+    def is_idle(self) -> bool:
+        """Neutral, and with no history to keep up and no view transform to hold in place."""
+        return self.is_neutral and not (self.effect.memory or self.effect.is_display_referred)
+
+    @property
+    def is_whole(self) -> bool:
+        """Its result takes the picture's place."""
+        return self.mix >= 1 and self.mask.type == "none" and self.blend == "normal"
+
+    @property
+    def grainless(self) -> Layer:
+        """As much of it as a LUT can hold, if that is all but its grain."""
+        if not self.effect.grain:
+            return self
+        effect = replace(self.effect, color_only=True)
+        return replace(self, effect=effect, values=Values(self.values | {self.effect.grain: 0.0}))
+
+    @property
+    def has_middle(self) -> bool:
+        declared = self.effect.has_middle
+        return declared(self.values) if callable(declared) else declared
+
+    @cached_property
+    def needs(self) -> frozenset[Hashable]:
+        declared = self.effect.needs
+        own = declared(self.values) if callable(declared) else declared
+        return frozenset(own).union(*map(mask_needs, self.masks()))
+
+    def reach(self, scale: float) -> float:
+        """In real pixels, with its masks."""
+        effect = self.effect
+        if self.is_neutral and not effect.memory:
+            return 0.0
+        reaches = [1.5 * mask.feather for mask in self.masks() if mask.type != "none"]
+        if not effect.is_per_pixel or effect.needs:
+            reaches.append(effect.reach(self.values) if effect.reach else math.inf)
+        return sum(x * scale + _SLACK for x in reaches)
+
+    @property
+    def author(self) -> Author:
+        effect = self.effect
+        return Author(
+            self.uid,
+            self.name,
+            lambda: effect.source,
+            effect.by_name,
+            self.values,
+            self.mask,
+            self.mix,
+        )
+
+    def masks(self) -> Iterator[Values]:
+        yield self.mask
+        for param in self.effect.params:
+            if isinstance(param, Mask):
+                yield self.values[param.name]
+
+
+@dataclass(frozen=True)
+class Stack:
+    """`layers` are the list's entries. Ask `flattened` what runs, since a look hides more."""
+
+    layers: tuple[Layer, ...] = ()
+    reference_height: int = 1080
+    is_final: bool = True  # or for a viewport; it decides which of a look's effects are on
+    is_displayed: bool = False  # the picture comes in past the line, as an edit's shots may
+
+    @cached_property
+    def flattened(self) -> tuple[Layer, ...]:
+        """Each look as its effects, and then itself, to mix those in."""
+        layers, is_displayed = [], self.is_displayed
+        for layer in self.layers:
+            for each in self._write_out(layer) if layer.effect.contents else (layer,):
+                if not (is_displayed and each.effect.gives_way and each is not layer):
+                    layers.append(each)
+                is_displayed |= each.effect.is_display_referred
+        return tuple(layers)
+
+    def _write_out(self, layer: Layer) -> Iterator[Layer]:
+        if layer.effect.contents is None or layer.is_group_end:
+            yield layer
+            return
+        own = layer.effect.contents(layer.values, self.reference_height).layers
+        on = (x for x in own if x.enabled and (x.show_render if self.is_final else x.show_viewport))
+        inner = (
+            replace(x, uid=f"{layer.uid}/{x.name}", mix=x.mix if layer.mix > 0 else 0.0) for x in on
+        )
+        look = replace(self, layers=tuple(inner))
+        yield from look.flattened
+        # Within one pass the mix is free. Past several, it would keep the look's input in a buffer.
+        is_free = not look.is_idle and look.reach(1) == 0
+        if not layer.is_neutral and (is_free or not layer.is_whole):
+            yield replace(layer, is_group_end=True)
+
+    def only(self, is_wanted: Callable[[Layer], bool]) -> Stack:
+        return replace(self, layers=tuple(filter(is_wanted, self.layers)))
+
+    def for_render(self) -> Stack:
+        return self.only(lambda layer: layer.enabled and layer.show_render)
+
+    @cached_property
+    def is_idle(self) -> bool:
+        return all(layer.is_idle for layer in self.flattened)
+
+    @property
+    def layers_at_work(self) -> tuple[Layer, ...]:
+        return () if self.is_idle else self.flattened
+
+    @property
+    def is_display_referred(self) -> bool:
+        return any(layer.effect.is_display_referred for layer in self.flattened)
+
+    @property
+    def adds_light(self) -> bool:
+        return any(x.effect.adds_light and not x.is_neutral for x in self.flattened)
+
+    def needs(self, even_if_neutral: bool = False) -> set[Hashable]:
+        """The `Input`s and `Selection`s that a frame should carry."""
+        wanted: set[Hashable] = set()
+        for layer in self.flattened:
+            if even_if_neutral or layer.effect.memory or not layer.is_neutral:
+                wanted |= layer.needs
+        if Input.NORMAL in wanted or Input.VELOCITY in wanted:
+            wanted.add(Input.DEPTH)
+        return wanted
+
+    def scale(self, frame_height: float) -> float:
+        """Real pixels per reference pixel."""
+        return frame_height / self.reference_height if self.reference_height else 1.0
+
+    def reach(self, frame_height: float, pixel_aspect: float = 1.0) -> float:
+        """From how many real pixels away the picture shows in a pixel. Effects in a row add up."""
+        scale = self.scale(frame_height) / min(pixel_aspect, 1)  # a size spans more narrow pixels
+        return sum(layer.reach(scale) for layer in self.flattened)
+
+    @cached_property
+    def all_around(self) -> Stack:
+        """For a panorama of 360°. What has no meaning there still holds the view transform."""
+        layers = (replace(x, mix=0.0) if x.has_middle else x for x in self.flattened)
+        return replace(self, layers=tuple(layers))
+
+    def memory(self, fps: float) -> float:
+        """How many earlier frames show in this one. Effects in a row add up."""
+        return sum(x.effect.memory(x.values, fps) for x in self.flattened if x.effect.memory)

@@ -1,0 +1,119 @@
+"""The mask that every effect has: its settings, and the passes that draw it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ...host.errors import PostFXError
+from ..graph.gizmo_shapes import Handle, Line, shape
+from ..graph.inputs import CEILING, COLOR, mask_needs
+from ..graph.nodes import Image, Supplied
+from ..graph.params import Bool, Choice, Float, Objects, Picture, Selection, Unit, Values, Vector
+from .gaussian import gaussian
+from .recorder import Recorder
+
+_SHAPES = ("rectangle", "ellipse")
+
+
+def _when(*types: str) -> Callable[[Values], bool]:
+    return lambda mask: mask.type in types
+
+
+TYPE = Choice(
+    "type",
+    "none",
+    "What limits the effect",
+    options={
+        "none": ("None", "The whole frame"),
+        "objects": ("Objects", "Where chosen objects are seen"),
+        "screen_grab": ("Screen Grab", "What is behind chosen objects, which are not seen"),
+        "background": ("Background", "Where no object is"),
+        "foreground": ("Foreground", "Where any object is"),
+        "depth": ("Depth Range", "What lies between two distances from the camera"),
+        "luminance": ("Luminance Range", "What lies between two brightnesses"),
+        "rectangle": ("Rectangle", "A rectangle in the frame"),
+        "ellipse": ("Ellipse", "An ellipse in the frame"),
+        "image": ("Image", "Where an image, stretched over the frame, is bright"),
+    },
+)
+
+PARAMS = (
+    TYPE,
+    Objects("objects", Selection(), "The objects", shown=_when("objects", "screen_grab")),
+    Float(
+        "near", 0.0, "Where the range starts",
+        limits=(0, 1e8), soft=(0, 100), unit=Unit.DISTANCE, shown=_when("depth"),
+    ),
+    Float(
+        "far", 10.0, "Where the range ends",
+        limits=(0, 1e8), soft=(0, 100), unit=Unit.DISTANCE, shown=_when("depth"),
+    ),
+    Float(
+        "falloff", 1.0, "Distance beyond each end over which the mask fades out",
+        limits=(0, 1e8), soft=(0, 20), unit=Unit.DISTANCE, shown=_when("depth"),
+    ),
+    Float(
+        "low", 0.5, "The darkest linear luminance in the range",
+        limits=(0, 1e6), soft=(0, 4), shown=_when("luminance"),
+    ),
+    Float(
+        "high", 1000.0, "The brightest linear luminance in the range",
+        limits=(0, 1e6), soft=(0, 1000), shown=_when("luminance"),
+    ),
+    Float(
+        "softness", 0.1, "Luminance beyond each end over which the mask fades out",
+        limits=(0, 1e6), soft=(0, 1), shown=_when("luminance"),
+    ),
+    Vector("center", (0.5, 0.5), "Position in the frame", soft=(0, 1), shown=_when(*_SHAPES)),
+    Vector(
+        "size", (0.5, 0.5), "Width and height, as shares of the frame's",
+        limits=(0, 100), soft=(0, 1.5), shown=_when(*_SHAPES),
+    ),
+    Float("rotation", 0.0, "Turn about the centre", unit=Unit.ANGLE, shown=_when(*_SHAPES)),
+    Picture("image", None, "The image; white lets the effect through", shown=_when("image")),
+    Float(
+        "feather", 0.0, "Width of the soft edge",
+        limits=(0, 4096), soft=(0, 400), unit=Unit.PIXELS, shown=lambda mask: mask.type != "none",
+    ),
+    Bool("invert", False, "Swap inside and outside", shown=lambda mask: mask.type != "none"),
+)  # fmt: skip
+
+NO_MASK = Values({param.name: param.default for param in PARAMS})
+
+
+def handles(mask: Values, frame: complex) -> Iterable[Handle | Line]:
+    return shape(mask, frame, is_round=mask.type == "ellipse") if mask.type in _SHAPES else ()
+
+
+def record(fx: Recorder, mask: Values, image: Image) -> Image:
+    if mask.type in _SHAPES:
+        place = {name: mask[name] for name in ("center", "size", "rotation", "feather")}
+        weight = fx.draw(f"lib/masks:mask_{mask.type}", **place)
+    else:
+        weight = _unfeathered(fx, mask, image)
+        if mask.feather > 0:
+            # Four sigmas take an edge from 2 % to 98 %.
+            weight = gaussian(fx, weight, mask.feather / 4)
+    return fx.draw("lib/masks:mask_invert", weight=weight, invert=mask.invert)
+
+
+def _unfeathered(fx: Recorder, mask: Values, image: Image) -> Image:
+    if mask.type in ("objects", "screen_grab"):
+        return fx.supplied(mask_needs(mask)[0], "the scene's objects for its mask")
+    if mask.type == "luminance":
+        limits = (mask.low, mask.high, mask.softness)
+        return fx.draw("lib/masks:mask_luminance", color=image, limits=limits)
+    if mask.type == "image":
+        if mask.image is None:
+            raise PostFXError("A mask of the type Image has no image")
+        return fx.draw("lib/masks:mask_image", picture=mask.image)
+    scene = {"source": _as_rendered(fx), **fx.rendered_outlines}
+    if mask.type == "depth":
+        return fx.draw("lib/masks:mask_depth", limits=(mask.near, mask.far, mask.falloff), **scene)
+    return fx.draw("lib/masks:mask_background", flip=mask.type == "foreground", **scene)
+
+
+def _as_rendered(fx: Recorder) -> Image:
+    """The frame before any effect, whose outlines are where the depth has them."""
+    finite = fx.draw("lib/core:finite_frame", source=Supplied(COLOR, fx.size))
+    return fx.draw("lib/core:limit_light", color=finite, ceiling=CEILING)

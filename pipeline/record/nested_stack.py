@@ -1,0 +1,195 @@
+"""A look that a list refers to: its effects, and the values that are laid over them."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ..graph.params import (
+    Bool,
+    Choice,
+    Color,
+    File,
+    FileData,
+    Float,
+    Int,
+    Mask,
+    Number,
+    Param,
+    Unit,
+    Values,
+)
+from . import masks
+from .effect import Layer, Stack
+
+MIX = Float("mix", 1.0, "How much of the effect shows", limits=(0, 1))
+
+FOLLOWS_EXPOSURE = "use_scene_exposure"
+_LONGEST_KEY = 63  # bytes, in the name of a custom property
+
+
+class LookFile(File):
+    """A preset on disk. Its value is a `LookData`, or None."""
+
+
+class LookAsset(Param):
+    """A look among the .blend's data. Its value is an `AssetData`, or None."""
+
+
+class LookOverrides(Param):
+    """Values by the `key` of a `Setting`."""
+
+
+@dataclass(frozen=True)
+class LookData(FileData):
+    """Its content is a preset that needs no other file."""
+
+    stack: Stack
+    sources: tuple[Path, ...] = field(default=(), compare=False)  # if it has just been read
+    notes: tuple[str, ...] = field(default=(), compare=False)  # the same: what it could not carry
+
+
+@dataclass(frozen=True)
+class AssetData:
+    name: str
+    stack: Stack
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One value of a look that can be overridden."""
+
+    path: tuple[str, ...]  # the names of the looks around its effect, and that effect's
+    layer: Layer
+    param: Param
+
+    @property
+    def key(self) -> str:
+        return key_for(self.path, self.param.name)
+
+    @property
+    def value(self) -> Any:
+        return self.layer.mix if self.param is MIX else self.layer.values[self.param.name]
+
+
+def key_for(path: Iterable[str], name: str) -> str:
+    """Such as "Bloom.intensity"."""
+    key = re.sub(r'["\\]', "_", ".".join((*path, name))).encode()
+    if len(key) > _LONGEST_KEY:
+        key = b"%08x.%s" % (zlib.crc32(key), key[9 - _LONGEST_KEY :])
+    return key.decode(errors="ignore")
+
+
+def plain_params(params: Iterable[Param]) -> list[Param]:
+    """Those that can be overridden and blended."""
+    return [MIX, *(x for x in params if isinstance(x, Number | Color | Bool | Choice))]
+
+
+def shared(values: Values) -> Stack:
+    """The look as everybody has it."""
+    source = values.asset or values.file
+    return source.stack if source else Stack()
+
+
+def with_overrides(values: Values) -> Stack:
+    stack = shared(values)
+    if not values.overrides:
+        return stack
+    return replace(stack, layers=tuple(_overridden(x, values.overrides) for x in stack.layers))
+
+
+def settings(stack: Stack, path: tuple[str, ...] = ()) -> Iterator[Setting]:
+    for layer in stack.layers:
+        inside = (*path, layer.name)
+        yield from (Setting(inside, layer, x) for x in plain_params(layer.effect.params))
+        if layer.effect.contents:
+            yield from settings(with_overrides(layer.values), inside)
+
+
+def all_layers(stack: Stack) -> Iterator[Layer]:
+    """Also those that are off, and those of the looks in it."""
+    for layer in stack.layers:
+        yield layer
+        if layer.effect.contents:
+            yield from all_layers(shared(layer.values))
+
+
+def with_values(layer: Layer, changes: Mapping[str, Any]) -> Layer:
+    values = Values(layer.values | {name: x for name, x in changes.items() if name != MIX.name})
+    specialize = layer.effect.specialize  # a LUT's colour space is one of its settings
+    effect = specialize(values) if specialize else layer.effect
+    return replace(layer, effect=effect, values=values, mix=changes.get(MIX.name, layer.mix))
+
+
+def scale_between(stack: Stack, reference_height: int) -> float:
+    """Real pixels have no such ratio."""
+    has_ratio = reference_height and stack.reference_height
+    return reference_height / stack.reference_height if has_ratio else 1.0
+
+
+def is_size(param: Param) -> bool:
+    return isinstance(param, Number) and param.unit is Unit.PIXELS
+
+
+def rescaled(stack: Stack, reference_height: int) -> Stack:
+    """With the same sizes on screen in a list of that height."""
+    factor = scale_between(stack, reference_height)
+    if factor == 1:
+        return stack
+    layers = (
+        replace(
+            layer,
+            values=_scaled(layer.values, layer.effect.params, factor),
+            mask=_scaled(layer.mask, masks.PARAMS, factor),
+        )
+        for layer in stack.layers
+    )
+    return Stack(tuple(layers), reference_height)
+
+
+def as_look(stack: Stack) -> Stack:
+    """Keys need each effect to have a name of its own. Any look follows the scene's exposure."""
+    layers: dict[str, Layer] = {}
+    for layer in stack.layers:
+        names = (f"{layer.name}.{number:03}" if number else layer.name for number in count())
+        name = next(name for name in names if name not in layers)
+        if FOLLOWS_EXPOSURE in layer.values:
+            layer = replace(layer, values=Values(layer.values | {FOLLOWS_EXPOSURE: True}))
+        layers[name] = replace(layer, name=name)
+    return replace(stack, layers=tuple(layers.values()))
+
+
+def _overridden(layer: Layer, overrides: Mapping[str, Any]) -> Layer:
+    changes: dict[str, Any] = {}
+    for setting in settings(Stack((layer,))):
+        if (key := setting.key) not in overrides:
+            continue
+        if setting.layer is layer:
+            changes[setting.param.name] = overrides[key]
+        else:
+            inner = changes.setdefault("overrides", dict(layer.values.overrides))
+            inner[key_for(setting.path[1:], setting.param.name)] = overrides[key]
+    return with_values(layer, changes) if changes else layer
+
+
+def _scaled(values: Values, params: Iterable[Param], factor: float) -> Values:
+    scaled = Values(values)
+    for param in params:
+        value = values[param.name]
+        if isinstance(param, Mask):
+            scaled[param.name] = _scaled(value, masks.PARAMS, factor)
+        elif isinstance(param, Number) and is_size(param):
+            scaled[param.name] = _times(value, factor, param)
+    return scaled
+
+
+def _times(value: Any, factor: float, param: Number) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_times(part, factor, param) for part in value)
+    product = min(max(value * factor, param.limits[0]), param.limits[1])
+    return round(product) if isinstance(param, Int) else product

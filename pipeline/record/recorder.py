@@ -1,0 +1,205 @@
+"""Records calls of GLSL functions. Masks and shared algorithms need no more than this."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...color.gamut import Display, Gamut
+from ...host.errors import PostFXError
+from ..compile.codegen import PIXEL
+from ..graph import glsl_source
+from ..graph.frame import Frame, Rect
+from ..graph.inputs import COLOR, Input
+from ..graph.nodes import Call, Image, Size, Supplied
+from ..graph.panorama import Panorama
+from ..graph.params import Choice, Param, Values
+from .tracked_values import WatchedValues
+
+_WIRE_TILE = 8  # WIRE_TILE in lib/marks.glsl
+_PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": PIXEL, "texel": "fx_pass.v[0].xy"}
+
+# For each `draw` in turn: its function, size, gamut and given arguments, and its result.
+Tape = list[tuple[tuple[object, Size | None, Gamut, dict[str, Any]], Call]]
+
+
+@dataclass
+class Recording:
+    """What all the effects of one stack share while they record."""
+
+    frame: Frame
+    scale: float
+    past: Mapping[Hashable, tuple[Size, int]]  # by history key: its size, and frames since
+    derived: dict[Hashable, Image] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Author:
+    """The layer that records."""
+
+    uid: str
+    name: str
+    source: Callable[[], glsl_source.Source]  # an effect made of shared functions has none to load
+    params: Mapping[str, Param]
+    values: Values
+    mask: Values
+    mix: float
+
+
+class Recorder:
+    def __init__(self, recording: Recording, author: Author | None = None) -> None:
+        self._recording = recording
+        self._author = author
+        self._uid = author.uid if author else ""
+        self.size: Size = recording.frame.size
+        self.frame_rect: Rect = recording.frame.rect  # the camera frame, in pixels
+        self.scale: float = recording.scale  # real pixels per reference pixel
+        # A pixel's width over its height. Sizes count heights, so divide one across by this.
+        self.pixel_aspect: float = recording.frame.camera.pixel_aspect
+        self.panorama: Panorama | None = recording.frame.camera.panorama
+        self.display: Display = recording.frame.view.display
+        self.gamut: Gamut = recording.frame.view.scene  # of the colours that it draws
+        self.fps: float = recording.frame.fps
+        self.tape: Tape = []
+        self.made_precise: list[Call] = []
+        self.seen: set[str] = set()  # those of `values` that Python has looked at
+        self._values = Values()
+        if author:
+            self._values = self.in_real_pixels(author.params.values(), author.values)
+        self.values: Values = WatchedValues(self._values, self.seen)
+
+    def draw(
+        self, function: str | glsl_source.Function, size: Size | None = None, /, **given: Any
+    ) -> Image:
+        """Call a GLSL function for each pixel of a new image.
+
+        `function` is in the effect's shader, or is "lib/<file>:<name>". Its parameters are bound
+        by name: to `given`; to `uv`, `pixel`, `texel`, `<sampler>_texel` or `<sampler>_size`; or
+        to the effect's own values. An image goes to a sampler, or to a float or vector, which
+        reads this pixel alone and so can fuse. `size` is by default that of such an image, else
+        the frame's.
+        """
+        call = self._call(function, size, given)
+        self.tape.append(((function, size, self.gamut, given), call))
+        return call
+
+    @property
+    def frame_extent(self) -> tuple[float, float]:
+        """The camera frame as displayed, in pixel heights."""
+        return (self.frame_rect[2] * self.pixel_aspect, self.frame_rect[3])
+
+    def converted(self, image: Image, gamut: Gamut) -> Image:
+        """Linear light in other primaries, in which it then goes on drawing."""
+        before, self.gamut = self.gamut, gamut
+        if before == gamut:
+            return image
+        return self.draw("lib/core:in_primaries", color=image, primaries=before.into(gamut))
+
+    def precise(self, image: Image) -> Image:
+        """Store `image` in 32-bit floats even in the viewport: for depth, sums and positions."""
+        if isinstance(image, Call):
+            image.precise = True
+            self.made_precise.append(image)
+        return image
+
+    @property
+    def depth(self) -> Image:
+        """Distance along the view axis in R; FAR on the background."""
+        return self.supplied(Input.DEPTH, "depth")
+
+    @property
+    def rendered_outlines(self) -> dict[str, Image]:
+        """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
+        depth = self.depth
+        grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
+        tiles = self._shared("lib/marks:wire_tiles", grid, depth=depth)
+        tiles = self._shared("lib/marks:wire_tiles_around", grid, tiles=tiles)
+        scene = {"source": Supplied(COLOR, self.size), "depth": depth, "tiles": tiles}
+        return {"depth": depth, "marks": self._shared("lib/marks:wire_marks", **scene)}
+
+    @property
+    def normal(self) -> Image:
+        """View-space shading normals in RGB; zero on the background."""
+        return self._if_supplied(Input.NORMAL) or self.face_normal
+
+    @property
+    def face_normal(self) -> Image:
+        """The same from depth alone: faceted, but free of bump and normal maps."""
+        return self._shared("lib/geometry:normal_from_depth", depth=self.depth)
+
+    @property
+    def velocity(self) -> Image:
+        """Pixels moved per frame in RG, and in B the radians per frame by which that turns."""
+        return self._if_supplied(Input.VELOCITY) or self._shared(
+            "lib/geometry:velocity_from_camera", depth=self.depth
+        )
+
+    def supplied(self, key: Hashable, what: str) -> Image:
+        texture = self._recording.frame.inputs.get(key)
+        if texture is None:
+            name = self._author.name if self._author else "This view"
+            raise PostFXError(f"{name} needs {what}, which this picture does not have")
+        return Supplied(key, (texture.width, texture.height))
+
+    def in_real_pixels(self, params: Iterable[Param], values: Values) -> Values:
+        scaled = {x.name: x.scaled(values[x.name], self.scale) for x in params if x.is_in_pixels}
+        return Values(values | scaled)
+
+    def _call(
+        self, function: str | glsl_source.Function, size: Size | None, given: dict[str, Any]
+    ) -> Call:
+        found = self._find(function)
+        arguments = tuple([self._bind(found, argument, given) for argument in found.arguments])
+        if unknown := given.keys() - found.argument_names:
+            raise PostFXError(f"The GLSL function '{found.name}' has no parameter {min(unknown)!r}")
+        call = Call(size or self.size, found, arguments, self._uid, gamut=self.gamut)
+        sizes = {x.size for i in found.pixel_inputs if isinstance(x := arguments[i], Image)}
+        if size is None and sizes:
+            call.size = min(sizes)
+        if sizes - {call.size}:
+            raise PostFXError(f"'{found.name}' reads an image of another size without a sampler")
+        return call
+
+    def _shared(self, function: str, size: Size | None = None, /, **given: Any) -> Image:
+        """Drawn once for all effects, and so on the tape of none."""
+        derived = self._recording.derived
+        if function not in derived:
+            derived[function] = self._call(function, size, given)
+        return derived[function]
+
+    def _if_supplied(self, kind: Input) -> Image | None:
+        return self.supplied(kind, kind.value) if kind in self._recording.frame.inputs else None
+
+    def _find(self, function: str | glsl_source.Function) -> glsl_source.Function:
+        if isinstance(function, glsl_source.Function):
+            return function
+        file, _, name = function.rpartition(":")
+        source = glsl_source.load(file) if file or not self._author else self._author.source()
+        return source.function(name)
+
+    def _bind(
+        self, function: glsl_source.Function, argument: glsl_source.Argument, given: dict[str, Any]
+    ) -> Any:
+        name = argument.name
+        if name in given:
+            return self._as_number(name, given[name])
+        if name in _PER_PIXEL_ARGUMENTS:
+            return _PER_PIXEL_ARGUMENTS[name]
+        sampler, _, suffix = name.rpartition("_")
+        image = given.get(sampler) or self._values.get(sampler)
+        if isinstance(image, Image) and suffix in ("size", "texel"):
+            return image.size if suffix == "size" else (1 / image.width, 1 / image.height)
+        if name in self._values:
+            return self._as_number(name, self._values[name])
+        raise PostFXError(f"Nothing is given for '{name}' of the GLSL function '{function.name}'")
+
+    def _as_number(self, name: str, value: Any) -> Any:
+        """Only the pipeline writes GLSL expressions, so text must be a choice."""
+        if not isinstance(value, str):
+            return value
+        param = self._author.params.get(name) if self._author else None
+        if not isinstance(param, Choice):
+            raise PostFXError(f"A shader can't take text for '{name}'")
+        return list(param.options).index(value)

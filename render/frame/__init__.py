@@ -1,0 +1,1 @@
+"""Sets Blender up to render one frame, and reads that frame back."""

@@ -1,0 +1,179 @@
+"""What a render engine must do differently for a stack, and getting the picture out of it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Hashable
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Object, Scene
+from mathutils import Matrix
+
+from ...files.images import cryptomatte, image_files
+from ...files.images.multilayer_exr import Layers
+from ...frames import memory_check
+from ...frames.frame_state import Shot, active_views, border_of, possible_stack, selections
+from ...frames.processor import dry_run
+from ...frames.raw import RawFrame, from_layers, place_in_frame, take_nearer
+from ...host import compat, temp_files
+from ...host.bundled import open_image_io
+from ...host.datablocks import find
+from ...host.workarounds import gpu_context, render_result
+from ...pipeline import Input
+from ...pipeline.graph.params import Selection
+from ...pipeline.record.effect import Stack
+from ...scene.camera import frame_size
+from ...scene.selections import members
+from ...scene.view_transform import ViewSettings
+from ...stack.screen_grab import UNSEEN, panes
+from .compositor_layers import picture_layers
+from .temp_settings import TempSettings
+
+_PASSES: dict[Hashable, tuple[str, str]] = {
+    Input.DEPTH: ("use_pass_z", "Depth"),
+    Input.NORMAL: ("use_pass_normal", "Normal"),
+    Input.VELOCITY: ("use_pass_vector", "Vector"),
+}
+_CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
+
+
+def has_all_passes(scene: Scene) -> bool:
+    return scene.render.engine == "CYCLES" or "EEVEE" in scene.render.engine
+
+
+def has_vectors(scene: Scene) -> bool:
+    return has_all_passes(scene) and not scene.render.use_motion_blur
+
+
+def check(scene: Scene, is_raw_only: bool = False) -> None:
+    """Raise now what would otherwise go wrong after the first frame has rendered."""
+    if scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER":
+        open_image_io("Multilayer EXR output")
+    gpu_context.ensure()
+    border = border_of(scene)
+    stack, views = possible_stack(scene), len(active_views(scene)) or 1
+    dry_run(stack, ViewSettings.for_output(scene))
+    memory_check.check(
+        Stack() if is_raw_only else stack, border[2:] if border else frame_size(scene), views
+    )
+
+
+def skip_frame(scene: Scene, overrides: TempSettings) -> None:
+    for layer in scene.view_layers:
+        overrides.set("layer", layer.name, "use", False)
+
+
+def mute_file_outputs(scene: Scene, overrides: TempSettings) -> None:
+    for index, tree in enumerate(compat.compositor_trees(scene)):
+        for node in tree.nodes:
+            if node.type == "OUTPUT_FILE":
+                overrides.set("node", f"{index}/{node.name}", "mute", True)
+
+
+def prepare(
+    scene: Scene,
+    stack: Stack,
+    needs: Collection[Hashable],
+    overrides: TempSettings,
+    strips_camera: Object | None = None,
+) -> set[tuple[str, str]]:
+    """Before a frame. Returns the passes that only we asked for, by layer."""
+    effects = [layer.effect for layer in stack.flattened if layer.mix > 0]
+    overrides.set("render", "", "use_stamp", False)
+    if any(effect.replaces_engine_dof for effect in effects):
+        for camera in {scene.camera, strips_camera, *(x.camera for x in scene.timeline_markers)}:
+            if camera and camera.type == "CAMERA":
+                overrides.set("lens", camera.name_full, "use_dof", False)
+    if any(effect.replaces_engine_motion_blur for effect in effects):
+        overrides.set("render", "", "use_motion_blur", False)
+    for name in panes(scene):
+        for switch, value in (UNSEEN if has_all_passes(scene) else {"hide_render": True}).items():
+            overrides.set("object", name, switch, value)
+
+    wanted = [_PASSES[need] for need in needs if need in _PASSES]
+    if any(is_in_cryptomatte(scene, selection) for selection in selections(needs)):
+        wanted.append(_CRYPTOMATTE)
+    return {
+        (layer.name, name)
+        for layer in scene.view_layers
+        for switch, name in wanted
+        if layer.use and overrides.set("layer", layer.name, switch, True)
+    }
+
+
+def is_in_cryptomatte(scene: Scene, selection: Selection) -> bool:
+    """It knows objects by their bare names, and an instance by the name of its source."""
+    if selection.unseen or not has_all_passes(scene):
+        return False
+    uses = Counter(candidate.name for candidate in bpy.data.objects) if bpy.data.libraries else {}
+
+    def is_ambiguous(member: Object) -> bool:
+        has_nodes = any(x.type in ("NODES", "PARTICLE_SYSTEM") for x in member.modifiers)
+        is_unescaped = '"' in member.name or "\\" in member.name  # by Cycles, in its manifest
+        return member.is_instancer or has_nodes or is_unescaped or uses.get(member.name, 1) > 1
+
+    return not any(map(is_ambiguous, _objects_of(selection)))
+
+
+def _objects_of(selection: Selection) -> list[Object]:
+    by_name = {each.name_full: each for each in bpy.data.objects}  # Blender's own search is linear
+    return [by_name.get(name) or find(bpy.data.objects, name) for name in members(selection)]
+
+
+def needs_geometry(scene: Scene, needs: Collection[Hashable]) -> bool:
+    """Whether to take it from the render's own graph, which has no pane that is hidden outright."""
+    lacks_mask = not all(is_in_cryptomatte(scene, selection) for selection in selections(needs))
+    is_incomplete = bool(selections(needs)) and _escapes_cryptomatte(scene)
+    return (lacks_mask or is_incomplete) and (has_all_passes(scene) or not panes(scene))
+
+
+def _escapes_cryptomatte(scene: Scene) -> bool:
+    if any(x.type == "GREASEPENCIL" and x.users and not x.hide_render for x in bpy.data.objects):
+        return True
+    is_blended = (x.users and x.surface_render_method == "BLENDED" for x in bpy.data.materials)
+    return "EEVEE" in scene.render.engine and any(is_blended)
+
+
+def read_render_result(scene: Scene, file_format: str = "OPEN_EXR_MULTILAYER") -> Layers:
+    with temp_files.folder() as folder:
+        render_result.save(scene, folder / "render.exr", file_format)
+        return Layers(image_files.read_uncompressed_exr(folder / "render.exr"))
+
+
+def layer_order(scene: Scene, shot: Shot) -> list[str]:
+    rendered = (layer.name for layer in scene.view_layers if layer.use)
+    return [*picture_layers(scene), shot.layer, *rendered]
+
+
+def raw_frame(
+    scene: Scene,
+    layers: Layers,
+    shot: Shot,
+    needs: Collection[Hashable],
+    previous: Matrix | None = None,
+) -> RawFrame:
+    order = layer_order(scene, shot)
+    metadata = layers.parts[0].metadata()
+    metadata = {key: text for key, text in metadata.items() if not key.startswith("cryptomatte/")}
+    frame = RawFrame(scene.frame_current, {}, shot.camera_name, metadata)
+    in_passes = set(needs) - (set() if has_vectors(scene) else {Input.VELOCITY})
+    if not has_all_passes(scene):
+        in_passes.discard(Input.NORMAL)
+    for view in layers.views:
+        camera = replace(shot.camera(view), previous=previous)
+        raw = frame.views[view] = from_layers(layers, order, view, camera, in_passes)
+        place_in_frame(raw, frame_size(scene), border_of(scene))
+        names = [name for name in picture_layers(scene) if name in layers.with_pictures()]
+        for name in names[1:] if Input.DEPTH in raw.inputs else ():
+            take_nearer(raw, from_layers(layers, [name], view, camera, in_passes))
+        for selection in (x for x in selections(needs) if is_in_cryptomatte(scene, x)):
+            chosen = [member.name for member in _objects_of(selection)]
+            shares = (
+                cryptomatte.coverage(layers, name, view, chosen)
+                for name in names or [layers.main(order)[1]]
+            )
+            if found := [share for share in shares if share is not None]:
+                raw.inputs[selection] = np.maximum.reduce(found)
+    return frame

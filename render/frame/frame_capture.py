@@ -1,0 +1,72 @@
+"""One frame of a render, from setting the engine up for it to its raw pixels."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from bpy.types import Depsgraph, Object, Scene
+
+from ...frames.frame_state import (
+    Shot,
+    collect_geometry,
+    draw_missing,
+    possible_stack,
+    previous_pose,
+    read_shot,
+    scene_depsgraph,
+    selections,
+)
+from ...frames.output.multilayer import RenderPasses
+from ...frames.raw import RawFrame
+from ...frames.tile import Tile
+from ...host.workarounds import gpu_context
+from ...pipeline import Input
+from ...pipeline.record.effect import Stack
+from . import compositor_layers, engine_setup, layer_guess
+from .temp_settings import TempSettings
+
+
+class FrameCapture:
+    def __init__(
+        self, scene: Scene, stack: Stack, overrides: TempSettings, camera: Object | None = None
+    ) -> None:
+        """`camera` is a scene strip's."""
+        self._scene, self._camera = scene, camera
+        self._needs = possible_stack(scene).needs(even_if_neutral=True)
+        self._needs_geometry = engine_setup.needs_geometry(scene, self._needs)
+        if self._needs_geometry:  # depth tells it of the cut-outs that only a shader knows
+            self._needs.add(Input.DEPTH)
+        self._added = engine_setup.prepare(scene, stack, self._needs, overrides, camera)
+        is_derived = Input.VELOCITY in self._needs and not engine_setup.has_vectors(scene)
+        self._previous_pose = previous_pose(scene, camera) if is_derived else None
+        self._layer = next(iter(compositor_layers.picture_layers(scene)), None)
+        self._shot: Shot | None = None
+
+    def note_evaluation(self, depsgraph: Depsgraph) -> None:
+        """On the render's thread. The first is of the frame itself; motion blur evaluates more."""
+        if self._shot is None and self._layer in (None, depsgraph.view_layer.name):
+            self._shot = read_shot(self._scene, depsgraph, self._camera)
+            if self._needs_geometry:
+                self._shot.geometry = collect_geometry(depsgraph, self._needs)
+
+    def read(
+        self, may_name_layer: bool, saved: Path | None, tile: Tile | None = None
+    ) -> tuple[RawFrame, Shot, RenderPasses]:
+        """While the overrides still hold. `saved` is Blender's own file."""
+        scene, needs = self._scene, self._needs
+        gpu_context.ensure()
+        layers = engine_setup.read_render_result(scene)
+        shot = self._shot or read_shot(scene, scene_depsgraph(scene), self._camera)
+        if may_name_layer:
+            shot.layer = layer_guess.find(scene, layers, shot.layer, saved)
+        raw = engine_setup.raw_frame(scene, layers, shot, needs, self._previous_pose)
+        masks = set(selections(needs))
+        if self._needs_geometry or raw.lacking(masks):
+            if shot.geometry is None:
+                scene.frame_set(scene.frame_current)  # the viewport's graph has not followed
+                shot.geometry = collect_geometry(scene_depsgraph(scene), needs)
+            draw_missing(raw, masks, shot.geometry)
+        shot.geometry = None
+        layer = layers.main(engine_setup.layer_order(scene, shot))[0]
+        raw.tile, layers = tile, tile.trim_layers(layers) if tile else layers
+        return raw, shot, RenderPasses(layers, layer, frozenset(self._added), tile)

@@ -1,0 +1,90 @@
+"""A finished frame laid out as a Render Result.
+
+Blender gives every colour pass the scene's view transform. So a picture that has had its own
+stands in front, in a layer whose first pass is data: that is what Blender saves as a PNG, and
+what image_editor_overlay.py shows. An EXR takes the layer's pass named Combined instead.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ...color import pixel_math
+from ...files.images import multilayer_exr
+from ...files.images.multilayer_exr import RenderPass
+from ...frames.finish import FinishedFrame
+from ...frames.output import image_writer
+from ...frames.output.multilayer import RenderPasses
+from ...host.arrays import PixelArray
+from ...host.workarounds import stub_engine
+from ...scene.view_transform import ViewSettings
+
+UNPROCESSED = "Unprocessed"
+
+_FRONT = "(PostFX)"  # it sorts before other names
+_AS_DISPLAYED = "Combine"  # Blender takes it for Combined, but does not move it
+
+
+class ResultLayout:
+    def __init__(self, scene: Scene, picture: FinishedFrame, passes: RenderPasses | None) -> None:
+        self._scene, self._picture, self._passes = scene, picture, passes
+        self._metadata = passes.metadata() if passes else picture.metadata
+        self._is_for_exr = bpy.app.background and scene.render.image_settings.has_linear_colorspace
+        own_views = (ViewSettings.of(scene), ViewSettings.for_output(scene))
+        self._is_displayed = picture.colors not in own_views
+        self._left_out: list[RenderPass] = []
+        self.displayed: list[PixelArray] | None = None  # each view of that data, once written
+
+    @property
+    def is_worth_an_engine(self) -> bool:
+        """Only an engine restores metadata, but it frees Persistent Data. Mattes are worth that."""
+        has_mattes = any(key.startswith("cryptomatte/") for key in self._metadata)
+        return has_mattes or not self._scene.render.use_persistent_data
+
+    def write(self, path: Path, is_completed: bool) -> None:
+        """`is_completed`: `complete` will follow."""
+        picture, passes, scene = self._picture, self._passes, self._scene
+        name = passes.picture_layer if passes else scene.view_layers[0].name
+        finished = [
+            RenderPass(name, "Combined", x, "RGBA", view) for x, view in picture.views.items()
+        ]
+        in_front = [x._replace(layer=_FRONT) for x in finished]
+        found = list(passes.with_picture(picture)) if passes else finished
+        raw = (x for x in passes.wanted() if x[:2] == (name, "Combined")) if passes else ()
+        found = [x for x in found if x[:2] != (name, UNPROCESSED)]  # left by an earlier render
+        found += [x._replace(name=UNPROCESSED) for x in raw]
+        # From a file, Blender would take Cryptomatte for colour, and save it in half floats.
+        self._left_out = [x for x in found if is_completed and x.components.islower()]
+        found = [x for x in found if not (is_completed and x.components.islower())]
+        if self._is_displayed and (is_completed or not self._is_for_exr):
+            self._left_out += in_front
+            for view, shown in image_writer.display_values(picture).items():
+                found.append(
+                    RenderPass(_FRONT, _AS_DISPLAYED, view, "XYZW", pixel_math.premultiplied(shown))
+                )
+        elif len(picture.views) > 1 and min(x.layer for x in found) != name:
+            found += in_front
+        self.displayed = [x.pixels for x in found if x[:2] == (_FRONT, _AS_DISPLAYED)]
+        order = [_FRONT, name, *(layer.name for layer in scene.view_layers)]
+        found.sort(key=lambda x: order.index(x.layer) if x.layer in order else len(order))
+        multilayer_exr.write_passes(path, found, image_writer.density(scene.render))
+
+    def complete(self, engine: Any) -> None:
+        """Add what a file can't bring."""
+        result = engine.get_result()
+        for key, text in self._metadata.items():
+            result.stamp_data_add_field(key, text)
+        for each in self._left_out:
+            engine.add_pass(each.name, len(each.components), each.components, layer=each.layer)
+        stub_engine.blank(engine)  # allocates them, and clears a pixel of a layer that has no name
+        views = self._picture.views if self._passes and not self._passes.picture_layer else {}
+        for each in (
+            *self._left_out,
+            *(RenderPass("", "Combined", x, "RGBA", views[x]) for x in views),
+        ):
+            target = result.layers[each.layer].passes.find_by_name(each.name, each.view)
+            target.rect.foreach_set(each.pixels.reshape(-1))

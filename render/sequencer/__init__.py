@@ -1,0 +1,1 @@
+"""Applies effects to the sequencer's scene strips and adjustment layers."""

@@ -1,0 +1,1 @@
+"""Reads Blender's own scene data: cameras, displays, view transforms and animation."""

@@ -1,0 +1,22 @@
+"""The objects that a mask's selection stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+
+from ..host.datablocks import find
+from ..pipeline.graph.params import Selection
+
+
+def members(selection: Selection) -> frozenset[str]:
+    collection = find(bpy.data.collections, selection.collection)
+    in_collection = (member.name_full for member in collection.all_objects) if collection else ()
+    return frozenset((*selection.objects, *in_collection))
+
+
+def unseen_members(selections: Iterable[Any]) -> frozenset[str]:
+    panes = (members(x) for x in selections if isinstance(x, Selection) and x.unseen)
+    return frozenset().union(*panes)

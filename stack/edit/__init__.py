@@ -1,0 +1,1 @@
+"""Adds, moves, copies and removes effects, with their keyframes and overrides."""

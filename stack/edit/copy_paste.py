@@ -1,0 +1,119 @@
+"""Copies of effects, with their keyframes, drivers and overrides: in one scene, or to another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from bpy.types import Scene
+
+from ...pipeline.record import masks, nested_stack
+from ...pipeline.record.effect import Layer, Stack
+from .. import look_strips, volumes
+from ..snapshot import read_layer
+from . import fcurve_snapshot, operations, override_remap
+
+
+@dataclass(frozen=True)
+class Copy:
+    layer: Layer
+    index: int = -1  # and the rest, of the item that it was taken from
+    uid: str = ""
+    is_expanded: bool = True
+    curves: list[fcurve_snapshot.SavedFCurve] = field(default_factory=list)
+    reference_height: int = 0  # of its sizes; 0 leaves them as they are
+
+
+def take(scene: Scene, indices: Iterable[int]) -> list[Copy]:
+    def copy_of(index: int, item: Any) -> Copy:
+        curves, height = fcurve_snapshot.read(scene, index), scene.postfx.reference_height
+        return Copy(read_layer(item), index, item.uid, item.show_expanded, curves, height)
+
+    return [copy_of(index, scene.postfx.effects[index]) for index in indices]
+
+
+def put(scene: Scene, copies: Sequence[Copy], index: int) -> None:
+    """A copy keeps its uid where that is free, so volumes and cameras know it in any scene."""
+    operations.check_room(scene, len(copies))
+    copies = [_rescaled(copy, scene.postfx.reference_height) for copy in copies]
+    for place, copy in enumerate(copies, index):
+        is_free = all(item.uid != copy.uid for item in scene.postfx.effects)
+        item = operations.insert(scene, copy.layer, place)
+        item.show_expanded = copy.is_expanded
+        if copy.uid and is_free:
+            item.uid, item.on_strips = copy.uid, bool(look_strips.strips_of(scene, copy.uid))
+        elif copy.uid:
+            for owner in overriders(scene, [copy]):
+                _copy_overrides(owner, copy.uid, item)
+            for strip in look_strips.strips_of(scene, copy.uid):
+                first, after = look_strips.span(strip)
+                look_strips.add(scene, item, first, after - 1, look_strips.place(strip)[0])
+    places = {copy.index: place for place, copy in enumerate(copies, index)}
+    fcurve_snapshot.write(scene, [curve for copy in copies for curve in copy.curves], places)
+
+
+def duplicate(scene: Scene, index: int) -> None:
+    put(scene, take(scene, [index]), index + 1)
+
+
+def check_room(copy: Copy, target: Scene) -> None:
+    """Before `send_one`, so that no scene changes if one is full."""
+    operations.check_room(target, int(all(item.uid != copy.uid for item in target.postfx.effects)))
+
+
+def send_one(copy: Copy, target: Scene) -> None:
+    """It takes the place of an earlier copy of itself."""
+    items = target.postfx.effects
+    index = next((i for i, item in enumerate(items) if copy.uid and item.uid == copy.uid), None)
+    if index is None:
+        index = operations.natural_place(items, copy.layer.effect)
+    else:
+        operations.remove(target, index)
+    put(target, [copy], index)
+
+
+def send_all(copies: Sequence[Copy], source: Scene, target: Scene) -> list[str]:
+    """Looks on strips belong to their own edit, so they neither come nor go."""
+    coming, going = look_strips.always_on(source), look_strips.always_on(target)
+    copies = [copy for copy in copies if copy.index in coming]
+    operations.check_room(target, len(copies) - len(going))
+    notes: list[str] = []
+    with override_remap.kept(target, notes):
+        for index in reversed(going):
+            operations.remove(target, index)
+        target.postfx.reference_height = source.postfx.reference_height
+        put(target, copies, 0)
+    return notes
+
+
+def overriders(scene: Scene, copies: Sequence[Copy]) -> list[Any]:
+    """The scene's volumes and cameras that have values for any of these."""
+    uids = {copy.uid for copy in copies}
+    owners: Any = scene.objects
+    return [owner for owner in owners if any(item.uid in uids for item in owner.postfx.effects)]
+
+
+def _rescaled(copy: Copy, reference_height: int) -> Copy:
+    own = Stack((copy.layer,), copy.reference_height)
+    factor = nested_stack.scale_between(own, reference_height)
+    params = (*copy.layer.effect.params, *masks.PARAMS)
+    sizes = tuple(f".{param.name}" for param in params if nested_stack.is_size(param))
+    curves = [
+        fcurve_snapshot.scaled(x, factor) if x.path.endswith(sizes) else x for x in copy.curves
+    ]
+    return replace(
+        copy, layer=nested_stack.rescaled(own, reference_height).layers[0], curves=curves
+    )
+
+
+def _copy_overrides(owner: Any, uid: str, target: Any) -> None:
+    if owner.library:
+        return
+    items = owner.postfx.effects
+    index = [item.uid for item in items].index(uid)
+    params = volumes.overridden(owner, uid, volumes.effect_of(target))
+    given = {param.name: volumes.read_setting(items[index], param) for param in params}
+    if given:
+        volumes.set_overrides(owner, target, given)
+        fcurve_snapshot.write(owner, fcurve_snapshot.read(owner, index), {index: len(items) - 1})

@@ -1,0 +1,156 @@
+"""When a list gives way to another, volumes and cameras keep their say over the same effects."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import bpy
+from bpy.types import Scene
+
+from ...effects import EFFECTS
+from ...host.errors import PostFXError
+from ...pipeline import Category
+from ...pipeline.record import nested_stack
+from .. import item_values, look_overrides, volumes
+from . import fcurve_snapshot
+
+
+@dataclass(frozen=True)
+class _Place:
+    """An effect of the list, or one within a look of it."""
+
+    uid: str
+    path: tuple[str, ...]  # within the look
+    type: str
+    name: str
+
+    def key(self, setting: str) -> str:
+        return nested_stack.key_for(self.path, setting)
+
+
+@dataclass
+class _Override:
+    owner: Any
+    place: _Place
+    setting: str
+    value: Any
+    curves: list[fcurve_snapshot.SavedFCurve] = field(default_factory=list)
+
+
+@contextmanager
+def kept(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
+    """Adds a note for those that find no such effect. They stay, and wait for one.
+
+    It gives a table to fill: by uid, the name that a new item had before it was made unique.
+    """
+    before = {item.uid for item in scene.postfx.effects}
+    overrides = list(_overrides_in(scene))
+    known_as: dict[str, str] = {}
+    yield known_as
+    items = {item.uid: item for item in scene.postfx.effects}
+    overrides = [x for x in overrides if x.place.uid not in items]
+    new = [place for uid in items if uid not in before for place in _places(items[uid])]
+    new = [x if x.path else replace(x, name=known_as.get(x.uid, x.name)) for x in new]
+    heirs = _heirs(list(dict.fromkeys(x.place for x in overrides)), new)
+    for old, place in heirs.items():
+        if not (old.path or place.path):  # also for linked objects, which can't be changed
+            items[place.uid].uid = old.uid
+    lost = []
+    for override in overrides:
+        heir = heirs.get(override.place)
+        is_found = heir is not None and not (override.place.path or heir.path)
+        if not (is_found or (heir and _move(override, items[heir.uid], heir))):
+            lost += [override] * (override.place.uid in before)
+    names = dict.fromkeys(f"{x.place.name} of {x.owner.name}" for x in lost)
+    if names:
+        notes.append(f"These overrides have no effect to act on now: {', '.join(names)}")
+
+
+def _places(item: Any) -> list[_Place]:
+    found = [_Place(item.uid, (), item.type, item.name)]
+    inner = (_place_of(item.uid, setting) for setting in _settings_in(item).values())
+    return found + list(dict.fromkeys(inner))
+
+
+def _place_of(uid: str, setting: nested_stack.Setting) -> _Place:
+    return _Place(uid, setting.path, setting.layer.effect.type, setting.layer.name)
+
+
+def _settings_in(item: Any) -> dict[str, nested_stack.Setting]:
+    with suppress(PostFXError):  # a broken look's overrides go by its uid alone
+        if item.type == "look":
+            return look_overrides.settings(item_values.read(item, is_final=False)[1])
+    return {}
+
+
+def _overrides_in(scene: Scene) -> Iterator[_Override]:
+    """Those for its effects, and those that wait for one."""
+    targets = {item.uid: item for item in scene.postfx.effects}
+    elsewhere = _uids_in_use() - targets.keys()
+    owners: Any = scene.objects
+    for owner in (x for x in owners if x.postfx.overridden):
+        for index, item in enumerate(owner.postfx.effects):
+            if item.uid not in elsewhere and item.type in EFFECTS:
+                yield from _overrides_of(owner, index, targets.get(item.uid, item))
+
+
+def _overrides_of(owner: Any, index: int, target: Any) -> Iterator[_Override]:
+    item, within = owner.postfx.effects[index], _settings_in(target)
+    try:
+        params = volumes.overridable(volumes.effect_of(target))
+    except PostFXError:
+        params = volumes.overridable(EFFECTS[item.type])
+    curves = fcurve_snapshot.read(owner, index)
+    for uid, _, key in (x.name.partition("/") for x in owner.postfx.overridden):
+        if uid != item.uid:
+            continue
+        setting, path = within.get(key), volumes.data_path(item, key)
+        yield _Override(
+            owner,
+            _place_of(uid, setting) if setting else _Place(uid, (), item.type, target.name),
+            setting.param.name if setting else key,
+            volumes.read_setting(item, params[key]) if key in params else None,
+            [curve for curve in curves if curve.path == path],
+        )
+
+
+def _heirs(old: list[_Place], new: list[_Place]) -> dict[_Place, _Place]:
+    """First by name, and then by type. Two shaders or looks are alike only by their names."""
+    heirs: dict[_Place, _Place] = {}
+    for by_name in (True, False):
+        for place in (x for x in old if x not in heirs):
+            alike = (x for x in new if x.type == place.type and x not in heirs.values())
+            if by_name or EFFECTS[place.type].category is Category.CUSTOM:
+                alike = (x for x in alike if x.name == place.name)
+            if heir := next(alike, None):
+                heirs[place] = heir
+    return heirs
+
+
+def _move(override: _Override, target: Any, heir: _Place) -> bool:
+    owner, key = override.owner, heir.key(override.setting)
+    if owner.library or override.value is None:
+        return False
+    try:
+        item = volumes.set_overrides(owner, target, {key: override.value})
+    except PostFXError:  # another shader of that name
+        return False
+    write_curves(owner, override.curves, volumes.data_path(item, key))
+    if override.place.uid not in _uids_in_use():  # a copy of the scene may share the object
+        old = f"{override.place.uid}/{override.place.key(override.setting)}"
+        volumes.remove_override(owner, old)
+    return True
+
+
+def write_curves(owner: Any, curves: list[fcurve_snapshot.SavedFCurve], path: str) -> None:
+    """Another setting's keyframes and drivers, for the one at `path`."""
+    in_place = {index: index for index in range(len(owner.postfx.effects))}
+    fcurve_snapshot.write(owner, [replace(curve, path=path) for curve in curves], in_place)
+
+
+def _uids_in_use() -> set[str]:
+    scenes: Any = bpy.data.scenes
+    return {item.uid for scene in scenes for item in scene.postfx.effects}

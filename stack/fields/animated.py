@@ -1,0 +1,62 @@
+"""Numbers that are read with their keyframes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+from bpy.types import Scene
+
+from ...effects.algorithms.animated_params import Course, Keyed, Tracked
+from ...host.arrays import array_of
+from ...scene import fcurves
+from .plain import FloatField
+
+_POINT_PARTS = (
+    *((name, np.float32, 2) for name in ("co", "handle_left", "handle_right")),
+    *((name, np.float32, 1) for name in ("back", "amplitude", "period")),
+    *((name, np.int32, 1) for name in ("interpolation", "easing")),
+)
+_KEPT_COURSES = 64
+_courses: dict[Hashable, Course] = {}  # a viewport asks at each redraw, and a shot may be long
+
+
+def with_keys(value: float, owner: Any, attribute: str, param: Tracked) -> float:
+    curve = fcurves.action_curve(owner, attribute)
+    if curve is None:
+        return value
+    block, (low, high) = owner.id_data, param.limits
+    is_scene = isinstance(block, Scene)
+    pace = block.render.frame_map_old / block.render.frame_map_new if is_scene else 1.0
+    start, end = math.floor(curve.range()[0] / pace), math.ceil(curve.range()[1] / pace)
+    first, last = start, end
+    if is_scene and (curve.modifiers or curve.extrapolation != "CONSTANT"):
+        first, last = min(start, 0, block.frame_current), max(end, 0, block.frame_current)
+
+    def sampled() -> Course:
+        values = [min(max(curve.evaluate(x * pace), low), high) for x in range(first, last + 1)]
+        return Course(first, tuple(values), peak=max(values[start - first : end - first + 1]))
+
+    if curve.modifiers:
+        return Keyed(value, ((1.0, sampled()),))
+    if (key := (_shape_of(curve), first, last, pace, param.limits)) not in _courses:
+        if len(_courses) >= _KEPT_COURSES:
+            _courses.clear()
+        _courses[key] = sampled()
+    return Keyed(value, ((1.0, _courses[key]),))
+
+
+def _shape_of(curve: Any) -> Hashable:
+    """All that decides its values, but for modifiers."""
+    points = curve.keyframe_points or curve.sampled_points
+    parts = _POINT_PARTS if curve.keyframe_points else _POINT_PARTS[:1]
+    return (curve.extrapolation, *(array_of(points, *part).tobytes() for part in parts))
+
+
+class TrackedField(FloatField):
+    kind = Tracked
+
+    def read(self, group: Any, param: Any) -> float:
+        return with_keys(super().read(group, param), group, param.name, param)

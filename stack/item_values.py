@@ -1,0 +1,76 @@
+"""An item's own settings: from its properties, to them, from a preset, and in the panel."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from bpy.types import UILayout
+
+from ..effects import EFFECTS
+from ..host.errors import PostFXError
+from ..pipeline import Effect, Values
+from . import look_overrides, user_shaders
+from .fields.base import (
+    check_keys,
+    draw_values,
+    dump_values,
+    parse_values,
+    read_values,
+    write_values,
+)
+from .fields.id_properties import own_params
+
+
+def declared_effect(item: Any) -> Effect:
+    if effect := EFFECTS.get(item.type):
+        return effect
+    if not item.type:
+        raise PostFXError("it has no type")
+    raise PostFXError(f'the effect "{item.type}" is missing; enable the add-on that it comes with')
+
+
+def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
+    """`is_final` is false for the viewport, where an effect may show its last good state."""
+    declared = declared_effect(item)
+    if user_shaders.is_shader(declared):
+        return user_shaders.read(item, declared, is_final)
+    values = read_values(getattr(item, declared.type), declared.params)
+    if declared.contents:
+        return declared, look_overrides.read(item.params, values)
+    return declared.specialize(values) if declared.specialize else declared, values
+
+
+def write(item: Any, effect: Effect, values: Values) -> None:
+    declared = declared_effect(item)
+    write_values(item.params, declared.params, values)
+    if user_shaders.is_shader(declared):
+        user_shaders.write(item, declared, effect, values)
+    elif declared.contents:
+        look_overrides.write(item.params, values)
+
+
+def parse(effect: Effect, given: Any, folder: Path) -> tuple[Effect, Values]:
+    """The declared settings come first, since they say which others there are."""
+    if effect.contents:
+        return effect, look_overrides.parse(parse_values(effect.params, given, folder))
+    if not (effect.specialize and isinstance(given, dict)):
+        return effect, parse_values(effect.params, given, folder)
+    declared = {key: value for key, value in given.items() if key in effect.by_name}
+    values = parse_values(effect.params, declared, folder)
+    special = effect.specialize(values)
+    check_keys(given, list(special.by_name))
+    rest = {key: value for key, value in given.items() if key not in declared}
+    return special, Values(values | parse_values(own_params(effect, special), rest, folder))
+
+
+def dump(effect: Effect, values: Values) -> dict[str, Any]:
+    return dump_values(effect.params, values)
+
+
+def draw(layout: UILayout, item: Any) -> None:
+    declared = declared_effect(item)
+    if user_shaders.is_shader(declared):
+        user_shaders.draw(layout, item, declared)
+    else:
+        draw_values(layout, item.params, declared.params)

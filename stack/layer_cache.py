@@ -1,0 +1,53 @@
+"""Layers read before: a viewport reads the list at each redraw, when little has changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from ..effects import EFFECTS
+from ..pipeline import Bool, Choice, Color, Effect, Float, Int, Mask, Vector
+from ..pipeline.record.effect import MAX_EFFECTS, Layer
+
+# By `is_final`. An item that is on is enabled, and shown there.
+_HEADERS = {
+    is_final: attrgetter("uid", "name", other, "mix", "blend", "mask.type")
+    for is_final, other in ((True, "show_viewport"), (False, "show_render"))
+}
+_layers: dict[Hashable, Layer] = {}
+
+
+def recall(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Layer:
+    """Of an item that is on: the very same layer for the same settings, with its caches."""
+    effect = EFFECTS.get(item.type)
+    settings_of = effect and _settings_getter(effect)
+    if not settings_of:
+        return read(item, is_final)
+    key = (effect, is_final, _HEADERS[is_final](item), settings_of(item))
+    if layer := _layers.get(key):
+        return layer
+    layer = read(item, is_final)
+    if item.uid and all(mask.type == "none" for mask in layer.masks()):
+        if len(_layers) > 4 * MAX_EFFECTS:  # a slider leaves one behind at each step
+            _layers.clear()
+        _layers[key] = layer
+    return layer
+
+
+@lru_cache(maxsize=256)
+def _settings_getter(effect: Effect) -> Callable[[Any], Hashable] | None:
+    """None if a setting stands for more than its own value, as a file or an object does."""
+    single = [x.name for x in effect.params if type(x) in (Float, Int, Bool, Choice)]
+    single += [f"{x.name}.type" for x in effect.params if type(x) is Mask]
+    arrays = [x.name for x in effect.params if type(x) in (Vector, Color)]
+    if not single or len(single) + len(arrays) < len(effect.params):
+        return None
+    read_single = attrgetter(*single)
+
+    def settings_of(item: Any) -> Hashable:
+        group = getattr(item, effect.type)
+        return read_single(group), *[getattr(group, name)[:] for name in arrays]
+
+    return settings_of

@@ -1,0 +1,129 @@
+"""The values that a shot, a volume or a camera lays over a shared look's.
+
+They are custom properties of `item.params.uniforms`, as a shader's settings are, under their keys.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from bpy.props import PointerProperty
+from bpy.types import UILayout
+
+from ..custom.params import Menu
+from ..effects.algorithms.animated_params import Tracked
+from ..host.errors import PostFXError
+from ..pipeline import Choice, Color, Float, Param, Values, Vector
+from ..pipeline.record import nested_stack
+from ..pipeline.record.nested_stack import LookOverrides, Setting
+from .fields import id_properties
+from .fields.animated import with_keys
+from .fields.base import Field, field_of, quote, refuse
+from .fields.plain import shortest_decimal
+
+
+def settings(values: Values) -> dict[str, Setting]:
+    """By key, with the values that everybody has."""
+    return {setting.key: setting for setting in nested_stack.settings(nested_stack.shared(values))}
+
+
+def as_param(setting: Setting) -> Param:
+    """Named after its key, and with the look's value as its default."""
+    param, value = setting.param, setting.value
+    if isinstance(param, Choice):
+        numbers = {option: index for index, option in enumerate(param.options)}
+        common: dict[str, Any] = {"label": param.title, "options": param.options}
+        numbers = dict(getattr(param, "numbers", numbers))
+        return Menu(setting.key, value, param.description, numbers=numbers, **common)
+    default = _typed(param, value)
+    return replace(param, name=setting.key, default=default, label=param.title, shown=None)
+
+
+def keys(group: Any) -> list[str]:
+    return list(group.uniforms.keys())
+
+
+def read(group: Any, values: Values) -> Values:
+    """`values` with their overrides. One whose effect has left the look is kept, and has no say."""
+    held = keys(group)
+    known = settings(values) if held else {}
+    params = [as_param(known[key]) for key in held if key in known]
+    overrides = id_properties.read(group, params)
+    for x in params:
+        if isinstance(x, Tracked):
+            overrides[x.name] = with_keys(overrides[x.name], group.uniforms, f'["{x.name}"]', x)
+    return Values(values, overrides=overrides)
+
+
+def write(group: Any, values: Values) -> None:
+    for key in keys(group):
+        del group.uniforms[key]
+    known = settings(values) if values.overrides else {}
+    for key, value in values.overrides.items():
+        put(group, known[key], value)
+
+
+def put(group: Any, setting: Setting, value: Any) -> None:
+    param = as_param(setting)
+    id_properties.declare(group.uniforms, param, setting.layer.effect.space, _typed(param, value))
+
+
+def parse(values: Values) -> Values:
+    """Only the look itself says which overrides there can be."""
+    if values.file and values.asset:
+        raise PostFXError('give either "file" or "asset", not both')
+    return Values(values, overrides=checked(values, values.overrides))
+
+
+def checked(values: Values, given: Mapping[str, Any]) -> dict[str, Any]:
+    known = settings(values) if given else {}
+    for key in given:
+        if key not in known:
+            effect = str(key).rpartition(".")[0]
+            near = [x for x in known if x.rpartition(".")[0] == effect]
+            near = near or list(dict.fromkeys(x.rpartition(".")[0] + ".*" for x in known))
+            raise PostFXError(f"the look has no {quote(key)}; it has: {', '.join(near) or 'none'}")
+    params = {key: replace(known[key].param, name=key) for key in given}
+    return {key: field_of(x).parse(x, given[key], Path()) for key, x in params.items()}
+
+
+def _typed(param: Param, value: Any) -> Any:
+    """A custom property takes its type from its value."""
+    if isinstance(param, Vector | Color):
+        return tuple(map(float, value))
+    return float(value) if isinstance(param, Float) else value
+
+
+class OverridesField(Field):
+    """The functions above finish its work, since they know the look."""
+
+    kind = LookOverrides
+
+    def properties(self, param: Any, space: Any) -> dict[str, Any]:
+        return {"uniforms": PointerProperty(type=id_properties.ShaderUniforms)}
+
+    def read(self, group: Any, param: Any) -> dict[str, Any]:
+        return {}
+
+    def write(self, group: Any, param: Any, value: Any) -> None:
+        pass
+
+    def parse(self, param: Any, given: Any, folder: Path) -> Any:
+        if not isinstance(given, dict):
+            refuse(param, "an object with named values", given)
+        return given
+
+    def dump(self, param: Any, value: dict[str, Any]) -> dict[str, Any]:
+        return {key: _dumped(x) for key, x in value.items()}
+
+    def draw(self, layout: UILayout, group: Any, param: Any) -> None:
+        """ui/shared_look.py does."""
+
+
+def _dumped(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_dumped(part) for part in value]
+    return shortest_decimal(value) if isinstance(value, float) else value

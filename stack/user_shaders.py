@@ -1,0 +1,96 @@
+"""Items that hold a user's shader: is it trusted, does it compile, and what runs meanwhile."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.types import UILayout
+
+from ..custom.params import ShaderText
+from ..custom.shader_effect import ShaderEffect
+from ..host.errors import PostFXError
+from ..host.ui_text import message
+from ..host.workarounds import gpu_context
+from ..pipeline import Effect, Values
+from .fields import id_properties, trust
+from .fields.base import draw_values, read_values
+
+_last_good: dict[str, tuple[Effect, Values]] = {}  # by item; the values are the source's alone
+
+
+@dataclass(frozen=True)
+class State:
+    running: tuple[Effect, Values] | None  # the present version, or else the last good one
+    error: str = ""
+
+
+def is_shader(declared: Effect) -> bool:
+    return isinstance(declared.by_name.get("text"), ShaderText)
+
+
+def has_source(group: Any) -> bool:
+    return bool(group.text or group.file_digest)
+
+
+def forget() -> None:
+    _last_good.clear()
+
+
+def read(item: Any, declared: Effect, is_final: bool) -> tuple[Effect, Values]:
+    state = state_of(item, declared, may_ask=is_final or bpy.app.background)
+    if state.running is None or (is_final and state.error):
+        raise PostFXError(state.error)
+    effect, source = state.running
+    return effect, Values(
+        source | id_properties.read(item.params, id_properties.own_params(declared, effect))
+    )
+
+
+def write(item: Any, declared: Effect, effect: Effect, values: Values) -> None:
+    """After the source. Values come from the user's preset, or from an item that was trusted."""
+    trust.approve(item.params)
+    id_properties.write(
+        item.params, id_properties.own_params(declared, effect), effect.space, values
+    )
+
+
+def state_of(item: Any, declared: Effect, may_ask: bool = False) -> State:
+    assert declared.specialize
+    group = item.params
+    if has_source(group) and not trust.is_trusted(group, may_ask):
+        return State(None, trust.UNTRUSTED)
+    key = f"{item.id_data.name_full} {item.uid or item.path_from_id()}"
+    try:
+        source = read_values(group, declared.params)
+        effect = declared.specialize(source)
+        if isinstance(effect, ShaderEffect):
+            if not (effect.is_checked or gpu_context.is_active()):
+                return State((effect, source))  # the pipeline checks it before it runs it
+            effect.check()
+    except PostFXError as error:
+        return State(_last_good.get(key), str(error))
+    _last_good[key] = (effect, source)
+    return State((effect, source))
+
+
+def draw(layout: UILayout, item: Any, declared: Effect) -> None:
+    draw_values(layout, item.params, declared.params)
+    state = state_of(item, declared)
+    if state.error:
+        _draw_error(layout, state)
+    if state.running:
+        id_properties.draw(
+            layout, item.params, id_properties.own_params(declared, state.running[0])
+        )
+
+
+def _draw_error(layout: UILayout, state: State) -> None:
+    column = message(layout, state.error)
+    if state.running and isinstance(state.running[0], ShaderEffect):
+        column.label(text="Showing the last good version", icon="BLANK1")
+    if state.error == trust.UNTRUSTED:
+        column.separator()
+        column.operator_context = "INVOKE_DEFAULT"
+        column.operator("wm.revert_mainfile", text="Reload Trusted").use_scripts = True

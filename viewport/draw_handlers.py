@@ -1,0 +1,263 @@
+"""The draw handlers, and the state of each region that they draw into."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import gpu
+from bpy.types import Area, Context, Region, RegionView3D, Scene, SpaceView3D, Window
+
+from ..geometry.depth_repair import eevee_keep_depth
+from ..host.cached_context import remembered
+from ..host.errors import PostFXError, describe
+from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.execute.transfer import bound
+from ..pipeline.graph.frame import Box, Rect
+from ..scene.view_transform import is_baked, view_transform
+from . import zero_copy
+from .capture_mode import CaptureMode
+from .capture_sources import Buffers
+from .region_renderer import Redraw, RegionRenderer
+from .request import Request, request_for
+from .scene_state import SceneCache
+from .view import looked_through, view_of
+
+
+@dataclass
+class RegionState:
+    painter: RegionRenderer | None = None  # only while there is something to paint
+    eye: str = ""  # that it paints for, in stereo
+    other_eye: RegionRenderer | None = None
+    request: Request | str | None = None  # what the last redraw was for; or why there was none
+    redraw: Redraw | None = None
+    error: str = ""
+    reported: tuple[str, object] = ("", None)
+    awaits_table: bool = False
+
+    def free(self) -> None:
+        for painter in filter(None, (self.painter, self.other_eye)):
+            painter.free()
+        self.painter = self.other_eye = self.redraw = None
+
+
+class _Turn:
+    """What the three handlers of one region's redraw hand on to each other."""
+
+    def __init__(self) -> None:
+        self.scene_buffer = gpu.state.active_framebuffer_get()
+        self.began = time.perf_counter()
+        self.state: RegionState | None = None
+
+
+regions: dict[int, RegionState] = {}
+scene_state = SceneCache()
+_anchor = PersistentTarget(precise=False)
+_printed: set[str] = set()
+_turn: _Turn | None = None
+
+
+def before_view() -> None:
+    """Only now is the viewport's scene-linear buffer the active one."""
+    global _turn
+    _turn = _Turn()
+    _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
+
+
+def after_view() -> None:
+    if _turn is None:
+        return
+    context = remembered()
+    address = context.region.as_pointer()
+    state = _turn.state = regions.get(address) or regions.setdefault(address, RegionState())
+    had_error, state.error, state.redraw = bool(state.error), "", None
+    request = state.request = _request(
+        context.scene, context.space_data, context.region_data, state
+    )
+    if not isinstance(request, Request):
+        state.error = request or ""
+        state.free()
+        return
+    buffers = Buffers(_turn.scene_buffer, gpu.state.active_framebuffer_get())
+    with _reporting(state), _anchored():
+        redraw = _decide(context, state, request)
+        state.awaits_table = bool(
+            redraw and redraw.needs_transform and not is_baked(request.colors)
+        )
+        if redraw is None or state.painter is None or state.awaits_table:
+            return
+        state.redraw = redraw
+        # Blender refuses draw_view3d until POST_PIXEL.
+        is_put_off = redraw.route is CaptureMode.OFFSCREEN
+        if redraw.route is CaptureMode.GRAB:
+            state.painter.time_engine(context, buffers, _turn.began)
+        if not is_put_off:
+            state.painter.paint(context, redraw, buffers, scene_state)
+        if not (is_put_off and had_error):
+            state.painter.prepare(redraw, buffers)
+
+
+def after_pixels() -> None:
+    global _turn
+    turn, _turn = _turn, None
+    state = turn and turn.state
+    if not (turn and state and state.painter and state.redraw) or state.error:
+        return
+    if state.redraw.route is CaptureMode.OFFSCREEN:
+        buffers = Buffers(turn.scene_buffer, gpu.state.active_framebuffer_get())
+        with _reporting(state), _anchored():
+            state.painter.paint(bpy.context, state.redraw, buffers, scene_state)
+    if state.redraw.request.histogram and not state.error:
+        with _reporting(state):
+            state.painter.histogram.draw(bpy.context)
+
+
+def keep_up() -> None:
+    """Redraw what a script has changed, and free what belongs to regions that are gone."""
+    zero_copy.keep_up()
+    scene_state.keep_up()
+    alive, is_sculpted = set(), scene_state.has_finished_stroke()
+    for window, area, region in _view_regions():
+        alive.add(region.as_pointer())
+        state = regions.get(region.as_pointer())
+        if state is None or _is_locked():
+            continue
+        request = _request(window.scene, area.spaces.active, region.data, state)
+        # The fresh one: a table is baked in the working space of now, and kept under its name.
+        if state.awaits_table and isinstance(request, Request):
+            state.awaits_table = False
+            with _reporting(state):
+                view_transform(request.colors)
+                region.tag_redraw()
+        if state.painter and state.painter.inputs.wants_eevees_depth:
+            eevee_keep_depth.ask(window.scene)
+        has_lost_route = (
+            state.redraw and state.redraw.route is CaptureMode.DIRECT and zero_copy.obstacle()
+        )
+        if has_lost_route or (state.painter and (state.painter.wants_redraw() or is_sculpted)):
+            region.tag_redraw()
+        if request != state.request:
+            region.tag_redraw()
+        _report(window, area, state)
+        _look_for_unseen(area, state)
+    for address in regions.keys() - alive:
+        regions.pop(address).free()
+
+
+def states_in(place: Any) -> list[RegionState]:
+    """Those of an area, or of all a screen's."""
+    addresses = (x.as_pointer() for area in getattr(place, "areas", [place]) for x in area.regions)
+    return [regions[address] for address in addresses if address in regions]
+
+
+def picture_box(region: Region) -> Box | None:
+    state = regions.get(region.as_pointer())
+    return state.redraw.view.box if state and state.redraw else None
+
+
+def frame_rect(context: Context) -> Rect | None:
+    """The whole frame in the region's pixels, also while no effect is at work."""
+    space, region_data = context.space_data, context.region_data
+    camera = looked_through(region_data, space, context.scene)
+    view = view_of(context.region, region_data, space, context.scene, camera)
+    if view is None:
+        return None
+    return (view.box[0] + view.rect[0], view.box[1] + view.rect[1], *view.rect[2:])
+
+
+def redraw_all() -> None:
+    for _, _, region in _view_regions():
+        region.tag_redraw()
+
+
+def free_all() -> None:
+    global scene_state
+    for state in regions.values():
+        state.free()
+    regions.clear()
+    _anchor.free()
+    scene_state = SceneCache()
+
+
+def _request(
+    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: RegionState
+) -> Request | str | None:
+    try:
+        return request_for(scene, space, region_data, scene_state, state.request)
+    except PostFXError as error:
+        return describe(error)
+
+
+def _decide(context: Context, state: RegionState, request: Request) -> Redraw | None:
+    space, region_data = context.space_data, context.region_data
+    camera = looked_through(region_data, space, context.scene)
+    view = view_of(context.region, region_data, space, context.scene, camera)
+    if view is None:
+        return None
+    eye = space.stereo_3d_eye if context.scene.render.use_multiview else ""
+    if eye != state.eye:  # each has its own view, history and motion
+        state.eye, state.painter, state.other_eye = eye, state.other_eye, state.painter
+    state.painter = state.painter or RegionRenderer()
+    return state.painter.decide(context, request, view, scene_state)
+
+
+def _anchored() -> AbstractContextManager[None]:
+    """Making a GPUOffScreen unbinds the active buffer. Leaving the anchor binds it again."""
+    return bound(_anchor.sized((1, 1)).offscreen)
+
+
+class _reporting:
+    """An error goes to the panel. A fault of ours also goes to the console, once."""
+
+    def __init__(self, state: RegionState) -> None:
+        self._state = state
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        if not isinstance(error, Exception):
+            return False
+        text = self._state.error = describe(error)
+        if not isinstance(error, PostFXError) and text not in _printed:
+            _printed.add(text)
+            traceback.print_exception(error)
+        return True
+
+
+def _report(window: Window, area: Area, state: RegionState) -> None:
+    """Redraw the panels when what they show of a redraw has changed."""
+    painter = state.painter
+    facts = painter and (painter.timings, painter.route, painter.plan)
+    last_error, last_facts = state.reported
+    state.reported = (state.error, facts)
+    if state.error != last_error:
+        for other in window.screen.areas:
+            other.tag_redraw()
+    elif facts != last_facts:
+        next(region for region in area.regions if region.type == "UI").tag_redraw()
+
+
+def _look_for_unseen(area: Area, state: RegionState) -> None:
+    is_free = area.spaces.active.show_region_ui and not bpy.app.is_job_running("RENDER")
+    if is_free and state.painter and not state.error and state.painter.unseen.keep_up():
+        next(region for region in area.regions if region.type == "UI").tag_redraw()
+
+
+def _is_locked() -> bool:
+    manager = bpy.context.window_manager
+    return bool(manager.is_interface_locked)
+
+
+def _view_regions() -> Iterator[tuple[Any, Any, Any]]:
+    manager = bpy.context.window_manager
+    for window in manager.windows:
+        for area in window.screen.areas:
+            for region in area.regions if area.type == "VIEW_3D" else ():
+                if region.type == "WINDOW":
+                    yield window, area, region

@@ -1,0 +1,66 @@
+"""Finds the effects that change nothing in a viewport, so that their panels can say why.
+
+Only those that a panel asks about are measured: once, after the view has come to rest.
+"""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+
+from ..host.errors import PostFXError
+from ..pipeline.execute.runner import Pipeline
+from ..pipeline.execute.transfer import download
+from ..pipeline.graph.frame import Frame
+from ..pipeline.record.debug_views import Inspection
+from ..pipeline.record.effect import Stack
+
+_REST_SECONDS = 0.5
+_FAINTEST = 1 / 255
+
+
+class NoEffectProbe:
+    def __init__(self) -> None:
+        self._verdicts: dict[str, bool] = {}  # by uid
+        self._current: set[str] = set()  # those whose verdict is for the last picture
+        self._asked: set[str] = set()
+        self._last: tuple[Stack, Frame] | None = None
+        self._painted_at = 0.0
+
+    def note(self, stack: Stack, frame: Frame) -> None:
+        self._last, self._painted_at = (stack, frame), time.monotonic()
+        self._current.clear()
+
+    def forget_questions(self) -> None:
+        self._asked.clear()
+
+    def holds(self, uid: str) -> bool:
+        """The last verdict stands until the next, so that a panel does not flicker."""
+        self._asked.add(uid)
+        return self._verdicts.get(uid, False)
+
+    def keep_up(self) -> bool:
+        """Polled; it measures one effect at a time. Returns whether a verdict has changed."""
+        uid = min(self._asked - self._current, default=None)
+        if uid is None or not self._last or time.monotonic() - self._painted_at < _REST_SECONDS:
+            return False
+        self._current.add(uid)
+        was, self._verdicts[uid] = self._verdicts.get(uid, False), is_unseen(*self._last, uid)
+        return was != self._verdicts[uid]
+
+    def free(self) -> None:
+        self._last = None
+
+
+def is_unseen(stack: Stack, frame: Frame, uid: str) -> bool:
+    index = next((i for i, layer in enumerate(stack.layers) if layer.uid == uid), None)
+    if index is None or stack.only(lambda layer: layer.uid == uid).is_idle:
+        return False
+    pipeline, up_to_it = Pipeline(), replace(stack, layers=stack.layers[: index + 1])
+    try:
+        result = pipeline.run(up_to_it, frame, Inspection("change", uid))
+        return bool(download(result.buffer)[0, 0, 0] < _FAINTEST)
+    except PostFXError:  # the panel shows it already
+        return False
+    finally:
+        pipeline.free()

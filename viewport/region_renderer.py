@@ -1,0 +1,240 @@
+"""The effects of one viewport region: capture, run, present."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Hashable
+from operator import attrgetter
+from typing import NamedTuple
+
+from bpy.types import Context
+from gpu.types import GPUTexture
+
+from ..geometry.depth_repair.repair import DepthBuffer, DepthKind
+from ..geometry.extract.engine_rules import style_of
+from ..geometry.viewport_aovs import SceneState, ViewInputs, ViewRect
+from ..host.compat import GRID_WRITES_DEPTH
+from ..pipeline.execute import pass_stats
+from ..pipeline.execute.deferred_pass import DeferredPass
+from ..pipeline.execute.runner import Pipeline, Timings, plain_state
+from ..pipeline.execute.transfer import bound, wait_for_gpu
+from ..pipeline.graph.frame import Camera, Frame, ViewTransform
+from ..scene.camera import frame_rate
+from ..scene.view_transform import ViewSettings, view_transform
+from .background import Backdrop, Pattern, backdrop_of
+from .capture import ViewportCapture
+from .capture_mode import CaptureMode, CaptureModeChooser
+from .capture_sources import Buffers, CaptureBuffers, Sources
+from .clock import Clock
+from .eevee_hold import EeveeHold
+from .histogram import Histogram
+from .no_effect_probe import NoEffectProbe
+from .present import Presenter
+from .request import Request
+from .scene_state import SceneCache
+from .view import View, depth_kind, engine_of, gives_depth
+
+_STANDARD = ViewSettings()
+_TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grease_pencil")
+_shown_types = attrgetter(*(f"show_object_viewport_{kind}" for kind in _TYPES))
+
+
+class Redraw(NamedTuple):
+    """The decisions for one redraw."""
+
+    request: Request
+    view: View
+    camera: Camera
+    cut: bool
+    is_at_rest: bool
+    route: CaptureMode
+    backdrop: Backdrop
+    in_scene_buffer: bool  # else the picture goes into the overlay buffer
+    needs_transform: bool
+
+
+class RegionRenderer:
+    def __init__(self) -> None:
+        self.histogram = Histogram()
+        self.route: CaptureMode | None = None  # of the last capture
+        self.timings: Timings = []
+        self.plan: list[pass_stats.Traced] = []
+        self.hold = EeveeHold()
+        self.unseen = NoEffectProbe()
+        self.inputs = ViewInputs()
+        self._pipeline = Pipeline()
+        self._capture = ViewportCapture()
+        self._tap = CaptureBuffers()
+        self._presenter = Presenter()
+        self._clock = Clock()
+        self._router = CaptureModeChooser()
+        self._captured: GPUTexture | None = None
+        self._visible: tuple[object, int] = (None, 0)
+        self._transform: tuple[object, ViewTransform] = (None, ViewTransform())
+
+    def decide(self, context: Context, request: Request, view: View, state: SceneCache) -> Redraw:
+        scene, space, screen = context.scene, context.space_data, context.screen
+        is_playing = screen.is_animation_playing and not screen.is_scrubbing
+        camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
+        is_at_rest = self._clock.is_at_rest
+        reads_depth = bool(request.needs) and gives_depth(space.shading, scene)
+        route = self._router.choose(context, view, is_at_rest, reads_depth)
+        backdrop = backdrop_of(space.shading, scene, context.preferences)
+        is_display = request.is_display_referred
+        if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
+            in_scene_buffer = not space.overlay.show_overlays and request.colors == _STANDARD
+        else:
+            is_lossless = not is_display or request.colors == _STANDARD
+            in_scene_buffer = backdrop.pattern is Pattern.NONE and is_lossless
+        needs_transform = is_display or not in_scene_buffer or request.histogram
+        return Redraw(
+            request,
+            view,
+            camera,
+            cut,
+            is_at_rest,
+            route,
+            backdrop,
+            in_scene_buffer,
+            needs_transform,
+        )
+
+    def time_engine(self, context: Context, buffers: Buffers, began: float) -> None:
+        """Before a grab, which has to wait for the engine anyway."""
+        if self._clock.has_changed and not context.space_data.overlay.show_overlays:
+            with bound(buffers.scene):
+                wait_for_gpu()
+            self._router.note_sample(context, time.perf_counter() - began)
+
+    def prepare(self, redraw: Redraw, buffers: Buffers) -> None:
+        """In POST_VIEW, before gizmos join the backdrop in the overlay buffer."""
+        if redraw.in_scene_buffer and redraw.backdrop.pattern is not Pattern.NONE:
+            with plain_state():
+                self._presenter.clear_backdrop(redraw.view.box, buffers.overlay)
+
+    def paint(self, context: Context, redraw: Redraw, buffers: Buffers, state: SceneCache) -> None:
+        plan: list[pass_stats.Traced] = []
+        route, box, is_opaque = redraw.route, redraw.view.box, not redraw.backdrop.pattern
+        with (
+            plain_state(),
+            pass_stats.tracing(plan if redraw.request.plan else None),
+            self._tap.open(route, context, buffers, box, is_opaque) as sources,
+        ):
+            self._paint(context, redraw, buffers, sources, state)
+        self.route, self.plan = route, plan
+
+    def wants_redraw(self) -> bool:
+        """Polled."""
+        is_due = self.inputs.wants_rest and self._clock.is_at_rest
+        self.inputs.wants_rest &= not is_due
+        return self.hold.runs_out() or is_due
+
+    def free(self) -> None:
+        self._captured = None
+        parts = (self._pipeline, self._tap, self._capture, self.inputs, self._presenter)
+        for part in (*parts, self.histogram, self.unseen):
+            part.free()
+
+    def _paint(
+        self,
+        context: Context,
+        redraw: Redraw,
+        buffers: Buffers,
+        sources: Sources,
+        state: SceneCache,
+    ) -> None:
+        scene, request, view = context.scene, redraw.request, redraw.view
+        is_held = self._is_held(context, redraw, state)
+        if (colors := (request.colors, redraw.needs_transform)) != self._transform[0]:
+            self._transform = (colors, view_transform(*colors))
+        transform = self._transform[1]
+        if not is_held or self._captured is None:
+            self._captured = self._capture.color(context, view, sources, redraw.backdrop, transform)
+        frame = Frame(
+            self._captured,
+            view.rect,
+            redraw.camera,
+            number=scene.frame_current,
+            fps=frame_rate(scene),
+            inputs=self._inputs(context, redraw, sources, state, is_held),
+            view=transform,
+            precise=False,
+            cut=redraw.cut,
+        )
+        self.timings = []
+        if request.timings or request.histogram:
+            timings = self.timings if request.timings else None
+            result = self._pipeline.run(request.stack, frame, request.inspection, timings)
+            if request.histogram:
+                self.histogram.measure(result, transform)
+            ending = DeferredPass.of(result)
+        else:
+            ending = self._pipeline.run_for_screen(request.stack, frame, request.inspection)
+        self.unseen.note(request.stack, frame)
+        if redraw.in_scene_buffer:
+            self._presenter.as_scene_light(ending, view.box, buffers.scene)
+        else:
+            self._presenter.under_overlays(
+                ending,
+                view.box,
+                sources,
+                transform,
+                redraw.backdrop,
+                context.region,
+                buffers.overlay,
+            )
+
+    def _inputs(
+        self, context: Context, redraw: Redraw, sources: Sources, state: SceneCache, is_held: bool
+    ) -> dict[Hashable, GPUTexture]:
+        if not redraw.request.needs:
+            self.inputs.free()
+            return {}
+        scene, space, view = context.scene, context.space_data, redraw.view
+        shading, overlay = space.shading, space.overlay
+
+        def buffer() -> DepthBuffer:
+            overlays = sources.overlays if overlay.show_overlays else None
+            has_grid = overlay.show_overlays and GRID_WRITES_DEPTH
+            return DepthBuffer(
+                sources.depth, sources.color, sources.color_origin, overlays, has_grid
+            )
+
+        depsgraph = context.evaluated_depsgraph_get()
+        visible = self._visible_objects(context, state)
+        style = (shading.type, style_of(scene, space))
+        revision = (state.revision, depsgraph.as_pointer(), visible, style)
+        kind = depth_kind(shading, scene)
+        # Over Cycles, only the overlays draw depth. A grab of that could cost more than it saves.
+        is_plain = kind is DepthKind.PLAIN and overlay.show_overlays and not sources.are_copies
+        is_plain = is_plain and not overlay.show_retopology  # it draws the cage as a solid
+        has_depth = gives_depth(shading, scene) or (is_plain and not view.camera.panorama)
+        moment = SceneState(
+            depsgraph,
+            space,
+            state.shapes,
+            revision,
+            scene.frame_current,
+            kind,
+            is_cut=redraw.cut,
+            is_at_rest=redraw.is_at_rest,
+        )
+        framing = ViewRect(redraw.camera, view.box, view.rect)
+        source = buffer if has_depth else None
+        return self.inputs.get(redraw.request.needs, moment, framing, source, is_held)
+
+    def _visible_objects(self, context: Context, state: SceneCache) -> int:
+        """A hash. Hiding one shows only as an update of the scene, as dragging a slider does."""
+        space = context.space_data
+        key = (state.updates, space.local_view is None, _shown_types(space))
+        if key != self._visible[0]:
+            self._visible = (key, hash(tuple(context.visible_objects)))
+        return self._visible[1]
+
+    def _is_held(self, context: Context, redraw: Redraw, state: SceneCache) -> bool:
+        scene, shading = context.scene, context.space_data.shading
+        if engine_of(shading, scene) != "EEVEE":
+            return False
+        picture = (redraw.view, redraw.backdrop, state.revision, shading.type)
+        stack, samples = redraw.request.stack, scene.eevee.taa_samples
+        return self.hold.keeps(picture, stack, state.updates, samples)

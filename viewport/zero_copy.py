@@ -1,0 +1,153 @@
+"""Whether viewports may sample Blender's own textures: the preference, the self-test, a crash."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import bpy
+import gpu
+from bpy.props import BoolProperty
+from bpy.types import Context
+from gpu.types import GPUFrameBuffer, GPUTexture
+
+from ..host.errors import PostFXError, describe
+from ..pipeline import Size
+from ..pipeline.execute.runner import plain_state
+
+if TYPE_CHECKING:
+    from ..host.workarounds.viewport_textures import TextureAlias
+
+_ADD_ON = __name__.rsplit(".", 2)[0]
+_SWITCHED_OFF = "turned off in the preferences"
+_CRASHED = "Blender quit during the last try"
+
+_lender: TextureAlias | None = None
+_obstacle = ""  # with no lender either, nothing has been tried yet
+_marker: Path | None = None  # while a first try is not known to have gone well
+_tried: set[tuple[str, str]] = set()
+
+
+def lender() -> TextureAlias | None:
+    """With a GPU context. The first call runs the self-test."""
+    global _lender, _obstacle
+    if _lender is None and not _obstacle and _is_wanted():
+        try:
+            _lender = _first_try()
+        except ImportError:
+            _obstacle = "not part of this installation"
+        except Exception as error:
+            _obstacle = describe(error)
+    return _lender
+
+
+def obstacle() -> str:
+    """Why the route is not in use, or "" if it is or has not been tried."""
+    return _obstacle if _is_wanted() else _SWITCHED_OFF
+
+
+def self_test() -> str:
+    """With a GPU context: why viewports would not use the route, or "" if they would."""
+    lender()
+    note_survival()
+    return obstacle()
+
+
+def borrow(
+    lender: TextureAlias, framebuffer: GPUFrameBuffer, name: str, part: str, size: Size
+) -> GPUTexture:
+    """A part of the buffer that has this name. An error ends the route."""
+    global _lender, _obstacle
+    try:
+        if (name, part) not in _tried:
+            _leave_marker()
+            _tried.add((name, part))
+        return lender.lend(framebuffer, part, size)
+    except (PostFXError, OSError) as error:
+        _lender, _obstacle = None, describe(error)
+        raise
+
+
+def keep_up() -> None:
+    """Polled. Reverting the preferences tells nobody."""
+    global _lender
+    note_survival()
+    if not _is_wanted():
+        _lender = None
+
+
+def note_survival() -> None:
+    """Between redraws: the first has reached the screen, and Blender is still here."""
+    global _marker
+    if _marker:
+        with suppress(OSError):
+            _marker.unlink()
+        _marker = None
+
+
+def free() -> None:
+    global _lender, _obstacle
+    note_survival()
+    _lender, _obstacle = None, ""
+    _tried.clear()
+
+
+def _first_try() -> TextureAlias | None:
+    global _obstacle
+    from ..host.workarounds.viewport_textures import TextureAlias
+
+    if _marker_path().exists():
+        _obstacle = _CRASHED
+        return None
+    _leave_marker()
+    with plain_state():
+        return TextureAlias()
+
+
+def _leave_marker() -> None:
+    """Before a first try: a crash leaves it for the next start."""
+    global _marker
+    _marker = _marker_path()
+    _marker.touch()
+
+
+def _marker_path() -> Path:
+    return _marker_folder() / f"trying-{gpu.platform.backend_type_get().lower()}"
+
+
+def _marker_folder() -> Path:
+    return Path(bpy.utils.extension_path_user(_ADD_ON, path="direct-route", create=True))
+
+
+def _is_wanted() -> bool:
+    add_on = bpy.context.preferences.addons.get(_ADD_ON)
+    return add_on is None or add_on.preferences.use_direct_route
+
+
+def _try_again(_preferences: Preferences, context: Context) -> None:
+    free()
+    with suppress(OSError):
+        for marker in _marker_folder().iterdir():
+            marker.unlink()
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            area.tag_redraw()
+
+
+class Preferences(bpy.types.AddonPreferences):
+    bl_idname = _ADD_ON
+
+    use_direct_route: BoolProperty(
+        name="Keep the Viewport on the GPU",
+        description="Sample the viewport's own textures. Without this, the picture is copied "
+        "through the CPU, which is slower but does not depend on Blender's memory layout",
+        default=True,
+        update=_try_again,
+    )
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop(self, "use_direct_route")
+        if self.use_direct_route and _obstacle:
+            self.layout.label(text=f"Not in use: {_obstacle}", icon="INFO")
+            self.layout.label(text="Turn it off and on to try again", icon="BLANK1")

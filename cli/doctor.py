@@ -16,7 +16,7 @@ from ..host.errors import PostFXError
 from ..host.workarounds import gpu_context
 from ..library import catalog, preset_files
 from ..viewport import zero_copy
-from ..viewport.stats_text import route_in_use
+from ..viewport.stats_text import capture_mode_text
 from . import self_check
 
 _MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
@@ -49,7 +49,9 @@ def _route() -> str:
     zero_copy.self_test()
     viewports = [area for _, area in editors.of_kind("VIEW_3D")]
     is_in_one = bpy.context.area in viewports
-    name, obstacle = route_in_use(bpy.context.area if is_in_one else next(iter(viewports), None))
+    name, obstacle = capture_mode_text(
+        bpy.context.area if is_in_one else next(iter(viewports), None)
+    )
     return f"{name} (direct: {obstacle})" if obstacle else name
 
 

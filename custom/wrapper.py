@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from ..host.errors import PostFXError
-from ..pipeline.compile.user_shader_link import Guest
+from ..pipeline.compile.user_shader_link import UserSource
 from ..pipeline.graph import glsl_source
 from ..pipeline.graph.glsl_source import Argument, Function
 from .code import Code
@@ -100,7 +100,7 @@ class Wrapper:
             body,
             "}\n",
         ]
-        return Guest(
+        return UserSource(
             name,
             "\n".join(lines),
             f"${{own}}entry({'${color}' if has_color else ''})",

@@ -66,10 +66,10 @@ def _draw(
         placed += [(line, size[0] - width_of(line), y) for line in lines(key)]
 
     boxes = np.zeros(size[::-1], dtype=np.float32)
-    canvas = PersistentTarget(precise=False)
-    target = canvas.sized(size).offscreen
+    target = PersistentTarget(precise=False)
+    offscreen = target.sized(size).offscreen
     matrices: Any = gpu.matrix
-    with bound(target), plain_state(), matrices.push_pop():
+    with bound(offscreen), plain_state(), matrices.push_pop():
         clear(color=(0, 0, 0, 0))
         with matrices.push_pop_projection():
             matrices.load_identity()
@@ -81,8 +81,8 @@ def _draw(
                 boxes[max(y, 0) : max(y + line_height, 0), max(x, 0) : x + width_of(line)] = 1
                 blf.position(font, x + _MARGIN, y + round(0.3 * line_height), 0)
                 blf.draw(font, line)
-    text = download(target)[..., 3]
-    canvas.free()
+    text = download(offscreen)[..., 3]
+    target.free()
     return text, boxes
 
 

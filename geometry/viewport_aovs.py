@@ -10,7 +10,7 @@ from bpy.types import Depsgraph, SpaceView3D
 from gpu.types import GPUTexture
 
 from ..pipeline import Input
-from ..pipeline.graph.frame import Box, Camera, Rect, frame_facts
+from ..pipeline.graph.frame import Box, Camera, Rect, frame_uniforms
 from ..pipeline.graph.params import Selection
 from ..scene.selections import members, unseen_members
 from .depth_repair import eevee_keep_depth, skipped_bounds
@@ -188,7 +188,7 @@ class ViewInputs:
             (scene, framing),
             lambda: self._guide.guide(scene, camera, size, rect),
         )
-        facts = frame_facts(camera, rect, size)
+        facts = frame_uniforms(camera, rect, size)
         extent = skipped_bounds.extent_of(corners, camera, rect)
         return self._engine_depth.of(buffer, kind, framing.box, facts, drawn, extent)
 

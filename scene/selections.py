@@ -18,5 +18,5 @@ def members(selection: Selection) -> frozenset[str]:
 
 
 def unseen_members(selections: Iterable[Any]) -> frozenset[str]:
-    panes = (members(x) for x in selections if isinstance(x, Selection) and x.unseen)
+    panes = (members(x) for x in selections if isinstance(x, Selection) and x.is_screen_grab)
     return frozenset().union(*panes)

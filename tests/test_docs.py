@@ -79,5 +79,5 @@ def test_the_demo_has_a_focus_pull_a_pane_and_a_volume(scene):
         built.frame_set(frame)
         shots.append(read_shot(built))
     assert len({shot.camera("").lens.focus_distance for shot in shots}) == 3
-    assert any(getattr(need, "unseen", False) for need in shots[0].stack.needs())
+    assert any(getattr(need, "is_screen_grab", False) for need in shots[0].stack.needs())
     assert shots[0].stack != shots[2].stack

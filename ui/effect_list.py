@@ -48,8 +48,8 @@ def draw_stack(layout: UILayout, context: Context) -> None:
         message(layout, reason, icon="INFO")
     timings = _milliseconds(states)
     for state in states if viewport_settings(context) else ():
-        if state.painter:
-            state.painter.unseen.forget_questions()
+        if state.renderer:
+            state.renderer.no_effect_probe.clear_requests()
     spare = spare_width(settings.effects, has_times=bool(timings))
     line = operations.display_line(settings.effects)
     for index, item in enumerate(settings.effects):
@@ -171,8 +171,8 @@ def _draw_tools(
 def _milliseconds(states: list[draw_handlers.RegionState]) -> dict[str, float]:
     """By effect. Those that are fused into one pass share its time evenly."""
     costs: dict[str, float] = {}
-    painter = next((state.painter for state in states if state.painter), None)
-    for owners, seconds in painter.timings if painter else ():
+    renderer = next((state.renderer for state in states if state.renderer), None)
+    for owners, seconds in renderer.timings if renderer else ():
         for uid in owners:
             entry = uid.partition("/")[0]  # a look's effects count as the look
             costs[entry] = costs.get(entry, 0.0) + 1000 * seconds / len(owners)

@@ -91,7 +91,7 @@ class POSTFX_PT_judge(_InSidebar, Panel):
         slider.prop(settings, "wipe", text="")
         layout.prop(settings, "show_histogram")
         layout.prop(settings, "show_timings")
-        route, obstacle = stats_text.route_in_use(context.area)
+        route, obstacle = stats_text.capture_mode_text(context.area)
         column = layout.column(align=True)
         column.active = False
         column.label(text=f"Route: {route}")

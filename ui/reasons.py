@@ -54,7 +54,11 @@ def _as_measured(context: Context, layer: Layer) -> str:
     if not (effect.why_unseen or limits) or context.screen.is_animation_playing:
         return ""
     states: Any = draw_handlers.states_in(context.area)
-    verdicts = [state.painter.unseen.holds(layer.uid) for state in states if state.painter]
+    verdicts = [
+        state.renderer.no_effect_probe.has_no_effect(layer.uid)
+        for state in states
+        if state.renderer
+    ]
     if not (verdicts and all(verdicts)):
         return ""
     sentences = [effect.why_unseen or "It changes nothing in this view"]

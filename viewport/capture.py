@@ -9,20 +9,20 @@ from ..pipeline.execute.blit import Blit
 from ..pipeline.execute.target_pool import PersistentTarget
 from ..pipeline.graph.frame import ViewTransform
 from .background import Backdrop, Pattern
-from .capture_sources import Sources
+from .capture_sources import CaptureSources
 from .view import View
 
 
 class ViewportCapture:
     def __init__(self) -> None:
-        self._canvas = PersistentTarget(precise=False)
+        self._target = PersistentTarget(precise=False)
         self._take = Blit("lib/viewport", "viewport_take")
 
     def color(
         self,
         context: Context,
         view: View,
-        sources: Sources,
+        sources: CaptureSources,
         behind: Backdrop,
         colors: ViewTransform,
     ) -> GPUTexture:
@@ -32,7 +32,7 @@ class ViewportCapture:
         if sources.are_copies and (raw.width, raw.height) == view.size and not fill.pattern:
             return raw
         return self._take.into(
-            self._canvas.sized(view.size),
+            self._target.sized(view.size),
             source=raw,
             origin=view.box[:2],
             source_shift=sources.in_color(view.box),
@@ -42,4 +42,4 @@ class ViewportCapture:
         )
 
     def free(self) -> None:
-        self._canvas.free()
+        self._target.free()

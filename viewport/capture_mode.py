@@ -32,7 +32,7 @@ class CaptureModeChooser:
     def choose(
         self, context: Context, view: View, is_at_rest: bool, reads_depth: bool
     ) -> CaptureMode:
-        if zero_copy.lender():
+        if zero_copy.texture_alias():
             return CaptureMode.DIRECT
         if reads_depth or not (is_at_rest and _looks_the_same(context, view)):
             return CaptureMode.GRAB

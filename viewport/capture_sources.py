@@ -22,7 +22,7 @@ class Buffers(NamedTuple):
     overlay: GPUFrameBuffer
 
 
-class Sources:
+class CaptureSources:
     """For one `with` block. Each is fetched when it is first asked for.
 
     Depth and overlays cover the whole region.
@@ -34,7 +34,7 @@ class Sources:
     color_origin = (0, 0)  # in the region
     are_copies = True  # else Blender's own, which can't be read while we draw into them
 
-    def __enter__(self) -> Sources:
+    def __enter__(self) -> CaptureSources:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -45,44 +45,49 @@ class Sources:
         return (box[0] - self.color_origin[0], box[1] - self.color_origin[1])
 
 
-class _Lent(Sources):
+class _Aliased(CaptureSources):
     are_copies = False
 
     def __init__(self, buffers: Buffers, size: tuple[int, int]) -> None:
-        self._lender: Any = zero_copy.lender()
+        self._alias: Any = zero_copy.texture_alias()
         self._buffers, self._size = buffers, size
 
-    def __enter__(self) -> Sources:
-        self._lender.__enter__()
+    def __enter__(self) -> CaptureSources:
+        self._alias.__enter__()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._lender.__exit__()
+        self._alias.__exit__()
 
     @cached_property
     def color(self) -> GPUTexture:  # type: ignore[override]
-        return zero_copy.borrow(self._lender, self._buffers.scene, "scene", "color", self._size)
+        return zero_copy.borrow(self._alias, self._buffers.scene, "scene", "color", self._size)
 
     @cached_property
     def depth(self) -> GPUTexture:  # type: ignore[override]
-        return zero_copy.borrow(self._lender, self._buffers.scene, "scene", "depth", self._size)
+        return zero_copy.borrow(self._alias, self._buffers.scene, "scene", "depth", self._size)
 
     @cached_property
     def overlays(self) -> GPUTexture:  # type: ignore[override]
-        return zero_copy.borrow(self._lender, self._buffers.overlay, "overlay", "color", self._size)
+        return zero_copy.borrow(self._alias, self._buffers.overlay, "overlay", "color", self._size)
 
 
-class _Grabbed(Sources):
+class _Grabbed(CaptureSources):
     def __init__(
-        self, buffers: Buffers, size: tuple[int, int], box: Box, tap: CaptureBuffers
+        self, buffers: Buffers, size: tuple[int, int], box: Box, memory: CaptureBuffers
     ) -> None:
-        self._buffers, self._region, self._box, self._tap = buffers, (0, 0, *size), box, tap
+        self._buffers, self._region, self._box, self._capture_buffers = (
+            buffers,
+            (0, 0, *size),
+            box,
+            memory,
+        )
         self.color_origin = box[:2]
 
     @cached_property
     def color(self) -> GPUTexture:  # type: ignore[override]
         with bound(self._buffers.scene):
-            return self._tap.color_grabber.grab(self._box)
+            return self._capture_buffers.color_grabber.grab(self._box)
 
     @cached_property
     def depth(self) -> GPUTexture:  # type: ignore[override]
@@ -93,21 +98,21 @@ class _Grabbed(Sources):
     def overlays(self) -> GPUTexture:  # type: ignore[override]
         """Encoded as the buffer stores them, in sRGB."""
         with bound(self._buffers.overlay):
-            return self._tap.overlay_grabber.grab(self._region)
+            return self._capture_buffers.overlay_grabber.grab(self._region)
 
 
 class _DrawnAgain(_Grabbed):
     def __init__(
-        self, context: Context, is_opaque: bool, buffers: Buffers, tap: CaptureBuffers
+        self, context: Context, is_opaque: bool, buffers: Buffers, memory: CaptureBuffers
     ) -> None:
         size = (context.region.width, context.region.height)
-        super().__init__(buffers, size, (0, 0, *size), tap)
+        super().__init__(buffers, size, (0, 0, *size), memory)
         self._context, self._is_opaque = context, is_opaque
 
     @cached_property
     def color(self) -> GPUTexture:  # type: ignore[override]
         context = self._context
-        drawn = self._tap.canvas.sized(self._region[2:])
+        drawn = self._capture_buffers.target.sized(self._region[2:])
         drawn.offscreen.draw_view3d(
             context.scene,
             context.view_layer,
@@ -126,17 +131,22 @@ class CaptureBuffers:
 
     def __init__(self) -> None:
         self.color_grabber, self.overlay_grabber = Grabber(), Grabber()
-        self.canvas = PersistentTarget(precise=False)
+        self.target = PersistentTarget(precise=False)
 
     def open(
-        self, route: CaptureMode, context: Context, buffers: Buffers, box: Box, is_opaque: bool
-    ) -> Sources:
+        self,
+        capture_mode: CaptureMode,
+        context: Context,
+        buffers: Buffers,
+        box: Box,
+        is_opaque: bool,
+    ) -> CaptureSources:
         size = (context.region.width, context.region.height)
-        if route is CaptureMode.DIRECT:
-            return _Lent(buffers, size)
-        if route is CaptureMode.GRAB:
+        if capture_mode is CaptureMode.DIRECT:
+            return _Aliased(buffers, size)
+        if capture_mode is CaptureMode.GRAB:
             return _Grabbed(buffers, size, box, self)
         return _DrawnAgain(context, is_opaque, buffers, self)
 
     def free(self) -> None:
-        self.canvas.free()
+        self.target.free()

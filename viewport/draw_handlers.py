@@ -31,7 +31,7 @@ from .view import looked_through, view_of
 
 @dataclass
 class RegionState:
-    painter: RegionRenderer | None = None  # only while there is something to paint
+    renderer: RegionRenderer | None = None  # only while there is something to paint
     eye: str = ""  # that it paints for, in stereo
     other_eye: RegionRenderer | None = None
     request: Request | str | None = None  # what the last redraw was for; or why there was none
@@ -41,9 +41,9 @@ class RegionState:
     awaits_table: bool = False
 
     def free(self) -> None:
-        for painter in filter(None, (self.painter, self.other_eye)):
-            painter.free()
-        self.painter = self.other_eye = self.redraw = None
+        for renderer in filter(None, (self.renderer, self.other_eye)):
+            renderer.free()
+        self.renderer = self.other_eye = self.redraw = None
 
 
 class _Turn:
@@ -89,37 +89,37 @@ def after_view() -> None:
         state.awaits_table = bool(
             redraw and redraw.needs_transform and not is_baked(request.colors)
         )
-        if redraw is None or state.painter is None or state.awaits_table:
+        if redraw is None or state.renderer is None or state.awaits_table:
             return
         state.redraw = redraw
         # Blender refuses draw_view3d until POST_PIXEL.
-        is_put_off = redraw.route is CaptureMode.OFFSCREEN
-        if redraw.route is CaptureMode.GRAB:
-            state.painter.time_engine(context, buffers, _turn.began)
+        is_put_off = redraw.capture_mode is CaptureMode.OFFSCREEN
+        if redraw.capture_mode is CaptureMode.GRAB:
+            state.renderer.time_engine(context, buffers, _turn.began)
         if not is_put_off:
-            state.painter.paint(context, redraw, buffers, scene_state)
+            state.renderer.paint(context, redraw, buffers, scene_state)
         if not (is_put_off and had_error):
-            state.painter.prepare(redraw, buffers)
+            state.renderer.prepare(redraw, buffers)
 
 
 def after_pixels() -> None:
     global _turn
     turn, _turn = _turn, None
     state = turn and turn.state
-    if not (turn and state and state.painter and state.redraw) or state.error:
+    if not (turn and state and state.renderer and state.redraw) or state.error:
         return
-    if state.redraw.route is CaptureMode.OFFSCREEN:
+    if state.redraw.capture_mode is CaptureMode.OFFSCREEN:
         buffers = Buffers(turn.scene_buffer, gpu.state.active_framebuffer_get())
         with _reporting(state), _anchored():
-            state.painter.paint(bpy.context, state.redraw, buffers, scene_state)
+            state.renderer.paint(bpy.context, state.redraw, buffers, scene_state)
     if state.redraw.request.histogram and not state.error:
         with _reporting(state):
-            state.painter.histogram.draw(bpy.context)
+            state.renderer.histogram.draw(bpy.context)
 
 
 def keep_up() -> None:
     """Redraw what a script has changed, and free what belongs to regions that are gone."""
-    zero_copy.keep_up()
+    zero_copy.poll()
     scene_state.keep_up()
     alive, is_sculpted = set(), scene_state.has_finished_stroke()
     for window, area, region in _view_regions():
@@ -134,17 +134,21 @@ def keep_up() -> None:
             with _reporting(state):
                 view_transform(request.colors)
                 region.tag_redraw()
-        if state.painter and state.painter.inputs.wants_eevees_depth:
+        if state.renderer and state.renderer.inputs.wants_eevees_depth:
             eevee_keep_depth.ask(window.scene)
-        has_lost_route = (
-            state.redraw and state.redraw.route is CaptureMode.DIRECT and zero_copy.obstacle()
+        has_lost_zero_copy = (
+            state.redraw
+            and state.redraw.capture_mode is CaptureMode.DIRECT
+            and zero_copy.obstacle()
         )
-        if has_lost_route or (state.painter and (state.painter.wants_redraw() or is_sculpted)):
+        if has_lost_zero_copy or (
+            state.renderer and (state.renderer.wants_redraw() or is_sculpted)
+        ):
             region.tag_redraw()
         if request != state.request:
             region.tag_redraw()
         _report(window, area, state)
-        _look_for_unseen(area, state)
+        _probe_next_effect(area, state)
     for address in regions.keys() - alive:
         regions.pop(address).free()
 
@@ -201,9 +205,9 @@ def _decide(context: Context, state: RegionState, request: Request) -> Redraw | 
         return None
     eye = space.stereo_3d_eye if context.scene.render.use_multiview else ""
     if eye != state.eye:  # each has its own view, history and motion
-        state.eye, state.painter, state.other_eye = eye, state.other_eye, state.painter
-    state.painter = state.painter or RegionRenderer()
-    return state.painter.decide(context, request, view, scene_state)
+        state.eye, state.renderer, state.other_eye = eye, state.other_eye, state.renderer
+    state.renderer = state.renderer or RegionRenderer()
+    return state.renderer.decide(context, request, view, scene_state)
 
 
 def _anchored() -> AbstractContextManager[None]:
@@ -232,8 +236,8 @@ class _reporting:
 
 def _report(window: Window, area: Area, state: RegionState) -> None:
     """Redraw the panels when what they show of a redraw has changed."""
-    painter = state.painter
-    facts = painter and (painter.timings, painter.route, painter.plan)
+    renderer = state.renderer
+    facts = renderer and (renderer.timings, renderer.capture_mode, renderer.plan)
     last_error, last_facts = state.reported
     state.reported = (state.error, facts)
     if state.error != last_error:
@@ -243,9 +247,14 @@ def _report(window: Window, area: Area, state: RegionState) -> None:
         next(region for region in area.regions if region.type == "UI").tag_redraw()
 
 
-def _look_for_unseen(area: Area, state: RegionState) -> None:
+def _probe_next_effect(area: Area, state: RegionState) -> None:
     is_free = area.spaces.active.show_region_ui and not bpy.app.is_job_running("RENDER")
-    if is_free and state.painter and not state.error and state.painter.unseen.keep_up():
+    if (
+        is_free
+        and state.renderer
+        and not state.error
+        and state.renderer.no_effect_probe.measure_next()
+    ):
         next(region for region in area.regions if region.type == "UI").tag_redraw()
 
 

@@ -24,12 +24,12 @@ _CHANNEL_COLORS = ((0.7, 0.02, 0.02, 1), (0.02, 0.6, 0.02, 1), (0.03, 0.08, 0.8,
 class Histogram:
     def __init__(self) -> None:
         self.counts = np.zeros((3, BINS))
-        self._canvas = PersistentTarget(precise=False)
+        self._target = PersistentTarget(precise=False)
         self._probe = Blit("lib/viewport", "viewport_probe")
 
     def measure(self, result: Result, view: ViewTransform) -> None:
         picture = result.buffer
-        probes = self._canvas.sized(_PROBES).offscreen
+        probes = self._target.sized(_PROBES).offscreen
         with bound(probes):
             stride = (picture.width / _PROBES[0], picture.height / _PROBES[1])
             display = display_arguments(result.display_referred, view)
@@ -52,7 +52,7 @@ class Histogram:
             _fill(xs, bottom, np.sqrt(np.minimum(counts / tallest, 1)) * height, color, "ADDITIVE")
 
     def free(self) -> None:
-        self._canvas.free()
+        self._target.free()
 
 
 def _fill(xs: Any, bottom: float, heights: Any, color: tuple[float, ...], blend: Any) -> None:

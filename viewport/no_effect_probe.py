@@ -31,28 +31,28 @@ class NoEffectProbe:
         self._last, self._painted_at = (stack, frame), time.monotonic()
         self._current.clear()
 
-    def forget_questions(self) -> None:
+    def clear_requests(self) -> None:
         self._asked.clear()
 
-    def holds(self, uid: str) -> bool:
+    def has_no_effect(self, uid: str) -> bool:
         """The last verdict stands until the next, so that a panel does not flicker."""
         self._asked.add(uid)
         return self._verdicts.get(uid, False)
 
-    def keep_up(self) -> bool:
+    def measure_next(self) -> bool:
         """Polled; it measures one effect at a time. Returns whether a verdict has changed."""
         uid = min(self._asked - self._current, default=None)
         if uid is None or not self._last or time.monotonic() - self._painted_at < _REST_SECONDS:
             return False
         self._current.add(uid)
-        was, self._verdicts[uid] = self._verdicts.get(uid, False), is_unseen(*self._last, uid)
+        was, self._verdicts[uid] = self._verdicts.get(uid, False), changes_nothing(*self._last, uid)
         return was != self._verdicts[uid]
 
     def free(self) -> None:
         self._last = None
 
 
-def is_unseen(stack: Stack, frame: Frame, uid: str) -> bool:
+def changes_nothing(stack: Stack, frame: Frame, uid: str) -> bool:
     index = next((i for i, layer in enumerate(stack.layers) if layer.uid == uid), None)
     if index is None or stack.only(lambda layer: layer.uid == uid).is_idle:
         return False

@@ -14,7 +14,7 @@ from ..pipeline.execute.deferred_pass import DeferredPass
 from ..pipeline.execute.target_pool import PersistentTarget
 from ..pipeline.graph.frame import Box, ViewTransform
 from .background import Backdrop
-from .capture_sources import Sources
+from .capture_sources import CaptureSources
 
 _NO_TABLE = Table(np.zeros((2, 2, 2, 4), dtype=np.float32))
 
@@ -29,15 +29,17 @@ class Presenter:
         self._blank = Blit("lib/core", "unchanged", texel_bytes=4)
         self._under_overlays = Blit("lib/viewport", "viewport_under_overlays", texel_bytes=4)
 
-    def as_scene_light(self, ending: DeferredPass, box: Box, scene_buffer: GPUFrameBuffer) -> None:
+    def as_scene_light(
+        self, deferred: DeferredPass, box: Box, scene_buffer: GPUFrameBuffer
+    ) -> None:
         """Blender then applies its view transform and lays the overlays on top."""
-        self._place.finish(ending, scene_buffer, box)
+        self._place.finish(deferred, scene_buffer, box)
 
     def under_overlays(
         self,
-        ending: DeferredPass,
+        deferred: DeferredPass,
         box: Box,
-        sources: Sources,
+        sources: CaptureSources,
         view: ViewTransform,
         backdrop: Backdrop,
         region: Region,
@@ -48,14 +50,14 @@ class Presenter:
         if not sources.are_copies:
             overlays = self._take.into(self._lines.sized(box[2:]), source=overlays, origin=box[:2])
         self._under_overlays.finish(
-            ending,
+            deferred,
             overlay_buffer,
             box,
             scene=sources.color if backdrop.pattern else overlays,
             overlays=overlays,
             scene_shift=sources.in_color(box),
             are_copies=sources.are_copies,
-            **display_arguments(ending.display_referred, view),
+            **display_arguments(deferred.display_referred, view),
             **backdrop.arguments(region, as_light=False),
         )
 

@@ -24,7 +24,7 @@ from ..scene.view_transform import ViewSettings, view_transform
 from .background import Backdrop, Pattern, backdrop_of
 from .capture import ViewportCapture
 from .capture_mode import CaptureMode, CaptureModeChooser
-from .capture_sources import Buffers, CaptureBuffers, Sources
+from .capture_sources import Buffers, CaptureBuffers, CaptureSources
 from .clock import Clock
 from .eevee_hold import EeveeHold
 from .histogram import Histogram
@@ -47,7 +47,7 @@ class Redraw(NamedTuple):
     camera: Camera
     cut: bool
     is_at_rest: bool
-    route: CaptureMode
+    capture_mode: CaptureMode
     backdrop: Backdrop
     in_scene_buffer: bool  # else the picture goes into the overlay buffer
     needs_transform: bool
@@ -56,18 +56,18 @@ class Redraw(NamedTuple):
 class RegionRenderer:
     def __init__(self) -> None:
         self.histogram = Histogram()
-        self.route: CaptureMode | None = None  # of the last capture
+        self.capture_mode: CaptureMode | None = None  # of the last capture
         self.timings: Timings = []
-        self.plan: list[pass_stats.Traced] = []
+        self.plan: list[pass_stats.PassStat] = []
         self.hold = EeveeHold()
-        self.unseen = NoEffectProbe()
+        self.no_effect_probe = NoEffectProbe()
         self.inputs = ViewInputs()
         self._pipeline = Pipeline()
         self._capture = ViewportCapture()
-        self._tap = CaptureBuffers()
+        self._capture_buffers = CaptureBuffers()
         self._presenter = Presenter()
         self._clock = Clock()
-        self._router = CaptureModeChooser()
+        self._chooser = CaptureModeChooser()
         self._captured: GPUTexture | None = None
         self._visible: tuple[object, int] = (None, 0)
         self._transform: tuple[object, ViewTransform] = (None, ViewTransform())
@@ -78,7 +78,7 @@ class RegionRenderer:
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
         is_at_rest = self._clock.is_at_rest
         reads_depth = bool(request.needs) and gives_depth(space.shading, scene)
-        route = self._router.choose(context, view, is_at_rest, reads_depth)
+        capture_mode = self._chooser.choose(context, view, is_at_rest, reads_depth)
         backdrop = backdrop_of(space.shading, scene, context.preferences)
         is_display = request.is_display_referred
         if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
@@ -93,7 +93,7 @@ class RegionRenderer:
             camera,
             cut,
             is_at_rest,
-            route,
+            capture_mode,
             backdrop,
             in_scene_buffer,
             needs_transform,
@@ -104,7 +104,7 @@ class RegionRenderer:
         if self._clock.has_changed and not context.space_data.overlay.show_overlays:
             with bound(buffers.scene):
                 wait_for_gpu()
-            self._router.note_sample(context, time.perf_counter() - began)
+            self._chooser.note_sample(context, time.perf_counter() - began)
 
     def prepare(self, redraw: Redraw, buffers: Buffers) -> None:
         """In POST_VIEW, before gizmos join the backdrop in the overlay buffer."""
@@ -113,15 +113,19 @@ class RegionRenderer:
                 self._presenter.clear_backdrop(redraw.view.box, buffers.overlay)
 
     def paint(self, context: Context, redraw: Redraw, buffers: Buffers, state: SceneCache) -> None:
-        plan: list[pass_stats.Traced] = []
-        route, box, is_opaque = redraw.route, redraw.view.box, not redraw.backdrop.pattern
+        plan: list[pass_stats.PassStat] = []
+        capture_mode, box, is_opaque = (
+            redraw.capture_mode,
+            redraw.view.box,
+            not redraw.backdrop.pattern,
+        )
         with (
             plain_state(),
-            pass_stats.tracing(plan if redraw.request.plan else None),
-            self._tap.open(route, context, buffers, box, is_opaque) as sources,
+            pass_stats.collecting(plan if redraw.request.plan else None),
+            self._capture_buffers.open(capture_mode, context, buffers, box, is_opaque) as sources,
         ):
             self._paint(context, redraw, buffers, sources, state)
-        self.route, self.plan = route, plan
+        self.capture_mode, self.plan = capture_mode, plan
 
     def wants_redraw(self) -> bool:
         """Polled."""
@@ -131,8 +135,8 @@ class RegionRenderer:
 
     def free(self) -> None:
         self._captured = None
-        parts = (self._pipeline, self._tap, self._capture, self.inputs, self._presenter)
-        for part in (*parts, self.histogram, self.unseen):
+        parts = (self._pipeline, self._capture_buffers, self._capture, self.inputs, self._presenter)
+        for part in (*parts, self.histogram, self.no_effect_probe):
             part.free()
 
     def _paint(
@@ -140,7 +144,7 @@ class RegionRenderer:
         context: Context,
         redraw: Redraw,
         buffers: Buffers,
-        sources: Sources,
+        sources: CaptureSources,
         state: SceneCache,
     ) -> None:
         scene, request, view = context.scene, redraw.request, redraw.view
@@ -167,15 +171,15 @@ class RegionRenderer:
             result = self._pipeline.run(request.stack, frame, request.inspection, timings)
             if request.histogram:
                 self.histogram.measure(result, transform)
-            ending = DeferredPass.of(result)
+            deferred = DeferredPass.of(result)
         else:
-            ending = self._pipeline.run_for_screen(request.stack, frame, request.inspection)
-        self.unseen.note(request.stack, frame)
+            deferred = self._pipeline.run_for_screen(request.stack, frame, request.inspection)
+        self.no_effect_probe.note(request.stack, frame)
         if redraw.in_scene_buffer:
-            self._presenter.as_scene_light(ending, view.box, buffers.scene)
+            self._presenter.as_scene_light(deferred, view.box, buffers.scene)
         else:
             self._presenter.under_overlays(
-                ending,
+                deferred,
                 view.box,
                 sources,
                 transform,
@@ -185,7 +189,12 @@ class RegionRenderer:
             )
 
     def _inputs(
-        self, context: Context, redraw: Redraw, sources: Sources, state: SceneCache, is_held: bool
+        self,
+        context: Context,
+        redraw: Redraw,
+        sources: CaptureSources,
+        state: SceneCache,
+        is_held: bool,
     ) -> dict[Hashable, GPUTexture]:
         if not redraw.request.needs:
             self.inputs.free()

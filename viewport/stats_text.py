@@ -9,34 +9,34 @@ from . import draw_handlers, zero_copy
 from .capture_mode import CaptureMode
 from .region_renderer import RegionRenderer
 
-_ROUTES = {
+_LABELS = {
     CaptureMode.DIRECT: "Direct, on the GPU",
     CaptureMode.OFFSCREEN: "Drawn again off screen",
     CaptureMode.GRAB: "Grabbed through the CPU",
 }
 
 
-def route_in_use(area: Area | None = None) -> tuple[str, str]:
+def capture_mode_text(area: Area | None = None) -> tuple[str, str]:
     """Its name, and why it is not the direct one. Without a redraw to go by: the one to expect."""
-    painter, obstacle = _painter(area), zero_copy.obstacle()
+    renderer, obstacle = _renderer(area), zero_copy.obstacle()
     expected = CaptureMode.GRAB if obstacle else CaptureMode.DIRECT
-    return _ROUTES[(painter and painter.route) or expected], obstacle
+    return _LABELS[(renderer and renderer.capture_mode) or expected], obstacle
 
 
-def plan_in(area: Area) -> list[pass_stats.Traced]:
+def plan_in(area: Area) -> list[pass_stats.PassStat]:
     """Empty unless the viewport's Plan is on."""
-    painter = _painter(area)
-    return painter.plan if painter else []
+    renderer = _renderer(area)
+    return renderer.plan if renderer else []
 
 
-def owners_of(step: pass_stats.Traced, scene: Scene) -> str:
+def owners_of(step: pass_stats.PassStat, scene: Scene) -> str:
     names = {item.uid: item.name for item in scene.postfx.effects}
     return ", ".join(names[uid] for uid in step.owners if uid in names)
 
 
 def plan_text(area: Area, scene: Scene) -> str:
     steps = plan_in(area)
-    lines = [route_in_use(area)[0], "   #       Size  Read MB  Written MB  Pass"]
+    lines = [capture_mode_text(area)[0], "   #       Size  Read MB  Written MB  Pass"]
     for number, step in enumerate(steps, start=1):
         size, owners = f"{step.size[0]}x{step.size[1]}", owners_of(step, scene)
         read, written = pass_stats.megabytes(step.read), pass_stats.megabytes(step.written)
@@ -45,6 +45,6 @@ def plan_text(area: Area, scene: Scene) -> str:
     return "\n".join([*lines, pass_stats.totals(steps)])
 
 
-def _painter(area: Area | None) -> RegionRenderer | None:
+def _renderer(area: Area | None) -> RegionRenderer | None:
     states = draw_handlers.states_in(area) if area else ()
-    return next((state.painter for state in states if state.painter), None)
+    return next((state.renderer for state in states if state.renderer), None)

@@ -23,23 +23,23 @@ _ADD_ON = __name__.rsplit(".", 2)[0]
 _SWITCHED_OFF = "turned off in the preferences"
 _CRASHED = "Blender quit during the last try"
 
-_lender: TextureAlias | None = None
+_alias: TextureAlias | None = None
 _obstacle = ""  # with no lender either, nothing has been tried yet
 _marker: Path | None = None  # while a first try is not known to have gone well
 _tried: set[tuple[str, str]] = set()
 
 
-def lender() -> TextureAlias | None:
+def texture_alias() -> TextureAlias | None:
     """With a GPU context. The first call runs the self-test."""
-    global _lender, _obstacle
-    if _lender is None and not _obstacle and _is_wanted():
+    global _alias, _obstacle
+    if _alias is None and not _obstacle and _is_wanted():
         try:
-            _lender = _first_try()
+            _alias = _first_try()
         except ImportError:
             _obstacle = "not part of this installation"
         except Exception as error:
             _obstacle = describe(error)
-    return _lender
+    return _alias
 
 
 def obstacle() -> str:
@@ -49,32 +49,32 @@ def obstacle() -> str:
 
 def self_test() -> str:
     """With a GPU context: why viewports would not use the route, or "" if they would."""
-    lender()
+    texture_alias()
     note_survival()
     return obstacle()
 
 
 def borrow(
-    lender: TextureAlias, framebuffer: GPUFrameBuffer, name: str, part: str, size: Size
+    alias: TextureAlias, framebuffer: GPUFrameBuffer, name: str, part: str, size: Size
 ) -> GPUTexture:
     """A part of the buffer that has this name. An error ends the route."""
-    global _lender, _obstacle
+    global _alias, _obstacle
     try:
         if (name, part) not in _tried:
             _leave_marker()
             _tried.add((name, part))
-        return lender.lend(framebuffer, part, size)
+        return alias.lend(framebuffer, part, size)
     except (PostFXError, OSError) as error:
-        _lender, _obstacle = None, describe(error)
+        _alias, _obstacle = None, describe(error)
         raise
 
 
-def keep_up() -> None:
+def poll() -> None:
     """Polled. Reverting the preferences tells nobody."""
-    global _lender
+    global _alias
     note_survival()
     if not _is_wanted():
-        _lender = None
+        _alias = None
 
 
 def note_survival() -> None:
@@ -87,9 +87,9 @@ def note_survival() -> None:
 
 
 def free() -> None:
-    global _lender, _obstacle
+    global _alias, _obstacle
     note_survival()
-    _lender, _obstacle = None, ""
+    _alias, _obstacle = None, ""
     _tried.clear()
 
 

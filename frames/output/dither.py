@@ -24,11 +24,11 @@ _REFINEMENTS = 4
 
 def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> PixelArray:
     gpu_context.ensure()
-    view, canvas = as_table(colors), PersistentTarget(precise=True)
+    view, target = as_table(colors), PersistentTarget(precise=True)
     steps = _steps(view.table, view.gamma)
-    target = canvas.sized((pixels.shape[1], pixels.shape[0])).offscreen
+    offscreen = target.sized((pixels.shape[1], pixels.shape[0])).offscreen
     try:
-        with plain_state(), bound(target):
+        with plain_state(), bound(offscreen):
             Blit("lib/dither", "dither").draw(
                 picture=upload(pixels),
                 steps=steps,
@@ -36,9 +36,9 @@ def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> Pixe
                 gain=view.gain,
                 strength=_STRENGTH * intensity,
             )
-        return download(target)
+        return download(offscreen)
     finally:
-        canvas.free()
+        target.free()
 
 
 @lru_cache(maxsize=1)

@@ -78,7 +78,7 @@ def frame_of_tile(path: Path) -> int | None:
 
 def _channels(key: Hashable) -> tuple[str, ...]:
     if isinstance(key, Selection):
-        name = json.dumps([sorted(key.objects), key.collection, key.unseen])
+        name = json.dumps([sorted(key.objects), key.collection, key.is_screen_grab])
         return (f"mask_{hashlib.sha256(name.encode()).hexdigest()[:12]}.Y",)
     return _CHANNELS[key]
 

@@ -31,7 +31,7 @@ class DepthBuffer:
 
 class EngineDepth:
     def __init__(self) -> None:
-        self._canvases = [PersistentTarget(precise=True) for _ in range(3)]
+        self._targets = [PersistentTarget(precise=True) for _ in range(3)]
         self._planes, self._verdicts, self._repaired = (
             Blit("lib/engine_depth", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
         )
@@ -51,8 +51,8 @@ class EngineDepth:
         """
         x, y, width, height = box
         quads = ((x % 2 + width + 1) // 2, (y % 2 + height + 1) // 2)
-        planes, verdicts = (canvas.sized(quads) for canvas in self._canvases[1:])
-        result = self._canvases[0].sized((width, height))
+        planes, verdicts = (target.sized(quads) for target in self._targets[1:])
+        result = self._targets[0].sized((width, height))
         given: dict[str, Any] = {
             "depth": buffer.depth,
             "overlays": buffer.overlays or buffer.color,
@@ -71,5 +71,5 @@ class EngineDepth:
         return self._repaired.into(result, facts, planes=verdicts.texture, **given)
 
     def free(self) -> None:
-        for canvas in self._canvases:
-            canvas.free()
+        for target in self._targets:
+            target.free()

@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ...pipeline import Input, Size
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import PersistentTarget
-from ...pipeline.graph.frame import Camera, Rect, frame_facts
+from ...pipeline.graph.frame import Camera, Rect, frame_uniforms
 
 Textures = dict[Hashable, GPUTexture]
 
@@ -27,7 +27,7 @@ _HOLDS: dict[Hashable, int] = {Input.DEPTH: 0, Input.NORMAL: 1}  # FACE_HOLDS_* 
 
 class CubeFaces:
     def __init__(self) -> None:
-        self._canvases: dict[Hashable, tuple[PersistentTarget, PersistentTarget]] = {}
+        self._targets: dict[Hashable, tuple[PersistentTarget, PersistentTarget]] = {}
         self._lay = Blit("lib/cube_faces", "face_into_panorama")
 
     def draw(
@@ -43,12 +43,12 @@ class CubeFaces:
         zoom = 1 - 2 * _RIM / side
         projection = camera.projection.copy()  # for its clipping planes
         projection[0], projection[1] = (zoom, 0, 0, 0), (0, zoom, 0, 0)
-        facts = frame_facts(camera, rect, size)
+        facts = frame_uniforms(camera, rect, size)
         laid: Textures = {}
         for index, turn in enumerate(_TURNS):
             flat = replace(camera, view=turn @ camera.view, projection=projection, panorama=None)
             for key, face in draw_flat(flat, (side, side), (0, 0, side, side)).items():
-                pair = self._canvases.setdefault(
+                pair = self._targets.setdefault(
                     key, (PersistentTarget(True), PersistentTarget(True))
                 )
                 laid[key] = self._lay.into(
@@ -61,14 +61,14 @@ class CubeFaces:
                     kind=camera.layout,
                     holds=_HOLDS.get(key, len(_HOLDS)),
                 )
-        for key in self._canvases.keys() - laid.keys():
+        for key in self._targets.keys() - laid.keys():
             self._free(key)
         return laid
 
     def free(self) -> None:
-        for key in list(self._canvases):
+        for key in list(self._targets):
             self._free(key)
 
     def _free(self, key: Hashable) -> None:
-        for canvas in self._canvases.pop(key):
-            canvas.free()
+        for target in self._targets.pop(key):
+            target.free()

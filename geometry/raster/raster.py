@@ -17,7 +17,7 @@ from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state, set_state
 from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.execute.transfer import bound, clear, read_texture
-from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect, frame_facts
+from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect, frame_uniforms
 from ...pipeline.graph.params import Selection
 from ...scene.selections import members
 from ..extract.motion import Motion
@@ -39,7 +39,7 @@ class GeometryPass:
     """Each texture that it gives is valid until the same is drawn again."""
 
     def __init__(self) -> None:
-        self._canvases: dict[Hashable, PersistentTarget] = {}
+        self._targets: dict[Hashable, PersistentTarget] = {}
         self._cameras: list[GPUUniformBuf] = []
         self._placements: Placements | None = None
         self._movers: Placements | None = None
@@ -60,8 +60,8 @@ class GeometryPass:
         """Depth, normals and masks, if among `needs`."""
         if camera.panorama:
             return self._cube.draw(partial(self.draw, scene, needs), camera, size, rect)
-        for key in self._canvases.keys() - {*needs, Input.NORMAL, Input.VELOCITY, _MOVERS}:
-            self._canvases.pop(key).free()
+        for key in self._targets.keys() - {*needs, Input.NORMAL, Input.VELOCITY, _MOVERS}:
+            self._targets.pop(key).free()
             self._masks.pop(key, None)
         *samples, center = self._aim(camera, size, rect, engine_depth)
         inputs: dict[Hashable, GPUTexture] = {}
@@ -69,7 +69,7 @@ class GeometryPass:
             surface = self._surface(Input.NORMAL, self._placed(scene), center, size)
             inputs[Input.NORMAL] = surface
             if Input.DEPTH in needs:
-                depth = self._canvas(Input.DEPTH).sized(size)
+                depth = self._target(Input.DEPTH).sized(size)
                 inputs[Input.DEPTH] = self._depth.into(depth, surface=surface)
         for need in needs:
             if isinstance(need, Selection):
@@ -89,17 +89,17 @@ class GeometryPass:
             self._movers = Placements([mover.group for mover in motion.movers], motion)
         aim = self._aim(camera, size, rect, depth, motion.frames)[-1]
         movers = self._surface(_MOVERS, self._movers, aim, size)
-        target = self._canvas(Input.VELOCITY).sized(size)
+        target = self._target(Input.VELOCITY).sized(size)
         return self._velocity.into(
-            target, frame_facts(camera, rect, size), movers=movers, depth=depth
+            target, frame_uniforms(camera, rect, size), movers=movers, depth=depth
         )
 
     def free(self) -> None:
         self._placements = self._movers = None
         self._masks.clear()
         self._cube.free()
-        for canvas in self._canvases.values():
-            canvas.free()
+        for target in self._targets.values():
+            target.free()
 
     def _placed(self, scene: list[Instances]) -> Placements:
         if self._placements is None or scene is not self._placements.scene:
@@ -110,7 +110,7 @@ class GeometryPass:
         self, key: Hashable, placements: Placements, aim: SubSample, size: Size, empty: float = 0.0
     ) -> GPUTexture:
         """`empty` is its alpha where nothing is."""
-        surface = self._canvas(key).sized(size)
+        surface = self._target(key).sized(size)
         with bound(surface.offscreen), plain_state():
             clear(color=(0, 0, 0, empty), depth=1.0)
             set_state("LESS_EQUAL", "NONE", write_depth=True)
@@ -123,7 +123,7 @@ class GeometryPass:
         self, scene: list[Instances], selection: Selection, samples: list[SubSample], size: Size
     ) -> GPUTexture:
         placements, chosen = self._for_mask(scene, selection)
-        mask = self._canvas(selection, precise=False).sized(size)
+        mask = self._target(selection, precise=False).sized(size)
         with bound(mask.offscreen), plain_state():
             clear(color=(0, 0, 0, 0))
             for aim in samples if chosen else ():
@@ -143,14 +143,14 @@ class GeometryPass:
         names = members(selection)
         if selection not in self._masks or self._masks[selection][0] != (scene, names):
             own = (group for group in scene if not names.isdisjoint(group.names))
-            chosen = by_shape(group for group in own if group.is_seen or selection.unseen)
+            chosen = by_shape(group for group in own if group.is_seen or selection.is_screen_grab)
             hiding = (x for x in scene if x.is_seen and not x.shape.opacity.is_guessed)
             others = by_shape(x for x in hiding if names.isdisjoint(x.names))
             self._masks[selection] = ((scene, names), Placements(chosen + others), chosen)
         return self._masks[selection][1:]
 
-    def _canvas(self, key: Hashable, precise: bool = True) -> PersistentTarget:
-        return self._canvases.setdefault(key, PersistentTarget(precise))
+    def _target(self, key: Hashable, precise: bool = True) -> PersistentTarget:
+        return self._targets.setdefault(key, PersistentTarget(precise))
 
     def _aim(
         self, camera: Camera, size: Size, rect: Rect, depth: GPUTexture | None, frames: int = 1

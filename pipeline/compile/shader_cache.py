@@ -72,7 +72,7 @@ def _compile(program: Program) -> GPUShader:
         return shader
     line, cause = driver_log.first_error(log)
     sources = [source for source in program.sources if not source.name.startswith("lib/")]
-    if len(sources) == 1 and isinstance(sources[0], user_shader_link.Guest):
+    if len(sources) == 1 and isinstance(sources[0], user_shader_link.UserSource):
         line = line and line - _lines_added(program.samplers)
         raise ShaderError(sources[0].explain(line, cause), log, text)
     names = ", ".join(source.name for source in sources)

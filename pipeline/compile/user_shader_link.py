@@ -15,12 +15,12 @@ from string import Template
 from ..graph import glsl_source
 from .codegen import Program
 
-_CALL = re.compile(r"(fx_guest_\w+)\(")
+_CALL = re.compile(r"(fx_user_\w+)\(")
 _PREFIX = re.compile(r"\bfx\d+(?:[a-z]\d*)?_")
 
 
 @dataclass(frozen=True)
-class Guest(glsl_source.Source):
+class UserSource(glsl_source.Source):
     """`text` and `call` are templates: `$own` is the prefix, and `$<argument>` its expression."""
 
     call: str  # gives a vec4
@@ -39,7 +39,7 @@ class Guest(glsl_source.Source):
     @cached_property
     def entry(self) -> glsl_source.Function:
         digest = hashlib.sha256(repr((self.text, self.call, self.arguments)).encode()).hexdigest()
-        return glsl_source.Function(self, "vec4", f"fx_guest_{digest[:16]}", self.arguments)
+        return glsl_source.Function(self, "vec4", f"fx_user_{digest[:16]}", self.arguments)
 
     def explain(self, line: int | None, cause: str) -> str:
         """A driver's error in the user's own file, line and names."""
@@ -53,7 +53,7 @@ class Guest(glsl_source.Source):
 
 def link(program: Program) -> Program:
     """Put a copy of a guest in front of `main` for each call of it there."""
-    guests = {x.entry.name: x for x in program.sources if isinstance(x, Guest)}
+    guests = {x.entry.name: x for x in program.sources if isinstance(x, UserSource)}
     if not guests:
         return program
     parts: list[str] = []

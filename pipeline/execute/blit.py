@@ -41,7 +41,7 @@ class Blit:
         self._numbers: bytes | None = None
 
     def into(self, target: RenderTarget, facts: Any = None, /, **given: Any) -> GPUTexture:
-        """`facts` are from `frame_facts`."""
+        """`facts` are from `frame_uniforms`."""
         if facts:
             self._frame.update(facts)
         with bound(target.offscreen):
@@ -54,20 +54,20 @@ class Blit:
     def onto(self, framebuffer: Any, box: Box, /, **given: Any) -> None:
         self._draw_in(framebuffer, box, given, _NOTHING)
 
-    def finish(self, ending: DeferredPass, framebuffer: Any, box: Box, /, **given: Any) -> None:
+    def finish(self, deferred: DeferredPass, framebuffer: Any, box: Box, /, **given: Any) -> None:
         """In one pass with the ending, whose picture is `color`."""
-        given["color"] = ending.picture
-        self._draw_in(framebuffer, box, given, ending)
+        given["color"] = deferred.picture
+        self._draw_in(framebuffer, box, given, deferred)
 
     def _draw_in(
-        self, framebuffer: Any, box: Box, given: dict[str, Any], ending: DeferredPass
+        self, framebuffer: Any, box: Box, given: dict[str, Any], deferred: DeferredPass
     ) -> None:
         """`pixel` counts from the corner of `box`."""
         with bound(framebuffer):
             whole = gpu.state.viewport_get()
             gpu.state.viewport_set(*box)
             try:
-                self._draw(given, self._texel_bytes, ending, box[:2])
+                self._draw(given, self._texel_bytes, deferred, box[:2])
             finally:
                 gpu.state.viewport_set(*whole)
 
@@ -75,21 +75,21 @@ class Blit:
         self,
         given: dict[str, Any],
         texel_bytes: int,
-        ending: DeferredPass = _NOTHING,
+        deferred: DeferredPass = _NOTHING,
         origin: tuple[int, int] | None = None,
     ) -> None:
         given["pixel"] = PIXEL
         values = [given[name] for name in self._function.argument_names]
         values = [GPUTexture if type(value) is GPUTexture else value for value in values]
-        if (made_for := (values, origin, ending.step)) != self._made_for:
-            self._prepare(values, ending, origin)
+        if (made_for := (values, origin, deferred.step)) != self._made_for:
+            self._prepare(values, deferred, origin)
             self._made_for, self._numbers = made_for, None
-        numbers = ending.step.uniforms if ending.step else b""
+        numbers = deferred.step.uniforms if deferred.step else b""
         if numbers != self._numbers:
             self._uniforms.update(cast(Any, pack(self._pass, precise=True)))
             self._numbers = numbers
-        textures = [ending.textures.get(x) or _texture(x, given) for x in self._pass.reads]
-        self._shader.draw(ending.facts or self._frame, self._uniforms, textures)
+        textures = [deferred.textures.get(x) or _texture(x, given) for x in self._pass.reads]
+        self._shader.draw(deferred.facts or self._frame, self._uniforms, textures)
         if pass_stats.current is not None:
             size = cast(Any, gpu.state).viewport_get()[2:]
             pass_stats.note_pass(
@@ -97,19 +97,19 @@ class Blit:
             )
 
     def _prepare(
-        self, values: list[Any], ending: DeferredPass, origin: tuple[int, int] | None
+        self, values: list[Any], deferred: DeferredPass, origin: tuple[int, int] | None
     ) -> None:
         named = zip(self._function.argument_names, values, strict=True)
         arguments = tuple(Supplied(name, (0, 0)) if x is GPUTexture else x for name, x in named)
-        draw, step = Pass(origin=origin), ending.step
+        draw, step = Pass(origin=origin), deferred.step
         pairs = zip(self._function.arguments, arguments, strict=True)
         structure = (step, bool(origin), [x for kind, x in pairs if not is_uniform(kind, x)])
-        size, calls = ending.picture.size, step.draw.calls if step else []
+        size, calls = deferred.picture.size, step.draw.calls if step else []
         if step:  # as if it had been stored
             stored = Call(
-                size, glsl_source.load("lib/core").function("as_halves"), (ending.picture,), ""
+                size, glsl_source.load("lib/core").function("as_halves"), (deferred.picture,), ""
             )
-            arguments = tuple(stored if x is ending.picture else x for x in arguments)
+            arguments = tuple(stored if x is deferred.picture else x for x in arguments)
             calls = [*calls, stored]
         for call in reversed([*calls, Call(size, self._function, arguments, "")]):
             draw.prepend(call)

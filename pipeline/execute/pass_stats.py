@@ -13,7 +13,7 @@ _TEXEL_BYTES = {"RGBA32F": 16, "RGBA16F": 8, "RGBA16": 8}  # depth and all other
 
 
 @dataclass(frozen=True)
-class Traced:
+class PassStat:
     """Each texture counts once and whole, however a shader samples it."""
 
     name: str
@@ -24,11 +24,11 @@ class Traced:
     crosses_bus: bool = False  # it is no pass, but a copy to or from the CPU
 
 
-current: list[Traced] | None = None
+current: list[PassStat] | None = None
 
 
-class tracing:
-    def __init__(self, into: list[Traced] | None) -> None:
+class collecting:
+    def __init__(self, into: list[PassStat] | None) -> None:
         self._into = into
 
     def __enter__(self) -> None:
@@ -49,15 +49,15 @@ def note_pass(
 ) -> None:
     if current is not None:
         read = sum(x.width * x.height * _TEXEL_BYTES.get(x.format, 4) for x in reads)
-        current.append(Traced(name, size, read, size[0] * size[1] * texel_bytes, owners))
+        current.append(PassStat(name, size, read, size[0] * size[1] * texel_bytes, owners))
 
 
 def note_copy(name: str, size: Size, count: int) -> None:
     if current is not None:
-        current.append(Traced(name, size, count, count, crosses_bus=True))
+        current.append(PassStat(name, size, count, count, crosses_bus=True))
 
 
-def totals(steps: list[Traced]) -> str:
+def totals(steps: list[PassStat]) -> str:
     passes = [step for step in steps if not step.crosses_bus]
     read, written = sum(x.read for x in passes), sum(x.written for x in passes)
     copied = sum(step.read + step.written for step in steps if step.crosses_bus)

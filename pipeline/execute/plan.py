@@ -12,7 +12,7 @@ from ..compile.counters import counters
 from ..compile.fuse import MAX_SAMPLERS, UNIFORM_SLOTS, Pass, fuse
 from ..compile.shader_cache import Shader, shader_for
 from ..compile.uniforms import pack
-from ..compile.user_shader_link import Guest
+from ..compile.user_shader_link import UserSource
 from ..graph.nodes import Borrowed, Call, Image
 from ..record.compose import Stage, compose
 from ..record.debug_views import Inspection, inspect
@@ -49,7 +49,7 @@ class Plan:
     revision: int = 0  # grows whenever its numbers change
 
     @cached_property
-    def has_ending(self) -> bool:
+    def can_defer_last_pass(self) -> bool:
         """Whether its last pass may be left to whoever shows the picture."""
         last = self.steps[-1].draw
         return (
@@ -103,7 +103,7 @@ def _can_move(draw: Pass) -> bool:
     return (
         len(draw.reads) + _ROOM_SAMPLERS <= MAX_SAMPLERS
         and draw.slots + _ROOM_SLOTS <= UNIFORM_SLOTS
-        and not any(isinstance(x, Guest) or "gl_FragCoord" in x.text for x in sources)
+        and not any(isinstance(x, UserSource) or "gl_FragCoord" in x.text for x in sources)
     )
 
 

@@ -114,7 +114,7 @@ class Pipeline:
         scale = stack.scale(frame.rect[3])
         plan = self._plan_for(stack, frame, scale, inspection)
         facts = self._facts_of(frame, scale)
-        leaves_last = may_leave_last and plan.has_ending
+        leaves_last = may_leave_last and plan.can_defer_last_pass
 
         made_for = (plan, frame.color, frame.inputs, leaves_last)
         if self._replay and self._replay.made_for == made_for:

@@ -47,7 +47,7 @@ class Join:
     """Draw within `plain_state`. What it gives is valid until it is asked again."""
 
     def __init__(self) -> None:
-        self._canvases: dict[Hashable, PersistentTarget] = {}
+        self._targets: dict[Hashable, PersistentTarget] = {}
         self._blits: dict[str, Blit] = {}
 
     def widen(self, frame: Frame, columns: int) -> Frame:
@@ -69,11 +69,11 @@ class Join:
 
     def free(self) -> None:
         self._blits.clear()  # a uniform buffer that outlives the GPU crashes a script's exit
-        while self._canvases:
-            self._canvases.popitem()[1].free()
+        while self._targets:
+            self._targets.popitem()[1].free()
 
     def _buffer(self, key: Hashable, size: Size, precise: bool) -> RenderTarget:
-        return self._canvases.setdefault((key, precise), PersistentTarget(precise)).sized(size)
+        return self._targets.setdefault((key, precise), PersistentTarget(precise)).sized(size)
 
     def _blit(self, name: str) -> Blit:
         if name not in self._blits:

@@ -127,10 +127,10 @@ class Frame:
 
     def uniforms(self, scale: float) -> bytes:
         """The FxFrame struct that shaders get."""
-        return frame_facts(self.camera, self.rect, self.size, scale, self.number, self.fps)
+        return frame_uniforms(self.camera, self.rect, self.size, scale, self.number, self.fps)
 
 
-def frame_facts(
+def frame_uniforms(
     camera: Camera, rect: Rect, size: Size, scale: float = 1.0, number: int = 0, fps: float = 1.0
 ) -> bytes:
     view, projection = camera.view, camera.projection

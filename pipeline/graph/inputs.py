@@ -23,5 +23,5 @@ class Input(Enum):
 
 def mask_needs(mask: Values) -> list[Hashable]:
     if mask.type in ("objects", "screen_grab"):
-        return [replace(mask.objects, unseen=mask.type == "screen_grab")]
+        return [replace(mask.objects, is_screen_grab=mask.type == "screen_grab")]
     return [Input.DEPTH] if mask.type in ("background", "foreground", "depth") else []

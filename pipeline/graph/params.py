@@ -147,7 +147,7 @@ class Selection:
 
     objects: tuple[str, ...] = ()
     collection: str = ""
-    unseen: bool = False  # they act as windows and are not in the picture
+    is_screen_grab: bool = False  # they act as windows and are not in the picture
 
 
 class Objects(Param):

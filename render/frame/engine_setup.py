@@ -105,7 +105,7 @@ def prepare(
 
 def is_in_cryptomatte(scene: Scene, selection: Selection) -> bool:
     """It knows objects by their bare names, and an instance by the name of its source."""
-    if selection.unseen or not has_all_passes(scene):
+    if selection.is_screen_grab or not has_all_passes(scene):
         return False
     uses = Counter(candidate.name for candidate in bpy.data.objects) if bpy.data.libraries else {}
 

@@ -19,17 +19,17 @@ def test_a_loan_ends_whatever_happens_in_it():
     assert zero_copy.self_test() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
     framebuffer = gpu.types.GPUFrameBuffer(color_slots=color)
-    lender = zero_copy.lender()
-    with pytest.raises(KeyError), lender:
-        lent = lender.lend(framebuffer, "color", (5, 7))
+    alias = zero_copy.texture_alias()
+    with pytest.raises(KeyError), alias:
+        lent = alias.lend(framebuffer, "color", (5, 7))
         assert (lent.width, lent.height) == (5, 7)
         raise KeyError
     assert (lent.width, lent.height) == (1, 1)
     for part, size, cause in (("depth", (5, 7), "no depth"), ("color", (6, 7), "smaller")):
-        with pytest.raises(PostFXError, match=cause), lender:
-            lender.lend(framebuffer, part, size)
+        with pytest.raises(PostFXError, match=cause), alias:
+            alias.lend(framebuffer, part, size)
     with pytest.raises(PostFXError, match="can't be lent now"):
-        lender.lend(framebuffer, "color", (5, 7))
+        alias.lend(framebuffer, "color", (5, 7))
     assert (lent.width, lent.height) == (1, 1)
 
 
@@ -39,14 +39,14 @@ def test_a_loan_ends_whatever_happens_in_it():
 )
 def test_an_untested_blender_or_a_failed_self_test_leaves_the_grab(monkeypatch, name, value, cause):
     monkeypatch.setattr(viewport_textures, name, value)
-    assert cause in zero_copy.self_test() and zero_copy.lender() is None
-    assert stats_text.route_in_use()[0] == "Grabbed through the CPU"
+    assert cause in zero_copy.self_test() and zero_copy.texture_alias() is None
+    assert stats_text.capture_mode_text()[0] == "Grabbed through the CPU"
 
 
 def test_a_loan_that_fails_ends_the_route():
     assert zero_copy.self_test() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
-    framebuffer, lender = gpu.types.GPUFrameBuffer(color_slots=color), zero_copy.lender()
-    with pytest.raises(PostFXError), lender:
-        zero_copy.borrow(lender, framebuffer, "scene", "depth", (5, 7))
-    assert zero_copy.lender() is None and "no depth" in zero_copy.obstacle()
+    framebuffer, alias = gpu.types.GPUFrameBuffer(color_slots=color), zero_copy.texture_alias()
+    with pytest.raises(PostFXError), alias:
+        zero_copy.borrow(alias, framebuffer, "scene", "depth", (5, 7))
+    assert zero_copy.texture_alias() is None and "no depth" in zero_copy.obstacle()

@@ -28,15 +28,15 @@ def both():
     place = Blit("lib/core", "unchanged")
 
     def compare(stack, frame):
-        ending, target = showing.run_for_screen(stack, frame, None), screen.sized((60, 50))
+        deferred, target = showing.run_for_screen(stack, frame, None), screen.sized((60, 50))
         with bound(target.offscreen):
             clear(color=(0, 0, 0, 0))
         with plain_state():
-            place.finish(ending, target.offscreen, (*ORIGIN, *SIZE))
+            place.finish(deferred, target.offscreen, (*ORIGIN, *SIZE))
         expected = np.zeros((50, 60, 4))
         expected[4:34, 7:47] = download(storing.run(stack, frame).buffer)
         np.testing.assert_allclose(download(target.offscreen), expected, rtol=1e-3)  # a half's step
-        return ending.step is not None
+        return deferred.step is not None
 
     yield compare
     for part in (showing, storing, screen):

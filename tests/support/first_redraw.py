@@ -39,7 +39,7 @@ def after_view():
 def finish():
     (state,) = draw_handlers.regions.values()
     print(
-        f"ROUTE {state.painter.route.value}: {zero_copy.obstacle()}: {seen['light']:.1f}",
+        f"ROUTE {state.renderer.capture_mode.value}: {zero_copy.obstacle()}: {seen['light']:.1f}",
         flush=True,
     )
     os._exit(0)

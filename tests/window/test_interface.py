@@ -124,10 +124,10 @@ def test_the_histogram_and_the_timings(scene):
     corner = shown()[16:112, 70:330].copy()
     space().shading.postfx.show_histogram = space().shading.postfx.show_timings = True
     yield from settle(0.3)
-    peaks = state().painter.histogram.counts.argmax(axis=1)
+    peaks = state().renderer.histogram.counts.argmax(axis=1)
     assert peaks.tolist() == [int(to_srgb(0.36) * BINS)] * 3
     assert np.abs(shown()[16:112, 70:330] - corner).mean() > 10
-    ((owners, seconds),) = state().painter.timings
+    ((owners, seconds),) = state().renderer.timings
     assert owners == (item.uid,) and seconds > 0
 
 

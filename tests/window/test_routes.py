@@ -48,12 +48,12 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
     scene.postfx.effects[1].mix = 1
     yield 1.2 * (mode == "cycles")  # it reports that it is done a second later
     yield from rest(mode)
-    assert state().painter.route is CaptureMode.DIRECT
+    assert state().renderer.capture_mode is CaptureMode.DIRECT
     expected = inner_part()
 
     def check(route):
         yield from rest(mode)
-        assert state().painter.route is route and not state().error
+        assert state().renderer.capture_mode is route and not state().error
         assert np.percentile(np.abs(inner_part() - expected).max(axis=2), 99) <= 2
         count = window.redraws()
         yield 0.6
@@ -76,10 +76,10 @@ def test_the_grab_gives_the_same_depth_and_overlays(small_scene):
     expected = shown()
     window.preferences().use_direct_route = False
     yield from settle()
-    assert state().painter.route is CaptureMode.GRAB
+    assert state().renderer.capture_mode is CaptureMode.GRAB
     # The overlay buffer's steps are coarse just above black, where a few pixels round otherwise.
     assert (np.abs(shown() - expected).max(axis=2) > 1).sum() < 50
-    assert stats_text.route_in_use(window.area()) == (
+    assert stats_text.capture_mode_text(window.area()) == (
         "Grabbed through the CPU",
         "turned off in the preferences",
     )
@@ -116,17 +116,17 @@ def test_a_coloured_backdrop_keeps_its_colour_in_a_wide_working_space(small_scen
     plain = shown()[20:60, 20:200]
     api.load_preset(small_scene, preset(effect("exposure", stops=1e-3)))
     yield from settle(0.2)
-    assert state().painter and np.abs(shown()[20:60, 20:200] - plain).max() <= 1
+    assert state().renderer and np.abs(shown()[20:60, 20:200] - plain).max() <= 1
 
 
 def test_preferences_that_are_reverted_end_the_direct_route(small_scene, monkeypatch):
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
     yield from settle()
-    assert state().painter.route is CaptureMode.DIRECT
+    assert state().renderer.capture_mode is CaptureMode.DIRECT
     monkeypatch.setattr(zero_copy, "free", lambda: None)  # as no update callback runs
     window.preferences().use_direct_route = False
     yield from settle()
-    assert state().painter.route is CaptureMode.GRAB
+    assert state().renderer.capture_mode is CaptureMode.GRAB
 
 
 def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_scene, monkeypatch):
@@ -137,7 +137,7 @@ def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_sce
         monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", longest_pause)
         yield from settle(0.55)
         yield from settle(0.1)
-        return state().painter.route
+        return state().renderer.capture_mode
 
     assert (yield from route_at_rest(1000)) is CaptureMode.GRAB
     space().region_3d.view_distance += 1
@@ -148,7 +148,7 @@ def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_sce
     monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", math.inf)
     count = window.redraws()
     yield from window.until(lambda: window.redraws() > count + 2)
-    assert state().painter.route is CaptureMode.GRAB
+    assert state().renderer.capture_mode is CaptureMode.GRAB
 
 
 def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch):
@@ -161,7 +161,7 @@ def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch
         space().region_3d.view_distance += 1
         yield from settle(0.55)
         yield from settle(0.1)
-    assert state().painter.route is CaptureMode.OFFSCREEN
+    assert state().renderer.capture_mode is CaptureMode.OFFSCREEN
     with window.in_viewport():
         bpy.ops.postfx.copy_diagnostics()
     assert "route: Drawn again off screen (direct: turned" in bpy.context.window_manager.clipboard
@@ -231,7 +231,9 @@ def test_inspect_prints_the_plan(small_scene, capsys):
 def brightened_in(areas):
     """Two stops on the plain background, in each of their views."""
     views = [x for area in areas for x in area.regions if x.type == "WINDOW"]
-    assert all(not state(x).error and state(x).painter.route is CaptureMode.DIRECT for x in views)
+    assert all(
+        not state(x).error and state(x).renderer.capture_mode is CaptureMode.DIRECT for x in views
+    )
     return all(abs(np.median(shown(x)) - 122) <= 4 for x in views)
 
 
@@ -268,7 +270,11 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     scene.render.use_multiview = True
     space().region_3d.view_perspective = "CAMERA"
     yield from settle(0.1)
-    assert state().other_eye and state().other_eye.route is CaptureMode.DIRECT and not state().error
+    assert (
+        state().other_eye
+        and state().other_eye.capture_mode is CaptureMode.DIRECT
+        and not state().error
+    )
     scene.render.use_multiview, space().region_3d.view_perspective = False, "PERSP"
     scene.eevee.taa_samples, scene.eevee.use_shadows = 1, False
     for engine in ("CYCLES", EEVEE, "BLENDER_WORKBENCH"):
@@ -285,7 +291,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     yield 0.1
     (view,) = (x for x in second.screen.areas[0].regions if x.type == "WINDOW")
     yield from window.until(lambda: view.as_pointer() in window.handlers.regions, 30)
-    assert state(view).painter.route is CaptureMode.DIRECT and not state(view).error
+    assert state(view).renderer.capture_mode is CaptureMode.DIRECT and not state(view).error
     with bpy.context.temp_override(window=second):
         ops.wm.window_close()
     yield from then(ops.view3d.zoom, delta=-1)
@@ -308,7 +314,7 @@ def test_a_thousand_redraws_leave_the_picture_and_the_memory_as_they_were(small_
     window.redraw_now(1000)
     yield from settle()
     assert np.array_equal(shown(), picture) and counters.live_bytes == held
-    assert state().painter.route is CaptureMode.DIRECT
+    assert state().renderer.capture_mode is CaptureMode.DIRECT
 
 
 def another_start(profile, *arguments):

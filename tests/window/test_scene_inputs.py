@@ -56,7 +56,7 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     bpy.context.object.update_tag()
     yield from rest(mode)
     found = is_ink(shown())
-    assert state().painter.inputs.wants_rest is not is_drawn
+    assert state().renderer.inputs.wants_rest is not is_drawn
     assert (found & ~grown(expected, 2)).sum() <= 4
     assert (expected & grown(found, 2)).sum() > 0.9 * expected.sum()
 
@@ -97,7 +97,7 @@ def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monke
         ground.data.vertices[0].co.z -= 0.001
     yield from rest(mode)
     is_all_drawn = kind == "instanced"
-    assert state().painter.inputs.wants_rest is not is_all_drawn and expected.sum() > 500
+    assert state().renderer.inputs.wants_rest is not is_all_drawn and expected.sum() > 500
     assert (is_ink(shown()) & ~grown(expected, 2)).sum() <= 4
 
 
@@ -148,7 +148,7 @@ def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_u
     def depth(is_moving):
         monkeypatch.setattr(clock, "REST_SECONDS", math.inf if is_moving else 0.1)
         yield from rest("cycles")
-        return window.camera_frame(), state().painter.inputs.wants_rest
+        return window.camera_frame(), state().renderer.inputs.wants_rest
 
     monkeypatch.setattr(budget, "CORNERS", 0)
     for has_leaf in (False, True):

@@ -42,7 +42,9 @@ def test_each_kind_of_backdrop_and_its_grid_come_through_unchanged(small_scene):
             space().shading.postfx.enabled = is_on
             yield from settle(0.1)
             pictures.append(shown())
-        assert state().painter and np.percentile(np.abs(pictures[1] - pictures[0]), 99.9) <= 2, kind
+        assert state().renderer and np.percentile(np.abs(pictures[1] - pictures[0]), 99.9) <= 2, (
+            kind
+        )
     bpy.ops.preferences.reset_default_theme()
 
 
@@ -94,7 +96,7 @@ def test_each_viewport_and_quad_view_has_its_own_switch(scene):
     with window.in_viewport():
         bpy.ops.screen.region_quadview()
     yield from settle()
-    assert sum(bool(x.painter) for x in draw_handlers.regions.values()) == 1
+    assert sum(bool(x.renderer) for x in draw_handlers.regions.values()) == 1
 
 
 def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):

@@ -148,7 +148,7 @@ def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measu
             wait_for_gpu()
 
     milliseconds, steps = median_ms(work), []
-    with pass_stats.tracing(steps):
+    with pass_stats.collecting(steps):
         result = download(pipeline.run(stack, frame).buffer)
     buffers = (counters.live_bytes - held) / (width * height * (16 if precise else 8))
     pipeline.free()
@@ -230,11 +230,11 @@ def profile(heights: list[int], cases: list[Case]) -> None:
                 row(step.name, "{}×{}".format(*step.size), time, time / copy)
 
 
-def _pass_times(entries: Entries, pixels: np.ndarray) -> list[tuple[pass_stats.Traced, float]]:
+def _pass_times(entries: Entries, pixels: np.ndarray) -> list[tuple[pass_stats.PassStat, float]]:
     stack, frame, pipeline = presets.parse(preset(*entries)), _frame(pixels, True), Pipeline()
     runs: list[Timings] = [[] for _ in range(5)]
     for timings in runs:
-        with pass_stats.tracing(steps := []):
+        with pass_stats.collecting(steps := []):
             pipeline.run(stack, frame, timings=timings)
     pipeline.free()
     medians = np.median([[seconds for _, seconds in timings] for timings in runs], axis=0)

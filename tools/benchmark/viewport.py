@@ -75,8 +75,10 @@ def _routes(scene: Any) -> Steps:
         for side, more in SIDES.items():
             api.load_preset(scene, preset(*STACK, *more))
             added, copies, plans = [], [], []
-            for route in (CaptureMode.DIRECT, CaptureMode.GRAB):
-                with _patched(CaptureModeChooser, "choose", lambda *_, route=route: route):
+            for capture_mode in (CaptureMode.DIRECT, CaptureMode.GRAB):
+                with _patched(
+                    CaptureModeChooser, "choose", lambda *_, capture_mode=capture_mode: capture_mode
+                ):
                     added.append((yield from _redraw_ms()) - off)
                     copies.append(f"{_in_and_out_ms() / copy:.1f} copies")
                     plans.append(_plan())
@@ -116,11 +118,11 @@ def _paint_ms(is_moving: bool = False) -> float:
     """From when the engine has finished until the picture is back in the viewport."""
     times, paint = [], RegionRenderer.paint
 
-    def timed(painter: Any, context: Any, redraw: Any, buffers: Any, state: Any) -> None:
+    def timed(renderer: Any, context: Any, redraw: Any, buffers: Any, state: Any) -> None:
         _wait_for(buffers.scene, buffers.overlay)
         _wait_for_other_threads()
         start = time.perf_counter()
-        paint(painter, context, redraw, buffers, state)
+        paint(renderer, context, redraw, buffers, state)
         _wait_for(buffers.scene, buffers.overlay)
         times.append(1000 * (time.perf_counter() - start))
 
@@ -146,7 +148,7 @@ def _plan(is_moving: bool = False) -> str:
     settings.show_plan = True
     redraw(is_moving)
     settings.show_plan = False
-    return pass_stats.totals(window.state().painter.plan)
+    return pass_stats.totals(window.state().renderer.plan)
 
 
 def _wait_for(*buffers: Any) -> None:

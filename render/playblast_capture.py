@@ -30,6 +30,7 @@ from ..pipeline.execute.transfer import bound, download, grab_depth
 from ..pipeline.graph.frame import Camera
 from ..pipeline.record.effect import Stack
 from ..scene.camera import frame_size
+from ..scene.engines import engine_of
 from ..scene.fcurves import has_jumped
 from ..scene.view_transform import ViewSettings
 from ..stack import volumes
@@ -37,7 +38,6 @@ from ..stack.screen_grab import panes
 from ..stack.snapshot import snapshot
 from ..viewport.view import (
     depth_kind,
-    engine_of,
     free_camera,
     gives_depth,
     looked_through,
@@ -90,7 +90,7 @@ class PlayblastCapture:
 
         with ExitStack() as changes:
             changes.enter_context(overridden(space.overlay, show_overlays=False))
-            if engine_of(space.shading, scene) == "EXTERNAL":  # Cycles draws nothing off screen
+            if engine_of(scene, space.shading).is_external:  # Cycles draws nothing off screen
                 lit = {"use_scene_lights": True, "use_scene_world": True}
                 changes.enter_context(overridden(space.shading, type="MATERIAL", **lit))
             elif space.shading.type == "WIREFRAME":

@@ -14,7 +14,8 @@ import numpy as np
 from bpy.types import Preferences, Region, Scene, View3DShading
 
 from ..color.pixel_math import linear_to_srgb, srgb_to_linear
-from .view import engine_of, shows_world
+from ..scene.engines import Engine, engine_of
+from .view import shows_world
 
 
 class Pattern(IntEnum):
@@ -47,7 +48,7 @@ class Backdrop(NamedTuple):
 def backdrop_of(shading: View3DShading, scene: Scene, preferences: Preferences) -> Backdrop:
     theme = preferences.themes[0]
     if shading.type != "SOLID":
-        is_workbench = engine_of(shading, scene) == "WORKBENCH"
+        is_workbench = engine_of(scene, shading) is Engine.WORKBENCH
         if scene.render.film_transparent and (shading.type == "RENDERED" or shows_world(shading)):
             ui = theme.user_interface
             cell = ui.transparent_checker_size * preferences.system.pixel_size

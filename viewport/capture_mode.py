@@ -8,8 +8,9 @@ from enum import Enum
 import bpy
 from bpy.types import Context
 
+from ..scene.engines import Engine, engine_of
 from . import zero_copy
-from .view import View, engine_of, has_faded_world
+from .view import View, has_faded_world
 
 LONGEST_PAUSE = 0.1  # seconds; a longer one is felt
 
@@ -46,17 +47,17 @@ class CaptureModeChooser:
 
 def _looks_the_same(context: Context, view: View) -> bool:
     space = context.space_data
-    engine = engine_of(space.shading, context.scene)
-    if space.overlay.show_overlays or engine == "EXTERNAL" or has_faded_world(space.shading):
+    engine = engine_of(context.scene, space.shading)
+    if space.overlay.show_overlays or engine.is_external or has_faded_world(space.shading):
         return False
     # An older EEVEE ignores the camera view's zoom and pan.
-    is_misframed = engine == "EEVEE" and bool(view.camera_name) and bpy.app.version < (5, 2)
+    is_misframed = engine is Engine.EEVEE and bool(view.camera_name) and bpy.app.version < (5, 2)
     return not is_misframed and _samples(context) > 0  # 0 means that the viewport never stops
 
 
 def _samples(context: Context) -> int:
     scene, shading = context.scene, context.space_data.shading
-    if engine_of(shading, scene) == "EEVEE":
+    if engine_of(scene, shading) is Engine.EEVEE:
         return int(scene.eevee.taa_samples)
     setting = (context.preferences.system if shading.type == "SOLID" else scene.display).viewport_aa
     return int(setting) if setting.isdigit() else 1

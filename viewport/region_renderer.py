@@ -20,6 +20,7 @@ from ..pipeline.execute.runner import Pipeline, Timings, plain_state
 from ..pipeline.execute.transfer import bound, wait_for_gpu
 from ..pipeline.graph.frame import Camera, Frame, ViewTransform
 from ..scene.camera import frame_rate
+from ..scene.engines import Engine, engine_of
 from ..scene.view_transform import ViewSettings, view_transform
 from .background import Backdrop, Pattern, backdrop_of
 from .capture import ViewportCapture
@@ -32,7 +33,7 @@ from .no_effect_probe import NoEffectProbe
 from .present import Presenter
 from .request import Request
 from .scene_state import SceneCache
-from .view import View, depth_kind, engine_of, gives_depth
+from .view import View, depth_kind, gives_depth
 
 _STANDARD = ViewSettings()
 _TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grease_pencil")
@@ -242,7 +243,7 @@ class RegionRenderer:
 
     def _is_held(self, context: Context, redraw: Redraw, state: SceneCache) -> bool:
         scene, shading = context.scene, context.space_data.shading
-        if engine_of(shading, scene) != "EEVEE":
+        if engine_of(scene, shading) is not Engine.EEVEE:
             return False
         picture = (redraw.view, redraw.backdrop, state.revision, shading.type)
         stack, samples = redraw.request.stack, scene.eevee.taa_samples

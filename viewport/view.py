@@ -14,6 +14,7 @@ from ..geometry.depth_repair.repair import DepthKind
 from ..pipeline import Lens, Size
 from ..pipeline.graph.frame import Box, Camera, Rect
 from ..scene.camera import aperture_of, eye_camera, frame_size, scene_camera
+from ..scene.engines import Engine, engine_of
 from ..scene.view_transform import ViewSettings
 
 _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
@@ -51,7 +52,7 @@ def view_of(
     left, bottom = _corner(to_region, -1, width, height)
     right, top = _corner(to_region, 1, width, height)
     # The screen's pixels are square, and only Cycles is taken to draw a panorama.
-    panorama = framed.panorama if engine_of(space.shading, scene) == "EXTERNAL" else None
+    panorama = framed.panorama if engine_of(scene, space.shading).is_external else None
     seen = replace(framed, view=region_data.view_matrix.copy(), pixel_aspect=1.0, panorama=panorama)
     frame = (left, bottom, right - left, top - bottom)
     return _framed(region_box, frame, _border(space, scene, True), seen, camera.name)
@@ -80,29 +81,18 @@ def looked_through(region_data: RegionView3D, space: SpaceView3D, scene: Scene) 
     return camera if camera and camera.type == "CAMERA" else None
 
 
-def engine_of(shading: View3DShading, scene: Scene) -> str:
-    """ "WORKBENCH", "EEVEE", or "EXTERNAL" for Cycles and the like."""
-    mode = shading.type
-    if mode in ("SOLID", "MATERIAL"):
-        return "WORKBENCH" if mode == "SOLID" else "EEVEE"
-    engine = scene.render.engine
-    if mode == "RENDERED" and engine == "BLENDER_WORKBENCH":
-        return "WORKBENCH"
-    return "EEVEE" if "EEVEE" in engine else "EXTERNAL"
-
-
 def gives_depth(shading: View3DShading, scene: Scene) -> bool:
     """Not Cycles; nor EEVEE with large pixels, whose depth is coarse, or the plain meshes'."""
-    engine, size = engine_of(shading, scene), scene.render.preview_pixel_size
+    engine, size = engine_of(scene, shading), scene.render.preview_pixel_size
     is_coarse = bpy.context.preferences.system.pixel_size > 1.5 if size == "AUTO" else size != "1"
-    return engine == "WORKBENCH" or (engine == "EEVEE" and not is_coarse)
+    return engine is Engine.WORKBENCH or (engine is Engine.EEVEE and not is_coarse)
 
 
 def depth_kind(shading: View3DShading, scene: Scene) -> DepthKind:
-    engine = engine_of(shading, scene)
-    if engine == "EXTERNAL" and scene.render.engine == "CYCLES":
+    engine = engine_of(scene, shading)
+    if engine is Engine.CYCLES:
         return DepthKind.PLAIN
-    return DepthKind.SLOPE_BIASED if engine == "EEVEE" else DepthKind.EXACT
+    return DepthKind.SLOPE_BIASED if engine is Engine.EEVEE else DepthKind.EXACT
 
 
 def shows_world(shading: View3DShading) -> bool:
@@ -125,7 +115,7 @@ def view_settings(shading: View3DShading, scene: Scene, working_space: str) -> V
     is_lit = (
         shading.use_scene_lights if shading.type == "MATERIAL" else shading.use_scene_lights_render
     )
-    if engine_of(shading, scene) == "WORKBENCH" or is_lit or shows_world(shading):
+    if engine_of(scene, shading) is Engine.WORKBENCH or is_lit or shows_world(shading):
         return settings
     return replace(settings.standard, view_transform=settings.view_transform, look=settings.look)
 
@@ -133,7 +123,7 @@ def view_settings(shading: View3DShading, scene: Scene, working_space: str) -> V
 def engine_blurs_by_depth(shading: View3DShading, scene: Scene, camera: Object | None) -> bool:
     if camera is None or not camera.data.dof.use_dof:
         return False
-    if engine_of(shading, scene) != "WORKBENCH":
+    if engine_of(scene, shading) is not Engine.WORKBENCH:
         return True
     return bool((shading if shading.type == "SOLID" else scene.display.shading).use_dof)
 
@@ -156,7 +146,7 @@ def _standing_back(lens: Lens, region_data: RegionView3D, projection: Matrix) ->
 def _border(space: SpaceView3D, scene: Scene, is_camera_view: bool) -> Rect:
     """The render region, as the shares of the frame at its left, bottom, right and top."""
     owner, prefix = (scene.render, "border") if is_camera_view else (space, "render_border")
-    if not getattr(owner, f"use_{prefix}") or engine_of(space.shading, scene) == "WORKBENCH":
+    if not getattr(owner, f"use_{prefix}") or engine_of(scene, space.shading) is Engine.WORKBENCH:
         return (0, 0, 1, 1)
     return attrgetter(*(f"{prefix}_{side}" for side in _SIDES))(owner)
 

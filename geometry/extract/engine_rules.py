@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bpy.types import Scene, SpaceView3D
 
 from ...host.compat import HAIR_KEEPS_TIP
+from ...scene.engines import Engine, engine_of
 from .shapes import StrandProfile
 
 _HAIR = {"STRAND": StrandProfile.LINE, "STRIP": StrandProfile.RIBBON}
@@ -32,16 +33,15 @@ class Style:
 
 def style_of(scene: Scene, space: SpaceView3D | None) -> Style:
     """Without `space`, that of a render."""
-    mode, engine = space.shading.type if space else "RENDERED", scene.render.engine
-    is_workbench = mode == "SOLID" or (mode == "RENDERED" and engine == "BLENDER_WORKBENCH")
-    is_traced = mode == "RENDERED" and not is_workbench and "EEVEE" not in engine
+    mode = space.shading.type if space else "RENDERED"
+    engine = engine_of(scene, space.shading if space else None)
+    is_workbench, is_traced = engine is Engine.WORKBENCH, engine.is_external
+    hair = _HAIR.get(scene.render.hair_type, StrandProfile.ROUND)
     shading = space.shading if space and mode == "SOLID" else scene.display.shading
     return Style(
         is_workbench,
         is_traced,
-        hair=StrandProfile.RIBBON
-        if is_traced
-        else _HAIR.get(scene.render.hair_type, StrandProfile.ROUND),
+        hair=StrandProfile.RIBBON if is_traced else hair,
         culls_everything=is_workbench and shading.show_backface_culling,
         skips_wires=bool(space) and (is_workbench or mode == "MATERIAL"),
         is_clipped=bool(space and mode == "SOLID" and space.region_3d.use_clip_planes),

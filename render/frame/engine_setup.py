@@ -25,6 +25,7 @@ from ...pipeline import Input
 from ...pipeline.graph.params import Selection
 from ...pipeline.record.effect import Stack
 from ...scene.camera import frame_size
+from ...scene.engines import Engine, engine_of
 from ...scene.selections import members
 from ...scene.view_transform import ViewSettings
 from ...stack.screen_grab import UNSEEN, panes
@@ -40,7 +41,7 @@ _CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
 
 
 def has_all_passes(scene: Scene) -> bool:
-    return scene.render.engine == "CYCLES" or "EEVEE" in scene.render.engine
+    return engine_of(scene) in (Engine.CYCLES, Engine.EEVEE)
 
 
 def has_vectors(scene: Scene) -> bool:
@@ -133,7 +134,7 @@ def _escapes_cryptomatte(scene: Scene) -> bool:
     if any(x.type == "GREASEPENCIL" and x.users and not x.hide_render for x in bpy.data.objects):
         return True
     is_blended = (x.users and x.surface_render_method == "BLENDED" for x in bpy.data.materials)
-    return "EEVEE" in scene.render.engine and any(is_blended)
+    return engine_of(scene) is Engine.EEVEE and any(is_blended)
 
 
 def read_render_result(scene: Scene, file_format: str = "OPEN_EXR_MULTILAYER") -> Layers:

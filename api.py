@@ -5,7 +5,7 @@ Pixels are float32 arrays `(height, width, 4)`, linear and premultiplied, bottom
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,19 +14,17 @@ import numpy as np
 from bpy.types import Scene
 
 from .effects import EFFECTS
-from .frames.color_spaces import from_display
-from .frames.processor import tell_what_is_left_out
+from .frames.finish import Destination, finish
+from .frames.processor import FrameProcessor
+from .frames.raw import RawFrame, RawView
 from .host.arrays import PixelArray
 from .host.console import say
 from .host.errors import PostFXError
-from .host.workarounds import gpu_context, metal_memory
 from .library import linked_asset, preset_files, sharing
 from .pipeline import Effect, Input
-from .pipeline.execute.runner import Pipeline
-from .pipeline.execute.transfer import download, upload
-from .pipeline.graph.frame import BACKGROUND_DEPTH, Frame
+from .pipeline.graph.frame import BACKGROUND_DEPTH
 from .scene.camera import frame_rate, scene_camera
-from .scene.view_transform import ViewSettings, view_transform
+from .scene.view_transform import ViewSettings
 from .stack import look_strips, presets, properties, volumes
 from .stack.edit import operations
 
@@ -66,39 +64,24 @@ class Processor:
 
     def __init__(self, preset: dict[str, Any]) -> None:
         self._stack = presets.parse(preset).for_render()
-        self._pipeline = Pipeline()
-        self._left_out: set[str] = set()
+        self._processor = FrameProcessor()
 
     def process(self, pixels: Any, *, frame: int, depth: Any = None) -> PixelArray:
         """A frame number lower than the last one, or another size, starts the history again."""
         color = np.asarray(pixels, dtype=np.float32)
         if color.ndim != 3 or color.shape[2] != 4 or color.size == 0:
             raise PostFXError(f"pixels must have the shape (height, width, 4), not {color.shape}")
-        gpu_context.ensure()
-        metal_memory.note_transfer(2 * color.nbytes)
-        inputs: dict[Hashable, Any] = {}
+        scene, size = bpy.context.scene, (color.shape[1], color.shape[0])
+        view = RawView(color, scene_camera(scene, size), (0, 0, *size))
         if depth is not None:
-            inputs[Input.DEPTH] = upload(_checked_depth(depth, color.shape[:2]))
-        scene = bpy.context.scene
-        size = (color.shape[1], color.shape[0])
-        colors = ViewSettings.of(scene)
-        source = Frame(
-            upload(color),
-            (0, 0, *size),
-            scene_camera(scene, size),
-            number=frame,
-            fps=frame_rate(scene),
-            inputs=inputs,
-            view=view_transform(colors, self._stack.is_display_referred),
-        )
-        tell_what_is_left_out(self._stack, source.camera, self._left_out)
-        result = self._pipeline.run(self._stack, source)
-        light = download(result.buffer)
-        return from_display(light, colors.display) if result.display_referred else light
+            view.inputs[Input.DEPTH] = _checked_depth(depth, color.shape[:2])
+        destination = Destination(ViewSettings.of(scene), frame_rate(scene))
+        finished = finish(RawFrame(frame, {"": view}), self._stack, self._processor, destination)
+        return finished.views[""]
 
     def free(self) -> None:
         """Free the GPU's buffers now, and with them the history."""
-        self._pipeline.free()
+        self._processor.close()
 
 
 def load_preset(scene: bpy.types.Scene, preset: dict[str, Any]) -> None:

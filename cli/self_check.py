@@ -18,8 +18,8 @@ from ..host.errors import describe
 from ..host.workarounds import gpu_context
 from ..pipeline import Input
 from ..pipeline.execute.runner import Pipeline
-from ..pipeline.execute.transfer import bound, download, upload, wait_for_gpu
-from ..pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Frame
+from ..pipeline.execute.transfer import bound, download, upload_frame, wait_for_gpu
+from ..pipeline.graph.frame import BACKGROUND_DEPTH, Frame
 from ..pipeline.record.effect import Stack
 from ..stack import presets
 
@@ -51,14 +51,10 @@ def difference(found: list[float], stored: list[float]) -> str:
 def fingerprint(kind: str) -> list[float]:
     """In each block of the picture: the mean change of red, green and blue, and its mean size."""
     gpu_context.ensure()
-    stack, color, pipeline = _stack_of(kind), _test_card(*_SIZE), Pipeline()
-    try:
-        pipeline.run(
-            stack, _frame(color[::-1, ::-1] / np.float32(2), 1)
-        )  # so that history has a say
+    stack, color = _stack_of(kind), _test_card(*_SIZE)
+    with Pipeline() as pipeline:
+        pipeline.run(stack, _frame(color[::-1, ::-1] / np.float32(2), 1))  # to fill the history
         change = (download(pipeline.run(stack, _frame(color, 2)).buffer) - color)[..., :3]
-    finally:
-        pipeline.free()
     measures = np.dstack([change, np.abs(change).mean(axis=2)])
     blocks = measures.reshape(_SIZE[1] // _BLOCK, _BLOCK, -1, _BLOCK, 4).mean(axis=(1, 3))
     return [float(f"{value:.3g}") for value in blocks.ravel()]
@@ -67,15 +63,13 @@ def fingerprint(kind: str) -> list[float]:
 def seconds_per_frame(stack: Stack, size: tuple[int, int]) -> float:
     """On the GPU alone, in the viewport's precision, once its shaders are compiled."""
     gpu_context.ensure()
-    frame, pipeline, times = _frame(_test_card(*size), 1, precise=False), Pipeline(), []
-    try:
+    frame, times = _frame(_test_card(*size), 1, precise=False), []
+    with Pipeline() as pipeline:
         for _ in range(4):
             start = time.perf_counter()
             with bound(pipeline.run(stack, frame).buffer):
                 wait_for_gpu()
             times.append(time.perf_counter() - start)
-    finally:
-        pipeline.free()
     return median(times[1:])
 
 
@@ -112,11 +106,5 @@ def _frame(color: PixelArray, number: int, precise: bool = True) -> Frame:
     groove = 4 + 6 * y**2 - 4 * np.abs(x - 0.6)
     depth = np.where(y > 0.8, BACKGROUND_DEPTH, groove).astype(np.float32)
     velocity = np.dstack([12 * y, 4 * x, 0 * x, 0 * x]).astype(np.float32)
-    return Frame(
-        upload(color, precise),
-        (0, 0, width, height),
-        Camera.default(width / height),
-        number=number,
-        inputs={Input.DEPTH: upload(depth), Input.VELOCITY: upload(velocity)},
-        precise=precise,
-    )
+    inputs: Any = {Input.DEPTH: depth, Input.VELOCITY: velocity}
+    return upload_frame(color, inputs, precise=precise, number=number)

@@ -1,17 +1,10 @@
 """A whole look by reference. See docs/looks.md."""
 
-from ..pipeline import Category, Effect, Phase, Values
+from ..pipeline import Category, Phase
 from ..pipeline.graph import glsl_source
-from ..pipeline.record import nested_stack
-from ..pipeline.record.effect import Stack
-from ..pipeline.record.nested_stack import LookAsset, LookFile, LookOverrides
+from ..pipeline.record.nested_stack import LookAsset, LookEffect, LookFile, LookOverrides
 
-
-def contents(p: Values, reference_height: int) -> Stack:
-    return nested_stack.rescaled(nested_stack.with_overrides(p), reference_height)
-
-
-EFFECT = Effect(
+EFFECT = LookEffect(
     type="look",
     label="Shared Look",
     description="A whole look from a file or an asset. Change it there, and every shot follows",
@@ -34,6 +27,5 @@ EFFECT = Effect(
     neutral=lambda p: not (p.file or p.asset),
     per_pixel=True,
     color_only=True,
-    contents=contents,
     keywords=("preset", "show", "link", "reference", "group"),
 )

@@ -11,7 +11,7 @@ from ..pipeline.record.effect import Stack
 from ..scene.camera import frame_rate
 from ..scene.view_transform import ViewSettings
 from . import burn_in, color_spaces
-from .processor import VIEW_TRANSFORM, FrameProcessor
+from .processor import FrameProcessor
 from .raw import RawFrame
 
 
@@ -48,7 +48,7 @@ def finish(
     raw: RawFrame, stack: Stack, processor: FrameProcessor, destination: Destination
 ) -> FinishedFrame:
     colors = destination.colors
-    views, is_displayed = processor.grade(
+    views, is_displayed = processor.process(
         raw, stack, colors, destination.fps, destination.straight_alpha
     )
     picture = FinishedFrame(views, colors, raw.metadata)
@@ -58,10 +58,6 @@ def finish(
     if destination.stamp:
         picture = replace(picture, views=burn_in.burn_in(views, raw.metadata, destination.stamp))
     return picture
-
-
-def with_view_transform(stack: Stack) -> Stack:
-    return replace(stack, layers=(*stack.layers, VIEW_TRANSFORM))
 
 
 def has_straight_alpha(settings: ImageFormatSettings) -> bool:

@@ -11,7 +11,6 @@ from ..files.images.image_files import check_pixel_count
 from ..host import system_memory
 from ..host.errors import PostFXError
 from ..pipeline import Input, Size
-from ..pipeline.compile.counters import counters
 from ..pipeline.execute.target_pool import TargetPool, check_size
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings
@@ -39,14 +38,14 @@ def check(stack: Stack, size: Size, views: int = 1) -> None:
     device: Any = gpu.platform.device_type_get()
     if device in _SHARING_MEMORY:
         needed += round((1 + buffers) * _BUFFER) + passes
-        free += counters.live_bytes  # the last render's buffers serve again
+        free += TargetPool.total_bytes  # the last render's buffers serve again
     if pixels * needed > free:
         raise PostFXError(
             f"Effects on {size[0]}×{size[1]} pixels need about {pixels * needed / 1e9:.1f} GB of "
             f"memory, and {free / 1e9:.1f} GB are free"
         )
     # No driver tells what it has left, so it is tried.
-    if device not in _SHARING_MEMORY and counters.live_bytes < pixels * _BUFFER:
+    if device not in _SHARING_MEMORY and TargetPool.total_bytes < pixels * _BUFFER:
         pool = TargetPool()
         try:
             for _ in range(views * (1 + int(buffers))):

@@ -8,24 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..effects import lut
 from ..host.arrays import PixelArray
 from ..host.console import say
 from ..host.workarounds import gpu_context, metal_memory
 from ..pipeline import Input
-from ..pipeline.compile.counters import counters
 from ..pipeline.execute.runner import Pipeline
-from ..pipeline.execute.transfer import download, upload
-from ..pipeline.graph.frame import Camera, Frame
+from ..pipeline.execute.target_pool import TargetPool
+from ..pipeline.execute.transfer import download, upload_frame
+from ..pipeline.graph.frame import Camera
 from ..pipeline.graph.panorama import NO_MIDDLE
-from ..pipeline.record import masks
-from ..pipeline.record.effect import Layer, Stack
+from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings, view_transform
-from ..stack.fields.base import default_values
 from .raw import RawFrame, RawView
-
-# A LUT with no file does nothing but call for the view transform.
-VIEW_TRANSFORM = Layer(lut.EFFECT, default_values(lut.EFFECT.params), masks.NO_MASK)
 
 
 class FrameProcessor:
@@ -35,9 +29,9 @@ class FrameProcessor:
         self.last_number: int | None = None
         self._pipelines: dict[str, Pipeline] = {}
         self._last_camera = ""
-        self._left_out: set[str] = set()
+        self._reported: set[str] = set()
 
-    def grade(
+    def process(
         self,
         raw: RawFrame,
         stack: Stack,
@@ -47,7 +41,7 @@ class FrameProcessor:
     ) -> tuple[dict[str, PixelArray], bool]:
         """The views, and whether they are display-referred."""
         gpu_context.ensure()
-        stack = replace(stack, is_displayed=True) if raw.is_displayed else stack
+        stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
         straight_alpha = straight_alpha and stack.adds_light and _is_transparent(raw)
@@ -55,18 +49,18 @@ class FrameProcessor:
         transform = view_transform(colors, needs_view)
         views, is_displayed = {}, False
         for name, view in raw.views.items():
-            tell_what_is_left_out(stack, view.camera, self._left_out)
+            self._report_skipped(stack, view.camera)
             metal_memory.note_transfer(2 * view.color.nbytes)
             box = None if raw.tile else view.box
             x, y, width, height = box or (0, 0, *view.size)
             inside = np.s_[y : y + height, x : x + width]
-            frame = Frame(
-                upload(view.color[inside]),
-                (view.rect[0] - x, view.rect[1] - y, *view.rect[2:]),
-                view.camera,
+            frame = upload_frame(
+                view.color[inside],
+                {key: values[inside] for key, values in view.inputs.items()},
+                rect=(view.rect[0] - x, view.rect[1] - y, *view.rect[2:]),
+                camera=view.camera,
                 number=raw.number,
                 fps=fps,
-                inputs={key: upload(values[inside]) for key, values in view.inputs.items()},
                 view=transform,
                 cut=is_cut,
                 straight_alpha=straight_alpha,
@@ -84,16 +78,16 @@ class FrameProcessor:
     def close(self) -> None:
         """It can be used again, with no history."""
         self.last_number = None
-        self._left_out.clear()
+        self._reported.clear()
         for pipeline in self._pipelines.values():
             pipeline.free()
 
-
-def tell_what_is_left_out(stack: Stack, camera: Camera, told: set[str]) -> None:
-    for layer in stack.flattened if camera.wraps else ():
-        if layer.has_middle and not layer.is_neutral and layer.name not in told:
-            told.add(layer.name)
-            say(f"PostFX: {layer.name}: {NO_MIDDLE}")
+    def _report_skipped(self, stack: Stack, camera: Camera) -> None:
+        """Print, once each, the effects that a 360° panorama skips."""
+        for layer in stack.flattened if camera.wraps else ():
+            if layer.has_middle and not layer.is_neutral and layer.name not in self._reported:
+                self._reported.add(layer.name)
+                say(f"PostFX: {layer.name}: {NO_MIDDLE}")
 
 
 def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
@@ -103,11 +97,11 @@ def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
     """
     blank: Any = np.ones((side, side, 4), dtype=np.float32)
     needs = stack.needs(even_if_neutral=True) - {Input.NORMAL, Input.VELOCITY}
-    inputs, before = dict.fromkeys(needs, blank), counters.live_bytes
+    inputs, before = dict.fromkeys(needs, blank), TargetPool.total_bytes
     view = RawView(blank, Camera.default(1.0), (0, 0, side, side), inputs=inputs)
     with closing(FrameProcessor()) as processor:
-        processor.grade(RawFrame(1, {"": view}), stack, colors)
-        return float((counters.live_bytes - before) / blank.nbytes)
+        processor.process(RawFrame(1, {"": view}), stack, colors)
+        return float((TargetPool.total_bytes - before) / blank.nbytes)
 
 
 def _is_transparent(raw: RawFrame) -> bool:

@@ -19,10 +19,9 @@ from ..files.luts.lut import Entries
 from ..host.workarounds import gpu_context
 from ..pipeline import Lens, Values
 from ..pipeline.execute.runner import Pipeline
-from ..pipeline.execute.transfer import download, upload
-from ..pipeline.graph.frame import Camera, Frame
+from ..pipeline.execute.transfer import download, upload_frame
 from ..pipeline.record import masks
-from ..pipeline.record.effect import Layer, Stack
+from ..pipeline.record.effect import VIEW_TRANSFORM, Layer, Stack
 from ..scene.camera import scene_camera
 from ..scene.displays import working_gamut
 from ..scene.view_transform import ViewSettings, view_transform
@@ -125,12 +124,9 @@ class ExportPlan:
         pixels.reshape(-1, 4)[:count, :3] = light.reshape(-1, 3) @ Gamut().into(working_gamut()).T
         gpu_context.ensure()
         view = view_transform(self.view.standard if is_shown else self.view)
-        frame = Frame(upload(pixels), (0, 0, side, side), Camera.default(1.0), view=view)
-        pipeline = Pipeline()
-        try:
-            result = download(pipeline.run(Stack((*layers, VIEW_TRANSFORM)), frame).buffer)
-        finally:
-            pipeline.free()
+        stack = Stack(tuple(layers)).with_view_transform()
+        with Pipeline() as pipeline:
+            result = download(pipeline.run(stack, upload_frame(pixels, view=view)).buffer)
         return linear_to_srgb(result.reshape(-1, 4)[:count, :3].clip(0, 1)).reshape(light.shape)
 
     def lens_of(self, placed: Placed) -> Lens:
@@ -190,9 +186,6 @@ def layer_of(kind: str, **values: Any) -> Layer:
     effect = EFFECTS[kind]
     given = Values(default_values(effect.params) | values)
     return Layer(effect, given, masks.NO_MASK, name=effect.label)
-
-
-VIEW_TRANSFORM = replace(layer_of("lut"), name="")  # with no file, it only calls for that
 
 
 def inverse(curve: Callable[[Any], Any], top: float, results: Any) -> Any:

@@ -34,7 +34,7 @@ def poll() -> None:
     for item, declared in items():
         is_editable = item.id_data.library is None
         for param in declared.params:
-            if isinstance(param, File) and is_editable and not declared.contents:
+            if isinstance(param, File) and is_editable and not declared.is_look:
                 has_changed |= _reload_if_saved(item, param)
         if user_shaders.is_shader(declared):
             state = user_shaders.state_of(item, declared, may_ask=True)
@@ -50,7 +50,7 @@ def follow_looks(may_ask: bool = False, is_polled: bool = False) -> bool:
     """Unlike other files, a shared look's counts as it is found. Returns whether one changed."""
     has_changed = False
     for item, declared in items():
-        if declared.contents:
+        if declared.is_look:
             file: Any = declared.by_name["file"]
             if not item.params.asset:
                 has_changed |= linked_file.follow(item.params, file, is_polled)

@@ -119,7 +119,7 @@ def _layer_of(item: Any) -> Layer:
 
 def _reached_from(stack: Stack) -> Iterator[Any]:
     for layer in stack.layers:
-        if layer.effect.contents and (data := layer.values.asset):
+        if layer.effect.is_look and (data := layer.values.asset):
             yield find(bpy.data.objects, data.name)
             yield from _reached_from(data.stack)
 

@@ -50,7 +50,7 @@ class LookFileField(FileField):
         with embedded_copy.opening(location.resolve(), location.name):
             loaded = preset_files.read(location)
         stack = embedded_copy.checked(loaded.stack)
-        inner = [layer.values for layer in stack.layers if layer.effect.contents]
+        inner = [layer.values for layer in stack.layers if layer.effect.is_look]
         if asset := next((values.asset for values in inner if values.asset), None):
             raise PostFXError(f'{location.name}: a shared file can\'t use the asset "{asset.name}"')
         sources = (*loaded.sources, *(x for each in inner if each.file for x in each.file.sources))

@@ -73,7 +73,7 @@ def read(path: str | Path) -> Loaded:
     except PostFXError as error:
         raise PostFXError(f"{path.name}: {error}") from error
     preset, files = _with_absolute_paths(preset, stack)
-    looks = (x.values.file for x in stack.layers if x.effect.contents and x.values.file)
+    looks = (x.values.file for x in stack.layers if x.effect.is_look and x.values.file)
     inner = (f"{look.name}: {line}" for look in looks for line in look.notes)
     return Loaded(preset, stack, (*draft.sources, *files), (*draft.report.lines, *inner))
 
@@ -115,7 +115,7 @@ def _stack_in(path: Path, engine: _Engine) -> Stack | None:
 
 def check_not_included(stack: Stack, path: Path) -> None:
     """Before a list is saved over a look that it refers to, whose effects would then be gone."""
-    files = (layer.values.file for layer in all_layers(stack) if layer.effect.contents)
+    files = (layer.values.file for layer in all_layers(stack) if layer.effect.is_look)
     paths = (located(file.path) for file in files if file and file.path)
     if any(each.resolve() == path.resolve() for each in paths):
         raise PostFXError(f'The look "{path.name}" would include itself; unpack it first')

@@ -124,14 +124,14 @@ def unpack(scene: Scene, index: int) -> list[str]:
     settings = scene.postfx
     item = settings.effects[index]
     layer = read_layer(item)
-    if layer.effect.contents is None or layer.has_neutral_values:
+    if not layer.effect.is_look or layer.has_neutral_values:
         raise PostFXError(f"{item.name} has no look to unpack")
     if not _shows_whole(scene, index, layer):
         local = embedded_copy.copy_of(nested_stack.shared(layer.values))
         item.params.asset = None
         linked_file.FIELD.write(item.params, layer.effect.by_name["file"], local)
         return [f"{item.name} is local now, but stays one entry to keep its Mix, mask or strips"]
-    inner = layer.effect.contents(layer.values, settings.reference_height).layers
+    inner = layer.children(settings.reference_height).layers
     within, notes = look_overrides.settings(layer.values), list[str]()
     operations.check_room(scene, len(inner))
     with override_remap.kept(scene, notes) as known_as:

@@ -36,7 +36,7 @@ def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
     if user_shaders.is_shader(declared):
         return user_shaders.read(item, declared, is_final)
     values = read_values(getattr(item, declared.type), declared.params)
-    if declared.contents:
+    if declared.is_look:
         return declared, look_overrides.read(item.params, values)
     return declared.specialize(values) if declared.specialize else declared, values
 
@@ -46,13 +46,13 @@ def write(item: Any, effect: Effect, values: Values) -> None:
     write_values(item.params, declared.params, values)
     if user_shaders.is_shader(declared):
         user_shaders.write(item, declared, effect, values)
-    elif declared.contents:
+    elif declared.is_look:
         look_overrides.write(item.params, values)
 
 
 def parse(effect: Effect, given: Any, folder: Path) -> tuple[Effect, Values]:
     """The declared settings come first, since they say which others there are."""
-    if effect.contents:
+    if effect.is_look:
         return effect, look_overrides.parse(parse_values(effect.params, given, folder))
     if not (effect.specialize and isinstance(given, dict)):
         return effect, parse_values(effect.params, given, folder)

@@ -37,7 +37,7 @@ def effect_of(item: Any) -> Effect:
 
 def _with_settings(item: Any) -> tuple[Effect, dict[str, Setting]]:
     effect, own = item_values.read(item, is_final=False)
-    if not effect.contents:
+    if not effect.is_look:
         return effect, {}
     within = look_overrides.settings(own)
     return replace(effect, params=tuple(map(_of_look, within.values()))), within
@@ -100,7 +100,7 @@ def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
 
 def set_own_overrides(item: Any, given: Mapping[str, Any]) -> Any:
     effect, own = item_values.read(item, is_final=False)
-    if not effect.contents:
+    if not effect.is_look:
         raise PostFXError(f"{item.name} is not a shared look; set its values themselves")
     within = look_overrides.settings(own)
     for key, value in look_overrides.checked(own, given).items():
@@ -153,7 +153,7 @@ def _overridden_layer(layer: Layer, owner: Object, item: Any, weight: float) -> 
         param.name: _between(before[param.name], read_setting(item, param), weight)
         for param in overridden(owner, item.uid, layer.effect)
     }
-    if layer.effect.contents:
+    if layer.effect.is_look:
         changes["overrides"] = _overrides_in_look(layer.values, owner, item, weight)
     return with_values(layer, changes)
 

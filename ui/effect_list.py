@@ -63,7 +63,7 @@ def _draw_display_line(layout: UILayout, item: Any) -> None:
     row.active, row.alignment = False, "CENTER"
     is_replaced = EFFECTS[item.type].tone_maps
     text = "Replaces the View Transform" if is_replaced else "After the View Transform"
-    text = "View Transform Within" if EFFECTS[item.type].contents else text
+    text = "View Transform Within" if EFFECTS[item.type].is_look else text
     row.label(text=text, icon="SORT_ASC")
 
 
@@ -85,9 +85,9 @@ def _draw_item(layout: UILayout, context: Context, item: Any, index: int, header
             item_values.draw(own, item)
         except PostFXError as error:
             message(own, f"{describe(error)}. Its settings are kept")
-        if effect and effect.replaces_engine_dof:
+        if effect and effect.replaces == "depth_of_field":
             _draw_focus_tools(own, context, item, index)
-        if effect and effect.contents:
+        if effect and effect.is_look:
             shared_look.draw(own, context, item, index, layer)
     if effect is None:
         return

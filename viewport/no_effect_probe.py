@@ -56,11 +56,10 @@ def changes_nothing(stack: Stack, frame: Frame, uid: str) -> bool:
     index = next((i for i, layer in enumerate(stack.layers) if layer.uid == uid), None)
     if index is None or stack.only(lambda layer: layer.uid == uid).is_idle:
         return False
-    pipeline, up_to_it = Pipeline(), replace(stack, layers=stack.layers[: index + 1])
+    up_to_it = replace(stack, layers=stack.layers[: index + 1])
     try:
-        result = pipeline.run(up_to_it, frame, Inspection("change", uid))
-        return bool(download(result.buffer)[0, 0, 0] < _FAINTEST)
+        with Pipeline() as pipeline:
+            result = pipeline.run(up_to_it, frame, Inspection("change", uid))
+            return bool(download(result.buffer)[0, 0, 0] < _FAINTEST)
     except PostFXError:  # the panel shows it already
         return False
-    finally:
-        pipeline.free()

@@ -16,12 +16,12 @@ from ...files.luts import cube, lut_images
 from ...files.luts.lut import MAX_3D_SIZE, Entries, identity_cube
 from ...host.errors import PostFXError
 from ...pipeline.graph.frame import Camera
-from ...pipeline.record.effect import Layer, Stack
+from ...pipeline.record.effect import VIEW_TRANSFORM, Layer, Stack
 from ...scene.displays import working_gamut
 from ...scene.view_transform import ViewSettings
 from .. import color_spaces
-from ..finish import FinishedFrame
-from ..processor import VIEW_TRANSFORM, FrameProcessor
+from ..finish import Destination, finish
+from ..processor import FrameProcessor
 from ..raw import RawFrame, RawView
 from . import image_writer
 
@@ -114,11 +114,9 @@ def bake(export: Export, size: int) -> Entries:
     pixels = pixels if log else color_spaces.loaded_as(pixels, view.display)
     raw = RawFrame(1, {"": RawView(pixels, Camera.default(1.0), (0, 0, side, side))})
     with closing(FrameProcessor()) as processor:
-        views, _ = processor.grade(raw, Stack(export.layers), view)
-    graded = {"": color_spaces.from_display(views[""], view.display)}
-    shown = image_writer.display_values(
-        FinishedFrame(graded, replace(view.standard, display=export.output, is_emulated=False), {})
-    )
+        graded = finish(raw, Stack(export.layers), processor, Destination(view))
+    output = replace(view.standard, display=export.output, is_emulated=False)
+    shown = image_writer.display_values(replace(graded, colors=output))
     return shown[""].reshape(-1, 4)[: size**3, :3].clip(0, 1).reshape(size, size, size, 3)
 
 

@@ -20,7 +20,7 @@ from ...pipeline.graph.frame import Camera, Lens
 from ...pipeline.graph.params import Selection
 from ...pipeline.record.effect import Layer, Stack
 from ...scene.view_transform import ViewSettings
-from ..processor import VIEW_TRANSFORM, FrameProcessor
+from ..processor import FrameProcessor
 from ..raw import RawFrame, RawView
 
 SAMPLE = BUNDLED / "sample.npz"  # see tools/look_sample.py
@@ -29,10 +29,9 @@ SAMPLE = BUNDLED / "sample.npz"  # see tools/look_sample.py
 def picture(stack: Stack, colors: ViewSettings) -> PixelArray:
     """Display values. Effects that are masked by a scene's objects are left out."""
     stack = replace(stack, layers=stack.for_render().flattened)
-    stack = stack.only(lambda layer: not _needs_objects(layer))
-    stack = replace(stack, layers=(*stack.layers, VIEW_TRANSFORM))
+    stack = stack.only(lambda layer: not _needs_objects(layer)).with_view_transform()
     with closing(FrameProcessor()) as processor:
-        views, _ = processor.grade(RawFrame(1, {"": _sample()}), stack, colors)
+        views, _ = processor.process(RawFrame(1, {"": _sample()}), stack, colors)
     return linear_to_srgb(views[""][..., :3].clip(0, 1))
 
 

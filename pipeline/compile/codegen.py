@@ -11,6 +11,7 @@ from ..graph.nodes import Call, Image, Table
 from .fuse import Pass
 
 PIXEL = "fx_pixel"  # in `main`: the pixel's centre, from the corner of the pass's image
+_STORABLE = "storable({0}, fx_pass.v[0].z)"  # no NaN, and within the range of the render target
 _PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
 _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
 
@@ -44,7 +45,7 @@ def generate(draw: Pass, layout: int = 0) -> Program:
         lines += [f"  {statement}" for statement in writer.statements(call)]
     result = f"fx_{len(draw.calls) - 1}"
     if not _is_storable(draw.calls):
-        result = f"storable({result}, fx_pass.v[0].z, fx_pass.v[0].w)"
+        result = _STORABLE.format(result)
     lines += [f"  fx_output = {result};", "}", ""]
     sources = tuple(dict.fromkeys(call.function.source for call in draw.calls))
     samplers = tuple(

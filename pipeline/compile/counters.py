@@ -10,7 +10,6 @@ class Counters:
     uploaded: int = 0  # textures made from pixels on the CPU
     recorded: int = 0  # plans
     drawn: int = 0  # passes
-    live_bytes: int = 0  # colour held in off-screen buffers now
 
 
 counters = Counters()

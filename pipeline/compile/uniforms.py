@@ -13,7 +13,6 @@ from ..graph.nodes import Call, Image
 from .fuse import UNIFORM_SLOTS, Pass
 
 _LARGEST = {True: 3e38, False: 65504.0}  # that a buffer can store, by whether it is precise
-FOR_NAN = 0.0  # what a pass stores in its place; the tests let it through, to see it
 _NO_NUMBERS = (Image, str)
 
 
@@ -24,7 +23,7 @@ def is_uniform(argument: Argument, value: Any) -> bool:
 
 def pack(draw: Pass, precise: bool) -> bytes:
     width, height = draw.result.size
-    header = array("f", (1 / width, 1 / height, _LARGEST[precise], FOR_NAN))
+    header = array("f", (1 / width, 1 / height, _LARGEST[precise], 0))
     if draw.origin:
         header.extend((*draw.origin, 0, 0))
     parts = [_packed(call) if call.numbers is None else call.numbers for call in draw.calls]

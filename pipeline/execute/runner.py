@@ -59,6 +59,12 @@ class Pipeline:
         self._reset()
         _pipelines.add(self)
 
+    def __enter__(self) -> Pipeline:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.free()
+
     def run(
         self,
         stack: Stack,

@@ -30,6 +30,8 @@ class RenderTarget:
 
 
 class TargetPool:
+    total_bytes = 0  # of the render targets that all pools hold now
+
     def __init__(self, short_format: str = "RGBA16F") -> None:
         """Buffers that are not precise have that format, of 16 bits a channel."""
         self._short_format: Any = short_format
@@ -48,7 +50,7 @@ class TargetPool:
         buffer = RenderTarget(size, precise, offscreen, offscreen.texture_color)
         self._all.add(buffer)
         counters.allocated += 1
-        counters.live_bytes += buffer.bytes
+        TargetPool.total_bytes += buffer.bytes
         return buffer
 
     def give_back(self, buffer: RenderTarget) -> None:
@@ -69,7 +71,7 @@ class TargetPool:
 
     def _free(self, buffer: RenderTarget) -> None:
         self._all.remove(buffer)
-        counters.live_bytes -= buffer.bytes
+        TargetPool.total_bytes -= buffer.bytes
         buffer.offscreen.free()
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import AbstractContextManager
 from operator import methodcaller
 from typing import Any, cast
@@ -14,7 +14,7 @@ from gpu.types import Buffer, GPUFrameBuffer, GPUOffScreen, GPUTexture
 
 from ...host.arrays import PixelArray
 from ..compile.counters import counters
-from ..graph.frame import Box
+from ..graph.frame import Box, Camera, Frame
 from ..graph.nodes import Table
 from . import pass_stats
 from .target_pool import check_size
@@ -30,6 +30,20 @@ def upload(pixels: PixelArray, precise: bool = True) -> GPUTexture:
     layout = ("R" if pixels.ndim == 2 else "RGBA") + ("32F" if precise else "16F")
     flat = np.require(pixels, np.float32, ["C", "A", "W"]).reshape(-1)
     return GPUTexture(size, format=cast(Any, layout), data=_as_buffer(flat))
+
+
+def upload_frame(
+    color: PixelArray,
+    inputs: Mapping[Hashable, PixelArray] | None = None,
+    *,
+    precise: bool = True,
+    **fields: Any,
+) -> Frame:
+    """A `Frame` with those `fields`. By default it is a whole frame, through a default camera."""
+    height, width = color.shape[:2]
+    defaults: Any = {"rect": (0, 0, width, height), "camera": Camera.default(width / height)}
+    textures = {key: upload(values) for key, values in (inputs or {}).items()}
+    return Frame(upload(color, precise), inputs=textures, precise=precise, **(defaults | fields))
 
 
 def table_texture(table: Table) -> GPUTexture:

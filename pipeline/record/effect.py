@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 from ..graph import glsl_source
 from ..graph.gizmo_shapes import Guides
@@ -15,6 +15,7 @@ from ..graph.inputs import Input, mask_needs
 from ..graph.nodes import Image
 from ..graph.params import Choice, Mask, Param, Values
 from .blend_modes import IDEMPOTENT
+from .masks import NO_MASK
 from .pass_builder import Passes
 from .recorder import Author
 
@@ -99,8 +100,8 @@ class Effect:
     gives_way: bool = False  # in a look, it is left out of a picture that is past the line
     # Its figures are for those primaries; linear light is converted for it.
     in_rec_709: bool = False
-    replaces_engine_dof: bool = False
-    replaces_engine_motion_blur: bool = False
+    # The engine's own feature that it stands in for, which a render then turns off.
+    replaces: Literal["depth_of_field", "motion_blur"] | None = None
     # For an effect with history: how many earlier frames matter to within 1/255, given the fps.
     memory: Callable[[Values, float], float] | None = None
     previews: Mapping[str, str] = field(default_factory=dict)  # `Passes.preview` names, with labels
@@ -108,13 +109,17 @@ class Effect:
     example: Mapping[str, Any] = field(default_factory=dict)
     # For an effect that its own settings define: the declaration that those values stand for.
     specialize: Callable[[Values], Effect] | None = None
-    # For one that stands for a list of others: that list, sized for a reference height.
-    contents: Callable[[Values, int], Stack] | None = None
     keywords: tuple[str, ...] = ()  # what else people type when they search for it
     # Values by title, as in a preset file. One resets the settings that only the others name.
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     handles: Guides | None = None
     why_unseen: str = ""  # the panel says this while the effect changes nothing in the viewport
+
+    is_look: ClassVar[bool] = False
+
+    def children(self, values: Values, reference_height: int) -> Stack:
+        """The effects within this one. Only a look (nested_stack.py) has any."""
+        return Stack()
 
     @cached_property
     def source(self) -> glsl_source.Source:
@@ -228,6 +233,10 @@ class Layer:
             self.mix,
         )
 
+    def children(self, reference_height: int = 0) -> Stack:
+        """A look's effects with its overrides, sized for a list of that height if one is given."""
+        return self.effect.children(self.values, reference_height)
+
     def masks(self) -> Iterator[Values]:
         yield self.mask
         for param in self.effect.params:
@@ -235,31 +244,49 @@ class Layer:
                 yield self.values[param.name]
 
 
+# Marks where the view transform is applied, if no effect before it has called for that. It draws
+# nothing itself. It is a layer, since a baked LUT may need it between two effects.
+VIEW_TRANSFORM = Layer(
+    Effect(
+        type="view_transform",
+        label="View Transform",
+        description="",
+        category=Category.COLOR,
+        space=Space.DISPLAY,
+        run=lambda fx, image, p: image,
+        neutral=lambda p: True,
+    ),
+    Values(),
+    NO_MASK,
+)
+
+
 @dataclass(frozen=True)
 class Stack:
-    """`layers` are the list's entries. Ask `flattened` what runs, since a look hides more."""
+    """The artist's list as immutable values: a tree, in which a look has `children`.
+
+    `layers` are the entries as the panel shows them, and `flattened` is what runs.
+    """
 
     layers: tuple[Layer, ...] = ()
     reference_height: int = 1080
-    is_final: bool = True  # or for a viewport; it decides which of a look's effects are on
-    is_displayed: bool = False  # the picture comes in past the line, as an edit's shots may
+    is_final: bool = True  # else it is for a viewport; this decides which children are on
+    starts_display_referred: bool = False  # as an edit's shots may
 
     @cached_property
     def flattened(self) -> tuple[Layer, ...]:
-        """Each look as its effects, and then itself, to mix those in."""
-        layers, is_displayed = [], self.is_displayed
+        """The layers in running order. A look gives its children, and then a group end."""
+        layers, is_display_referred = [], self.starts_display_referred
         for layer in self.layers:
-            for each in self._write_out(layer) if layer.effect.contents else (layer,):
-                if not (is_displayed and each.effect.gives_way and each is not layer):
+            is_group = layer.effect.is_look and not layer.is_group_end
+            for each in self._flatten_look(layer) if is_group else (layer,):
+                if not (is_group and is_display_referred and each.effect.gives_way):
                     layers.append(each)
-                is_displayed |= each.effect.is_display_referred
+                is_display_referred |= each.effect.is_display_referred
         return tuple(layers)
 
-    def _write_out(self, layer: Layer) -> Iterator[Layer]:
-        if layer.effect.contents is None or layer.is_group_end:
-            yield layer
-            return
-        own = layer.effect.contents(layer.values, self.reference_height).layers
+    def _flatten_look(self, layer: Layer) -> Iterator[Layer]:
+        own = layer.children(self.reference_height).layers
         on = (x for x in own if x.enabled and (x.show_render if self.is_final else x.show_viewport))
         inner = (
             replace(x, uid=f"{layer.uid}/{x.name}", mix=x.mix if layer.mix > 0 else 0.0) for x in on
@@ -270,6 +297,10 @@ class Stack:
         is_free = not look.is_idle and look.reach(1) == 0
         if not layer.is_neutral and (is_free or not layer.is_whole):
             yield replace(layer, is_group_end=True)
+
+    def with_view_transform(self) -> Stack:
+        """This stack, with a result that is sure to be display-referred."""
+        return replace(self, layers=(*self.layers, VIEW_TRANSFORM))
 
     def only(self, is_wanted: Callable[[Layer], bool]) -> Stack:
         return replace(self, layers=tuple(filter(is_wanted, self.layers)))

@@ -25,12 +25,21 @@ from ..graph.params import (
     Values,
 )
 from . import masks
-from .effect import Layer, Stack
+from .effect import Effect, Layer, Stack
 
 MIX = Float("mix", 1.0, "How much of the effect shows", limits=(0, 1))
 
 FOLLOWS_EXPOSURE = "use_scene_exposure"
 _LONGEST_KEY = 63  # bytes, in the name of a custom property
+
+
+class LookEffect(Effect):
+    """The declaration of a look: a group whose children come from a file or an asset."""
+
+    is_look = True
+
+    def children(self, values: Values, reference_height: int) -> Stack:
+        return rescaled(with_overrides(values), reference_height)
 
 
 class LookFile(File):
@@ -107,15 +116,14 @@ def settings(stack: Stack, path: tuple[str, ...] = ()) -> Iterator[Setting]:
     for layer in stack.layers:
         inside = (*path, layer.name)
         yield from (Setting(inside, layer, x) for x in plain_params(layer.effect.params))
-        if layer.effect.contents:
-            yield from settings(with_overrides(layer.values), inside)
+        yield from settings(layer.children(), inside)
 
 
 def all_layers(stack: Stack) -> Iterator[Layer]:
     """Also those that are off, and those of the looks in it."""
     for layer in stack.layers:
         yield layer
-        if layer.effect.contents:
+        if layer.effect.is_look:
             yield from all_layers(shared(layer.values))
 
 

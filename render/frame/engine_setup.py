@@ -83,11 +83,11 @@ def prepare(
     """Before a frame. Returns the passes that only we asked for, by layer."""
     effects = [layer.effect for layer in stack.flattened if layer.mix > 0]
     overrides.set("render", "", "use_stamp", False)
-    if any(effect.replaces_engine_dof for effect in effects):
+    if any(effect.replaces == "depth_of_field" for effect in effects):
         for camera in {scene.camera, strips_camera, *(x.camera for x in scene.timeline_markers)}:
             if camera and camera.type == "CAMERA":
                 overrides.set("lens", camera.name_full, "use_dof", False)
-    if any(effect.replaces_engine_motion_blur for effect in effects):
+    if any(effect.replaces == "motion_blur" for effect in effects):
         overrides.set("render", "", "use_motion_blur", False)
     for name in panes(scene):
         for switch, value in (UNSEEN if has_all_passes(scene) else {"hide_render": True}).items():

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from bpy.types import Scene
 
 from ...files.images import image_files
-from ...frames.finish import Destination, finish, with_view_transform
+from ...frames.finish import Destination, finish
 from ...frames.frame_state import read_shot
 from ...frames.processor import FrameProcessor
 from ...frames.raw import RawFrame
@@ -87,7 +87,7 @@ class Tiers:
         scene_light = Destination(colors, destination.fps)
 
         def viewed(given: Views) -> Views:
-            plain = with_view_transform(Stack())
+            plain = Stack().with_view_transform()
             return finish(_with_views(raw, given), plain, processor_of(""), scene_light).views
 
         def over(hidden: Names, given: Views) -> Views:

@@ -15,7 +15,7 @@ from bpy.types import Depsgraph, Scene
 
 from ...files.images import multilayer_exr
 from ...files.images.multilayer_exr import RenderPass
-from ...frames.finish import Destination, FinishedFrame, finish, with_view_transform
+from ...frames.finish import Destination, FinishedFrame, finish
 from ...frames.frame_state import (
     active_camera,
     frames_that_matter,
@@ -177,5 +177,8 @@ class StripFrame:
             raw.metadata.pop("Camera", None)
         stack, destination = shot.stack, replace(Destination.of(self.scene), straight_alpha=False)
         if self._view and not stack.is_display_referred:
-            stack, destination = with_view_transform(stack), replace(destination, colors=self._view)
+            stack, destination = (
+                stack.with_view_transform(),
+                replace(destination, colors=self._view),
+            )
         return finish(raw, stack, take.processor, destination)

@@ -146,13 +146,11 @@ vec4 fetch_finite(sampler2D source, ivec2 at)
 /* @cheap finite */
 vec4 finite_frame(vec2 pixel, sampler2D source) { return fetch_finite(source, ivec2(pixel)); }
 
-vec4 storable(vec4 color, float largest, float for_nan)
+vec4 storable(vec4 color, float largest)
 {
   bvec4 is_nan = greaterThan(magnitude_bits(color), uvec4(0x7f800000u));
-  return mix(clamp(color, -largest, largest), vec4(for_nan), is_nan);
+  return mix(clamp(color, -largest, largest), vec4(0.0), is_nan);
 }
-
-vec4 storable(vec4 color, float largest) { return storable(color, largest, 0.0); }
 
 vec4 unchanged(vec4 color) { return color; }
 

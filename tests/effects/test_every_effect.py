@@ -14,7 +14,7 @@ from bl_ext.user_default.postfx.color.gamut import Display, Gamut, Signal
 from bl_ext.user_default.postfx.color.spaces import SPACES
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline import Bool, Choice, Color, Float, Int, Vector
-from bl_ext.user_default.postfx.pipeline.compile import uniforms
+from bl_ext.user_default.postfx.pipeline.compile import codegen
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.execute.transfer import download
@@ -98,7 +98,8 @@ def process(pixels, *entries, reference_height=270):
 @pytest.fixture
 def unguarded(monkeypatch):
     """Every pass turns a NaN into black as it stores it, which would hide one from these checks."""
-    monkeypatch.setattr(uniforms, "FOR_NAN", np.nan)
+    is_nan = "greaterThan(magnitude_bits({0}), uvec4(0x7f800000u))"
+    monkeypatch.setattr(codegen, "_STORABLE", f"mix({codegen._STORABLE}, {{0}}, {is_nan})")
 
 
 @every_effect

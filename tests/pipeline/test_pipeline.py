@@ -11,6 +11,7 @@ from bl_ext.user_default.postfx.pipeline import Function, Source
 from bl_ext.user_default.postfx.pipeline.compile import fuse
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
 from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.pipeline.graph.glsl_source import Argument
@@ -125,11 +126,11 @@ def test_a_second_sweep_of_a_slider_compiles_and_allocates_nothing(kind):
 
 
 def frames_held(stack, frame):
-    pipeline, before = Pipeline(), counters.live_bytes
+    pipeline, before = Pipeline(), TargetPool.total_bytes
     pipeline.run(stack, frame)
-    held = counters.live_bytes - before
+    held = TargetPool.total_bytes - before
     pipeline.free()
-    assert counters.live_bytes == before
+    assert TargetPool.total_bytes == before
     return held / (frame.size[0] * frame.size[1] * (16 if frame.precise else 8))
 
 

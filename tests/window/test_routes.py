@@ -16,6 +16,7 @@ import pytest
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.cli import doctor
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.viewport import capture_mode, stats_text, zero_copy
 from bl_ext.user_default.postfx.viewport.capture_mode import CaptureMode
 from support import window
@@ -310,10 +311,10 @@ def test_a_thousand_redraws_leave_the_picture_and_the_memory_as_they_were(small_
     api.load_preset(small_scene, preset(effect("fog"), effect("exposure", stops=2)))
     space().overlay.show_floor = False  # most of a software driver's time
     yield from settle()
-    picture, held = shown(), counters.live_bytes
+    picture, held = shown(), TargetPool.total_bytes
     window.redraw_now(1000)
     yield from settle()
-    assert np.array_equal(shown(), picture) and counters.live_bytes == held
+    assert np.array_equal(shown(), picture) and TargetPool.total_bytes == held
     assert state().renderer.capture_mode is CaptureMode.DIRECT
 
 

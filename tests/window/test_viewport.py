@@ -9,6 +9,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.viewport import draw_handlers
 from support import window
 from support.pictures import effect, preset, to_linear, to_srgb
@@ -117,10 +118,12 @@ def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):
 def test_loading_a_file_or_disabling_frees_everything(scene):
     api.load_preset(scene, preset(effect("bloom"), effect("outline")))
     yield from settle()
-    assert counters.live_bytes > 1e6
+    assert TargetPool.total_bytes > 1e6
     yield from window.load_factory_file()
     yield from settle()
-    assert counters.live_bytes == 8  # one pixel, by which the handlers keep Blender's buffer bound
+    assert (
+        TargetPool.total_bytes == 8
+    )  # one pixel, by which the handlers keep Blender's buffer bound
     plain = shown()
     api.load_preset(bpy.context.scene, preset(effect("exposure", stops=2)))
     yield from settle()
@@ -128,7 +131,7 @@ def test_loading_a_file_or_disabling_frees_everything(scene):
     try:
         drawn = counters.drawn
         yield from settle()
-        assert counters.live_bytes == 0 and counters.drawn == drawn
+        assert TargetPool.total_bytes == 0 and counters.drawn == drawn
         assert np.abs(shown() - plain)[:-30].max() <= 1
     finally:
         addon_utils.enable("bl_ext.user_default.postfx")

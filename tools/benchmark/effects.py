@@ -8,16 +8,16 @@ import numpy as np
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.pipeline.execute import pass_stats
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, Timings
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.pipeline.execute.transfer import (
     bound,
     download,
-    upload,
+    upload_frame,
     wait_for_gpu,
 )
-from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
+from bl_ext.user_default.postfx.pipeline.graph.frame import Frame
 from bl_ext.user_default.postfx.stack import presets
 from support.kuwahara import dense_kuwahara
 from support.pictures import effect, exact_gaussian, preset, to_srgb
@@ -131,17 +131,13 @@ class Measured:
 
 
 def _frame(pixels: np.ndarray, precise: bool) -> Frame:
-    height, width = pixels.shape[:2]
-    depth = {Input.DEPTH: upload(np.full((height, width), DEPTH, dtype=np.float32))}
-    camera = Camera.default(width / height)
-    return Frame(
-        upload(pixels, precise), (0, 0, width, height), camera, inputs=depth, precise=precise
-    )
+    depth = np.full(pixels.shape[:2], DEPTH, dtype=np.float32)
+    return upload_frame(pixels, {Input.DEPTH: depth}, precise=precise)
 
 
 def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measured:
     (height, width), frame = pixels.shape[:2], _frame(pixels, precise)
-    stack, pipeline, held = presets.parse(preset(*entries)), Pipeline(), counters.live_bytes
+    stack, pipeline, held = presets.parse(preset(*entries)), Pipeline(), TargetPool.total_bytes
 
     def work() -> None:
         with bound(pipeline.run(stack, frame).buffer):
@@ -150,7 +146,7 @@ def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measu
     milliseconds, steps = median_ms(work), []
     with pass_stats.collecting(steps):
         result = download(pipeline.run(stack, frame).buffer)
-    buffers = (counters.live_bytes - held) / (width * height * (16 if precise else 8))
+    buffers = (TargetPool.total_bytes - held) / (width * height * (16 if precise else 8))
     pipeline.free()
     return Measured(milliseconds, pass_stats.totals(steps), buffers, result)
 

@@ -25,7 +25,7 @@ from .pipeline import Effect, Input
 from .pipeline.graph.frame import BACKGROUND_DEPTH
 from .scene.camera import frame_rate, scene_camera
 from .scene.view_transform import ViewSettings
-from .stack import look_strips, presets, properties, volumes
+from .stack import look_strips, migration, presets, properties, volumes
 from .stack.edit import operations
 
 __all__ = [
@@ -90,6 +90,7 @@ def load_preset(scene: bpy.types.Scene, preset: dict[str, Any]) -> None:
 
 
 def dump_preset(scene: Scene) -> dict[str, Any]:
+    migration.catch_up(linked_asset.owners())
     return presets.dump(look_strips.always_on(scene).values(), scene.postfx.reference_height)
 
 

@@ -88,7 +88,9 @@ def _stack_of(kind: str) -> Stack:
         }
         params |= {"file": str(files[kind])} if kind in files else {}
         entry = {"type": kind, "params": params}
-        return presets.parse({"reference_height": 128, "effects": [entry]}).for_render()
+        # The stored values are those of format 1's defaults.
+        preset = {"format": 1, "reference_height": 128, "effects": [entry]}
+        return presets.parse(preset).for_render()
 
 
 def _test_card(width: int, height: int) -> PixelArray:

@@ -41,17 +41,15 @@ EFFECT = Effect(
     params=(
         Float(
             "intensity",
-            1.5,
+            1.1,
             "How dark it gets; at 1, by the share of the sky that is hidden",
-            when_added=1.1,
             limits=(0, 16),
             soft=(0, 4),
         ),
         Float(
             "radius",
-            1.0,
+            0.5,
             "How far a surface casts shade, up to a third of the frame's height on screen",
-            when_added=0.5,
             limits=(0.001, 1e4),
             soft=(0.05, 10),
             unit=Unit.DISTANCE,

@@ -46,12 +46,11 @@ EFFECT = Effect(
             limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS,
         ),
         Choice(
-            "kernel", "taps", "The shape that a point of light is blurred into",
+            "kernel", "round", "The shape that a point of light is blurred into",
             options={
                 "round": ("Round", "A smooth bell"),
                 "taps": ("Seven Taps", "As games do it; a bright light turns into a square grid"),
             },
-            when_added="round",
         ),
         Color("tint", (1.0, 1.0, 1.0), "Multiplies what is seen through the glass"),
         Choice(

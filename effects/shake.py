@@ -92,9 +92,9 @@ EFFECT = Effect(
         ),
         Bool("fit", True, "Zoom in to hide the edges; else they are mirrored"),
         Bool(
-            "steady_zoom", False,
+            "steady_zoom", True,
             "Stay at the zoom that the strongest keyframe needs. Drivers and NLA don't count",
-            shown=lambda p: p.fit, when_added=True,
+            shown=lambda p: p.fit,
         ),
         Int("seed", 0, "Picks another path", limits=(0, 9999)),
     ),

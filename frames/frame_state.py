@@ -25,7 +25,8 @@ from ..scene import fcurves
 from ..scene.camera import eye_camera, frame_rate, frame_size, scene_camera
 from ..scene.selections import unseen_members
 from ..stack import volumes
-from ..stack.snapshot import check_format, read_layer, snapshot
+from ..stack.migration import check_format
+from ..stack.snapshot import read_layer, snapshot
 from .raw import RawFrame
 
 _SWITCH = re.compile(r"postfx\.(?:effects\[(\d+)\]\.)?(?:enabled|show_render)")

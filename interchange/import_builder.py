@@ -18,7 +18,7 @@ from ..pipeline import Color, File
 from ..pipeline.graph.params import Number
 from ..stack.fields.base import field_of
 from ..stack.fields.file import read_limited
-from ..stack.properties import FORMAT
+from ..stack.migration import FORMAT
 from .report import Report
 
 

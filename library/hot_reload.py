@@ -13,7 +13,7 @@ from ..host import handlers, poll_timer
 from ..host.blend_paths import located
 from ..host.errors import PostFXError
 from ..pipeline import Effect, File
-from ..stack import user_shaders
+from ..stack import migration, user_shaders
 from ..stack.fields import file as files
 from ..stack.fields import id_properties, trust
 from ..stack.fields.file import Stamps, stamp
@@ -48,6 +48,7 @@ def poll() -> None:
 
 def follow_looks(may_ask: bool = False, is_polled: bool = False) -> bool:
     """Unlike other files, a shared look's counts as it is found. Returns whether one changed."""
+    migration.catch_up(linked_asset.owners())
     has_changed = False
     for item, declared in items():
         if declared.is_look:

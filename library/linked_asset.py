@@ -19,12 +19,12 @@ from ..host.errors import PostFXError
 from ..pipeline import Space
 from ..pipeline.record.effect import Layer, Stack
 from ..pipeline.record.nested_stack import AssetData, LookAsset, LookData
-from ..stack import item_values, user_shaders
+from ..stack import item_values, migration, user_shaders
 from ..stack.edit import operations
 from ..stack.fields import trust
 from ..stack.fields.base import Field, quote
 from ..stack.fields.references import find_named
-from ..stack.snapshot import check_format, read_layer
+from ..stack.snapshot import read_layer
 from . import embedded_copy, linked_file
 
 TAG = "PostFX"
@@ -38,7 +38,7 @@ def is_look(candidate: Any) -> bool:
 
 def data_of(asset: Any) -> AssetData:
     settings = asset.postfx
-    check_format(settings.format)
+    migration.check_format(settings.format)
     with embedded_copy.opening(asset.name_full, asset.name):
         stack = Stack(tuple(map(_layer_of, settings.effects)), settings.reference_height)
     return AssetData(asset.name_full, embedded_copy.checked(stack))
@@ -88,6 +88,7 @@ def keep_copy(group: Any) -> None:
     asset = group.asset
     if not asset or asset.is_missing:
         return
+    migration.upgrade(asset)
     try:
         stack, copy = data_of(asset).stack, _copies.get(asset.session_uid)
         if copy is None or copy.stack != stack:

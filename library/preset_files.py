@@ -26,6 +26,7 @@ from ..pipeline.record.effect import Stack
 from ..pipeline.record.nested_stack import all_layers
 from ..scene.view_transform import ViewSettings
 from ..stack import presets
+from ..stack.migration import FORMAT
 
 MAX_BYTES = 256 * 2**20  # a preset can hold LUTs
 
@@ -93,7 +94,8 @@ def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
             before = None if there is None else ExportPlan(there, view, engine.name, Report())
             files = engine.files(ExportPlan(stack, view, engine.name, report), before, path)
         else:
-            files = {path.name: presets.encode(_with_absolute_paths(preset, stack)[0]).encode()}
+            stored = {"format": FORMAT} | _with_absolute_paths(preset, stack)[0]
+            files = {path.name: presets.encode(stored).encode()}
     except (PostFXError, OSError) as error:
         raise PostFXError(f"Can't write {path.name}: {describe(error)}") from error
     with staged(path) as temporary:

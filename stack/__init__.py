@@ -1,15 +1,17 @@
 """The artist's list as Blender data: properties, snapshots, presets and volumes."""
 
-from . import fields, properties, screen_grab
+from . import fields, migration, properties, screen_grab
 
 __all__ = ["fields", "register", "unregister"]
 
 
 def register() -> None:
     properties.register()
+    migration.register()
     screen_grab.register()
 
 
 def unregister() -> None:
     screen_grab.unregister()
+    migration.unregister()
     properties.unregister()

@@ -14,8 +14,9 @@ from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS, Layer, Stack
 from . import item_values
 from .fields.base import check_keys, dump_values, parse_values, quote
-from .properties import FORMAT, MASK
-from .snapshot import check_format, read_layer
+from .migration import FORMAT, check_format, former_defaults
+from .properties import MASK
+from .snapshot import read_layer
 
 _STACK_KEYS = (
     Int("format", FORMAT, "", limits=(1, 1e6)),
@@ -55,8 +56,9 @@ def parse(preset: Any, folder: Path = Path()) -> Stack:
         raise PostFXError(f'"effects" must be a list, not {quote(entries)}')
     if len(entries) > MAX_EFFECTS:
         raise PostFXError(f"{len(entries)} effects are more than the limit of {MAX_EFFECTS}")
-    height = parse_values(_STACK_KEYS, settings, folder).reference_height
-    return Stack(tuple(_parse_layer(x, i, folder) for i, x in enumerate(entries, 1)), height)
+    header = parse_values(_STACK_KEYS, settings, folder)
+    layers = (_parse_layer(x, i, header.format, folder) for i, x in enumerate(entries, 1))
+    return Stack(tuple(layers), header.reference_height)
 
 
 def dump(items: Any, reference_height: int) -> dict[str, Any]:
@@ -64,7 +66,7 @@ def dump(items: Any, reference_height: int) -> dict[str, Any]:
     return {"format": FORMAT, "reference_height": reference_height, "effects": effects}
 
 
-def _parse_layer(entry: Any, number: int, folder: Path) -> Layer:
+def _parse_layer(entry: Any, number: int, stored_format: int, folder: Path) -> Layer:
     place = f"effect {number}"
     try:
         check_keys(entry, ["type", "name", *(key.name for key in _LAYER_KEYS), "params"])
@@ -74,7 +76,10 @@ def _parse_layer(entry: Any, number: int, folder: Path) -> Layer:
         name = settings.pop("name", EFFECTS[kind].label)
         if not isinstance(name, str):
             raise PostFXError(f'"name" must be text, not {quote(name)}')
-        effect, own = item_values.parse(EFFECTS[kind], settings.pop("params", {}), folder)
+        params = settings.pop("params", {})
+        if isinstance(params, dict):
+            params = former_defaults(kind, stored_format) | params
+        effect, own = item_values.parse(EFFECTS[kind], params, folder)
         shared = parse_values(_LAYER_KEYS, settings, folder)
     except PostFXError as error:
         raise PostFXError(f"{place}: {error}") from error

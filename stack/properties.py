@@ -25,8 +25,8 @@ from ..pipeline.record.effect import MAX_EFFECTS
 from .fields.base import properties_of
 from .fields.mask import MaskSettings
 from .fields.references import ObjectSlot
+from .migration import FORMAT
 
-FORMAT = 1  # of the stored properties and of presets
 MASK = Mask("mask", None, "Where the effect shows")
 
 _BLEND_PROPERTY = properties_of((BLEND,), Space.LINEAR)[BLEND.name]

@@ -13,7 +13,8 @@ from ..pipeline.record.effect import Layer, Stack
 from . import item_values, look_strips
 from .fields.base import field_of
 from .layer_cache import recall
-from .properties import FORMAT, MASK
+from .migration import check_format
+from .properties import MASK
 
 
 def snapshot(scene: Scene, is_final: bool = True) -> Stack:
@@ -52,10 +53,3 @@ def read_layer(item: Any, is_final: bool = True) -> Layer:
         item.show_render,
         blend,
     )
-
-
-def check_format(number: int) -> None:
-    if number > FORMAT:
-        raise PostFXError(
-            f"These effects were saved by a later PostFX (format {number}; this one reads {FORMAT})"
-        )

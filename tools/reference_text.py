@@ -65,8 +65,6 @@ def _table(params: tuple[Param, ...]) -> list[str]:
 
 
 def _default(param: Any) -> str:
-    if param.when_added is not None:
-        return f"{param.when_added}; {param.default} in a preset".lower()
     if isinstance(param.default, bool | str):
         return json.dumps(param.default).strip('"')
     if isinstance(param.default, int | float):

@@ -28,9 +28,9 @@ def aperture_params(
             shown=shown,
         ),
         Int(
-            "blades", 6, f"{about_blades}. With Use Camera, a camera's blades come first",
+            "blades", 0 if can_be_round else 6,
+            f"{about_blades}. With Use Camera, a camera's blades come first",
             limits=(0 if can_be_round else 3, 16), shown=shown,
-            when_added=0 if can_be_round else None,  # as round as the camera's bokeh
         ),
         Float(
             "rotation", 0.26, "Turn of the aperture",

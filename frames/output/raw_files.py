@@ -22,8 +22,7 @@ from ...pipeline.graph.frame import Camera
 from ...pipeline.graph.panorama import Layout, Panorama
 from ...pipeline.graph.params import Selection
 from ...scene.displays import working_gamut
-from ...stack.properties import FORMAT
-from ...stack.snapshot import check_format
+from ...stack.migration import FORMAT, check_format
 from ..raw import RawFrame, RawView
 
 _HEADER = "postfx"

@@ -41,8 +41,6 @@ class Param:
     _: KW_ONLY
     label: str = ""
     shown: Callable[[Values], bool] | None = None  # the panel hides a setting that has no say
-    # What Add Effect and Reset give, where `default` must keep the picture of files that lack it.
-    when_added: Any = None
 
     @property
     def title(self) -> str:

@@ -17,9 +17,9 @@ from ...pipeline.record import masks
 from ...pipeline.record.effect import MAX_EFFECTS, Layer, Stack
 from ...pipeline.record.nested_stack import LookAsset
 from ...scene import fcurves
-from .. import item_values, user_shaders
-from ..fields.base import added_values, field_of, parse_values, read_values, write_values
-from ..properties import FORMAT, MASK
+from .. import item_values, migration, user_shaders
+from ..fields.base import default_values, field_of, parse_values, read_values, write_values
+from ..properties import MASK
 from ..snapshot import read_layer
 
 
@@ -31,7 +31,7 @@ def add(scene: Scene, kind: str, in_order: bool = False) -> Any:
     if kind not in EFFECTS:
         raise PostFXError(f'There is no effect of the type "{kind}"')
     effect = EFFECTS[kind]
-    layer = Layer(effect, added_values(effect.params), masks.NO_MASK, name=effect.label)
+    layer = Layer(effect, default_values(effect.params), masks.NO_MASK, name=effect.label)
     place = _last_on_its_side if in_order else natural_place
     return insert(scene, layer, place(scene.postfx.effects, effect))
 
@@ -39,7 +39,8 @@ def add(scene: Scene, kind: str, in_order: bool = False) -> Any:
 def insert(scene: Scene, layer: Layer, index: int) -> Any:
     settings = scene.postfx
     check_room(scene, 1)
-    settings.format = FORMAT
+    migration.upgrade(scene)
+    settings.format = migration.FORMAT
     name = _unique_name(layer.name, settings.effects)
     item = settings.effects.add()
     item.type, item.name, item.uid = layer.effect.type, name, uuid.uuid4().hex
@@ -80,15 +81,13 @@ def use_preset(item: Any, title: str) -> None:
     if title not in effect.presets:
         raise PostFXError(f'{effect.label} has no preset "{title}"')
     named = tuple(p for p in effect.params if any(p.name in x for x in effect.presets.values()))
-    given = dict(effect.presets[title])
-    parsed = parse_values(named, given, Path())
-    write_values(item.params, named, Values(added_values(named) | {x: parsed[x] for x in given}))
+    write_values(item.params, named, parse_values(named, dict(effect.presets[title]), Path()))
 
 
 def reset(scene: Scene, index: int) -> None:
     item = scene.postfx.effects[index]
     effect = item_values.declared_effect(item)
-    defaults = added_values(effect.params)
+    defaults = default_values(effect.params)
     # A LUT or a shader is what the effect is, not a setting of it.
     sources = tuple(p for p in effect.params if isinstance(p, File | ShaderText | LookAsset))
     defaults.update(read_values(item.params, sources))
@@ -98,7 +97,7 @@ def reset(scene: Scene, index: int) -> None:
                 item, is_final=True
             )  # raises unless it is trusted, since writing trusts it
         effect = effect.specialize(defaults)
-        defaults = Values(added_values(effect.params) | defaults)
+        defaults = Values(default_values(effect.params) | defaults)
     _write(item, Layer(effect, defaults, masks.NO_MASK))
 
 

@@ -65,12 +65,6 @@ def default_values(params: tuple[Param, ...]) -> Values:
     return Values({param.name: field_of(param).default(param) for param in params})
 
 
-def added_values(params: tuple[Param, ...]) -> Values:
-    """Those of an effect that the artist adds."""
-    newer = {param.name: param.when_added for param in params if param.when_added is not None}
-    return Values(default_values(params) | newer)
-
-
 def read_values(group: Any, params: tuple[Param, ...]) -> Values:
     return Values({param.name: _fields[type(param)].read(group, param) for param in params})
 

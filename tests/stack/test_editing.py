@@ -9,6 +9,7 @@ from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.scene import fcurves
 from bl_ext.user_default.postfx.stack.edit import operations
+from bl_ext.user_default.postfx.stack.migration import FORMAT
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 from support import scenes
 from support.pictures import preset
@@ -116,9 +117,10 @@ def test_every_named_preset_gives_its_values_whatever_came_before(scene):
             for title in titles:
                 ops.use_preset(index=0, name=title)
                 results[-1][title] = api.dump_preset(scene)
-        added = {x.name: x.when_added for x in effect.params if x.when_added is not None}
         for title, values in effect.presets.items():
-            api.load_preset(scene, preset({"type": effect.type, "params": added | dict(values)}))
+            api.load_preset(
+                scene, preset({"type": effect.type, "params": dict(values)}) | {"format": FORMAT}
+            )
             assert results[0][title] == results[1][title] == api.dump_preset(scene)
         assert len(effect.presets) > 1 or "file" in effect.by_name, effect.type
 

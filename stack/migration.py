@@ -1,0 +1,131 @@
+"""The number of the stored format, and the migration of presets and .blend files from older ones.
+
+A setting for which a file has no value takes its default. So when a default changes, the format
+rises, and older files get the former default as a value of their own.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+
+from ..host import handlers
+from ..host.errors import PostFXError
+
+FORMAT = 2  # of scenes, look assets, presets and raw frames
+
+# By format and effect: the defaults that the next format changed.
+_FORMER_DEFAULTS: dict[int, dict[str, dict[str, Any]]] = {
+    1: {
+        "ambient_occlusion": {"intensity": 1.5, "radius": 1.0},
+        "flare_ghosts": {"blades": 6},
+        "frosted_glass": {"kernel": "taps"},
+        "light_shafts": {"intensity": 1.0, "streaks": 0.25, "from_picture": 0.0, "clamp": 0.0},
+        "shake": {"steady_zoom": False},
+    },
+}
+
+_has_missed_load = False  # the add-on was enabled after the file had been opened
+
+
+def check_format(number: int) -> None:
+    """Refuses data from a later version of PostFX."""
+    if number > FORMAT:
+        raise PostFXError(
+            f"These effects were saved by a later PostFX (format {number}; this one reads {FORMAT})"
+        )
+
+
+def former_defaults(effect_type: str, stored_format: int) -> dict[str, Any]:
+    """The effect's defaults in that format, where they differ from today's."""
+    defaults: dict[str, Any] = {}
+    for number in sorted(_FORMER_DEFAULTS, reverse=True):
+        if number >= stored_format:
+            defaults |= _FORMER_DEFAULTS[number].get(effect_type, {})
+    return defaults
+
+
+def upgrade(owner: Any, is_from_file: bool = False) -> None:
+    """Brings the list of a scene or a look asset to today's format. Linked data changes in memory.
+
+    A list that a script filled with `effects.add()` names no format. It is of format 1 if it
+    comes from a file, since later versions write the number when they save.
+    """
+    settings = owner.postfx
+    if settings.is_property_set("format"):
+        stored_format = settings.format
+    elif settings.effects and (is_from_file or owner.library):
+        stored_format = 1
+    else:
+        return
+    if stored_format >= FORMAT:
+        return
+    for item in settings.effects:
+        for name, value in former_defaults(item.type, stored_format).items():
+            if hasattr(item, item.type) and not item.params.is_property_set(name):
+                setattr(item.params, name, value)
+    settings.format = FORMAT
+    owner.update_tag()
+
+
+def catch_up(owners: Iterable[Any]) -> None:
+    """Upgrades lists that came in with no event: by a library's reload, or in Blender 4.2."""
+    global _has_missed_load
+    if _has_missed_load and bpy.data.filepath:
+        _on_load()
+    _has_missed_load = False
+    for owner in owners:
+        upgrade(owner)
+
+
+def _list_owners() -> list[Any]:
+    """All scenes and look assets. Volumes and cameras have every value of theirs written."""
+    objects: Any = bpy.data.objects
+    assets = (x for x in objects if x.is_property_set("postfx") and x.postfx.is_look)
+    return [*bpy.data.scenes, *assets]
+
+
+@persistent
+def _on_load(*_: object) -> None:
+    global _has_missed_load
+    _has_missed_load = False
+    for owner in _list_owners():
+        upgrade(owner, is_from_file=True)
+
+
+@persistent
+def _on_import(context: Any, *_: object) -> None:
+    imported = {item.id for item in context.import_items}  # it lacks what is linked indirectly
+    for owner in _list_owners():
+        upgrade(owner, is_from_file=owner in imported)
+
+
+@persistent
+def _on_save(*_: object) -> None:
+    owners = _list_owners()
+    catch_up(owners)
+    for settings in (owner.postfx for owner in owners):
+        if settings.effects and not settings.is_property_set("format"):
+            settings.format = FORMAT
+
+
+_HANDLERS: dict[str, handlers.Handler] = {
+    "load_post": _on_load,
+    "blend_import_post": _on_import,  # from Blender 4.3 on
+    "save_pre": _on_save,
+}
+
+
+def register() -> None:
+    global _has_missed_load
+    _has_missed_load = True
+    for event, handler in _HANDLERS.items():
+        handlers.put_first(event, handler)  # before any that reads a list
+
+
+def unregister() -> None:
+    for event, handler in _HANDLERS.items():
+        handlers.remove(event, handler)

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .colorimetry import D65, REC_709, Chromaticity, Matrix, Primaries, adaptation, to_xyz
+from .colorimetry import ACES_WHITE, AP1, D65, REC_709, Chromaticity, Matrix, Primaries, to_xyz_d65
 
 _LOG10_OF_2 = math.log10(2)
 
@@ -51,15 +51,14 @@ class LogSpace:
     white: Chromaticity = D65
 
     @property
-    def is_a_cameras(self) -> bool:
+    def is_camera_log(self) -> bool:
         """It has primaries of its own, and its LUTs give sRGB. Else both are the scene's."""
         return self.primaries != REC_709
 
     @cached_property
     def from_scene(self) -> Matrix:
         """From Rec. 709."""
-        in_xyz = adaptation(D65, self.white) @ to_xyz(REC_709)
-        return np.linalg.solve(to_xyz(self.primaries, self.white), in_xyz)
+        return np.linalg.solve(to_xyz_d65(self.primaries, self.white), to_xyz_d65(REC_709))
 
     @cached_property
     def to_scene(self) -> Matrix:
@@ -106,7 +105,7 @@ LOG_SPACES = {
         "ACEScct",
         "The grading space of ACES, in AP1",
         LogCurve(1 / 17.52, 0.0, 9.72 / 17.52, 2**-7, 0.0729055341958355),
-        ((0.713, 0.293), (0.165, 0.83), (0.128, 0.044)),
-        (0.32168, 0.33767),
+        AP1,
+        ACES_WHITE,
     ),
 }

@@ -70,7 +70,7 @@ def transformed(pixels: PixelArray, matrix: Any) -> PixelArray:
     return np.minimum(pixels, _HUGE) @ whole  # infinity times 0 would spoil the other channels
 
 
-def grey(pixels: PixelArray, weights: tuple[float, ...]) -> PixelArray:
+def grayscale(pixels: PixelArray, weights: tuple[float, ...]) -> PixelArray:
     result = pixels.copy()
     result[..., :3] = pixels[..., :3] @ np.array(weights, dtype=np.float32)[:, None]
     return result

@@ -10,17 +10,16 @@ from typing import Any
 import numpy as np
 
 from ..host.errors import PostFXError
+from .colorimetry import ACES_WHITE, AP1, D65, REC_709, adaptation, to_xyz_d65
 from .pixel_math import linear_to_srgb, srgb_to_linear
 
-_D65, _ACES_WHITE, _D50 = (0.3127, 0.3290), (0.32168, 0.33767), (0.3457, 0.3585)
-_REC_709 = (0.64, 0.33, 0.30, 0.60, 0.15, 0.06, *_D65)
-_P3 = (0.68, 0.32, 0.265, 0.69, 0.15, 0.06, *_D65)
-_REC_2020 = (0.708, 0.292, 0.170, 0.797, 0.131, 0.046, *_D65)
-_AP1 = (0.713, 0.293, 0.165, 0.830, 0.128, 0.044, *_ACES_WHITE)
-_AP0 = (0.7347, 0.2653, 0.0, 1.0, 0.0001, -0.077, *_ACES_WHITE)
-_BRADFORD = np.array(
-    [[0.8951, 0.2664, -0.1614], [-0.7502, 1.7135, 0.0367], [0.0389, -0.0685, 1.0296]]
-)
+_D50 = (0.3457, 0.3585)
+# From RGB to CIE XYZ under D65.
+_REC_709 = to_xyz_d65(REC_709)
+_P3 = to_xyz_d65(((0.68, 0.32), (0.265, 0.69), (0.15, 0.06)))
+_REC_2020 = to_xyz_d65(((0.708, 0.292), (0.170, 0.797), (0.131, 0.046)))
+_AP1 = to_xyz_d65(AP1, ACES_WHITE)
+_AP0 = to_xyz_d65(((0.7347, 0.2653), (0.0, 1.0), (0.0001, -0.077)), ACES_WHITE)
 _PQ_PEAK = 10000 / 203  # white is at 203 nits, as in BT.2408
 _PQ = (2610 / 16384, 2523 / 32, 107 / 128, 2413 / 128, 2392 / 128)  # m1, m2, c1, c2, c3
 _HLG = (0.17883277, 0.28466892, 0.55991073)  # a, b, c
@@ -76,22 +75,6 @@ _CINEON_CURVE = TransferCurve(
 )
 
 
-def _xyz(x: float, y: float) -> Any:
-    return np.array([x, y, 1 - x - y])
-
-
-def _to_d65(white: tuple[float, ...]) -> Any:
-    gains = (_BRADFORD @ _xyz(*_D65) / _D65[1]) / (_BRADFORD @ _xyz(*white) / white[1])
-    return np.linalg.solve(_BRADFORD, gains[:, None] * _BRADFORD)
-
-
-def _to_xyz(primaries: tuple[float, ...]) -> Any:
-    """Under D65."""
-    axes = np.column_stack([_xyz(*primaries[i : i + 2]) for i in (0, 2, 4)])
-    white = primaries[6:]
-    return _to_d65(white) @ (axes * np.linalg.solve(axes, _xyz(*white) / white[1]))
-
-
 @dataclass(frozen=True, eq=False)
 class ColorSpace:
     to_xyz: Any
@@ -100,23 +83,23 @@ class ColorSpace:
 
     @property
     def to_rec_709(self) -> Any:
-        return np.linalg.solve(_to_xyz(_REC_709), self.to_xyz)
+        return np.linalg.solve(_REC_709, self.to_xyz)
 
 
 # By Blender's names.
 SPACES = {
-    "sRGB": ColorSpace(_to_xyz(_REC_709), _SRGB_CURVE),
-    "Rec.1886": ColorSpace(_to_xyz(_REC_709), _gamma(2.4), "Rec.1886"),
-    "Display P3": ColorSpace(_to_xyz(_P3), _SRGB_CURVE, "Display P3"),
-    "Rec.2020": ColorSpace(_to_xyz(_REC_2020), _gamma(2.4), "Rec.2020"),
-    "Rec.2100-PQ": ColorSpace(_to_xyz(_REC_2020), _PQ_CURVE, "Rec.2100-PQ"),
-    "Rec.2100-HLG": ColorSpace(_to_xyz(_REC_2020), _HLG_CURVE, "Rec.2100-HLG"),
-    "Cineon": ColorSpace(_to_xyz(_REC_709), _CINEON_CURVE),
-    "Linear Rec.709": ColorSpace(_to_xyz(_REC_709), LINEAR),
-    "Linear DCI-P3 D65": ColorSpace(_to_xyz(_P3), LINEAR),
-    "Linear Rec.2020": ColorSpace(_to_xyz(_REC_2020), LINEAR),
-    "ACEScg": ColorSpace(_to_xyz(_AP1), LINEAR),
-    "ACES2065-1": ColorSpace(_to_xyz(_AP0), LINEAR),
+    "sRGB": ColorSpace(_REC_709, _SRGB_CURVE),
+    "Rec.1886": ColorSpace(_REC_709, _gamma(2.4), "Rec.1886"),
+    "Display P3": ColorSpace(_P3, _SRGB_CURVE, "Display P3"),
+    "Rec.2020": ColorSpace(_REC_2020, _gamma(2.4), "Rec.2020"),
+    "Rec.2100-PQ": ColorSpace(_REC_2020, _PQ_CURVE, "Rec.2100-PQ"),
+    "Rec.2100-HLG": ColorSpace(_REC_2020, _HLG_CURVE, "Rec.2100-HLG"),
+    "Cineon": ColorSpace(_REC_709, _CINEON_CURVE),
+    "Linear Rec.709": ColorSpace(_REC_709, LINEAR),
+    "Linear DCI-P3 D65": ColorSpace(_P3, LINEAR),
+    "Linear Rec.2020": ColorSpace(_REC_2020, LINEAR),
+    "ACEScg": ColorSpace(_AP1, LINEAR),
+    "ACES2065-1": ColorSpace(_AP0, LINEAR),
 }
 _INTEROP = {"rec709": _REC_709, "p3d65": _P3, "rec2020": _REC_2020, "ap1": _AP1, "ap0": _AP0}
 _CICP_PRIMARIES = {1: _REC_709, 9: _REC_2020, 12: _P3}
@@ -137,12 +120,12 @@ def tagged(spec: Any, cicp: bytes = b"") -> ColorSpace | None:
     if len(cicp) == 4:
         if cicp[0] not in _CICP_PRIMARIES or cicp[1] not in _CICP_CURVES:
             raise PostFXError(f"its colours are of a kind that is not known: cICP {list(cicp)}")
-        return _known(_to_xyz(_CICP_PRIMARIES[cicp[0]]), _CICP_CURVES[cicp[1]])
+        return _known(_CICP_PRIMARIES[cicp[0]], _CICP_CURVES[cicp[1]])
     kind, _, rest = spec.get_string_attribute("colorInteropID").partition("_")
-    if kind == "lin" and (primaries := _INTEROP.get(rest.partition("_")[0])):
-        return ColorSpace(_to_xyz(primaries), LINEAR)
-    if primaries := spec.getattribute("chromaticities"):
-        return ColorSpace(_to_xyz(primaries), LINEAR)
+    if kind == "lin" and (name := rest.partition("_")[0]) in _INTEROP:
+        return ColorSpace(_INTEROP[name], LINEAR)
+    if xy := spec.getattribute("chromaticities"):
+        return ColorSpace(to_xyz_d65((xy[0:2], xy[2:4], xy[4:6]), xy[6:8]), LINEAR)
     if (profile := spec.getattribute("ICCProfile")) is not None:
         return _from_icc(bytes(profile))
     is_log = spec.get_string_attribute("dpx:Transfer") in ("Printing density", "Logarithmic")
@@ -164,7 +147,7 @@ def _from_icc(profile: bytes) -> ColorSpace | None:
     powers = {(b"curv", 0): 1.0, (b"curv", 1): (number >> 16) / 256, (b"para", 0): number / 65536}
     power = powers.get((kind, length))
     curve = LINEAR if power == 1 else _gamma(power) if power else _SRGB_CURVE
-    return _known(_to_d65(_D50) @ np.transpose(axes) / 65536, curve)
+    return _known(adaptation(_D50, D65) @ np.transpose(axes) / 65536, curve)
 
 
 def _known(to_xyz: Any, curve: TransferCurve) -> ColorSpace:

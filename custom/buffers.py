@@ -41,7 +41,7 @@ def resized(fx: Passes, image: Image, size: Size) -> Image:
     """Halving on the way down, so that no pixel is passed over."""
     while image.size != size:
         step = (max(size[0], image.width // 2), max(size[1], image.height // 2))
-        image = fx.draw("lib/custom:custom_resample", step, source=image)
+        image = fx.draw("lib/resample:resize_bilinear", step, source=image)
     return image
 
 

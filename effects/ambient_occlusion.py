@@ -27,7 +27,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     hidden = fx.draw("occlusion_horizons", size, slices=slices, steps=steps, **surface)
     for axis in ((1, 0), (0, 1)):
         hidden = fx.draw("occlusion_blur", size, hidden=hidden, axis=axis, **surface)
-    light = fx.draw("occlusion_enlarge", hidden=hidden, **surface)
+    light = fx.draw("occlusion_upsample", hidden=hidden, **surface)
     fx.preview("occlusion", fx.draw("occlusion_show", light=light))
     return fx.draw("occlusion_shade", source=image, light=light, **fx.outlines)
 

@@ -6,12 +6,12 @@ from ..pipeline import Category, Color, Effect, Float, Image, Passes, Phase, Uni
 from ..pipeline.record.gaussian import convolve, gaussian, narrow_gaussian
 from .algorithms.bloom_pyramid import (
     BELOW_THRESHOLD,
-    glow_across,
+    horizontal_bloom,
     soft_limit_param,
-    tamed,
+    soft_limited,
     threshold_param,
 )
-from .algorithms.resample import enlarge, shrink, whole_factor
+from .algorithms.resample import downsample, upsample, whole_factor
 
 _OCTAVES = (3.0, 3.0, 2.0, 1.0)
 _RESAMPLING = math.sqrt(3 / 8)  # the sigma of the way down and up again, in small texels
@@ -27,17 +27,17 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     factor = whole_factor(2 ** math.floor(math.log2(max(sigma / _RESAMPLING, 1.0))))
     spent = _RESAMPLING**2 if factor > 1 else 0.0
     up, across = (math.sqrt(max((s / factor) ** 2 - spent, 0.0)) for s in (sigma, p.length / 3))
-    light = shrink(fx, fx.draw("anamorphic_streaks_light", color=image), factor)
+    light = downsample(fx, fx.draw("anamorphic_streaks_light", color=image), factor)
     spot, sky = (gaussian(fx, light, x / factor) for x in (_SPOT * fx.scale, _SKY * p.length))
-    light = tamed(fx, light, fx.draw("anamorphic_streaks_level", spot=spot, sky=sky))
+    light = soft_limited(fx, light, fx.draw("anamorphic_streaks_level", spot=spot, sky=sky))
     light = narrow_gaussian(fx, light, up, (0, 1))
-    streaks = glow_across(fx, light, 3 * across, _OCTAVES)
+    streaks = horizontal_bloom(fx, light, 3 * across, _OCTAVES)
     if p.taper:
-        short = glow_across(fx, light, 3 * across * _FLANK_LENGTH, _OCTAVES[:2])
+        short = horizontal_bloom(fx, light, 3 * across * _FLANK_LENGTH, _OCTAVES[:2])
         taps = [(distance * p.thickness / factor, share) for distance, share in _FLANKS]
         flanks = convolve(fx, short, 0.0, taps, (0, 1))
         streaks = fx.draw("lib/core:blend", before=streaks, after=flanks, amount=p.taper / 2)
-    return fx.draw("anamorphic_streaks", color=image, streaks=enlarge(fx, streaks, factor))
+    return fx.draw("anamorphic_streaks", color=image, streaks=upsample(fx, streaks, factor))
 
 
 EFFECT = Effect(

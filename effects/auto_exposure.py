@@ -3,14 +3,14 @@
 import math
 
 from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Phase, Unit, Values
-from .algorithms.resample import reduced_size, total
+from .algorithms.resample import reduced_size, sum_texels
 
 _BLOCK = 8  # METER_BLOCK in the shader
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     blocks = fx.precise(fx.draw("meter_read", reduced_size(image.size, _BLOCK), source=image))
-    stops = fx.draw("meter_stops", sums=total(fx, blocks))
+    stops = fx.draw("meter_stops", sums=sum_texels(fx, blocks))
     history = fx.history()
     if history.previous:
         seconds = history.frames / fx.fps

@@ -13,7 +13,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .algorithms.bloom_pyramid import BELOW_THRESHOLD, glow, half_of
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, bloom, first_level_size
 
 # Equal light in each octave falls off as 1 / r², like the glare in an eye or a lens. The widest
 # have less, or a scene with many lights turns milky.
@@ -27,11 +27,11 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         light = fx.draw("bloom_masked", light=light, mask=mask)
     else:
         given = {"source": fx.uncleaned(image), "limit": limit, "ceiling": CEILING}
-        halved = fx.draw("bloom_halved", half_of(image), **given)
-    spread = glow(fx, light, p.radius, OCTAVES, halved=halved)
+        halved = fx.draw("bloom_prefilter", first_level_size(image), **given)
+    spread = bloom(fx, light, p.radius, OCTAVES, halved=halved)
     if p.mode == "scatter":
-        image = fx.draw("bloom_take", color=image, light=light)
-    fx.preview("glow", fx.draw("bloom_alone", glow=spread))
+        image = fx.draw("bloom_subtract", color=image, light=light)
+    fx.preview("glow", fx.draw("bloom_preview", glow=spread))
     return fx.draw("bloom_add", color=image, glow=spread)
 
 

@@ -8,7 +8,7 @@ Nothing is subtracted, as running sums would, so a very bright pixel leaves no e
 import math
 
 from ..pipeline import Category, Effect, Float, Image, Int, Passes, Size, Values
-from .algorithms.resample import across_and_up, enlarge, shrink, whole_factors
+from .algorithms.resample import across_and_up, downsample, upsample, whole_factors
 
 Axis = tuple[int, int]
 
@@ -19,13 +19,13 @@ _LONGEST_DIRECT = 8  # texels; up to here, plain taps cost less than two more pa
 def run(fx: Passes, image: Image, p: Values) -> Image:
     texel = p.downsample * fx.scale
     factor = whole_factors(fx, texel) if p.downsample > 1 else (1, 1)
-    small = shrink(fx, image, factor)
+    small = downsample(fx, image, factor)
     for axis, texels in across_and_up(fx, factor).items():
         ratio = texel * texels
         # The centre texel follows the frame's scale like the others, once there is a blur.
         reach = max(p.radius * ratio + 0.5 * (ratio - 1) * min(p.radius, 1), 0.0)
         small = _mean(fx, small, small.size, axis, -reach, reach + 1)
-    return enlarge(fx, small, factor)
+    return upsample(fx, small, factor)
 
 
 def _mean(fx: Passes, source: Image, size: Size, axis: Axis, start: float, end: float) -> Image:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..pipeline import Category, Effect, Image, Passes, Space, Table, Values
 from ..pipeline.graph.curve_param import Curves, CurveSet
-from .algorithms.lut_1d import rows_table
+from .algorithms.lut_1d import lut_1d_table
 
 _STEPS = 512  # from black to white
 _ENTRIES = 4 * _STEPS  # up to 25 times white's light; from there the shader goes straight on
@@ -14,7 +14,7 @@ _ENTRIES = 4 * _STEPS  # up to 25 times white's light; from there the shader goe
 
 @lru_cache(maxsize=32)
 def _table(curves: CurveSet) -> Table:
-    return rows_table(curves.evaluate(np.arange(_ENTRIES) / _STEPS))
+    return lut_1d_table(curves.evaluate(np.arange(_ENTRIES) / _STEPS))
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:

@@ -28,7 +28,7 @@ from ..pipeline import (
     Vector,
 )
 from .algorithms.aperture import RATIOS, ratio_of
-from .algorithms.dof_layers import backdrop, blurred
+from .algorithms.dof_layers import backdrop, blur_layers
 
 _BARREL = 1.0  # at a full Cat's Eye, a corner's bokeh is √2 - 1 as wide as it is long
 _FRINGE = 0.2  # at full Fringes, the share of the radius that is coloured
@@ -43,7 +43,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     ratio = ratio_of(lens) * fx.pixel_aspect
     widest = min(p.max_radius / min(fx.pixel_aspect, 1), _WIDEST)
     radius = fx.draw(
-        "dof_radius",
+        "dof_coc",
         source=image,
         focus=lens.focus_distance,
         gain=_radius_gain(lens, fx.frame_extent[0]) / min(ratio, 1),
@@ -56,7 +56,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     reaches = _reaches(p.quality, widest)
     bokeh = _aperture(fx, lens, ratio, max(reaches)) | _character(fx, p)
     layers = {"source": image, "radii": radius}
-    layers |= blurred(fx, layers, reaches, bokeh)
+    layers |= blur_layers(fx, layers, reaches, bokeh)
     return fx.draw("dof_combine", **layers, **backdrop(fx, layers, widest))
 
 

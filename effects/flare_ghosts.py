@@ -13,10 +13,17 @@ from .algorithms.bloom_pyramid import (
     BELOW_THRESHOLD,
     highlights,
     soft_limit_param,
-    tamed,
+    soft_limited,
     threshold_param,
 )
-from .algorithms.resample import enlarge, reduced_size, shrink, spaced_taps, total, whole_factor
+from .algorithms.resample import (
+    downsample,
+    reduced_size,
+    spaced_taps,
+    sum_texels,
+    upsample,
+    whole_factor,
+)
 
 _WIDEST_APERTURE = 14  # texels of radius; the picture is halved until the aperture is no wider
 _CRISP_UP_TO = 10  # a wider one is blurred, until it is as soft as the next halving will make it
@@ -31,15 +38,15 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     light, texel = highlights(fx, image), 1
     widest = p.size / min(fx.pixel_aspect, 1)  # in pixels, along the axis that has more of them
     while widest / texel > _WIDEST_APERTURE:
-        light, texel = shrink(fx, light, 2), texel * 2
+        light, texel = downsample(fx, light, 2), texel * 2
     radius, side = widest / texel, 2 * _WIDEST_APERTURE + 1
     # A bell of this sigma is as high as a disc of the same light.
     around = gaussian(fx, light, p.size / texel / math.sqrt(2))
     light = fx.draw("flare_ghosts_fade", light=light, factor=texel)
     # Ghosts cross the whole frame and pile up, so all lights share the limit.
     area = math.pi * (p.size / texel) ** 2 / fx.pixel_aspect
-    level = fx.draw("flare_ghosts_level", around=around, sums=total(fx, light), area=area)
-    light = tamed(fx, light, level)
+    level = fx.draw("flare_ghosts_level", around=around, sums=sum_texels(fx, light), area=area)
+    light = soft_limited(fx, light, level)
     opening = {"blades": blades, "rotation": rotation, "ratio": ratio, "radius": radius}
     table = fx.draw("flare_ghosts_kernel", (side, side), **opening)
     given = {"source": light, "around": around, "table": table, "radius": radius, "factor": texel}
@@ -60,7 +67,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         ghosts = fx.draw(
             "flare_ghosts_add_halo", ghosts=ghosts, factor=factor, **_halo(fx, light, texel)
         )
-    return fx.draw("flare_ghosts", color=image, ghosts=enlarge(fx, ghosts, factor))
+    return fx.draw("flare_ghosts", color=image, ghosts=upsample(fx, ghosts, factor))
 
 
 def _halo(fx: Passes, light: Image, texel: int) -> dict[str, object]:
@@ -68,7 +75,7 @@ def _halo(fx: Passes, light: Image, texel: int) -> dict[str, object]:
     radius = _HALO_RADIUS * fx.frame_extent[1] / texel
     radii = (radius / fx.pixel_aspect, radius)
     x, y = (math.ceil(part / _HALO_TEXELS) for part in radii)
-    small = shrink(fx, light, (x, y))
+    small = downsample(fx, light, (x, y))
     radii = (max(radii[0] / x, 1), max(radii[1] / y, 1))
     rings = fx.draw("flare_ghosts_rings", small.size, source=small, radii=radii)
     return {"rings": rings, "rings_factor": (texel * x, texel * y)}

@@ -3,7 +3,7 @@
 from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Unit, Values, Vector
 from ..pipeline.graph.gizmo_shapes import shape
 from ..pipeline.record.gaussian import gaussian
-from .algorithms.resample import across_and_up, enlarge, shrink, spaced_taps, whole_factors
+from .algorithms.resample import across_and_up, downsample, spaced_taps, upsample, whole_factors
 
 _WEIGHTS = (0.40, 0.15, 0.10, 0.05)
 _SIGMA = 42**0.5  # of those taps' three rounds, at an amount of 1
@@ -24,11 +24,11 @@ def _round(fx: Passes, image: Image, p: Values) -> Image:
 
 def _seven_taps(fx: Passes, image: Image, p: Values) -> Image:
     factor = whole_factors(fx, 2 * fx.scale)
-    small = shrink(fx, image, factor)
+    small = downsample(fx, image, factor)
     for spacing in (1, 2, 4):
         for amount, (axis, texels) in zip(p.amount, across_and_up(fx, factor).items(), strict=True):
             small = spaced_taps(fx, small, _WEIGHTS, spacing * amount * texels, axis)
-    return enlarge(fx, small, factor)
+    return upsample(fx, small, factor)
 
 
 def _is_panel(p: Values) -> bool:

@@ -14,9 +14,9 @@ import numpy as np
 from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Picture, Unit, Values
 from .algorithms.aperture import aperture, aperture_params
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD, highlights, threshold_param
-from .algorithms.fft_convolution import by_picture
-from .algorithms.resample import enlarge, shrink_exactly
-from .algorithms.star_streaks import spikes
+from .algorithms.fft_convolution import convolve_with_image
+from .algorithms.resample import downsample_exactly, upsample
+from .algorithms.star_streaks import star_streaks
 
 # The grid is the same at every resolution, since a short star is hardly larger than its steps.
 _TEXEL = 2  # reference pixels
@@ -36,17 +36,17 @@ _BANDS *= np.minimum(_MIDDLES / 0.12, 1)[:, None]
 def run(fx: Passes, image: Image, p: Values) -> Image:
     light = highlights(fx, image)
     if p.image:
-        taken, spread = by_picture(fx, light, p.image, p.length)
+        taken, spread = convolve_with_image(fx, light, p.image, p.length)
     else:  # the highlights are quicker to find again than to read
         taken, spread = highlights(fx, image), _star(fx, light, p)
-    fx.preview("glare", fx.draw("glare_alone", spread=spread))
+    fx.preview("glare", fx.draw("glare_preview", spread=spread))
     return fx.draw("glare", color=image, taken=taken, spread=spread)
 
 
 def _star(fx: Passes, light: Image, p: Values) -> Image:
     blades, rotation, ratio = aperture(fx, p)
     count = blades if blades % 2 else blades // 2  # opposite edges share a line
-    small, factor = shrink_exactly(fx, light, _TEXEL * fx.scale)
+    small, factor = downsample_exactly(fx, light, _TEXEL * fx.scale)
     stride = min(max(_STRIDE * _TEXEL * fx.scale, _LEAST_STRIDE), _STRIDE)
     ways = []
     for edge in range(count):
@@ -54,7 +54,7 @@ def _star(fx: Passes, light: Image, p: Values) -> Image:
         way = complex(way.real * ratio, way.imag) / max(ratio, 1)  # a tall opening, a wide star
         ways.append(complex(way.real / (fx.pixel_aspect * factor[0]), way.imag / factor[1]))
     profile = partial(_profile, p.length, p.fringes)
-    return enlarge(fx, spikes(fx, small, ways, p.length, profile, stride), factor)
+    return upsample(fx, star_streaks(fx, small, ways, p.length, profile, stride), factor)
 
 
 def _profile(length: float, fringes: float, distances: Any) -> tuple[Any, Any]:

@@ -37,22 +37,22 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 def _spread(fx: Passes, image: Image, p: Values) -> Image:
     """The wider levels are summed at the first one's size, which costs a quarter."""
     weights = [p[name] * p.intensity * p.strength**index for index, name in enumerate(LEVELS)]
-    tamed = fx.draw("glow_tame", light=engine_pyramid.shrunk(fx, image, (2, 2)))
+    tamed = fx.draw("glow_compress", light=engine_pyramid.downsample(fx, image, (2, 2)))
     level = first = fx.draw(
-        "glow_source", tamed=engine_pyramid.blurred(fx, tamed, (2, 2), _SIGMA, True)
+        "glow_source", tamed=engine_pyramid.blur(fx, tamed, (2, 2), _SIGMA, True)
     )
     wider = fx.draw("glow_none", first.size)
     for index in range(1, max((i for i, name in enumerate(LEVELS) if p[name]), default=0) + 1):
-        level = engine_pyramid.blurred(fx, level, (2 << index, 2 << index), _SIGMA, True)
+        level = engine_pyramid.blur(fx, level, (2 << index, 2 << index), _SIGMA, True)
         wider = _sum(
-            fx, wider, engine_pyramid.enlarged(fx, level, first.size, True), weights[index]
+            fx, wider, engine_pyramid.upsample(fx, level, first.size, True), weights[index]
         )
-    near, far = (engine_pyramid.enlarged(fx, x, fx.size, x is first) for x in (first, wider))
+    near, far = (engine_pyramid.upsample(fx, x, fx.size, x is first) for x in (first, wider))
     return fx.draw("glow_light", light=_sum(fx, far, near, weights[0]))
 
 
 def _sum(fx: Passes, total: Image, more: Image, weight: float) -> Image:
-    return fx.draw("lib/levels:level_sum", first=total, second=more, weights=(1.0, weight))
+    return fx.draw("lib/engine_pyramid:level_sum", first=total, second=more, weights=(1.0, weight))
 
 
 @cache

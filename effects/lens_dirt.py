@@ -13,8 +13,8 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .algorithms.bloom_pyramid import BELOW_THRESHOLD, glow, highlights, threshold_param
-from .algorithms.resample import enlarge, reduced_size, whole_factor
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, bloom, highlights, threshold_param
+from .algorithms.resample import reduced_size, upsample, whole_factor
 
 _OCTAVES = (2.0, 1.0)
 
@@ -24,10 +24,10 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         dirt = fx.draw("lens_dirt_picture", picture=p.image, is_straight=p.image.is_straight)
     else:
         factor = whole_factor(2 * fx.scale)  # it is out of focus, so half size holds all of it
-        specks = fx.draw("lens_dirt_made", reduced_size(fx.size, factor), factor=factor)
-        dirt = enlarge(fx, specks, factor)
+        specks = fx.draw("lens_dirt_procedural", reduced_size(fx.size, factor), factor=factor)
+        dirt = upsample(fx, specks, factor)
     fx.preview("dirt", dirt)
-    light = glow(fx, highlights(fx, image), p.radius, _OCTAVES)
+    light = bloom(fx, highlights(fx, image), p.radius, _OCTAVES)
     return fx.draw("lens_dirt", color=image, light=light, dirt=dirt)
 
 

@@ -31,11 +31,11 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     lamp = {"lamp": _lamp(p), "position": p.position}
     size = half(fx.size)
     way = fx.draw(
-        "shafts_openings", size, picture=image, depth=fx.depth, limit=p.clamp or CEILING, **lamp
+        "shafts_occlusion", size, picture=image, depth=fx.depth, limit=p.clamp or CEILING, **lamp
     )
     span = -math.log(1 - p.length)
     for index in range(1, _PASSES + 1):
-        way = fx.draw("shafts_stretch", size, way=way, stride=span / _TAPS**index, **lamp)
+        way = fx.draw("shafts_radial_blur", size, way=way, stride=span / _TAPS**index, **lamp)
     light = fx.draw("shafts_light", way=way, **lamp)
     fx.preview("shafts", light)
     return fx.draw("shafts_add", picture=image, light=light)

@@ -26,7 +26,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .algorithms.lut_1d import rows_table
+from .algorithms.lut_1d import lut_1d_table
 
 _OTHER_FORMATS = (".csp", ".look", ".clf", ".spi3d")
 
@@ -54,7 +54,7 @@ def load(file: FileData, layout: str, row: int) -> tuple[tuple[LutStage, Table],
 def _table(stage: LutStage) -> Table:
     if stage.is_cube:
         return Table(np.insert(stage.entries, 3, 1.0, axis=-1))
-    return rows_table(stage.entries)
+    return lut_1d_table(stage.entries)
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -72,7 +72,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     if p.input_space == "unity":
         return fx.draw("lut_clip", color=image)
     if p.output_space == "display":
-        signal = 0 if _is_a_cameras(p) else int(fx.display.signal)
+        signal = 0 if _is_camera_log(p) else int(fx.display.signal)
         return fx.draw(
             "lib/display:light_of", value=fx.draw("lut_clip", color=image), signal=signal
         )
@@ -95,8 +95,8 @@ def _decode(fx: Passes, image: Image, space: str) -> Image:
     return fx.draw("lib/core:srgb_to_linear", color=image) if space == "gamma" else image
 
 
-def _is_a_cameras(p: Values) -> bool:
-    return p.input_space in LOG_SPACES and LOG_SPACES[p.input_space].is_a_cameras
+def _is_camera_log(p: Values) -> bool:
+    return p.input_space in LOG_SPACES and LOG_SPACES[p.input_space].is_camera_log
 
 
 @cache
@@ -111,7 +111,7 @@ def specialize(p: Values) -> Effect:
         return EFFECT
     if p.input_space == "unity":
         return _on_scene_light(True, True)
-    return _on_scene_light(p.output_space == "display", _is_a_cameras(p))
+    return _on_scene_light(p.output_space == "display", _is_camera_log(p))
 
 
 def _has_layout(group: Values) -> bool:

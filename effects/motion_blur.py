@@ -16,12 +16,12 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     reach = min(p.max_length, _LONGEST) / 2
     motion = fx.precise(fx.draw("motion_paths", velocity=fx.velocity, reach=reach, **fx.outlines))
     columns, rows = (math.ceil(side / _TILE) for side in fx.size)
-    tiles = fx.draw("motion_longest", (columns, fx.size[1]), paths=motion, axis=(1, 0))
-    tiles = fx.draw("motion_longest", (columns, rows), paths=tiles, axis=(0, 1))
+    tiles = fx.draw("motion_tile_max", (columns, fx.size[1]), paths=motion, axis=(1, 0))
+    tiles = fx.draw("motion_tile_max", (columns, rows), paths=tiles, axis=(0, 1))
     # A path that curls back reaches twice as far from its middle as a straight one.
     passing = {"tiles": tiles, "span": math.ceil(2 * reach / _TILE)}
-    first = fx.draw("motion_passing", tiles.size, taken=tiles, is_second=False, **passing)
-    second = fx.draw("motion_passing", tiles.size, taken=first, is_second=True, **passing)
+    first = fx.draw("motion_neighbor_max", tiles.size, taken=tiles, is_second=False, **passing)
+    second = fx.draw("motion_neighbor_max", tiles.size, taken=first, is_second=True, **passing)
     scene = {"source": image, "paths": motion, **fx.outlines}
     return fx.draw("motion_blur", first=first, second=second, **scene)
 

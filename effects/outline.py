@@ -35,7 +35,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     # A line thinner than a pixel is drawn one wide, and fainter.
     radius = max(p.width, 1.0, fx.pixel_aspect) / 2
     for jump in reversed(range(int(radius / min(fx.pixel_aspect, 1) + 1.25).bit_length())):
-        strokes = fx.draw("outline_flood", strokes=strokes, jump=2**jump, radius=radius)
+        strokes = fx.draw("outline_jump_flood", strokes=strokes, jump=2**jump, radius=radius)
     ink = fx.draw("outline_cover", strokes=strokes)
     fx.attach(ink, image)
     return fx.draw("outline_ink", picture=image, ink=ink)

@@ -14,7 +14,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     columns, rows = (math.ceil((fx.size[i] - origin[i]) / cell[i]) for i in (0, 1))
     for size, axis in (((columns, image.height), (1, 0)), ((columns, rows), (0, 1))):
         image = fx.draw("pixelate_average", size, source=image, origin=origin, cell=cell, axis=axis)
-    return fx.draw("pixelate_enlarge", source=image, origin=origin, cell=cell)
+    return fx.draw("pixelate_upsample", source=image, origin=origin, cell=cell)
 
 
 EFFECT = Effect(

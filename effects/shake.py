@@ -5,13 +5,13 @@ import random
 from functools import lru_cache
 
 from ..pipeline import Bool, Category, Effect, Float, Image, Int, Passes, Phase, Unit, Values
-from .algorithms.animated_params import Tracked, peak, total
+from .algorithms.animated_params import AnimatedFloat, integral, peak
 
 _OCTAVES = (1.0, 2.3, 5.1)  # no multiples of each other, so that they never rest together
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    time = total(p.frequency, fx.frame_number) / fx.fps
+    time = integral(p.frequency, fx.frame_number) / fx.fps
     x, y, turn = (_wander(time, p.roughness, f"{p.seed}/{axis}") * p.strength for axis in "xyz")
     return fx.draw(
         "shake",
@@ -69,19 +69,19 @@ EFFECT = Effect(
     category=Category.LENS,
     phase=Phase.SHAKE,
     params=(
-        Tracked(
+        AnimatedFloat(
             "strength", 1.0, "Scales the whole shake; animate it for an impact",
             limits=(0, 10), soft=(0, 2),
         ),
-        Tracked(
+        AnimatedFloat(
             "distance", 24.0, "The furthest that the picture moves, across and up",
             limits=(0, 1024), soft=(0, 120), unit=Unit.PIXELS,
         ),
-        Tracked(
+        AnimatedFloat(
             "roll", 0.012, "The furthest that it turns",
             limits=(0, 0.7854), soft=(0, 0.1), unit=Unit.ANGLE,
         ),
-        Tracked(
+        AnimatedFloat(
             "frequency", 1.5,
             "Swings in a second. Change it by keyframes: a driver, NLA or a volume makes it race",
             limits=(0, 120), soft=(0.1, 15),

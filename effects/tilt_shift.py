@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Unit, Values, Vector
 from ..pipeline.graph.gizmo_shapes import Handle, Line, chord, length, place_of, point, turn
-from .algorithms.resample import enlarge, shrink, whole_factor
+from .algorithms.resample import downsample, upsample, whole_factor
 
 # Each disc of taps is about as wide as the gaps between the taps of the next.
 _MAIN_RINGS, _MAIN_GAP = 3, 0.19
@@ -22,9 +22,9 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     # Variances add, so the discs together are as wide as the one that was asked for.
     width = sum(share**2 for share, _ in discs) ** 0.5
 
-    small = shrink(fx, image, factor)
+    small = downsample(fx, image, factor)
     for share, rings in reversed(discs):
-        circle = fx.draw("tilt_shift_circle", small.size, factor=factor)
+        circle = fx.draw("tilt_shift_coc", small.size, factor=factor)
         small = fx.draw(
             "tilt_shift_disc",
             circle=circle,
@@ -33,9 +33,9 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
             share=share / width,
             rings=rings,
         )
-    circle = fx.draw("tilt_shift_circle", factor=1)
+    circle = fx.draw("tilt_shift_coc", factor=1)
     fx.preview("focus", fx.draw("tilt_shift_focus", color=image, circle=circle))
-    blurred = enlarge(fx, small, factor)
+    blurred = upsample(fx, small, factor)
     return fx.draw("tilt_shift", color=image, blurred=blurred, circle=circle, factor=factor)
 
 

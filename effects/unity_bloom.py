@@ -38,13 +38,13 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     }
     step = _first_step(p)
     if p.pipeline == "hdrp":
-        pixels = engine_pyramid.shrunk(fx, image, (1, 1)) if fx.scale > 1 else image
+        pixels = engine_pyramid.downsample(fx, image, (1, 1)) if fx.scale > 1 else image
         size = engine_pyramid.size_of(fx, step)
         pixel_size = (fx.scale / fx.pixel_aspect / fx.size[0], fx.scale / fx.size[1])
-        light = fx.draw("unity_bloom_calm", size, source=pixels, spacing=pixel_size, **source)
+        light = fx.draw("unity_bloom_prefilter", size, source=pixels, spacing=pixel_size, **source)
     else:
         light = fx.draw(
-            "unity_bloom_source", light=engine_pyramid.shrunk(fx, image, step), **source
+            "unity_bloom_source", light=engine_pyramid.downsample(fx, image, step), **source
         )
     glow = _spread(fx, light, step, p)
     gain, tint = gain_of(p), np.array(p.tint)
@@ -52,7 +52,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         tint = tint / (tint @ LUMA) if tint.any() else np.ones(3)
     if p.pipeline == "hdrp":  # it moves the light, and adds none
         taken = fx.draw("unity_bloom_source", light=image, **source)
-        image = fx.draw("unity_bloom_take", color=image, light=taken, gain=gain)
+        image = fx.draw("unity_bloom_subtract", color=image, light=taken, gain=gain)
     lit = fx.draw("unity_bloom_lit", glow=glow, gain=gain * tint)
     if p.dirt:
         strength = gain * p.dirt_intensity
@@ -90,16 +90,16 @@ def _spread(fx: Passes, light: Image, step: engine_pyramid.Step, p: Values) -> I
         count, width = divmod(octaves + p.diffusion - 10, 1)
         sigma, weights = math.sqrt(7 / 24 + (0.5 + width) ** 2 / 2), (1.0, 1.0)
 
-    pyramid = [light if p.pipeline == "urp" else engine_pyramid.blurred(fx, light, step, sigma)]
+    pyramid = [light if p.pipeline == "urp" else engine_pyramid.blur(fx, light, step, sigma)]
     for level in range(1, min(int(count), 16)):
         wider = (step[0] * 2**level, step[1] * 2**level)
-        pyramid.append(engine_pyramid.blurred(fx, pyramid[-1], wider, sigma))
+        pyramid.append(engine_pyramid.blur(fx, pyramid[-1], wider, sigma))
     is_cubic = p.high_quality and p.pipeline != "v2"
     total = pyramid.pop()
     for finer in reversed(pyramid):
-        total = engine_pyramid.enlarged(fx, total, finer.size, is_cubic)
-        total = fx.draw("lib/levels:level_sum", first=finer, second=total, weights=weights)
-    return engine_pyramid.enlarged(fx, total, fx.size, is_cubic or p.pipeline == "hdrp")
+        total = engine_pyramid.upsample(fx, total, finer.size, is_cubic)
+        total = fx.draw("lib/engine_pyramid:level_sum", first=finer, second=total, weights=weights)
+    return engine_pyramid.upsample(fx, total, fx.size, is_cubic or p.pipeline == "hdrp")
 
 
 def _is_v2(p: Values) -> bool:

@@ -9,7 +9,7 @@ from ..color.colorimetry import REC_709, Matrix, to_xyz
 from ..color.log_spaces import LOG_SPACES
 from ..pipeline import Bool, Category, Choice, Color, Effect, Float, Image, Passes, Table, Values
 from ..pipeline.graph.curve_param import Curves, CurveSet, Point, evaluate
-from .algorithms.lut_1d import rows_table
+from .algorithms.lut_1d import lut_1d_table
 from .unity_bloom import LUMA, to_linear
 
 CHANNELS = ("red", "green", "blue")
@@ -113,12 +113,12 @@ def _range_offset(offset: float) -> float:
 def _versus_table(*curves: CurveSet) -> Table:
     x = np.linspace(0, 1, _ENTRIES)
     columns = [evaluate(each.combined, x, each.extrapolate) for each in curves]
-    return rows_table(np.stack(columns, axis=-1).clip(0, 1))
+    return lut_1d_table(np.stack(columns, axis=-1).clip(0, 1))
 
 
 @lru_cache(maxsize=32)
 def _curves_table(curves: CurveSet) -> Table:
-    return rows_table(curves.evaluate(np.linspace(0, 1, _ENTRIES)).clip(0, 1))
+    return lut_1d_table(curves.evaluate(np.linspace(0, 1, _ENTRIES)).clip(0, 1))
 
 
 def _is_urp(p: Values) -> bool:

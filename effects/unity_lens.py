@@ -16,7 +16,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         "frame": (*p.distortion_axes, p.scale if p.distortion else 1.0),
     }
     if p.distortion or p.aberration:
-        image = fx.draw("unity_lens_seen", source=image, **bend)
+        image = fx.draw("unity_lens_aberration", source=image, **bend)
     return fx.draw("unity_lens_vignette", picture=image, **bend)
 
 

@@ -112,7 +112,7 @@ float occlusion_blur(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D d
 }
 
 /* The light that is left, at full size. */
-float occlusion_enlarge(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth,
+float occlusion_upsample(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth,
                         sampler2D normal, float intensity)
 {
   ivec2 own = ivec2(pixel);

@@ -1,4 +1,4 @@
-#include "lib/glow.glsl"
+#include "lib/bloom_pyramid.glsl"
 
 /* Alpha holds the picture's brightness, with lights cut down to that of a bright sky. */
 vec4 anamorphic_streaks_light(vec4 color, float threshold)

@@ -1,12 +1,12 @@
-#include "lib/glow.glsl"
+#include "lib/bloom_pyramid.glsl"
 
 vec4 bloom_source(vec4 color, float threshold, float knee, float limit)
 {
   return vec4(light_above(color.rgb, threshold, knee * threshold, limit), 1.0);
 }
 
-/* That light, halved as `glow_first_down` does it, so that it is never stored at full size. */
-vec4 bloom_halved(vec2 pixel, sampler2D source, ivec2 source_size, float threshold, float knee, float limit,
+/* That light, halved as `downsample_half` does it, so that it is never stored at full size. */
+vec4 bloom_prefilter(vec2 pixel, sampler2D source, ivec2 source_size, float threshold, float knee, float limit,
                   float ceiling)
 {
   ivec4 columns = 2 * int(pixel.x) + ivec4(-1, 0, 1, 2), rows = 2 * int(pixel.y) + ivec4(-1, 0, 1, 2);
@@ -45,7 +45,7 @@ vec3 bloom_gain(float intensity, vec3 tint, const int mode)
   return mode == BLOOM_MODE_SCATTER ? min(intensity * tint, 1.0) : intensity * tint;
 }
 
-vec4 bloom_take(vec4 color, vec4 light, float intensity, vec3 tint)
+vec4 bloom_subtract(vec4 color, vec4 light, float intensity, vec3 tint)
 {
   return vec4(color.rgb - light.rgb * bloom_gain(intensity, tint, BLOOM_MODE_SCATTER), color.a);
 }
@@ -55,7 +55,7 @@ vec4 bloom_add(vec4 color, vec4 glow, float intensity, vec3 tint, const int mode
   return add_light(color, glow.rgb * bloom_gain(intensity, tint, mode));
 }
 
-vec4 bloom_alone(vec4 glow, float intensity, vec3 tint, const int mode)
+vec4 bloom_preview(vec4 glow, float intensity, vec3 tint, const int mode)
 {
   return vec4(glow.rgb * bloom_gain(intensity, tint, mode), 1.0);
 }

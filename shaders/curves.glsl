@@ -1,6 +1,6 @@
-#include "lib/rows.glsl"
+#include "lib/lut_1d.glsl"
 
 vec3 curves(vec3 color, sampler2D table, float steps, float count)
 {
-  return max(rows_lookup(table, count, color * steps), 0.0);
+  return max(lut_1d_lookup(table, count, color * steps), 0.0);
 }

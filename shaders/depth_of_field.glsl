@@ -12,7 +12,7 @@ vec2 dof_ramp(vec2 depths, vec2 range)
 
 /* The radii of the pixel's front and back, which differ on an outline; the front's share; and, as
  * one small whole number, the rest of what `dof_front` needs. */
-vec4 dof_radius(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, float focus, float gain,
+vec4 dof_coc(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, float focus, float gain,
                 bool is_parallel, float widest, bool use_ranges, vec2 near_range, vec2 far_range, vec2 range_blur)
 {
   Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
@@ -83,7 +83,7 @@ vec4 dof_collect(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii
 float dof_tent(int i) { return i == 0 || i == 3 ? 0.125 : 0.375; }
 
 /* Halved with [1, 3, 3, 1] / 8, so that a moving highlight's circle glides. */
-vec4 dof_halve(ivec2 at, sampler2D finer, ivec3 side, float reach)
+vec4 dof_downsample(ivec2 at, sampler2D finer, ivec3 side, float reach)
 {
   vec4 color = vec4(0.0);
   float cover = 0.0, any_cover = 0.0;
@@ -104,9 +104,9 @@ vec4 dof_pass_on(vec2 pixel, vec2 size, sampler2D far, sampler2D near, vec2 far_
   bool is_far = dof_is_far(pixel, size, 0);
   ivec2 at = dof_place(pixel, dof_side(size, 0, is_far));
   if (is_far) {
-    return dof_halve(at, far, dof_side(far_size, holds, true), reach);
+    return dof_downsample(at, far, dof_side(far_size, holds, true), reach);
   }
-  return dof_halve(at, near, dof_side(far_size, holds, false), reach);
+  return dof_downsample(at, near, dof_side(far_size, holds, false), reach);
 }
 
 /* ---- Spreading ---- */
@@ -164,7 +164,7 @@ vec4 dof_spread(vec2 pixel, sampler2D level, vec2 level_size, sampler2D blocks, 
     float open = is_far ? mix(sum.beyond, max(1.0 - sum.cover, 0.0), dof_passed_on(surface.x, reach)) : 1.0;
     float cover = is_far ? sum.cover : min(sum.cover, 1.0);
     if (has_coarser && open > 0.0) {
-      DofTexel other = dof_enlarge_crisp(at, coarser, coarser_side);
+      DofTexel other = dof_upsample_cubic(at, coarser, coarser_side);
       open *= is_far && surface.y > 0.0 ? float(other.cover > 0.0) : other.cover;
       cover = is_far ? cover + open : min(cover + open, 1.0);
       sum.color = mix(sum.color, other.color, open / max(cover, 1e-20));
@@ -215,7 +215,7 @@ vec4 dof_backdrop(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radi
 }
 
 /* A tent, eight texels wide. */
-vec4 dof_backdrop_shrink(vec2 pixel, sampler2D finer)
+vec4 dof_backdrop_downsample(vec2 pixel, sampler2D finer)
 {
   vec4 sum = vec4(0.0);
   float total = 0.0;
@@ -307,7 +307,7 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
     color = dof_soften(uv, texel, source, radius.x);
   }
   if (dof_defocus(radius.y) > 0.0) {
-    DofTexel blurred = dof_enlarge(at, far, dof_whole(far));
+    DofTexel blurred = dof_upsample(at, far, dof_whole(far));
     float is_known = float(blurred.cover > 0.0);
     if (defocus < 1.0 && radius.y > radius.x) {
       vec4 outline = dof_soften_front(at, source, source_size, radii, radius, blurred.color);
@@ -315,7 +315,7 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
     }
     color = mix(color, blurred.color, is_known * dof_defocus(radius.x));
   }
-  DofTexel front = dof_enlarge(at, near, dof_whole(near));
+  DofTexel front = dof_upsample(at, near, dof_whole(near));
   /* Circles of mixed sizes add up to a few percent off 1; a solid foreground must stay solid. */
   float cover = min(front.cover * (1.0 + 0.06 * front.cover * front.cover), 1.0);
   /* What has left this pixel, and is not made up by its neighbours' circles, is seen through. */

@@ -1,4 +1,4 @@
-#include "lib/fourier.glsl"
+#include "lib/fft.glsl"
 #include "lib/resample.glsl"
 
 /* The picture's light between two corners, in shares of its area. */
@@ -15,7 +15,7 @@ vec3 glare_light_in(sampler2D picture, vec2 size, bool is_straight, vec2 low, ve
   return sum * extent.x * extent.y / float(max(taps.x * taps.y, 1));
 }
 
-vec3 glare_smaller(vec2 uv, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight)
+vec3 glare_downsample(vec2 uv, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight)
 {
   return glare_light_in(picture, picture_size, is_straight, uv - 0.5 * texel, uv + 0.5 * texel) /
          (texel.x * texel.y);
@@ -51,7 +51,7 @@ vec4 glare_gain(sampler2D weights)
 
 vec4 glare_product(vec2 pixel, vec2 texel, sampler2D spectrum, sampler2D weights)
 {
-  return fourier_convolved(spectrum, weights, ivec2(pixel), glare_gain(weights) * texel.x * texel.y);
+  return fft_convolved(spectrum, weights, ivec2(pixel), glare_gain(weights) * texel.x * texel.y);
 }
 
 vec4 glare_cropped(vec2 pixel, sampler2D padded) { return max(texelFetch(padded, ivec2(pixel), 0), 0.0); }
@@ -68,4 +68,4 @@ vec4 glare(vec4 color, vec4 taken, vec4 spread, float intensity)
   return add_light(color, intensity * spread.rgb);
 }
 
-vec4 glare_alone(vec4 spread, float intensity) { return vec4(intensity * spread.rgb, 1.0); }
+vec4 glare_preview(vec4 spread, float intensity) { return vec4(intensity * spread.rgb, 1.0); }

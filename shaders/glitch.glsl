@@ -4,7 +4,7 @@
 #define GLITCH_BLEED_TAPS 8
 
 /* Dice for a cell. `moment` is (tick, seed), and each `fault` has dice of its own. */
-vec3 glitch_dice(vec2 cell, vec2 moment, float fault)
+vec3 glitch_random(vec2 cell, vec2 moment, float fault)
 {
   return random3(cell + 1024.0 * vec2(fault, moment.y), moment.x);
 }
@@ -12,9 +12,9 @@ vec3 glitch_dice(vec2 cell, vec2 moment, float fault)
 /* From -1 to 1 in a torn band, else 0. Wide bands and thin ones overlap. */
 float glitch_tear(float height, vec2 moment, float tears)
 {
-  vec3 phase = glitch_dice(vec2(0.0), moment, 1.0);
-  vec3 wide = glitch_dice(vec2(0.0, height * 13.0 + phase.x), moment, 2.0);
-  vec3 thin = glitch_dice(vec2(0.0, height * 71.0 + phase.y), moment, 3.0);
+  vec3 phase = glitch_random(vec2(0.0), moment, 1.0);
+  vec3 wide = glitch_random(vec2(0.0, height * 13.0 + phase.x), moment, 2.0);
+  vec3 thin = glitch_random(vec2(0.0, height * 71.0 + phase.y), moment, 3.0);
   return float(wide.x < 0.5 * tears) * (1.2 * wide.y - 0.6) +
          float(thin.x < 0.25 * tears) * (0.8 * thin.y - 0.4);
 }
@@ -22,11 +22,11 @@ float glitch_tear(float height, vec2 moment, float tears)
 /* Three dice in a broken block, else zeros. Blocks break in clusters. */
 vec3 glitch_block(vec2 place, vec2 moment, float blocks)
 {
-  vec3 cluster = glitch_dice(place * vec2(3.0, 9.0), moment, 4.0);
+  vec3 cluster = glitch_random(place * vec2(3.0, 9.0), moment, 4.0);
   vec2 grid = vec2(3.0, 18.0) * exp2(floor(cluster.yz * vec2(3.0, 2.0)) + vec2(1.0, 0.0));
   bool is_broken = cluster.x < 0.5 * blocks &&
-                   glitch_dice(place * grid, moment, 5.0).x < 0.2 + 0.5 * blocks;
-  return is_broken ? glitch_dice(place * grid, moment, 6.0) + 1e-3 : vec3(0.0);
+                   glitch_random(place * grid, moment, 5.0).x < 0.2 + 0.5 * blocks;
+  return is_broken ? glitch_random(place * grid, moment, 6.0) + 1e-3 : vec3(0.0);
 }
 
 vec4 glitch_split(sampler2D source, vec2 uv, float reach)
@@ -63,10 +63,10 @@ vec4 glitch(vec2 uv,
 {
   /* The small step keeps a tick that falls on a frame from rounding down to the one before. */
   vec2 moment = vec2(floor(frame_time() * speed + 1e-3), seed);
-  float burst = float(glitch_dice(vec2(0.0), vec2(floor(moment.x / 3.0), seed), 0.0).x < frequency);
+  float burst = float(glitch_random(vec2(0.0), vec2(floor(moment.x / 3.0), seed), 0.0).x < frequency);
   vec2 in_frame = frame_uv(uv);
   vec2 place = in_frame * vec2(frame_aspect(), 1.0);
-  vec3 line = glitch_dice(vec2(0.0, place.y * GLITCH_LINES), moment, 7.0);
+  vec3 line = glitch_random(vec2(0.0, place.y * GLITCH_LINES), moment, 7.0);
 
   float roll = fract(place.y - 0.01 * speed * frame_time() - 0.618 * seed + 0.3);
   float band = tracking * (1.0 - smoothstep(0.0, 0.05, abs(roll - 0.5)));
@@ -88,7 +88,7 @@ vec4 glitch(vec2 uv,
 
   /* Snow comes as dashes that fade to the right. */
   float run = place.x * 22.0 + line.z;
-  vec3 flake = glitch_dice(vec2(run, place.y * GLITCH_LINES), moment, 8.0);
+  vec3 flake = glitch_random(vec2(run, place.y * GLITCH_LINES), moment, 8.0);
   float snow = float(flake.x < 0.45 * band * band + 0.2 * foot + 0.0015 * tracking) *
                max(1.0 - fract(run) / (0.1 + 0.9 * flake.y), 0.0);
   return vec4(mix(color.rgb, vec3(color.a), snow), color.a);

@@ -1,17 +1,17 @@
 /* The first blur works on c / (1 + luma / fireflies), after Karis, "Tone mapping" (2013). */
 
-float glow_glare(vec3 light, float fireflies) { return dot(light, vec3(0.299, 0.587, 0.114)) / fireflies; }
+float glow_firefly_level(vec3 light, float fireflies) { return dot(light, vec3(0.299, 0.587, 0.114)) / fireflies; }
 
-vec4 glow_tame(vec4 light, float fireflies)
+vec4 glow_compress(vec4 light, float fireflies)
 {
   vec3 lit = max(light.rgb, 0.0);
-  return vec4(lit / (1.0 + glow_glare(lit, fireflies)), 1.0);
+  return vec4(lit / (1.0 + glow_firefly_level(lit, fireflies)), 1.0);
 }
 
 vec4 glow_source(
     vec4 tamed, float fireflies, float strength, float threshold, float fade, float bloom, float cap)
 {
-  vec3 light = strength * tamed.rgb / max(1.0 - glow_glare(tamed.rgb, fireflies), 1e-3);
+  vec3 light = strength * tamed.rgb / max(1.0 - glow_firefly_level(tamed.rgb, fireflies), 1e-3);
   float share = smoothstep(0.0, max(fade, 1e-6), max3(light) - threshold);
   return vec4(min(light * max(share, bloom), cap), 1.0);
 }

@@ -25,7 +25,7 @@ vec3 lens_dirt_speck(vec2 position, float seed, float density, float blur)
   return disc * strength * (0.85 + 0.3 * fract(more * 17.0));
 }
 
-vec4 lens_dirt_made(
+vec4 lens_dirt_procedural(
     vec2 pixel, float factor, float size, float specks, float smudges, int seed)
 {
   vec2 on_lens = frame_place(pixel * factor / buffer_size()) - 0.5 * frame_extent();

@@ -28,7 +28,7 @@ vec4 shafts_source(vec4 lamp, vec2 position)
 }
 
 /* The light that comes through each pixel, with a weight of 1. */
-vec4 shafts_openings(vec2 uv, sampler2D picture, sampler2D depth, vec2 depth_texel, vec4 lamp,
+vec4 shafts_occlusion(vec2 uv, sampler2D picture, sampler2D depth, vec2 depth_texel, vec4 lamp,
                      vec2 position, float from_picture, float limit, float clearance)
 {
   float nearest = min(shafts_source(lamp, position).z - clearance, 0.1 * FAR);
@@ -65,7 +65,7 @@ vec2 shafts_offset(vec2 source, vec2 uv)
 
 /* Each tap is nearer the source by the same factor, so that passes multiply out evenly. What lies
  * outside the picture is unknown, and gets no weight. */
-vec4 shafts_stretch(vec2 uv, vec2 texel, sampler2D way, vec4 lamp, vec2 position, float stride)
+vec4 shafts_radial_blur(vec2 uv, vec2 texel, sampler2D way, vec4 lamp, vec2 position, float stride)
 {
   vec2 source = shafts_source(lamp, position).xy, to_source = source - uv;
   to_source *= min(1.5 / max(length(to_source), 1e-6), 1.0);

@@ -1,14 +1,14 @@
-#include "lib/rows.glsl"
-#include "lib/table.glsl"
+#include "lib/lut_1d.glsl"
+#include "lib/lut_3d.glsl"
 
 vec3 lut_cube(vec3 color, sampler3D table, float size, vec3 low, vec3 scale)
 {
-  return table_lookup(table, size, (color - low) * scale);
+  return lut_3d_lookup(table, size, (color - low) * scale);
 }
 
 vec3 lut_curves(vec3 color, sampler2D table, float size, vec3 low, vec3 scale)
 {
-  return rows_lookup(table, size, clamp((color - low) * scale, 0.0, size - 1.0));
+  return lut_1d_lookup(table, size, clamp((color - low) * scale, 0.0, size - 1.0));
 }
 
 vec3 lut_clip(vec3 color)

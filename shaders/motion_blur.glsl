@@ -51,7 +51,7 @@ vec4 motion_paths(vec2 pixel, sampler2D velocity, sampler2D depth, sampler2D mar
 
 vec4 motion_longer(vec4 a, vec4 b) { return dot(a.xy, a.xy) > dot(b.xy, b.xy) ? a : b; }
 
-vec4 motion_longest(vec2 pixel, sampler2D paths, ivec2 axis)
+vec4 motion_tile_max(vec2 pixel, sampler2D paths, ivec2 axis)
 {
   ivec2 first = ivec2(pixel) * (1 + (MOTION_TILE - 1) * axis);
   vec4 longest = vec4(0.0);
@@ -62,7 +62,7 @@ vec4 motion_longest(vec2 pixel, sampler2D paths, ivec2 axis)
 }
 
 /* The longest path that crosses a tile; or the longest that runs another way than the one `taken`. */
-vec4 motion_passing(vec2 pixel, sampler2D tiles, vec4 taken, bool is_second, int span)
+vec4 motion_neighbor_max(vec2 pixel, sampler2D tiles, vec4 taken, bool is_second, int span)
 {
   vec4 longest = vec4(0.0);
   for (int y = -span; y <= span; y++) {

@@ -230,7 +230,7 @@ vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
 }
 
 /* Keeps the stroke whose ink reaches furthest past this pixel. */
-vec4 outline_flood(vec2 pixel, sampler2D strokes, vec2 strokes_size, int jump, float radius)
+vec4 outline_jump_flood(vec2 pixel, sampler2D strokes, vec2 strokes_size, int jump, float radius)
 {
   vec4 best = vec4(0.0);
   float least = FAR;

@@ -20,7 +20,7 @@ vec4 pixelate_average(
   return sum / count;
 }
 
-vec4 pixelate_enlarge(vec2 pixel, sampler2D source, vec2 source_size, vec2 origin, vec2 cell)
+vec4 pixelate_upsample(vec2 pixel, sampler2D source, vec2 source_size, vec2 origin, vec2 cell)
 {
   return pixelate_fetch(source, source_size, (pixel - origin) / cell);
 }

@@ -1,5 +1,5 @@
 /* The blur circle's radius in pixels. `factor` is how many pixels wide this image's texels are. */
-float tilt_shift_circle(
+float tilt_shift_coc(
     vec2 pixel, float factor, float radius, vec2 center, float angle, float width, float falloff)
 {
   vec2 offset = frame_place(pixel * factor / buffer_size()) - center * frame_extent();

@@ -1,4 +1,4 @@
-#include "lib/glow.glsl"
+#include "lib/bloom_pyramid.glsl"
 #include "lib/resample.glsl"
 
 vec4 unity_bloom_source(vec4 light, float level, float knee, float limit)
@@ -8,7 +8,7 @@ vec4 unity_bloom_source(vec4 light, float level, float knee, float limit)
 
 /* HDRP's source: the middle and four taps on a turned square, in which a bright one counts for
  * less, so that specks hardly glow. `spacing` is a pixel of the reference frame. */
-vec4 unity_bloom_calm(vec2 uv, sampler2D source, vec2 spacing, float level, float knee, float limit)
+vec4 unity_bloom_prefilter(vec2 uv, sampler2D source, vec2 spacing, float level, float knee, float limit)
 {
   vec4 sum = vec4(0.0);
   vec2 offset = vec2(0.0);
@@ -20,7 +20,7 @@ vec4 unity_bloom_calm(vec2 uv, sampler2D source, vec2 spacing, float level, floa
   return sum / sum.a;
 }
 
-vec4 unity_bloom_take(vec4 color, vec4 light, float gain)
+vec4 unity_bloom_subtract(vec4 color, vec4 light, float gain)
 {
   return vec4(color.rgb - gain * light.rgb, color.a);
 }

@@ -1,4 +1,4 @@
-#include "lib/rows.glsl"
+#include "lib/lut_1d.glsl"
 
 #define UNITY_GRADE_ENTRIES 257.0
 #define UNITY_GRADE_GREY 0.4135884 /* 0.18 in ACEScc. Unity turns LogC about the same number. */
@@ -61,7 +61,7 @@ vec3 unity_grade_wheels(vec3 color, vec3 add, vec3 power, vec3 times)
 
 vec3 unity_grade_lookup(sampler2D table, vec3 x)
 {
-  return rows_lookup(table, UNITY_GRADE_ENTRIES, clamp(x, 0.0, 1.0) * (UNITY_GRADE_ENTRIES - 1.0));
+  return lut_1d_lookup(table, UNITY_GRADE_ENTRIES, clamp(x, 0.0, 1.0) * (UNITY_GRADE_ENTRIES - 1.0));
 }
 
 /* Turns the hue of HSV, then scales the distance from grey. */

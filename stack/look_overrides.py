@@ -14,7 +14,7 @@ from bpy.props import PointerProperty
 from bpy.types import UILayout
 
 from ..custom.params import Menu
-from ..effects.algorithms.animated_params import Tracked
+from ..effects.algorithms.animated_params import AnimatedFloat
 from ..host.errors import PostFXError
 from ..pipeline import Choice, Color, Float, Param, Values, Vector
 from ..pipeline.record import nested_stack
@@ -53,7 +53,7 @@ def read(group: Any, values: Values) -> Values:
     params = [as_param(known[key]) for key in held if key in known]
     overrides = id_properties.read(group, params)
     for x in params:
-        if isinstance(x, Tracked):
+        if isinstance(x, AnimatedFloat):
             overrides[x.name] = with_keys(overrides[x.name], group.uniforms, f'["{x.name}"]', x)
     return Values(values, overrides=overrides)
 

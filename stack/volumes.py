@@ -180,8 +180,10 @@ def _between(start: Any, end: Any, weight: float) -> Any:
         return tuple(_between(a, b, weight) for a, b in zip(start, end, strict=True))
     if isinstance(start, bool | str):
         return end if weight >= 0.5 else start
-    if isinstance(start, animated_params.Keyed) or isinstance(end, animated_params.Keyed):
-        return animated_params.between(start, end, weight)
+    if isinstance(start, animated_params.AnimatedValue) or isinstance(
+        end, animated_params.AnimatedValue
+    ):
+        return animated_params.lerp(start, end, weight)
     value = start + (end - start) * weight
     return round(value) if isinstance(end, int) else value
 

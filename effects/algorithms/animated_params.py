@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from ...pipeline import Float
 
 
-class Tracked(Float):
-    """A real number. With keys in the active action it is a `Keyed`; not with drivers or NLA."""
+class AnimatedFloat(Float):
+    """A number whose value is an `AnimatedValue` if the active action has keyframes for it."""
 
 
 @dataclass(frozen=True)
-class Course:
+class SampledCurve:
     """A curve's values at each frame from `first` on. Beyond them, it stays as it is."""
 
     first: int
@@ -30,41 +30,44 @@ class Course:
         return inside + (frame - self.first - steps) * last
 
 
-Terms = tuple[tuple[float, Course], ...]
+Terms = tuple[tuple[float, SampledCurve], ...]
 
 
-class Keyed(float):
+class AnimatedValue(float):
     """The value at this frame, of a weighted sum of curves. It equals no plain number."""
 
     terms: Terms
 
-    def __new__(cls, value: float, terms: Terms = ()) -> Keyed:
+    def __new__(cls, value: float, terms: Terms = ()) -> AnimatedValue:
         made = super().__new__(cls, value)
         made.terms = terms
         return made
 
     def __eq__(self, other: object) -> bool:
         """A key that moves at another frame changes this frame's picture too."""
-        return isinstance(other, Keyed) and (self.real, self.terms) == (other.real, other.terms)
+        return isinstance(other, AnimatedValue) and (self.real, self.terms) == (
+            other.real,
+            other.terms,
+        )
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
     __hash__ = float.__hash__
 
-    def __mul__(self, factor: float) -> Keyed:
+    def __mul__(self, factor: float) -> AnimatedValue:
         """A size keeps its keys on the way to real pixels."""
         if not isinstance(factor, int | float):
             return NotImplemented
-        return Keyed(float(self) * float(factor), _weighted(self, float(factor)))
+        return AnimatedValue(float(self) * float(factor), _weighted(self, float(factor)))
 
 
-def between(start: float, end: float, weight: float) -> Keyed:
+def lerp(start: float, end: float, weight: float) -> AnimatedValue:
     terms = _weighted(start, 1 - weight) + _weighted(end, weight)
-    return Keyed(start + (end - start) * weight, terms)
+    return AnimatedValue(start + (end - start) * weight, terms)
 
 
-def total(value: float, frame: int) -> float:
+def integral(value: float, frame: int) -> float:
     """The integral over the frames from 0 to `frame`."""
     return sum(weight * (x.area(frame) - x.area(0)) for weight, x in _weighted(value, 1))
 
@@ -75,5 +78,9 @@ def peak(value: float) -> float:
 
 
 def _weighted(value: float, factor: float) -> Terms:
-    terms = value.terms if isinstance(value, Keyed) else ((1.0, Course(0, (value,), value)),)
+    terms = (
+        value.terms
+        if isinstance(value, AnimatedValue)
+        else ((1.0, SampledCurve(0, (value,), value)),)
+    )
     return tuple((factor * weight, course) for weight, course in terms)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from ...pipeline import Float, Image, Passes, Size
+from ...pipeline.record.gaussian import downsample_half
 
 BELOW_THRESHOLD = "No light in this view passes its Threshold"
 _MARGIN = 4  # texels; in every level, the picture's own light ends before the last of them
@@ -19,25 +20,25 @@ def threshold_param(default: float) -> Float:
 
 
 def highlights(fx: Passes, image: Image) -> Image:
-    return fx.draw("lib/glow:highlights", color=image)
+    return fx.draw("lib/bloom_pyramid:highlights", color=image)
 
 
 def soft_limit_param(default: float, whose: str) -> Float:
-    """The setting that `tamed` reads."""
+    """The setting that `soft_limited` reads."""
     description = f"Past this level more light adds ever less, so that a sun's {whose}; 0 for none"
     return Float("soft_limit", default, description, limits=(0, 1e4), soft=(0, 10 * default))
 
 
-def tamed(fx: Passes, light: Image, around: Image) -> Image:
+def soft_limited(fx: Passes, light: Image, around: Image) -> Image:
     """`light`, dimmed by how far its blurred copy `around` is over the soft limit.
 
     A sun has a thousand times a lamp's light, and a flare that shows for one would drown the
     picture for the other. A limit for each pixel would flicker as a small light moves.
     """
-    return fx.draw("lib/glow:tame", light=light, around=around)
+    return fx.draw("lib/bloom_pyramid:soft_limited", light=light, around=around)
 
 
-def glow(
+def bloom(
     fx: Passes,
     light: Image,
     radius: float,
@@ -59,13 +60,17 @@ def glow(
         max(round(light.height / max(aspect, 1)), 1),
     )
     factor, axis = (light.width / size[0], light.height / size[1]), (aspect < 1, aspect > 1)
-    square = fx.draw("lib/resample:squeeze", size, source=light, axis=axis, ratio=max(factor))
+    square = fx.draw(
+        "lib/resample:downsample_box", size, source=light, axis=axis, ratio=max(factor)
+    )
     spread = _pyramid(fx, square, radius / factor[1], octaves, None)
-    return fx.draw("lib/resample:enlarge_linear", light.size, source=spread, factor=factor, shift=0)
+    return fx.draw(
+        "lib/resample:upsample_bilinear", light.size, source=spread, factor=factor, shift=0
+    )
 
 
-def glow_across(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
-    """As `glow`, along the rows alone. Past the sides a sky goes on, and a lamp does not.
+def horizontal_bloom(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
+    """As `bloom`, along the rows alone. Past the sides a sky goes on, and a lamp does not.
 
     With its mirror image there, a lamp's line would swell again toward the side.
     """
@@ -76,22 +81,28 @@ def glow_across(fx: Passes, light: Image, radius: float, octaves: tuple[float, .
         size = (math.ceil(light.width / 2**level) + 2 * _MARGIN, light.height)
         given = {"source": levels[-1], "margin": _MARGIN}
         if level == 1:
-            levels.append(fx.draw("lib/glow:glow_first_across", size, apart=radius / 4, **given))
+            levels.append(
+                fx.draw("lib/bloom_pyramid:bloom_start_rows", size, apart=radius / 4, **given)
+            )
         else:
-            levels.append(fx.draw("lib/glow:glow_across", size, scale=2, offset=1.75, **given))
+            levels.append(
+                fx.draw(
+                    "lib/bloom_pyramid:bloom_resample_rows", size, scale=2, offset=1.75, **given
+                )
+            )
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
         if level:
             given = {"source": total, "margin": _MARGIN, "scale": 0.5, "offset": 1}
-            total = fx.draw("lib/glow:glow_across", levels[level].size, **given)
+            total = fx.draw("lib/bloom_pyramid:bloom_resample_rows", levels[level].size, **given)
         else:
             place = {"factor": (2, 1), "shift": (_MARGIN, 0)}
-            total = fx.draw("lib/resample:enlarge_linear", light.size, source=total, **place)
+            total = fx.draw("lib/resample:upsample_bilinear", light.size, source=total, **place)
         total = _joined(fx, total, levels[level], weights[level:])
     return total
 
 
-def half_of(light: Image) -> Size:
+def first_level_size(light: Image) -> Size:
     """The size of the pyramid's first level."""
     return _texels(light.width / 2), _texels(light.height / 2)
 
@@ -104,17 +115,21 @@ def _pyramid(
     levels = [light]
     for finer, size in zip(extents, sizes[1:], strict=False):
         if len(levels) > 1:
-            levels.append(fx.draw("lib/glow:glow_down", size, source=levels[-1], extent=finer))
+            levels.append(
+                fx.draw("lib/bloom_pyramid:bloom_downsample", size, source=levels[-1], extent=finer)
+            )
         else:  # The largest steps have the fewest taps.
-            levels.append(halved or fx.draw("lib/glow:glow_first_down", size, source=light))
+            levels.append(halved or downsample_half(fx, light, size, is_mirrored=True))
 
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
         size = levels[level].size
         if level:
-            total = fx.draw("lib/glow:glow_up", size, source=total, extent=extents[level + 1])
+            total = fx.draw(
+                "lib/bloom_pyramid:bloom_upsample", size, source=total, extent=extents[level + 1]
+            )
         else:
-            total = fx.draw("lib/resample:enlarge_linear", size, source=total, factor=2, shift=0)
+            total = fx.draw("lib/resample:upsample_bilinear", size, source=total, factor=2, shift=0)
         total = _joined(fx, total, levels[level], weights[level:])
     return total
 

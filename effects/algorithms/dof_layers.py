@@ -21,7 +21,7 @@ def _twice(size: Size) -> Size:
     return 2 * size[0], size[1]
 
 
-def blurred(
+def blur_layers(
     fx: Passes, layers: dict[str, Image], reaches: list[int], bokeh: dict[str, object]
 ) -> dict[str, Image]:
     """All that lies behind the focus, and all in front of it, blurred, at half size."""
@@ -60,7 +60,7 @@ def backdrop(fx: Passes, layers: dict[str, Image], widest: float) -> dict[str, o
     levels = [fx.precise(fx.draw("dof_backdrop", half(half(fx.size)), **layers))]
     while len(levels) < 2 or 2 * 4 ** len(levels) < widest:
         size = half(half(levels[-1].size))
-        levels.append(fx.precise(fx.draw("dof_backdrop_shrink", size, finer=levels[-1])))
+        levels.append(fx.precise(fx.draw("dof_backdrop_downsample", size, finer=levels[-1])))
     # Steps of 4, 16, 64 and 256 pixels. A level that is not there is not read.
     named = zip(("fine", "middle", "coarse", "coarsest"), [*levels, *levels], strict=False)
     return {**dict(named), "levels": len(levels)}

@@ -12,22 +12,22 @@ from ...pipeline import Image, Passes, Size
 
 Step = tuple[float, float]
 
-_REACH = 4  # taps to each side, as lib/levels.glsl has them
+_REACH = 4  # taps to each side, as lib/engine_pyramid.glsl has them
 
 
-def shrunk(fx: Passes, image: Image, step: Step) -> Image:
+def downsample(fx: Passes, image: Image, step: Step) -> Image:
     """The mean of each texel's area."""
-    return fx.draw("lib/levels:level_shrink", size_of(fx, step), source=image)
+    return fx.draw("lib/engine_pyramid:level_downsample", size_of(fx, step), source=image)
 
 
-def blurred(fx: Passes, image: Image, step: Step, sigma: float, in_pairs: bool = False) -> Image:
+def blur(fx: Passes, image: Image, step: Step, sigma: float, in_pairs: bool = False) -> Image:
     """`sigma` is in texels of the new level. `in_pairs` treats the border as Godot does."""
     size = size_of(fx, step)
     for axis, texel in zip(((1, 0), (0, 1)), _in_pixels(fx, step), strict=True):
         # No level is finer than the picture; it has a narrower blur instead.
-        center, *weights = _bell(sigma * min(texel, 1))
+        center, *weights = _gaussian_weights(sigma * min(texel, 1))
         image = fx.draw(
-            "lib/levels:level_blur",
+            "lib/engine_pyramid:level_blur",
             size,
             source=image,
             axis=axis,
@@ -38,10 +38,11 @@ def blurred(fx: Passes, image: Image, step: Step, sigma: float, in_pairs: bool =
     return image
 
 
-def enlarged(fx: Passes, image: Image, size: Size, is_cubic: bool) -> Image:
+def upsample(fx: Passes, image: Image, size: Size, is_cubic: bool) -> Image:
     # A level as large as the frame stands for a finer one, whose filter would not show.
     is_cubic = is_cubic and image.size != fx.size
-    return fx.draw(f"lib/levels:level_{'cubic' if is_cubic else 'linear'}", size, source=image)
+    function = "lib/engine_pyramid:level_cubic" if is_cubic else "lib/resample:resize_bilinear"
+    return fx.draw(function, size, source=image)
 
 
 def _in_pixels(fx: Passes, step: Step) -> Step:
@@ -55,7 +56,7 @@ def size_of(fx: Passes, step: Step) -> Size:
     return width, height
 
 
-def _bell(sigma: float) -> list[float]:
+def _gaussian_weights(sigma: float) -> list[float]:
     """A Gaussian's share of each texel, from the middle outwards."""
     edges = [math.erf((tap - 0.5) / (sigma * math.sqrt(2))) for tap in range(_REACH + 2)]
     return [(edges[tap + 1] - edges[tap]) / (2 * edges[-1]) for tap in range(_REACH + 1)]

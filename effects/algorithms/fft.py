@@ -30,7 +30,7 @@ def transform(fx: Passes, image: Image, inverse: bool = False) -> Image:
         for radix in (x for x in _RADICES[side] if x > 1):
             given = {"axis": axis, "radix": radix, "done": done, "turn": 1 if inverse else -1}
             step = fx.draw(
-                "lib/fourier:fourier_step", image.size, source=image, roots=_roots(side), **given
+                "lib/fft:fft_step", image.size, source=image, roots=_roots(side), **given
             )
             image, done = fx.precise(step), done * radix
     return image

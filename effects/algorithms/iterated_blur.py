@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ...pipeline import Float, Image, Int, Passes, Values
-from .resample import across_and_up, enlarge, shrink, spaced_taps, whole_factors
+from .resample import across_and_up, downsample, spaced_taps, upsample, whole_factors
 
 _ITERATED_WEIGHTS = (0.4026, 0.2442, 0.0545)
 
@@ -18,12 +18,12 @@ def iterated_blur(fx: Passes, image: Image, p: Values) -> Image:
     """The blur that `ITERATED_PARAMS` describe."""
     texel = p.downsample * fx.scale
     factor = whole_factors(fx, texel)
-    small = shrink(fx, image, factor)
+    small = downsample(fx, image, factor)
     for iteration in range(p.iterations):
         spacing = (1 + iteration * p.spread) * texel
         for axis, texels in reversed(across_and_up(fx, factor).items()):
             small = spaced_taps(fx, small, _ITERATED_WEIGHTS, spacing * texels, axis)
-    return enlarge(fx, small, factor)
+    return upsample(fx, small, factor)
 
 
 def iterated_reach(p: Values) -> float:

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...pipeline import Table
 
-_WIDTH = 1024  # as lib/rows.glsl reads it
+_WIDTH = 1024  # as lib/lut_1d.glsl reads it
 
 
-def rows_table(entries: np.ndarray[Any, Any]) -> Table:
+def lut_1d_table(entries: np.ndarray[Any, Any]) -> Table:
     """`entries` is `(count, 3)`."""
     texels = np.zeros((-(-len(entries) // _WIDTH), _WIDTH, 4), dtype=np.float32)
     texels.reshape(-1, 4)[: len(entries), :3] = entries

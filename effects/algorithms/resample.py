@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 
 from ...pipeline import Image, Passes, Size
-from ...pipeline.record.gaussian import convolve
+from ...pipeline.record.gaussian import convolve, downsample_half
 
 Factor = int | tuple[int, int]  # or one across, and one up
 
@@ -28,17 +28,17 @@ def reduced_size(size: Size, factor: Factor | tuple[float, float]) -> Size:
     return (math.ceil(size[0] / across), math.ceil(size[1] / up))
 
 
-def shrink(fx: Passes, image: Image, factor: Factor) -> Image:
+def downsample(fx: Passes, image: Image, factor: Factor) -> Image:
     """Averages under a tent: plain blocks would snap small highlights to their grid."""
     if factor in (1, (1, 1)):
         return image
     size = reduced_size(image.size, factor)
     if factor in (2, (2, 2)):
-        return fx.draw("lib/resample:halve", size, source=image, shift=0)
-    return fx.draw("lib/resample:shrink", size, source=image, factor=factor)
+        return downsample_half(fx, image, size)
+    return fx.draw("lib/resample:downsample_tent", size, source=image, factor=factor)
 
 
-def shrink_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple[float, float]]:
+def downsample_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple[float, float]]:
     """To texels `texel` pixels high and square as displayed, and its factors.
 
     For a result whose finest detail shows: whole factors would give each resolution its own. Where
@@ -49,12 +49,14 @@ def shrink_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple
     if max(reach) <= 0.5:
         return image, factor
     if factor == (2, 2):
-        return shrink(fx, image, 2), factor
+        return downsample(fx, image, 2), factor
     given = {"source": image, "factor": factor, "reach": reach}
-    return fx.draw("lib/resample:shrink_freely", reduced_size(image.size, factor), **given), factor
+    return fx.draw(
+        "lib/resample:downsample_fractional", reduced_size(image.size, factor), **given
+    ), factor
 
 
-def total(fx: Passes, image: Image) -> Image:
+def sum_texels(fx: Passes, image: Image) -> Image:
     """The sum of its texels, in one."""
     while image.size != (1, 1):
         size = reduced_size(image.size, 8)
@@ -62,13 +64,13 @@ def total(fx: Passes, image: Image) -> Image:
     return image
 
 
-def enlarge(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> Image:
+def upsample(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> Image:
     """Back to the frame's size, bilinearly."""
     if factor in (1, (1, 1)):
         return small
     if isinstance(factor, tuple) and any(part % 1 for part in factor):
-        return fx.draw("lib/resample:enlarge_freely", fx.size, source=small, factor=factor)
-    return fx.draw("lib/resample:enlarge_linear", fx.size, source=small, factor=factor, shift=0)
+        return fx.draw("lib/resample:upsample_fractional", fx.size, source=small, factor=factor)
+    return fx.draw("lib/resample:upsample_bilinear", fx.size, source=small, factor=factor, shift=0)
 
 
 def spaced_taps(

@@ -18,7 +18,7 @@ from ...pipeline import Image, Passes
 # For distances in texels, in rising order: the middle of each stretch between two, and its RGBA.
 Profile = Callable[[Any], tuple[Any, Any]]
 
-_MARGIN = 2  # SPIKES_MARGIN in lib/spikes.glsl
+_MARGIN = 2  # SPIKES_MARGIN in lib/star_streaks.glsl
 _LINES = 4  # in one picture
 _MAX_ROWS = 8192
 _ROW_STEP = 32  # so that a turning star keeps its buffers for a while
@@ -26,7 +26,7 @@ _FIRST_EDGES = np.array([0, 1, 7 / 3, 4])  # of the stretches of a level's taps,
 _OCTAVE_EDGES = np.array([2, 8 / 3, 10 / 3, 4])
 
 
-def spikes(
+def star_streaks(
     fx: Passes,
     light: Image,
     ways: Sequence[complex],
@@ -80,16 +80,18 @@ def _add_lines(
 
     sizes = [(math.ceil(columns / (stride * 2**i)) + 2 * _MARGIN, rows) for i in range(len(taps))]
     tent = {"stride": stride, "pairs": math.ceil(stride + (0.5 if stride % 2 else 0))}
-    levels = [fx.draw("lib/spikes:spikes_shear", sizes[0], light=light, lines=layout, **tent)]
+    levels = [fx.draw("lib/star_streaks:spikes_shear", sizes[0], light=light, lines=layout, **tent)]
     for size in sizes[1:]:
-        levels.append(fx.draw("lib/spikes:spikes_down", size, finer=levels[-1]))
+        levels.append(fx.draw("lib/star_streaks:spikes_down", size, finer=levels[-1]))
     bands = None
     for level, own in zip(levels[::-1], taps[::-1], strict=True):
         given = {"level": level, "taps": own, "lines": layout, "steps": steps + steps[-1:] * spare}
-        octave = fx.draw("lib/spikes:spikes_octave", level.size, **given)
-        bands = fx.draw("lib/spikes:spikes_up", octave=octave, coarser=bands) if bands else octave
+        octave = fx.draw("lib/star_streaks:spikes_octave", level.size, **given)
+        bands = (
+            fx.draw("lib/star_streaks:spikes_up", octave=octave, coarser=bands) if bands else octave
+        )
     return fx.draw(
-        "lib/spikes:spikes_gather",
+        "lib/star_streaks:spikes_gather",
         light.size,
         total=total,
         bands=bands,

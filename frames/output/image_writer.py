@@ -114,7 +114,7 @@ def _prepared(pixels: PixelArray, picture: FinishedFrame, output: Scene) -> Pixe
     if settings.color_mode != "RGBA" and not settings.has_linear_colorspace:
         pixels = pixel_math.over_black(pixels)
     if settings.color_mode == "BW":
-        pixels = pixel_math.grey(pixels, working_gamut().luma)
+        pixels = pixel_math.grayscale(pixels, working_gamut().luma)
     if dither and settings.color_depth in ("8", "") and not settings.has_linear_colorspace:
         pixels = dithered(pixels, picture.colors, dither)
     return pixels

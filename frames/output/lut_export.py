@@ -45,7 +45,7 @@ class Export:
     def output(self) -> str:
         """The display. A camera's LUT is for sRGB, here and in the LUT effect."""
         log = LOG_SPACES.get(self.input_space)
-        return "sRGB" if log and log.is_a_cameras else self.view.display
+        return "sRGB" if log and log.is_camera_log else self.view.display
 
     def summary(self) -> list[str]:
         """For the dialog, the report and the file's header."""
@@ -57,7 +57,7 @@ class Export:
         else:
             first = next(x for x in self.layers if x.effect.is_display_referred)
             mapper = first.name if first.effect.tone_maps else self.view.view_transform
-            is_usual = LOG_SPACES[self.input_space].is_a_cameras or working_gamut() == Gamut()
+            is_usual = LOG_SPACES[self.input_space].is_camera_log or working_gamut() == Gamut()
             primaries = "" if is_usual else f", {self.view.working_space}"
             screen = "Display" if self.view.display == "sRGB" else f"Display ({self.output})"
             ends = [
@@ -104,7 +104,7 @@ def bake(export: Export, size: int) -> Entries:
         raise PostFXError(f"A LUT's size must be from 2 to {MAX_3D_SIZE}, not {size}")
     codes = identity_cube(size).reshape(-1, 3).astype(float)
     if log := LOG_SPACES.get(export.input_space):
-        to_scene = Gamut().into(working_gamut()) @ log.to_scene if log.is_a_cameras else np.eye(3)
+        to_scene = Gamut().into(working_gamut()) @ log.to_scene if log.is_camera_log else np.eye(3)
         light, view = np.maximum(log.curve.decode(codes) @ to_scene.T, 0), export.view
     else:
         light, view = codes, export.view.standard

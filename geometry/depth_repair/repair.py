@@ -1,4 +1,4 @@
-"""Depth for effects from a 3D view's own depth buffer. lib/engine_depth.glsl explains how."""
+"""Depth for effects from a 3D view's own depth buffer. lib/depth_repair.glsl explains how."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class EngineDepth:
     def __init__(self) -> None:
         self._targets = [PersistentTarget(precise=True) for _ in range(3)]
         self._planes, self._verdicts, self._repaired = (
-            Blit("lib/engine_depth", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
+            Blit("lib/depth_repair", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
         )
 
     def of(

@@ -77,5 +77,5 @@ class Join:
 
     def _blit(self, name: str) -> Blit:
         if name not in self._blits:
-            self._blits[name] = Blit("lib/join", name)
+            self._blits[name] = Blit("lib/seam_padding", name)
         return self._blits[name]

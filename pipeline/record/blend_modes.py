@@ -26,4 +26,4 @@ IDEMPOTENT = ("normal", "color", "luminosity")  # a picture laid over itself sta
 def lay_over(fx: Recorder, mode: str, base: Image, top: Image) -> Image:
     if mode == "normal":
         return top
-    return fx.draw(f"lib/blends:lay_{mode}", base=base, top=top)
+    return fx.draw(f"lib/blend_modes:blend_mode_{mode}", base=base, top=top)

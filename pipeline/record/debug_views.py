@@ -25,12 +25,12 @@ def inspect(
     previews = {stage.layer.uid: stage.notes.previews for stage in picture.stages}
     preview = previews.get(inspection.uid, {}).get(inspection.view)
     if inspection.view == "depth":
-        image = fx.draw("lib/inspect:show_depth", depth=fx.depth, middle=fx.lens.focus_distance)
+        image = fx.draw("lib/debug_views:show_depth", depth=fx.depth, middle=fx.lens.focus_distance)
         display_referred = True
     elif inspection.view == "false_color":
-        image, display_referred = fx.draw("lib/inspect:show_false_color", color=image), True
+        image, display_referred = fx.draw("lib/debug_views:show_false_color", color=image), True
     elif inspection.view == "mask":
-        image = fx.draw("lib/inspect:show_mask", weight=preview or 1.0)
+        image = fx.draw("lib/debug_views:show_mask", weight=preview or 1.0)
         display_referred = True
     elif inspection.view == "change":
         stage = next(stage for stage in picture.stages if stage.layer.uid == inspection.uid)
@@ -43,14 +43,16 @@ def inspect(
         before = picture.source
         if display_referred:
             before = view_transform(fx, before, view)
-        image = fx.draw("lib/inspect:wipe", before=before, after=image, position=inspection.wipe)
+        image = fx.draw(
+            "lib/debug_views:wipe", before=before, after=image, position=inspection.wipe
+        )
     return replace(picture, output=image, display_referred=display_referred)
 
 
 def _largest_change(fx: Passes, before: Image, after: Image) -> Image:
     """One pixel."""
-    image = fx.draw("lib/inspect:change_of", before=before, after=after)
+    image = fx.draw("lib/debug_views:change_of", before=before, after=after)
     while image.size != (1, 1):
         blocks = (-(-image.width // 8), -(-image.height // 8))
-        image = fx.draw("lib/inspect:change_peak", blocks, source=image)
+        image = fx.draw("lib/debug_views:change_peak", blocks, source=image)
     return image

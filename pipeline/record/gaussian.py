@@ -35,7 +35,7 @@ def gaussian(fx: Recorder, image: Image, sigma: float, across: float | None = No
     small, margin = image, 0
     for level in range(1, levels + 1):
         size = _padded(image.size, level)
-        small = fx.draw("lib/resample:halve", size, source=small, shift=margin - 2 * MARGIN)
+        small = downsample_half(fx, small, size, margin - 2 * MARGIN)
         margin = MARGIN
     factor = 2**levels
     # The spline's four taps stop at a level that is smooth enough for one bilinear tap.
@@ -45,24 +45,32 @@ def gaussian(fx: Recorder, image: Image, sigma: float, across: float | None = No
     blurred = _separable(fx, small, [math.sqrt(x**2 - added) / factor for x in sigmas])
     if not stop:
         return fx.draw(
-            "lib/resample:enlarge_cubic", image.size, source=blurred, factor=factor, shift=MARGIN
+            "lib/resample:upsample_cubic", image.size, source=blurred, factor=factor, shift=MARGIN
         )
     ratio = 2 ** (levels - stop)
     smooth = fx.draw(
-        "lib/resample:enlarge_cubic",
+        "lib/resample:upsample_cubic",
         _padded(image.size, stop),
         source=blurred,
         factor=ratio,
         shift=MARGIN - MARGIN / ratio,
     )
     return fx.draw(
-        "lib/resample:enlarge_linear", image.size, source=smooth, factor=2**stop, shift=MARGIN
+        "lib/resample:upsample_bilinear", image.size, source=smooth, factor=2**stop, shift=MARGIN
     )
 
 
 def half(size: Size) -> Size:
     """The size whose texels are exactly two of `size`'s, with the same corner."""
     return ((size[0] + 1) // 2, (size[1] + 1) // 2)
+
+
+def downsample_half(
+    fx: Recorder, image: Image, size: Size, shift: float = 0, is_mirrored: bool = False
+) -> Image:
+    """Halves `image` with the filter [1, 3, 3, 1] / 8. `shift` is in texels of `image`."""
+    given = {"source": image, "shift": shift, "is_mirrored": is_mirrored}
+    return fx.draw("lib/resample:downsample_half", size, **given)
 
 
 def convolve(

@@ -63,7 +63,7 @@ class Passes(Recorder):
         """
         mask = self.own_mask(picture) or 1.0
         given = {"ink": ink, "mask": mask, "amount": self._author.mix if self._author else 1.0}
-        self.inked = self.draw("lib/marks:ink_marks", source=picture, **self.outlines, **given)
+        self.inked = self.draw("lib/thin_lines:ink_marks", source=picture, **self.outlines, **given)
 
     @property
     def lens(self) -> Lens:

@@ -18,7 +18,7 @@ from ..graph.panorama import Panorama
 from ..graph.params import Choice, Param, Values
 from .tracked_values import WatchedValues
 
-_WIRE_TILE = 8  # WIRE_TILE in lib/marks.glsl
+_WIRE_TILE = 8  # WIRE_TILE in lib/thin_lines.glsl
 _PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": PIXEL, "texel": "fx_pass.v[0].xy"}
 
 # For each `draw` in turn: its function, size, gamut and given arguments, and its result.
@@ -114,10 +114,10 @@ class Recorder:
         """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
         depth = self.depth
         grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
-        tiles = self._shared("lib/marks:wire_tiles", grid, depth=depth)
-        tiles = self._shared("lib/marks:wire_tiles_around", grid, tiles=tiles)
+        tiles = self._shared("lib/thin_lines:wire_tiles", grid, depth=depth)
+        tiles = self._shared("lib/thin_lines:wire_tiles_around", grid, tiles=tiles)
         scene = {"source": Supplied(COLOR, self.size), "depth": depth, "tiles": tiles}
-        return {"depth": depth, "marks": self._shared("lib/marks:wire_marks", **scene)}
+        return {"depth": depth, "marks": self._shared("lib/thin_lines:wire_marks", **scene)}
 
     @property
     def normal(self) -> Image:

@@ -10,7 +10,6 @@
 mat4 view_matrix() { return fx_frame.view; }
 mat4 projection_matrix() { return fx_frame.projection; }
 
-vec4 custom_resample(vec2 uv, sampler2D source) { return tap(source, uv); }
 vec4 custom_encode(vec4 color) { return vec4(linear_to_srgb(color.rgb), color.a); }
 vec4 custom_unpremultiply(vec4 color) { return vec4(straight(color), color.a); }
 vec4 custom_premultiply(vec4 color) { return vec4(color.rgb * color.a, color.a); }

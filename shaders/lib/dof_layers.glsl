@@ -66,7 +66,7 @@ float dof_passed_on(float radius, float reach) { return clamp(radius * (6.0 / re
 float dof_prominence(vec4 color, float share) { return max(max3(color.rgb), 0.0) + 0.2 * share; }
 
 /* Bilinear, from the next coarser level. */
-DofTexel dof_enlarge(ivec2 at, sampler2D coarser, ivec3 side)
+DofTexel dof_upsample(ivec2 at, sampler2D coarser, ivec3 side)
 {
   vec4 nearest = dof_stored(coarser, side, at >> 1);
   DofTexel sum = dof_unpack(nearest);
@@ -90,9 +90,9 @@ DofTexel dof_enlarge(ivec2 at, sampler2D coarser, ivec3 side)
 
 /* The same with a cubic, which takes back some of the blur that halving gave a circle's rim. It
  * stays within the four nearest texels' range, so that a highlight gets no dark ring. */
-DofTexel dof_enlarge_crisp(ivec2 at, sampler2D coarser, ivec3 side)
+DofTexel dof_upsample_cubic(ivec2 at, sampler2D coarser, ivec3 side)
 {
-  DofTexel soft = dof_enlarge(at, coarser, side);
+  DofTexel soft = dof_upsample(at, coarser, side);
   if (soft.cover > 0.0) {
     ivec2 outward = (at & 1) * 2 - 1;
     vec4 change = vec4(0.0), least = vec4(0.0), most = vec4(0.0);

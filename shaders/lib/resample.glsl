@@ -1,13 +1,27 @@
 /* Steps between the levels of a pyramid. They work in pixels, not in uv, so that a level's texel
  * is exactly two of the level below and odd sizes shift nothing. */
 
-/* [1, 3, 3, 1] / 8 along each axis, in four taps. */
-vec4 halve(vec2 pixel, sampler2D source, vec2 source_texel, float shift)
+/* The picture goes on as its mirror image, so light is neither lost nor gained at the border.
+ * `position` and `extent`, the picture's size, are in texels; the result is a uv. */
+vec2 mirrored_uv(vec2 position, vec2 extent, vec2 source_texel)
+{
+  return (extent - abs(extent - abs(position))) * source_texel;
+}
+
+vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
+{
+  return tap(source, low) + tap(source, vec2(high.x, low.y)) + tap(source, vec2(low.x, high.y)) +
+         tap(source, high);
+}
+
+/* [1, 3, 3, 1] / 8 along each axis, in four taps. Past the border the image is clamped or mirrored. */
+vec4 downsample_half(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float shift,
+                     const bool is_mirrored)
 {
   vec2 low = (2.0 * pixel + shift - 0.75) * source_texel;
-  vec2 high = low + 1.5 * source_texel;
-  return 0.25 * (tap(source, low) + tap(source, vec2(high.x, low.y)) +
-                 tap(source, vec2(low.x, high.y)) + tap(source, high));
+  vec2 high = is_mirrored ? mirrored_uv(2.0 * pixel + shift + 0.75, source_size, source_texel) :
+                            low + 1.5 * source_texel;
+  return 0.25 * tap_corners(source, low, high);
 }
 
 /* A symmetric kernel. `taps` holds (offset, weight) for each of `pairs` taps on one side. */
@@ -76,18 +90,20 @@ vec4 tap_covering(sampler2D picture, vec2 picture_size, vec2 uv)
 /* A texel of a user's picture, as it shows on black. */
 vec3 on_black(vec4 texel, bool is_straight) { return is_straight ? texel.rgb * texel.a : texel.rgb; }
 
-vec4 enlarge_cubic(vec2 pixel, sampler2D source, vec2 source_texel, float factor, float shift)
+vec4 upsample_cubic(vec2 pixel, sampler2D source, vec2 source_texel, float factor, float shift)
 {
   return tap_cubic(source, source_texel, pixel / factor + shift);
 }
 
-vec4 enlarge_linear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 shift)
+vec4 upsample_bilinear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 shift)
 {
   return tap(source, (pixel / factor + shift) * source_texel);
 }
 
+vec4 resize_bilinear(vec2 uv, sampler2D source) { return tap(source, uv); }
+
 /* A bilinear tap is the mean of a box one texel wide. Cut to whole pixels, that keeps the sum. */
-vec4 enlarge_freely(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
+vec4 upsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
 {
   vec2 corner = floor(pixel / factor + 0.5);
   vec2 offset = clamp((pixel - corner * factor) / floor(factor), -0.5, 0.5);
@@ -95,7 +111,7 @@ vec4 enlarge_freely(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor
 }
 
 /* A tent that reaches `factor` pixels each way, two pixels to a tap. */
-vec4 shrink(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 factor)
+vec4 downsample_tent(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 factor)
 {
   vec2 reach = vec2(factor);
   vec2 middle = pixel * reach;
@@ -123,8 +139,8 @@ vec2 tent_pair(float start, float middle, float reach)
   return vec2(start + 0.5 + (areas.z - areas.y) / max(both, 1e-9), both);
 }
 
-/* As `shrink`, by a factor that need not be whole. */
-vec4 shrink_freely(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 reach)
+/* As `downsample_tent`, by a factor that need not be whole. */
+vec4 downsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 reach)
 {
   vec2 middle = pixel * factor;
   vec4 sum = vec4(0.0);
@@ -139,7 +155,7 @@ vec4 shrink_freely(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor,
 }
 
 /* The mean of `ratio` texels along `axis`, with those at the ends in part: it keeps the sum. */
-vec4 squeeze(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float ratio)
+vec4 downsample_box(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float ratio)
 {
   float start = dot(floor(pixel), axis) * ratio, end = start + ratio;
   vec4 sum = vec4(0.0);

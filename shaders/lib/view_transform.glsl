@@ -1,5 +1,5 @@
 #include "lib/display.glsl"
-#include "lib/table.glsl"
+#include "lib/lut_3d.glsl"
 
 /* Scene light to the display's light. */
 
@@ -22,7 +22,7 @@ vec3 view_standard(vec3 color, float gain, float gamma, const int signal)
 vec3 view_baked(vec3 color, sampler3D table, vec2 table_size, float gain, float gamma, const int signal)
 {
   vec3 position = log2(1.0 + 1023.0 * max(color * gain, 0.0)) / 18.0;
-  return view_finish(table_lookup(table, table_size.x, position * (table_size.x - 1.0)), gamma, signal);
+  return view_finish(lut_3d_lookup(table, table_size.x, position * (table_size.x - 1.0)), gamma, signal);
 }
 
 /* The light that effects have added to a pixel which is not opaque. `add_light` has left its strength

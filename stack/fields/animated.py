@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Scene
 
-from ...effects.algorithms.animated_params import Course, Keyed, Tracked
+from ...effects.algorithms.animated_params import AnimatedFloat, AnimatedValue, SampledCurve
 from ...host.arrays import array_of
 from ...scene import fcurves
 from .plain import FloatField
@@ -20,10 +20,12 @@ _POINT_PARTS = (
     *((name, np.int32, 1) for name in ("interpolation", "easing")),
 )
 _KEPT_COURSES = 64
-_courses: dict[Hashable, Course] = {}  # a viewport asks at each redraw, and a shot may be long
+_courses: dict[
+    Hashable, SampledCurve
+] = {}  # a viewport asks at each redraw, and a shot may be long
 
 
-def with_keys(value: float, owner: Any, attribute: str, param: Tracked) -> float:
+def with_keys(value: float, owner: Any, attribute: str, param: AnimatedFloat) -> float:
     curve = fcurves.action_curve(owner, attribute)
     if curve is None:
         return value
@@ -35,17 +37,17 @@ def with_keys(value: float, owner: Any, attribute: str, param: Tracked) -> float
     if is_scene and (curve.modifiers or curve.extrapolation != "CONSTANT"):
         first, last = min(start, 0, block.frame_current), max(end, 0, block.frame_current)
 
-    def sampled() -> Course:
+    def sampled() -> SampledCurve:
         values = [min(max(curve.evaluate(x * pace), low), high) for x in range(first, last + 1)]
-        return Course(first, tuple(values), peak=max(values[start - first : end - first + 1]))
+        return SampledCurve(first, tuple(values), peak=max(values[start - first : end - first + 1]))
 
     if curve.modifiers:
-        return Keyed(value, ((1.0, sampled()),))
+        return AnimatedValue(value, ((1.0, sampled()),))
     if (key := (_shape_of(curve), first, last, pace, param.limits)) not in _courses:
         if len(_courses) >= _KEPT_COURSES:
             _courses.clear()
         _courses[key] = sampled()
-    return Keyed(value, ((1.0, _courses[key]),))
+    return AnimatedValue(value, ((1.0, _courses[key]),))
 
 
 def _shape_of(curve: Any) -> Hashable:
@@ -56,7 +58,7 @@ def _shape_of(curve: Any) -> Hashable:
 
 
 class TrackedField(FloatField):
-    kind = Tracked
+    kind = AnimatedFloat
 
     def read(self, group: Any, param: Any) -> float:
         return with_keys(super().read(group, param), group, param.name, param)

@@ -162,9 +162,9 @@ def test_a_slider_that_changes_the_calls_takes_a_new_plan(pipeline, change, stop
     def run(fx, image, p):
         now = change if p.stops > 1 else ""
         size = (12, 9) if now == "size" else (24, 18)
-        small = fx.draw("lib/glow:glow_first_down", size, source=image)
+        small = fx.draw("lib/resample:resize_bilinear", size, source=image)
         small = fx.precise(small) if now == "precision" else small
-        image = fx.draw("lib/resample:enlarge_linear", source=small, factor=2, shift=0)
+        image = fx.draw("lib/resample:upsample_bilinear", source=small, factor=2, shift=0)
         for _ in range({"one more": 2, "one less": 0}.get(now, 1)):
             image = fx.draw("exposure", color=image)
         return image

@@ -1,6 +1,6 @@
 #include "lib/resample.glsl"
 
-vec4 level_shrink(vec2 pixel, vec2 texel, sampler2D source, vec2 source_size)
+vec4 level_downsample(vec2 pixel, vec2 texel, sampler2D source, vec2 source_size)
 {
   vec2 ratio = source_size * texel;
   vec2 start = floor(pixel) * ratio, end = start + ratio;
@@ -37,8 +37,6 @@ vec4 level_blur(vec2 pixel, vec2 texel, sampler2D source, vec2 axis, float cente
   }
   return sum;
 }
-
-vec4 level_linear(vec2 uv, sampler2D source) { return tap(source, uv); }
 
 vec4 level_cubic(vec2 uv, sampler2D source, vec2 source_size, vec2 source_texel)
 {

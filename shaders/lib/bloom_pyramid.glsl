@@ -1,6 +1,8 @@
 /* The steps of a glow's pyramid, after Jimenez, "Next Generation Post Processing in Call of Duty:
  * Advanced Warfare" (2014). */
 
+#include "lib/resample.glsl"
+
 /* The light above `threshold`, `limit` at most. A parabola, `knee` wide on each side, rounds off
  * the corner. */
 vec3 light_above(vec3 light, float threshold, float knee, float limit)
@@ -17,35 +19,14 @@ vec4 highlights(vec4 color, float threshold)
 }
 
 /* x becomes ln(1 + x), in units of the limit. */
-vec4 tame(vec4 light, vec4 around, float soft_limit)
+vec4 soft_limited(vec4 light, vec4 around, float soft_limit)
 {
   float x = soft_limit > 0.0 ? max3(around.rgb) / max(soft_limit, 1e-6) : 0.0;
   return vec4(light.rgb * (x < 0.02 ? 1.0 - 0.5 * x : log(1.0 + x) / x), light.a);
 }
 
-/* The picture goes on as its mirror image, so light is neither lost nor gained at the border.
- * `position` and `extent`, the picture's size, are in texels; the result is a uv. */
-vec2 mirrored_uv(vec2 position, vec2 extent, vec2 source_texel)
-{
-  return (extent - abs(extent - abs(position))) * source_texel;
-}
-
-vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
-{
-  return tap(source, low) + tap(source, vec2(high.x, low.y)) + tap(source, vec2(low.x, high.y)) +
-         tap(source, high);
-}
-
-/* [1, 3, 3, 1] / 8 along each axis. */
-vec4 glow_first_down(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel)
-{
-  vec2 middle = 2.0 * pixel, offset = vec2(0.75);
-  vec2 high = mirrored_uv(middle + offset, source_size, source_texel);
-  return 0.25 * tap_corners(source, (middle - offset) * source_texel, high);
-}
-
 /* Thirteen taps: half of a 4×4 box in the middle, and an eighth of each of four around it. */
-vec4 glow_down(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+vec4 bloom_downsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 {
   vec2 middle = mirrored_uv(2.0 * pixel, extent, source_texel);
   vec2 low = mirrored_uv(2.0 * pixel - 2.0, extent, source_texel);
@@ -60,7 +41,7 @@ vec4 glow_down(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 
 /* A 3×3 tent of bilinear taps weighs four texels [1, 5, 7, 3] / 16 or the reverse along each axis,
  * so four taps between pairs of texels give the same. */
-vec4 glow_up(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+vec4 bloom_upsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 {
   vec2 is_odd = 2.0 * fract(0.5 * floor(pixel));
   vec2 near = vec2(0.55), far = vec2(11.0 / 12.0);
@@ -73,7 +54,7 @@ vec4 glow_up(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 }
 
 /* The first step along x alone. The `margin` gets the least light of three places near its side. */
-vec4 glow_first_across(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float margin,
+vec4 bloom_start_rows(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float margin,
                        float apart)
 {
   vec3 x = 2.0 * (pixel.x - margin) + vec3(-1.0, 0.0, 1.0);
@@ -93,7 +74,7 @@ vec4 glow_first_across(vec2 pixel, sampler2D source, vec2 source_size, vec2 sour
 }
 
 /* The others. Down, an `offset` of 1.75 gives [1, 3, 4, 4, 3, 1] / 16; up, one of 1 gives the tent. */
-vec4 glow_across(vec2 pixel, sampler2D source, vec2 source_texel, float margin, float scale, float offset)
+vec4 bloom_resample_rows(vec2 pixel, sampler2D source, vec2 source_texel, float margin, float scale, float offset)
 {
   vec2 middle = vec2(scale * (pixel.x - margin) + margin, pixel.y), side = vec2(offset, 0.0);
   return 0.5 * tap(source, middle * source_texel) +

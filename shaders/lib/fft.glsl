@@ -1,9 +1,9 @@
 /* A texel is two complex numbers. */
 
-vec4 fourier_times(vec4 a, vec4 b) { return a.xxzz * b + vec4(-a.y, a.y, -a.w, a.w) * b.yxwz; }
+vec4 complex_multiply(vec4 a, vec4 b) { return a.xxzz * b + vec4(-a.y, a.y, -a.w, a.w) * b.yxwz; }
 
 /* Joins `radix` transforms that are `done` long into one. */
-vec4 fourier_step(vec2 pixel, sampler2D source, sampler2D roots, vec2 roots_size, ivec2 axis,
+vec4 fft_step(vec2 pixel, sampler2D source, sampler2D roots, vec2 roots_size, ivec2 axis,
                   int radix, int done, float turn)
 {
   ivec2 at = ivec2(pixel);
@@ -12,14 +12,14 @@ vec4 fourier_step(vec2 pixel, sampler2D source, sampler2D roots, vec2 roots_size
   at += axis * (index / span * done + index % done - index);
   vec4 sum = vec4(0.0);
   for (int i = radix - 1; i >= 0; i--) {
-    sum = fourier_times(sum, root.xyxy) + texelFetch(source, at + i * stride * axis, 0);
+    sum = complex_multiply(sum, root.xyxy) + texelFetch(source, at + i * stride * axis, 0);
   }
   return sum;
 }
 
 /* Of the four real channels that went in, the spectra of R and B, or of G and A. With Z' the
  * conjugate at the opposite frequency, these are (Z + Z') / 2 and (Z - Z') / 2i. */
-vec4 fourier_channels(sampler2D spectrum, ivec2 at, bool are_second)
+vec4 fft_channels(sampler2D spectrum, ivec2 at, bool are_second)
 {
   ivec2 size = textureSize(spectrum, 0);
   vec4 here = texelFetch(spectrum, at, 0);
@@ -28,9 +28,9 @@ vec4 fourier_channels(sampler2D spectrum, ivec2 at, bool are_second)
 }
 
 /* The spectrum of each channel of `one` convolved with that of `other`, times `gain`. */
-vec4 fourier_convolved(sampler2D one, sampler2D other, ivec2 at, vec4 gain)
+vec4 fft_convolved(sampler2D one, sampler2D other, ivec2 at, vec4 gain)
 {
-  vec4 first = fourier_times(fourier_channels(one, at, false), fourier_channels(other, at, false));
-  vec4 second = fourier_times(fourier_channels(one, at, true), fourier_channels(other, at, true));
-  return first * gain.xxzz + fourier_times(vec4(0.0, gain.y, 0.0, gain.w), second);
+  vec4 first = complex_multiply(fft_channels(one, at, false), fft_channels(other, at, false));
+  vec4 second = complex_multiply(fft_channels(one, at, true), fft_channels(other, at, true));
+  return first * gain.xxzz + complex_multiply(vec4(0.0, gain.y, 0.0, gain.w), second);
 }

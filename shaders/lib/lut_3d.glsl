@@ -1,6 +1,6 @@
 /* Tetrahedral interpolation in a cubic table. `position` runs from 0 to `size` - 1 on each axis.
  * Unlike trilinear filtering it keeps greys grey, and is as exact as floats are. */
-vec3 table_lookup(sampler3D table, float size, vec3 position)
+vec3 lut_3d_lookup(sampler3D table, float size, vec3 position)
 {
   position = clamp(position, 0.0, size - 1.0);
   vec3 corner = min(floor(position), size - 2.0);

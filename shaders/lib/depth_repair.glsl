@@ -10,7 +10,7 @@
  * in its alpha. It gives the exact value where the two agree, and fills the spoiled quads
  * among those. Elsewhere a spoiled pixel continues the sound plane nearby that has its colour.
  *
- * `nearness` is 1 less the buffer's value: 0 on the sky, and even across the screen on any plane.
+ * `reversed_z` is 1 less the buffer's value: 0 on the sky, and even across the screen on any plane.
  * `origin` is the picture's corner in the region, which Blender's buffers cover whole. */
 
 #define QUAD_CONTESTED 0.0 /* spoiled, near something that only the engine has */
@@ -23,41 +23,41 @@
 #define DEPTH_NOISE 5e-7  /* eight steps of the buffer */
 #define EEVEE_BIAS 9.6e-7 /* what it adds beside fwidth() */
 
-float distance_of(float nearness)
+float distance_of(float reversed_z)
 {
   float scale = fx_frame.projection[2].z, offset = fx_frame.projection[3].z;
-  float along_axis = is_orthographic() ? (offset - 1.0 + 2.0 * nearness) / scale :
-                                         offset / ((1.0 + scale) - 2.0 * nearness);
-  return nearness > 0.0 ? along_axis : FAR;
+  float along_axis = is_orthographic() ? (offset - 1.0 + 2.0 * reversed_z) / scale :
+                                         offset / ((1.0 + scale) - 2.0 * reversed_z);
+  return reversed_z > 0.0 ? along_axis : FAR;
 }
 
-float nearness_of(float away)
+float reversed_z_of(float away)
 {
   float scale = fx_frame.projection[2].z, offset = fx_frame.projection[3].z;
-  float nearness = 0.5 * (is_orthographic() ? away * scale + 1.0 - offset : (1.0 + scale) - offset / away);
-  return is_background(away) ? 0.0 : nearness;
+  float reversed_z = 0.5 * (is_orthographic() ? away * scale + 1.0 - offset : (1.0 + scale) - offset / away);
+  return is_background(away) ? 0.0 : reversed_z;
 }
 
-/* A change of nearness by this `share` of the distance, or without one of the frame's width. */
-float nearness_margin(float nearness, float share)
+/* A change of reversed_z by this `share` of the distance, or without one of the frame's width. */
+float reversed_z_margin(float reversed_z, float share)
 {
   float scale = fx_frame.projection[2].z;
-  float unit = is_orthographic() ? -0.5 * scale * fx_frame.image.w : nearness - 0.5 * (1.0 + scale);
+  float unit = is_orthographic() ? -0.5 * scale * fx_frame.image.w : reversed_z - 0.5 * (1.0 + scale);
   return share * unit + DEPTH_NOISE;
 }
 
 bool is_same_surface(float first, float second)
 {
-  return abs(first - second) < nearness_margin(max(first, second), 0.015);
+  return abs(first - second) < reversed_z_margin(max(first, second), 0.015);
 }
 
 /* Within a pixel or two of the plane in which the grid lies. */
-bool is_on_floor(ivec2 pixel, float nearness)
+bool is_on_floor(ivec2 pixel, float reversed_z)
 {
-  float away = distance_of(nearness);
+  float away = distance_of(reversed_z);
   float pixel_size = 2.0 * (is_orthographic() ? 1.0 : away) / (fx_frame.projection[1].y * frame_size().y);
   float height = view_to_world(view_position((vec2(pixel) + 0.5) / buffer_size(), away)).z;
-  return nearness > 0.0 && abs(height) < 1.5 * pixel_size;
+  return reversed_z > 0.0 && abs(height) < 1.5 * pixel_size;
 }
 
 /* Outside `undrawn`, a box in pixels of the picture, all that the engine has was drawn. */
@@ -80,7 +80,7 @@ vec4 quad_seen(sampler2D depth, ivec2 first) { return 1.0 - quad_texels(depth, f
 vec4 quad_drawn(sampler2D drawn, ivec2 first)
 {
   vec4 away = quad_texels(drawn, first, 3);
-  return vec4(nearness_of(away.x), nearness_of(away.y), nearness_of(away.z), nearness_of(away.w));
+  return vec4(reversed_z_of(away.x), reversed_z_of(away.y), reversed_z_of(away.z), reversed_z_of(away.w));
 }
 
 vec2 quad_slope(vec4 n) { return 0.5 * vec2(n.y - n.x + n.w - n.z, n.z - n.x + n.w - n.y); }
@@ -88,10 +88,10 @@ float quad_twist(vec4 n) { return abs(n.x + n.w - n.y - n.z); }
 float quad_nearest(vec4 n) { return max(max(n.x, n.y), max(n.z, n.w)); }
 float quad_furthest(vec4 n) { return min(min(n.x, n.y), min(n.z, n.w)); }
 float quad_spread(vec4 n) { return quad_nearest(n) - quad_furthest(n); }
-float push_of(vec2 slope) { return abs(slope.x) + abs(slope.y) + EEVEE_BIAS; }
+float slope_bias(vec2 slope) { return abs(slope.x) + abs(slope.y) + EEVEE_BIAS; }
 
 /* The engine's outlines are jittered, and pushed: so near one of ours, it contradicts nothing. */
-bool is_explained(sampler2D drawn, ivec2 first, float nearness, const bool is_pushed)
+bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_pushed)
 {
   vec2 range = vec2(FAR, -FAR);
   for (int i = 0; i < 16; i++) {
@@ -99,12 +99,12 @@ bool is_explained(sampler2D drawn, ivec2 first, float nearness, const bool is_pu
     float away = fetch_clamped(drawn, first + offset).a;
     range = vec2(min(range.x, away), max(range.y, away));
   }
-  float nearest = nearness_of(range.x), furthest = nearness_of(range.y);
+  float nearest = reversed_z_of(range.x), furthest = reversed_z_of(range.y);
   furthest -= is_pushed ? 2.0 * (nearest - furthest) : 0.0;
-  return abs(clamp(nearness, furthest, nearest) - nearness) < nearness_margin(nearness, 0.005);
+  return abs(clamp(reversed_z, furthest, nearest) - reversed_z) < reversed_z_margin(reversed_z, 0.005);
 }
 
-/* The nearness at a quad's centre, its slope, and its verdict. */
+/* The reversed_z at a quad's centre, its slope, and its verdict. */
 vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
                 const bool has_overlays, const bool is_pushed, const bool is_plain, const bool has_grid)
 {
@@ -129,12 +129,12 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
     return vec4(0.0, 0.0, 0.0, is_erased ? QUAD_SPOILED : QUAD_SOUND);
   }
   vec2 slope = quad_slope(n);
-  float center = dot(n, vec4(0.25)) + (is_pushed ? push_of(slope) : 0.0);
+  float center = dot(n, vec4(0.25)) + (is_pushed ? slope_bias(slope) : 0.0);
   /* In Solid, 1 marks an object that is drawn in front. */
   bool is_plane = !is_cut && quad_furthest(n) > 0.0 && nearest < 1.0 && alphas.x < 1.0 &&
-                  quad_twist(n) < nearness_margin(nearest, 0.002);
-  bool is_agreed = abs(dot(ours, vec4(0.25)) - center) < push_of(slope) + nearness_margin(center, 0.001);
-  bool is_steep = quad_spread(n) > nearness_margin(nearest, 0.015);
+                  quad_twist(n) < reversed_z_margin(nearest, 0.002);
+  bool is_agreed = abs(dot(ours, vec4(0.25)) - center) < slope_bias(slope) + reversed_z_margin(center, 0.001);
+  bool is_steep = quad_spread(n) > reversed_z_margin(nearest, 0.015);
   bool is_covered = alphas.y > 0.0;
   float verdict = !is_plane  ? QUAD_SPOILED :
                   is_steep   ? (is_agreed || is_covered ? QUAD_SPOILED : QUAD_STEEP) :
@@ -183,7 +183,7 @@ vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pu
     vec4 other = fetch_clamped(planes, ivec2(pixel) + offset);
     is_contested = is_contested || other.w == QUAD_SOUND;
     float miss = abs(own.x + dot(own.yz, 2.0 * vec2(offset)) - other.x);
-    alike += int(abs(offset.x) < 2 && abs(offset.y) < 2 && other.w > QUAD_SPOILED && miss < nearness_margin(own.x, 0.01));
+    alike += int(abs(offset.x) < 2 && abs(offset.y) < 2 && other.w > QUAD_SPOILED && miss < reversed_z_margin(own.x, 0.01));
   }
   /* Lines and outlines are thin. A wide tinted plane is a face in edit mode, or else the grid. */
   bool is_grid = has_grid && is_on_floor(2 * (ivec2(pixel) + origin / 2) - origin, own.x);
@@ -196,12 +196,12 @@ vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pu
 struct Repair {
   ivec2 at; /* in the region */
   vec4 color;
-  vec2 limits;   /* of its nearness */
-  float hint;    /* a nearness that it probably has, or */
+  vec2 limits;   /* of its reversed_z */
+  float hint;    /* a reversed_z that it probably has, or */
   bool is_other; /* probably has not */
   float own;     /* the best guess without neighbours */
   bool is_own_nearby;
-  float nearness;
+  float reversed_z;
   float cost;
 };
 
@@ -211,9 +211,9 @@ Repair repair_with(Repair repair, ivec2 quad, bool is_far, sampler2D planes, sam
   quad = clamp(quad, origin / 2, origin / 2 + textureSize(planes, 0) - 1);
   vec4 plane = texelFetch(planes, quad - origin / 2, 0);
   vec2 offset = vec2(repair.at - 2 * quad) - 0.5;
-  float nearness = max(plane.x + dot(plane.yz, offset), 0.0);
-  float slack = nearness_margin(nearness, 0.015);
-  if (plane.w < QUAD_SOUND || nearness < repair.limits.x - slack || nearness > repair.limits.y + slack) {
+  float reversed_z = max(plane.x + dot(plane.yz, offset), 0.0);
+  float slack = reversed_z_margin(reversed_z, 0.015);
+  if (plane.w < QUAD_SOUND || reversed_z < repair.limits.x - slack || reversed_z > repair.limits.y + slack) {
     return repair;
   }
   /* The near side of a quad of sky may be an erased rim, with the colour of its surface. */
@@ -221,11 +221,11 @@ Repair repair_with(Repair repair, ivec2 quad, bool is_far, sampler2D planes, sam
   vec4 there = fetch_clamped(color, (plane.x > 0.0 ? near_side : 4 * quad + 1 - near_side) - color_origin);
   float unlike = distance(drop_non_finite(there), repair.color) / (length(repair.color.rgb) + 0.02);
   float cost = unlike + 0.004 * min(length(offset), 16.0);
-  cost += is_same_surface(nearness, repair.hint) == repair.is_other ? 0.03 : 0.0;
-  repair.is_own_nearby = repair.is_own_nearby || is_same_surface(nearness, repair.own);
+  cost += is_same_surface(reversed_z, repair.hint) == repair.is_other ? 0.03 : 0.0;
+  repair.is_own_nearby = repair.is_own_nearby || is_same_surface(reversed_z, repair.own);
   if (cost < repair.cost && !(is_far && unlike > 0.3)) {
     repair.cost = cost;
-    repair.nearness = clamp(nearness, repair.limits.x, repair.limits.y);
+    repair.reversed_z = clamp(reversed_z, repair.limits.x, repair.limits.y);
   }
   return repair;
 }
@@ -233,7 +233,7 @@ Repair repair_with(Repair repair, ivec2 quad, bool is_far, sampler2D planes, sam
 /* What a pushed quad still tells of one of its pixels, where derivatives are taken row by row and
  * column by column. Its nearest value is a true one, but has moved: off the near side of a straight
  * outline, or to the corner opposite the pixel that differs from the other three. */
-Repair repair_from_pushed(Repair repair, vec4 n)
+Repair repair_from_biased(Repair repair, vec4 n)
 {
   int corner = (repair.at.x & 1) + 2 * (repair.at.y & 1);
   float nearest = quad_nearest(n), spread = quad_spread(n);
@@ -241,7 +241,7 @@ Repair repair_from_pushed(Repair repair, vec4 n)
   repair.hint = nearest;
   repair.is_other = !is_same_surface(nearest, nearest - spread) &&
                     n[is_straight ? corner : 3 - corner] > nearest - 0.25 * spread;
-  repair.own = is_straight && spread < nearest ? n[corner] + push_of(quad_slope(n)) : nearest;
+  repair.own = is_straight && spread < nearest ? n[corner] + slope_bias(quad_slope(n)) : nearest;
   return repair;
 }
 
@@ -258,7 +258,7 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   }
   float seen = 1.0 - fetch_clamped(depth, at).r;
   if (plane.w == QUAD_SOUND) {
-    return plane.x > 0.0 ? distance_of(seen + (is_pushed ? push_of(plane.yz) : 0.0)) : FAR;
+    return plane.x > 0.0 ? distance_of(seen + (is_pushed ? slope_bias(plane.yz) : 0.0)) : FAR;
   }
 
   vec4 n = quad_seen(depth, first);
@@ -270,14 +270,14 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   float alpha = has_overlays ? fetch_clamped(overlays, at).a : 0.0;
   /* Where the grid fades out it still writes depth. */
   bool is_covered = alpha > 0.0 || seen >= 1.0 || (is_near_grid && is_on_floor(ivec2(pixel), seen));
-  float drawn_nearness = nearness_of(ours);
+  float drawn_reversed_z = reversed_z_of(ours);
   if (!is_pushed && !is_covered) {
-    return abs(seen - drawn_nearness) < nearness_margin(seen, 0.001) ? ours : distance_of(seen);
+    return abs(seen - drawn_reversed_z) < reversed_z_margin(seen, 0.001) ? ours : distance_of(seen);
   }
-  float explained = 4.0 * quad_spread(quad_drawn(drawn, first - origin)) + nearness_margin(seen, 0.002);
-  bool fits = drawn_nearness > seen - nearness_margin(seen, 0.015) &&
-              (is_quad_covered ? drawn_nearness - seen : quad_spread(n)) < explained;
-  bool could_be_ours = fits || (is_covered && is_near_grid && drawn_nearness > 0.0);
+  float explained = 4.0 * quad_spread(quad_drawn(drawn, first - origin)) + reversed_z_margin(seen, 0.002);
+  bool fits = drawn_reversed_z > seen - reversed_z_margin(seen, 0.015) &&
+              (is_quad_covered ? drawn_reversed_z - seen : quad_spread(n)) < explained;
+  bool could_be_ours = fits || (is_covered && is_near_grid && drawn_reversed_z > 0.0);
   if (seen >= 1.0 || (could_be_ours && plane.w != QUAD_CONTESTED)) {
     return ours;
   }
@@ -289,11 +289,11 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
     return FAR;
   }
   repair.limits = vec2(is_covered ? 0.0 : seen, is_covered && !is_pushed ? seen : 1.0);
-  repair.hint = repair.own = repair.nearness = seen;
+  repair.hint = repair.own = repair.reversed_z = seen;
   repair.is_other = repair.is_own_nearby = false;
   repair.cost = 1e30;
   if (!is_covered && !is_quad_covered) {
-    repair = repair_from_pushed(repair, n);
+    repair = repair_from_biased(repair, n);
   }
   for (int i = 0; i < 25; i++) {
     ivec2 quad = at / 2 + ivec2(i % 5 - 2, i / 5 - 2);
@@ -310,8 +310,8 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   /* A thing too thin for a sound quad of its own looks like none of its neighbours. */
   bool may_be_own = (!is_covered || seen <= 0.0 || plane.w == QUAD_TINTED) && !repair.is_own_nearby;
   bool is_unsettled = repair.cost >= 1e30 || (may_be_own && repair.cost > 0.3);
-  float nearness = is_unsettled ? repair.own : repair.nearness;
-  return is_same_surface(nearness, drawn_nearness) ? ours : distance_of(nearness);
+  float reversed_z = is_unsettled ? repair.own : repair.reversed_z;
+  return is_same_surface(reversed_z, drawn_reversed_z) ? ours : distance_of(reversed_z);
 }
 
 float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,

@@ -12,6 +12,7 @@ from typing import Any
 import bpy
 from bpy.props import PointerProperty
 
+from ..host.bounded_cache import BoundedCache
 from ..host.datablocks import find
 from ..host.errors import PostFXError
 from ..pipeline import FileData, Placement, Values
@@ -25,7 +26,7 @@ from ..stack.fields.references import borrow, placement
 
 MAX_DEPTH = 8  # of looks in looks
 
-_parsed: dict[str, Stack] = {}  # by digest
+_parsed = BoundedCache[str, Stack](MAX_EFFECTS)  # by digest
 _reading = threading.local()
 
 
@@ -70,8 +71,6 @@ def opened(data: FileData) -> LookData:
     if stack is None:
         with opening(data.digest, data.name):
             stack = checked(presets.parse(presets.decode(data.content), Path()))
-        if len(_parsed) == MAX_EFFECTS:
-            del _parsed[next(iter(_parsed))]
         _parsed[data.digest] = stack
     return LookData(data.path, data.digest, data.content, {}, stack)
 

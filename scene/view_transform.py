@@ -11,6 +11,7 @@ from bpy.types import Scene
 
 from ..host import temp_files
 from ..host.arrays import PixelArray
+from ..host.bounded_cache import BoundedCache
 from ..host.compat import REC_709, working_space
 from ..host.temp_data import assign, scratch_float_image, scratch_image, scratch_scene
 from ..pipeline import Table
@@ -21,9 +22,8 @@ _STOPS = 18  # the table's axes are log2(1 + 1023 x) / 18, as lib/view_transform
 _NODES = 4 * _STOPS + 1
 _WHITE_BALANCE = ("use_white_balance", "white_balance_temperature", "white_balance_tint")
 _CURVE_SETTINGS = ("black_level", "white_level", "extend", "tone", "use_clip")
-_KEPT_TABLES = 4
 
-_tables: dict[ViewSettings, Table] = {}
+_tables: dict[ViewSettings, Table] = BoundedCache(4)
 
 
 @dataclass(frozen=True)
@@ -132,8 +132,6 @@ def as_table(settings: ViewSettings) -> ViewTransform:
 
 def _with_table(settings: ViewSettings, part: ViewSettings | None) -> ViewTransform:
     if part and part not in _tables:
-        if len(_tables) == _KEPT_TABLES:
-            del _tables[next(iter(_tables))]
         _tables[part] = _bake(part)
     gain = 2.0 ** (settings.exposure - (part.exposure if part else 0.0))
     return ViewTransform(_tables[part] if part else None, gain, settings.gamma, settings.exposure)

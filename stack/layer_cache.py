@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from ..effects import EFFECTS
+from ..host.bounded_cache import BoundedCache
 from ..pipeline import Bool, Choice, Color, Effect, Float, Int, Mask, Vector
 from ..pipeline.record.effect import MAX_EFFECTS, Layer
 
@@ -16,7 +17,7 @@ _HEADERS = {
     is_final: attrgetter("uid", "name", other, "mix", "blend", "mask.type")
     for is_final, other in ((True, "show_viewport"), (False, "show_render"))
 }
-_layers: dict[Hashable, Layer] = {}
+_layers = BoundedCache[Hashable, Layer](4 * MAX_EFFECTS)  # a slider adds one at each step
 
 
 def recall(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Layer:
@@ -30,8 +31,6 @@ def recall(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Lay
         return layer
     layer = read(item, is_final)
     if item.uid and all(mask.type == "none" for mask in layer.masks()):
-        if len(_layers) > 4 * MAX_EFFECTS:  # a slider leaves one behind at each step
-            _layers.clear()
         _layers[key] = layer
     return layer
 

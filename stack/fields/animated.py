@@ -11,6 +11,7 @@ from bpy.types import Scene
 
 from ...effects.algorithms.animated_params import AnimatedFloat, AnimatedValue, SampledCurve
 from ...host.arrays import array_of
+from ...host.bounded_cache import BoundedCache
 from ...scene import fcurves
 from .plain import FloatField
 
@@ -19,10 +20,8 @@ _POINT_PARTS = (
     *((name, np.float32, 1) for name in ("back", "amplitude", "period")),
     *((name, np.int32, 1) for name in ("interpolation", "easing")),
 )
-_KEPT_COURSES = 64
-_courses: dict[
-    Hashable, SampledCurve
-] = {}  # a viewport asks at each redraw, and a shot may be long
+# A viewport asks at each redraw, and a shot may be long.
+_sampled_curves = BoundedCache[Hashable, SampledCurve](64)
 
 
 def with_keys(value: float, owner: Any, attribute: str, param: AnimatedFloat) -> float:
@@ -43,11 +42,9 @@ def with_keys(value: float, owner: Any, attribute: str, param: AnimatedFloat) ->
 
     if curve.modifiers:
         return AnimatedValue(value, ((1.0, sampled()),))
-    if (key := (_shape_of(curve), first, last, pace, param.limits)) not in _courses:
-        if len(_courses) >= _KEPT_COURSES:
-            _courses.clear()
-        _courses[key] = sampled()
-    return AnimatedValue(value, ((1.0, _courses[key]),))
+    if (key := (_shape_of(curve), first, last, pace, param.limits)) not in _sampled_curves:
+        _sampled_curves[key] = sampled()
+    return AnimatedValue(value, ((1.0, _sampled_curves[key]),))
 
 
 def _shape_of(curve: Any) -> Hashable:

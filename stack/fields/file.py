@@ -16,6 +16,7 @@ from bpy.props import StringProperty
 from bpy.types import Context, UILayout
 
 from ...host.blend_paths import from_library, is_relative, located
+from ...host.bounded_cache import BoundedCache
 from ...host.errors import PostFXError, describe
 from ...pipeline import File, FileData, Param, Space
 from ...pipeline.record.effect import MAX_EFFECTS
@@ -24,8 +25,8 @@ from .base import Field, check_keys, field_of, refuse
 Stamps = dict[Path, tuple[int, int] | None]
 
 _MAIN = "."  # the file's own entry in the archive; its companions go by their relative paths
-_KEPT_UNPACKED = MAX_EFFECTS
-_unpacked: dict[str, dict[str, bytes]] = {}  # by digest, so that a redraw reads no large string
+# By digest, so that a redraw reads no large string.
+_unpacked = BoundedCache[str, dict[str, bytes]](MAX_EFFECTS)
 
 
 def _read_file(param: File, path: str, folder: Path | None = None) -> FileData:
@@ -64,8 +65,6 @@ def read_stored(group: Any, param: File) -> FileData | None:
         # Else one .blend could plant its content under the digest of another's file.
         if _file_data("", entries).digest != digest:
             raise PostFXError(f'the stored copy of "{param.name}" is damaged')
-        if len(_unpacked) == _KEPT_UNPACKED:
-            del _unpacked[next(iter(_unpacked))]
         _unpacked[digest] = entries
     path = from_library(getattr(group, param.name), group.id_data.library)
     return _file_data(path, _unpacked[digest], digest)

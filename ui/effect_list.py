@@ -27,9 +27,12 @@ from ..stack.properties import MASK
 from ..stack.snapshot import read_layer
 from ..stack.volumes import MIX
 from ..viewport import draw_handlers
-from . import look_picker, reasons, shared_look
+from . import depth_of_field, look_picker, reasons, shared_look
 from .effect_header import Header, spare_width
 from .widgets import button, underlay, viewport_settings
+
+# By effect type: what its panel has beside the rows that follow from its declaration.
+_EXTRA_ROWS = {"depth_of_field": depth_of_field.draw, "look": shared_look.draw}
 
 
 def draw_stack(layout: UILayout, context: Context) -> None:
@@ -85,10 +88,8 @@ def _draw_item(layout: UILayout, context: Context, item: Any, index: int, header
             item_values.draw(own, item)
         except PostFXError as error:
             message(own, f"{describe(error)}. Its settings are kept")
-        if effect and effect.replaces == "depth_of_field":
-            _draw_focus_tools(own, context, item, index)
-        if effect and effect.is_look:
-            shared_look.draw(own, context, item, index, layer)
+        if draw_extra_rows := _EXTRA_ROWS.get(item.type):
+            draw_extra_rows(own, context, item, index, layer)
     if effect is None:
         return
     body.separator(type="LINE")
@@ -125,29 +126,6 @@ def _section(body: UILayout, index: int, rows: float) -> Iterator[UILayout]:
     yield section
     if POSTFX_OT_drag.dragged:
         cover()
-
-
-def _draw_focus_tools(layout: UILayout, context: Context, item: Any, index: int) -> None:
-    camera = context.scene.camera
-    dof = camera.data.dof if camera and camera.type == "CAMERA" else None
-    if dof and getattr(item.params, "use_camera", False):
-        layout.prop(dof, "focus_object", text="Focus Object")
-        row = layout.row()
-        row.active = dof.focus_object is None
-        row.prop(dof, "focus_distance", text="Focus")
-        layout.prop(dof, "aperture_fstop")
-        layout.prop(dof, "aperture_blades")
-    button(layout, "postfx.pick_focus", {"icon": "EYEDROPPER"}, index=index)
-    if dof and item.show_render:
-        text = "Replaces the engine's on final frames. It can't blur what is seen through glass"
-        column = message(layout, text, icon="INFO")
-        button(column, "postfx.use_engine_focus", {}, index=index)
-    if dof and (dof.use_dof or not item.show_render):
-        where = "The viewport shows" if item.show_render else "The viewport and final frames show"
-        text = f"{where} the engine's own depth of field"
-        column = message(layout, text if dof.use_dof else "Final frames have none", icon="INFO")
-        column.use_property_split = False
-        column.prop(dof, "use_dof", text="Engine's Depth of Field")
 
 
 def _draw_tools(

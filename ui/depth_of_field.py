@@ -1,0 +1,34 @@
+"""The extra rows in Depth of Field's panel: the camera's focus, and the engine's own blur."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from bpy.types import Context, UILayout
+
+from ..host.ui_text import message
+from ..pipeline.record.effect import Layer
+from .widgets import button
+
+
+def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer | None) -> None:
+    camera = context.scene.camera
+    dof = camera.data.dof if camera and camera.type == "CAMERA" else None
+    if dof and item.params.use_camera:
+        layout.prop(dof, "focus_object", text="Focus Object")
+        row = layout.row()
+        row.active = dof.focus_object is None
+        row.prop(dof, "focus_distance", text="Focus")
+        layout.prop(dof, "aperture_fstop")
+        layout.prop(dof, "aperture_blades")
+    button(layout, "postfx.pick_focus", {"icon": "EYEDROPPER"}, index=index)
+    if dof and item.show_render:
+        text = "Replaces the engine's on final frames. It can't blur what is seen through glass"
+        column = message(layout, text, icon="INFO")
+        button(column, "postfx.use_engine_focus", {}, index=index)
+    if dof and (dof.use_dof or not item.show_render):
+        where = "The viewport shows" if item.show_render else "The viewport and final frames show"
+        text = f"{where} the engine's own depth of field"
+        column = message(layout, text if dof.use_dof else "Final frames have none", icon="INFO")
+        column.use_property_split = False
+        column.prop(dof, "use_dof", text="Engine's Depth of Field")

@@ -1,8 +1,6 @@
 """The artist's list as Blender data: properties, snapshots, presets and volumes."""
 
-from . import fields, migration, properties, screen_grab
-
-__all__ = ["fields", "register", "unregister"]
+from . import migration, properties, screen_grab
 
 
 def register() -> None:

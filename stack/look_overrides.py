@@ -10,19 +10,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bpy.props import PointerProperty
-from bpy.types import UILayout
-
 from ..custom.params import Menu
 from ..effects.algorithms.animated_params import AnimatedFloat
 from ..host.errors import PostFXError
 from ..pipeline import Choice, Color, Float, Param, Values, Vector
 from ..pipeline.record import nested_stack
-from ..pipeline.record.nested_stack import LookOverrides, Setting
+from ..pipeline.record.nested_stack import Setting
 from .fields import id_properties
 from .fields.animated import with_keys
-from .fields.base import Field, field_of, quote, refuse
-from .fields.plain import shortest_decimal
+from .fields.base import field_of, quote
 
 
 def settings(values: Values) -> dict[str, Setting]:
@@ -95,35 +91,3 @@ def _typed(param: Param, value: Any) -> Any:
     if isinstance(param, Vector | Color):
         return tuple(map(float, value))
     return float(value) if isinstance(param, Float) else value
-
-
-class OverridesField(Field):
-    """The functions above finish its work, since they know the look."""
-
-    kind = LookOverrides
-
-    def properties(self, param: Any, space: Any) -> dict[str, Any]:
-        return {"uniforms": PointerProperty(type=id_properties.ShaderUniforms)}
-
-    def read(self, group: Any, param: Any) -> dict[str, Any]:
-        return {}
-
-    def write(self, group: Any, param: Any, value: Any) -> None:
-        pass
-
-    def parse(self, param: Any, given: Any, folder: Path) -> Any:
-        if not isinstance(given, dict):
-            refuse(param, "an object with named values", given)
-        return given
-
-    def dump(self, param: Any, value: dict[str, Any]) -> dict[str, Any]:
-        return {key: _dumped(x) for key, x in value.items()}
-
-    def draw(self, layout: UILayout, group: Any, param: Any) -> None:
-        """ui/shared_look.py does."""
-
-
-def _dumped(value: Any) -> Any:
-    if isinstance(value, tuple):
-        return [_dumped(part) for part in value]
-    return shortest_decimal(value) if isinstance(value, float) else value

@@ -20,6 +20,7 @@ from bpy.props import (
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
 from ..pipeline import Effect, Mask, Space, Values
+from ..pipeline.record import masks
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS
 from .fields.base import properties_of
@@ -193,6 +194,7 @@ _CLASSES = (ObjectSlot, MaskSettings, EffectItem, SceneSettings, OverriddenValue
 
 
 def register() -> None:
+    MaskSettings.__annotations__ = properties_of(masks.PARAMS, Space.LINEAR)
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     for effect in list(EFFECTS.values()):

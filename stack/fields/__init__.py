@@ -1,7 +1,29 @@
-"""Storage for each kind of parameter. Importing a module here makes its fields known."""
+"""For each kind of parameter, the `Field` that stores, parses and draws it.
 
-import importlib
-import pkgutil
+The two that read a shared look's file and asset are added by `library.register`.
+"""
 
-for _module in pkgutil.iter_modules(__path__):
-    importlib.import_module(f".{_module.name}", __name__)
+from . import animated, curves, file, mask, overrides, plain, references, shader
+from .base import add_fields
+
+add_fields(
+    plain.FloatField(),
+    plain.IntField(),
+    plain.VectorField(),
+    plain.ColorField(),
+    plain.BoolField(),
+    plain.ChoiceField(),
+    animated.TrackedField(),
+    curves.CurvesField(),
+    file.FileField(),
+    mask.MaskField(),
+    overrides.OverridesField(),
+    references.PictureField(),
+    references.SceneObjectField(),
+    references.ObjectsField(),
+    shader.ShaderFileField(),
+    shader.ShaderTextField(),
+    shader.ShaderImageField(),
+    shader.RgbaField(),
+    shader.MenuField(),
+)

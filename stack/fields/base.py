@@ -16,13 +16,9 @@ _fields: dict[type[Param], Field] = {}
 
 
 class Field:
-    """Subclass it with `kind` set to a `Param` class. `group` is the bpy property group."""
+    """Stores, parses and draws one `kind` of parameter. `group` is the bpy property group."""
 
     kind: ClassVar[type[Param]]
-
-    def __init_subclass__(cls) -> None:
-        if "kind" in vars(cls):
-            _fields[cls.kind] = cls()
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
         """The `bpy.props` that hold it, by name."""
@@ -47,6 +43,10 @@ class Field:
 
     def draw(self, layout: UILayout, group: Any, param: Any) -> None:
         setting(layout, group, param.name, param.title)
+
+
+def add_fields(*fields: Field) -> None:
+    _fields.update({field.kind: field for field in fields})
 
 
 def field_of(param: Param) -> Field:

@@ -12,23 +12,18 @@ from bpy.types import UILayout
 from ...host.ui_text import setting
 from ...pipeline import Mask, Space, Values
 from ...pipeline.record import masks
-from . import plain, references  # noqa: F401  (they define the fields that a mask is made of)
 from .base import (
     Field,
     draw_values,
     dump_values,
     parse_values,
-    properties_of,
     read_values,
     write_values,
 )
 
 
 class MaskSettings(bpy.types.PropertyGroup):
-    pass
-
-
-MaskSettings.__annotations__ = properties_of(masks.PARAMS, Space.LINEAR)
+    """A mask's settings. properties.py generates them from `masks.PARAMS`."""
 
 
 class MaskField(Field):

@@ -42,7 +42,7 @@ def shot(scene):
 
 
 @needs_linux
-def test_a_held_frame_is_waited_for_and_then_named_and_the_new_one_kept(shot, tmp_path):
+def test_a_locked_frame_is_retried_then_reported_and_the_new_one_kept(shot, tmp_path):
     out = tmp_path / "out"
     out.mkdir()
     for name in ("0001.png", "0002.png"):

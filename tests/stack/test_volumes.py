@@ -41,7 +41,7 @@ def test_a_sphere_has_no_corners(exposed):
     assert layer_at(exposed, 1.5, 1.5, 0).values.stops == 1
 
 
-def test_priority_then_weight_then_the_camera(exposed):
+def test_volumes_apply_by_priority_and_weight_and_the_camera_last(exposed):
     high, low = add_volume(exposed, stops=8), add_volume(exposed, stops=4, mix=0.5)
     high.postfx.priority, high.postfx.weight = 1, 0.5
     layer = layer_at(exposed, 0, 0, 0)

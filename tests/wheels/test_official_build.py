@@ -11,7 +11,12 @@ import bpy
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from stack.test_stored_formats import stored, test_a_blend_of_format_1_opens_whole  # noqa: F401
+from stack.test_migration import (  # noqa: F401
+    test_a_blend_of_each_format_opens_whole,
+    test_a_look_asset_of_format_1_has_the_former_defaults,
+    test_an_opened_blend_of_format_1_keeps_its_values_through_a_save,
+    test_linked_scenes_keep_the_former_defaults_when_reopened_or_reloaded,
+)
 
 from bl_ext.user_default.postfx import api, cli
 from bl_ext.user_default.postfx.cli import doctor, self_check

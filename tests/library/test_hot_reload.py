@@ -1,4 +1,4 @@
-"""Editing shaders and LUTs while they run. `live.poll` is what a window's timer calls."""
+"""Editing shaders and LUTs while they run. `hot_reload.poll` is what a window's timer calls."""
 
 import os
 
@@ -99,7 +99,7 @@ def test_saving_a_lut_reloads_it(scene, tmp_path):
     assert shown(scene) == pytest.approx((0, 1, 0), abs=1e-4)
 
 
-def test_a_change_from_another_time_waits_for_the_reload_button(scene, tmp_path):
+def test_a_change_from_before_this_session_waits_for_the_reload_button(scene, tmp_path):
     path = tmp_path / "a.glsl"
     path.write_text(giving(2))
     params = api.add_effect(scene, "glsl").params

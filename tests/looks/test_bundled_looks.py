@@ -36,13 +36,13 @@ def shown(name):
     return to_srgb(api.apply(pixels, json.loads(LOOKS[name].read_text()), depth=depth)[..., :3])
 
 
-def test_the_zip_holds_them_under_names_that_make_titles():
+def test_the_zip_holds_the_looks_under_names_that_make_titles():
     wanted = {"cinematic", "neon", "toon", "ink", "retro_console", "vhs", "miniature", "pause_menu"}
     assert wanted <= LOOKS.keys()
     assert all(re.fullmatch(r"[a-z]+(_[a-z]+)*", name) for name in LOOKS)
 
 
-def test_each_loads_into_a_scene_and_has_no_idle_effect(scene):
+def test_each_look_loads_into_a_scene_and_has_no_idle_effect(scene):
     for name, path in LOOKS.items():
         look = json.loads(path.read_text())
         api.load_preset(scene, look)
@@ -52,7 +52,7 @@ def test_each_loads_into_a_scene_and_has_no_idle_effect(scene):
 
 
 @every_look
-def test_it_tone_maps_once_so_that_the_scenes_view_transform_has_no_say(name):
+def test_a_look_tone_maps_once_whatever_the_scenes_view_transform(name):
     effects = [layer.effect for layer in preset_files.read(LOOKS[name]).stack.layers]
     first = next(effect for effect in effects if effect.is_display_referred)
     assert [effect for effect in effects if effect.tone_maps] == [first]
@@ -72,7 +72,7 @@ def test_no_two_look_alike():
 
 
 @every_look
-def test_a_sun_does_not_wash_it_out(name):
+def test_a_sun_does_not_wash_a_look_out(name):
     pixels, depth = still_life()
     pixels[85:88, 95:98, :3] = 50000
     sunny = to_srgb(api.apply(pixels, json.loads(LOOKS[name].read_text()), depth=depth)[..., :3])

@@ -47,7 +47,7 @@ def test_an_untrusted_shader_is_not_compiled_and_the_error_names_the_flag(saved)
     assert len(bpy.data.scenes) == 1
 
 
-def test_reloading_it_trusted_runs_it_with_no_other_file(saved):
+def test_reload_trusted_runs_the_shader_with_no_other_file(saved):
     with pytest.raises(api.PostFXError):
         snapshot(opened(saved, trusted=False))
     bpy.ops.wm.revert_mainfile(use_scripts=True)
@@ -69,7 +69,7 @@ def test_the_users_own_shader_runs_in_an_untrusted_file_and_vouches_for_no_other
     assert shown(scene, is_final=True) == (1, 1, 1)
 
 
-def test_everyday_edits_do_not_make_it_trusted(saved):
+def test_everyday_edits_do_not_make_a_shader_trusted(saved):
     scene = opened(saved, trusted=False)
     for copy in (lambda: copy_paste.duplicate(scene, 0), lambda: api.dump_preset(scene)):
         with pytest.raises(api.PostFXError, match="not trusted"):
@@ -79,7 +79,7 @@ def test_everyday_edits_do_not_make_it_trusted(saved):
         snapshot(scene, is_final=False)
 
 
-def test_an_appended_scene_follows_the_rule_too(saved):
+def test_an_appended_scenes_shader_needs_trust_too(saved):
     opened(saved, trusted=False)
     bpy.ops.wm.read_homefile(use_factory_startup=True)
     with bpy.data.libraries.load(saved) as (available, loaded):
@@ -89,7 +89,7 @@ def test_an_appended_scene_follows_the_rule_too(saved):
 
 
 @pytest.mark.parametrize("saved", ["text"], indirect=True)
-def test_the_answer_is_known_between_the_frames_of_a_render(saved, tmp_path):
+def test_trust_is_known_between_the_frames_of_a_render(saved, tmp_path):
     scene = opened(saved, trusted=True)
     scene.postfx.effects[0].show_render = False
     scene.render.engine, scene.render.filepath = "BLENDER_WORKBENCH", f"{tmp_path}/"
@@ -135,7 +135,7 @@ compare("excluded")
     ids=["no flag", "-y", "-Y"],
 )
 @pytest.mark.executable
-def test_it_runs_exactly_when_the_files_own_script_does(saved, flags, expected):
+def test_a_shader_runs_exactly_when_the_files_own_script_does(saved, flags, expected):
     script = bpy.data.texts.new("script.py")
     script.from_string("import bpy; bpy.app.driver_namespace['ran'] = True")
     script.use_module = True

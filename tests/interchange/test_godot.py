@@ -146,7 +146,7 @@ def test_a_pictures_slices_are_looked_up_at_the_textures_edges(load, tmp_path):
     np.testing.assert_allclose(shown(source, look), 255 * expected, atol=0.05)
 
 
-def test_nothing_is_dropped_unseen(load):
+def test_every_setting_that_is_dropped_is_reported(load):
     lines = ['sky = SubResource("Sky_b")', "glow_intensity = 2.0", "volumetric_fog_enabled = true"]
     lines += ["fog_enabled = true", "fog_sun_scatter = 0.3", "fog_sky_affect = 7.0"]
     assert load(environment(*lines, before=SKY))[1].splitlines() == [
@@ -190,7 +190,7 @@ def test_a_grade_that_godot_lacks_goes_along_as_a_lut(scene, tmp_path, view, eff
 
 
 @pytest.mark.parametrize("kind", ["bloom", "unity_bloom"])
-def test_another_glow_is_fitted(tmp_path, kind):
+def test_another_bloom_is_fitted_to_godots_glow(tmp_path, kind):
     x, y = pixel_centers(192, 108)
     source = flat(192, 108, (0.05, 0.05, 0.05, 1))
     source[np.hypot(x - 70, y - 50) < 5, :3] = 8
@@ -264,14 +264,14 @@ def test_a_glow_map_goes_along_only_from_inside_the_project(tmp_path):
         assert ("Left out: Glow: Map" not in report) == ("map.png" in path.read_text()) == is_inside
 
 
-def test_a_physical_camera_stays(load, tmp_path):
+def test_saving_keeps_a_physical_camera(load, tmp_path):
     load(text := world().replace("Practical", "Physical"), "world.tscn")
     report = write(tmp_path / "world.tscn", preset(effect("depth_of_field")))
     assert "Left out: changes to depth of field" in report
     assert text[text.index('[sub_resource type="Camera') :] in (tmp_path / "world.tscn").read_text()
 
 
-def test_a_look_tells_its_report(load, scene, tmp_path):
+def test_a_linked_look_shows_its_import_report(load, scene, tmp_path):
     load(environment("ssr_enabled = true"))
     api.write_preset(
         tmp_path / "shot.json", preset(effect("look", file=str(tmp_path / "look.tres")))

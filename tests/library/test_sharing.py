@@ -65,7 +65,7 @@ def test_a_masked_look_unpacks_to_a_local_copy(scene, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["file", "asset"])
-def test_one_shots_values_can_become_every_shots(scene, tmp_path, kind):
+def test_apply_to_look_gives_a_shots_overrides_to_every_shot(scene, tmp_path, kind):
     show = preset(effect("exposure", stops=1), effect("vignette"))
     path = scenes.write_preset(tmp_path, show)
     source = {"file": str(path)} if kind == "file" else {"asset": api.publish_look("S", show).name}

@@ -33,7 +33,7 @@ def paths(name="Shot"):
     return sorted(item.params.file for item in bpy.data.scenes[name].postfx.effects)
 
 
-def test_save_as_takes_a_file_that_has_come_along_but_no_namesake(show):
+def test_save_as_uses_a_copied_file_but_not_another_of_the_same_name(show):
     (show / "shots" / "look.cube").write_text(CUBE.replace("1 1 1", "0 1 0"))
     shutil.copy(show / "show.json", show / "shots")
     bpy.ops.wm.save_as_mainfile(filepath=str(show / "shots" / "other.blend"))
@@ -41,7 +41,7 @@ def test_save_as_takes_a_file_that_has_come_along_but_no_namesake(show):
 
 
 @pytest.mark.parametrize("is_linked", [pytest.param(False, marks=pytest.mark.since_4_3), True])
-def test_a_scene_from_another_folder_keeps_them_true(show, is_linked):
+def test_a_scene_from_another_folder_keeps_its_paths_valid(show, is_linked):
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.wm.save_as_mainfile(filepath=str(show / "shots" / "edit.blend"))
     own = bpy.context.scene.name
@@ -52,7 +52,7 @@ def test_a_scene_from_another_folder_keeps_them_true(show, is_linked):
     assert paths(own) == ["//../look.cube", "//../show.json"]
 
 
-def test_they_stay_relative_through_the_clipboards_preset(show):
+def test_paths_stay_relative_through_the_clipboard(show):
     (item, _) = bpy.context.scene.postfx.effects
     (parsed, _) = presets.parse(api.dump_preset(bpy.context.scene)).layers
     assert not parsed.values.file.path.startswith("//")
@@ -74,7 +74,7 @@ def test_a_shot_that_was_saved_on_windows_follows_its_files_on_any_system(show):
     assert paths() == ["//look.cube", "//show.json"]
 
 
-def test_so_does_a_preset_that_was_written_there(show):
+def test_a_preset_that_was_written_on_windows_finds_its_files_on_any_system(show):
     (show / "shots" / "own.json").write_text(
         json.dumps(preset(effect("lut", file="..\\look.cube")))
     )

@@ -145,7 +145,7 @@ def test_a_preset_can_name_a_text(scene):
     assert (shown(scene), len(bpy.data.texts)) == ((1, 2, 0), 1)
 
 
-def test_choosing_a_file_or_a_text_lets_go_of_the_other(scene, tmp_path):
+def test_choosing_a_file_or_a_text_clears_the_other(scene, tmp_path):
     (tmp_path / "a.glsl").write_text("vec3 effect() { return vec3(5); }")
     params = add_text_shader(scene, SOURCE).params
     params.file = str(tmp_path / "a.glsl")

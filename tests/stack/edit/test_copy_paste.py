@@ -87,7 +87,7 @@ def test_a_copy_outlasts_its_original(shots):
 
 
 @pytest.mark.parametrize("in_nla", [False, True])
-def test_all_is_copied_to_another_scene_and_is_its_own_there(shots, in_nla):
+def test_a_list_copied_to_another_scene_is_independent_of_the_original(shots, in_nla):
     scene, other = shots
     if in_nla:
         data = scene.animation_data

@@ -84,13 +84,13 @@ def test_an_atlas_gives_the_row_that_is_asked_for(png, rows):
     np.testing.assert_allclose(stage.entries, identity_cube(size) ** 1.5, atol=2e-5)
 
 
-def test_a_very_large_table_is_thinned(png):
+def test_a_very_large_table_is_downsampled(png):
     (stage,) = lut_images.parse(png(hald(13)))
     assert np.abs(stage.entries - identity_cube(129)).max() < 0.51 / 255
 
 
 @pytest.mark.parametrize(("name", "layout"), [("grid", obs_grid), ("hald", hald)])
-def test_it_writes_squares(name, layout):
+def test_grid_and_hald_images_are_written_right(name, layout):
     written = lut_images.decode(lut_images.encode(identity_cube(16), name))
     np.testing.assert_allclose(written, layout(4), atol=1e-6)
     with pytest.raises(PostFXError, match="not 17"):
@@ -98,7 +98,7 @@ def test_it_writes_squares(name, layout):
 
 
 @pytest.mark.parametrize("green_up", [False, True])
-def test_it_writes_the_engines_layouts(tmp_path, green_up):
+def test_strips_are_written_in_the_engines_layouts(tmp_path, green_up):
     path = tmp_path / f"{green_up}.png"
     path.write_bytes(lut_images.encode(identity_cube(16), "strip_up" if green_up else "strip_down"))
     expected = unreal_strip(16)[:: -1 if green_up else 1]
@@ -121,7 +121,7 @@ def test_a_cut_off_file_is_refused(png, kept):
         lut_images.parse(content[: int(kept * len(content))])
 
 
-def test_an_atlas_of_16_bits_keeps_them(tmp_path):
+def test_an_atlas_of_16_bits_keeps_its_depth(tmp_path):
     strip = np.random.default_rng(1).integers(2**16, size=(4, 16, 3), dtype=np.uint16)
     assert oiio.ImageBuf(strip).write(str(tmp_path / "atlas.png"))
     longer = lut_images.add_to_atlas((tmp_path / "atlas.png").read_bytes(), identity_cube(4))

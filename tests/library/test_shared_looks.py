@@ -51,7 +51,7 @@ def reopen(folder):
 
 
 @pytest.mark.parametrize("grade", [GRADE, GRADE[:2]], ids=["blur", "per pixel"])
-def test_it_gives_the_pixels_and_the_passes_of_its_effects_written_out(saved, grade):
+def test_a_look_gives_the_same_pixels_and_passes_as_its_effects_in_the_list(saved, grade):
     before, after = effect("exposure", stops=-2), effect("exposure", stops=0.5)
     off = effect("pixelate") | {"show_render": False}
     look = effect("look", file=saved(*grade, off))
@@ -60,7 +60,7 @@ def test_it_gives_the_pixels_and_the_passes_of_its_effects_written_out(saved, gr
     assert passes == expected[1]
 
 
-def test_its_mix_fades_the_whole_look_and_at_zero_it_asks_for_nothing(saved):
+def test_mix_fades_the_whole_look_and_at_zero_it_needs_no_input(saved):
     look = effect("look", file=saved(effect("exposure", stops=1), effect("exposure", stops=1)))
     np.testing.assert_allclose(
         drawn(look | {"mix": 0.5})[0][..., :3], 2.5 * noise(32, 24)[..., :3], rtol=1e-5
@@ -69,7 +69,7 @@ def test_its_mix_fades_the_whole_look_and_at_zero_it_asks_for_nothing(saved):
     assert np.array_equal(drawn(foggy)[0], noise(32, 24))
 
 
-def test_a_tone_map_in_it_follows_the_scenes_exposure_and_fades_to_the_view(scene, saved):
+def test_a_looks_tone_map_follows_the_scenes_exposure_and_fades_to_the_view(scene, saved):
     scene.view_settings.exposure = 1
     look = effect("look", file=saved(effect("tone_map", method="reinhard", white=10000)))
     found = [
@@ -78,14 +78,14 @@ def test_a_tone_map_in_it_follows_the_scenes_exposure_and_fades_to_the_view(scen
     assert [x[0, 0, 0] for x in found] == pytest.approx([1 / 3, (1 / 3 + 0.5) / 2], abs=1e-4)
 
 
-def test_so_does_a_glow_that_tone_maps(scene, saved):
+def test_a_looks_glow_that_tone_maps_follows_the_scenes_exposure(scene, saved):
     look = preset(effect("look", file=saved(effect("glow", mode="soft_light", intensity=0))))
     brighter = api.apply(flat(8, 8, (0.2, 0.2, 0.2, 1)), look)
     scene.view_settings.exposure = 1
     np.testing.assert_allclose(api.apply(flat(8, 8, (0.1, 0.1, 0.1, 1)), look), brighter, atol=1e-4)
 
 
-def test_its_sizes_keep_their_own_reference_height(saved):
+def test_a_looks_sizes_keep_their_own_reference_height(saved):
     look = effect("look", file=saved(effect("gaussian_blur", radius=3), reference_height=24))
     expected = drawn(effect("gaussian_blur", radius=3), reference_height=24)[0]
     np.testing.assert_allclose(drawn(look, reference_height=96)[0], expected, atol=1e-6)
@@ -112,7 +112,7 @@ def test_looks_in_looks_have_limits(saved):
         drawn(effect("look", file=path))
 
 
-def test_the_file_wins_where_it_is_there_and_else_the_last_copy_serves(scene, saved, tmp_path):
+def test_the_file_is_used_if_it_exists_and_else_the_embedded_copy(scene, saved, tmp_path):
     (tmp_path / "grade.cube").write_bytes((DATA / "lut.cube").read_bytes())
     saved(effect("exposure", stops=1), effect("lut", file="grade.cube"), name="base.json")
     api.load_preset(scene, preset(effect("look", file=saved(effect("look", file="base.json")))))
@@ -183,7 +183,7 @@ def test_any_name_and_any_plain_setting_can_be_overridden(scene, saved):
     assert (tone.values.method, vignette.values.color, vignette.mix) == ("agx", (1, 0, 0), 0)
 
 
-def test_a_lamp_that_it_names_goes_on_moving(scene, saved):
+def test_a_look_follows_a_moving_lamp_that_it_names(scene, saved):
     api.load_preset(
         scene, preset(effect("look", file=saved(effect("light_shafts", source="Light"))))
     )
@@ -192,7 +192,7 @@ def test_a_lamp_that_it_names_goes_on_moving(scene, saved):
     assert layer.values.source.location == (1, 2, 3)
 
 
-def test_a_shader_in_it_needs_a_trusted_blend(scene, saved, tmp_path):
+def test_a_shader_in_a_look_needs_a_trusted_blend(scene, saved, tmp_path):
     path = saved(effect("glsl", file=str(DATA / "glsl.glsl")))
     api.load_preset(scene, preset(effect("look", file=path)))
     assert len(snapshot(scene).flattened) == 1
@@ -238,7 +238,7 @@ def test_a_deleted_asset_leaves_each_shot_its_last_look(scene, tmp_path, how):
     assert snapshot(reopen(tmp_path)).flattened[0].mix == 0.5
 
 
-def test_that_copy_follows_the_asset_and_those_in_it_and_goes_when_it_is_taken_out(scene):
+def test_the_embedded_copy_follows_nested_assets_and_goes_with_the_reference(scene):
     api.publish_look("Base", preset(effect("exposure", stops=1)))
     show = api.publish_look("Show", preset(effect("look", asset="Base")))
     api.load_preset(scene, preset(*[effect("look", asset="Show")] * 2))

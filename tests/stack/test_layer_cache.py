@@ -37,7 +37,7 @@ def mask_changes(mask):
 
 
 @pytest.mark.parametrize("kind", ["bloom", "color_adjust", "film_grain", "fog", "glow", "vignette"])
-def test_each_change_shows(scene, kind):
+def test_the_snapshot_shows_each_change_of_a_setting(scene, kind):
     item = api.add_effect(scene, kind)
     snapshot(scene)
     for _ in changes(item):

@@ -24,7 +24,7 @@ def assert_holds(part, names, pixels):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_it_reads(tmp_path, seed):
+def test_it_reads_what_openimageio_writes(tmp_path, seed):
     names, pixels = random_part(seed)
     part = image_files.exr_part(names, pixels, ATTRIBUTES, storage=("half", "float")[seed % 2])
     image_files.write_exr(tmp_path / "a.exr", [part])
@@ -32,7 +32,7 @@ def test_it_reads(tmp_path, seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_it_writes_one_part_or_several(tmp_path, seed):
+def test_openimageio_reads_what_it_writes_in_one_part_or_several(tmp_path, seed):
     names, pixels = random_part(seed)
     specs = [exr_fallback.Spec(names, ATTRIBUTES | {"name": x}) for x in "abc"[: 1 + seed % 3]]
     exr_fallback.write(tmp_path / "a.exr", [(spec, pixels + i) for i, spec in enumerate(specs)])

@@ -178,7 +178,7 @@ def test_hdrps_custom_curve_takes_the_view_transforms_place(load, scene):
 
 
 @pytest.mark.parametrize("pipeline", ["urp", "hdrp"])
-def test_bloom_and_its_dirt(load, tmp_path, pipeline):
+def test_bloom_and_its_dirt_match_unitys_formulas(load, tmp_path, pipeline):
     dirt = add_asset(tmp_path, "Dirt.png", b"")
     oiio.ImageBuf(np.full((4, 4, 3), (128, 64, 255), np.uint8)).write(str(dirt))
     bloom = {"intensity": 0.6, "threshold": 0.8, "scatter": 0.6, "tint": rgb(1, 0.8, 0.6)}
@@ -205,7 +205,7 @@ def test_hdrps_quality_level_overrules_a_components_own_values(load):
     assert bloom(m_Resolution=4) == [False, True]
 
 
-def test_dirt_that_is_no_picture_costs_only_itself(load, tmp_path):
+def test_a_damaged_dirt_texture_is_left_out_and_the_bloom_stays(load, tmp_path):
     add_asset(tmp_path, "Dirt.png", b"version https://git-lfs.github.com/spec/v1")
     look, report = load(
         profile(Bloom={"intensity": 1, "dirtTexture": texture(GUID), "dirtIntensity": 2})
@@ -220,7 +220,7 @@ def test_the_bloom_of_v2_adds_each_level_in_full(load):
 
 
 @pytest.mark.parametrize("intensity", [0.4, -0.5])
-def test_vignette_fringes_and_distortion(load, intensity):
+def test_vignette_aberration_and_distortion_match_unitys_formulas(load, intensity):
     lens = LENS | {"LensDistortion": LENS["LensDistortion"] | {"intensity": intensity}}
     x, y = pixel_centers(96, 54)
     source = flat(96, 54)
@@ -331,7 +331,7 @@ def test_a_grade_that_urp_lacks_goes_along_as_a_lookup_texture(scene, tmp_path, 
 
 
 @pytest.mark.parametrize("kind", ["bloom", "glow", "vignette", "lens_distortion"])
-def test_our_own_effects_are_fitted(tmp_path, kind):
+def test_effects_that_unity_lacks_are_fitted_to_its_own(tmp_path, kind):
     x, y = pixel_centers(192, 108)
     source = flat(192, 108)
     source[..., :3] = (0.2 + 0.15 * np.sin(x / 6) * np.cos(y / 5))[..., None]

@@ -17,7 +17,7 @@ import bpy
 from bpy.types import Scene
 
 from ..color import spaces
-from ..files.atomic_write import announce, check_writable, staged
+from ..files.atomic_write import check_writable, print_saved_line, staged
 from ..files.images import image_files
 from ..frames.finish import FinishedFrame, finish
 from ..frames.footage import footage_input, output_format, video_input
@@ -101,7 +101,7 @@ class _Application:
         self._write_later(None)
         if self._video:
             self._video.close()
-            announce(files[0])
+            print_saved_line(files[0])
 
     def _loaders(self, inputs: Inputs) -> Iterator[Callable[..., Footage]]:
         scene = self._scene

@@ -13,7 +13,7 @@ from typing import IO
 from ..host import temp_files
 from ..host.console import say
 from ..host.errors import PostFXError
-from .retry import is_busy, patiently
+from .retry import is_busy, retry_while_busy
 
 PROBE_BYTES = 2**16
 
@@ -39,7 +39,7 @@ def publish(content: IO[bytes], target: Path, makes_folder: bool = False) -> Non
 
 def _rename(part: Path, target: Path) -> None:
     try:
-        patiently(part.replace, target)
+        retry_while_busy(part.replace, target)
     except OSError as error:
         if not is_busy(error) or target.is_dir():
             raise
@@ -51,7 +51,7 @@ def _rename(part: Path, target: Path) -> None:
         ) from error
 
 
-def announce(target: Path) -> None:
+def print_saved_line(target: Path) -> None:
     """As Blender says it. Render managers count these lines."""
     say(f"Saved: '{target}'")
 
@@ -69,7 +69,7 @@ def staged(target: Path) -> Iterator[Path]:
 def _publish_file(file: Path, target: Path) -> None:
     with file.open("rb") as content:
         publish(content, target, makes_folder=True)
-    announce(target)
+    print_saved_line(target)
 
 
 def check_writable(folder: Path) -> None:
@@ -83,4 +83,4 @@ def check_writable(folder: Path) -> None:
     finally:
         if os.path.lexists(probe):
             with suppress(OSError):
-                patiently(probe.unlink)
+                retry_while_busy(probe.unlink)

@@ -17,7 +17,7 @@ def is_busy(error: OSError) -> bool:
     return error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY, errno.ETXTBSY)
 
 
-def patiently(action: Callable[..., _Result], *arguments: object) -> _Result:
+def retry_while_busy(action: Callable[..., _Result], *arguments: object) -> _Result:
     for pause in _PAUSES:
         try:
             return action(*arguments)

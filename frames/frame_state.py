@@ -23,7 +23,7 @@ from ..pipeline.graph.params import Selection
 from ..pipeline.record.effect import Stack
 from ..scene import fcurves
 from ..scene.camera import eye_camera, frame_rate, frame_size, scene_camera
-from ..scene.selections import unseen_members
+from ..scene.selections import screen_grab_members
 from ..stack import volumes
 from ..stack.migration import check_format
 from ..stack.snapshot import read_layer, snapshot
@@ -116,7 +116,7 @@ def previous_pose(scene: Scene, chosen: Any = None) -> Matrix | None:
 
 
 def collect_geometry(depsgraph: Depsgraph, needs: Collection[Hashable]) -> list[Instances]:
-    return ShapeCache().collect(depsgraph, unseen_members(needs))
+    return ShapeCache().collect(depsgraph, screen_grab_members(needs))
 
 
 def draw_missing(frame: RawFrame, needs: Collection[Hashable], geometry: list[Instances]) -> None:

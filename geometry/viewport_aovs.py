@@ -12,7 +12,7 @@ from gpu.types import GPUTexture
 from ..pipeline import Input
 from ..pipeline.graph.frame import Box, Camera, Rect, frame_uniforms
 from ..pipeline.graph.params import Selection
-from ..scene.selections import members, unseen_members
+from ..scene.selections import members, screen_grab_members
 from .depth_repair import eevee_keep_depth, skipped_bounds
 from .depth_repair.budget import affordable
 from .depth_repair.cycles_overlay_depth import to_draw_beside
@@ -115,7 +115,7 @@ class ViewInputs:
 
     def follow(self, needs: set[Hashable], moment: SceneState) -> None:
         """Collect the scene's shapes. Those of the frame before then give the motion."""
-        unseen = unseen_members(needs)
+        unseen = screen_grab_members(needs)
         scene = self._keep(
             "scene",
             (moment.revision, unseen),
@@ -165,7 +165,7 @@ class ViewInputs:
         self, buffer: DepthBuffer, needs: set[Hashable], moment: SceneState, framing: ViewRect
     ) -> GPUTexture:
         """Guided by the shapes that we can draw exactly, or by the cheap ones among them."""
-        depsgraph, space, unseen = moment.depsgraph, moment.space, unseen_members(needs)
+        depsgraph, space, unseen = moment.depsgraph, moment.space, screen_grab_members(needs)
         camera, size, rect = framing.camera, framing.box[2:], framing.rect
         only, kind = self._to_draw(moment), moment.depth_kind
         self.wants_rest = only is not None and not moment.is_at_rest

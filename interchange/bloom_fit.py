@@ -1,4 +1,4 @@
-"""Any of our glows as a threshold and a sum of bells, to fit another engine's glow to."""
+"""Any of our glows as a threshold and a sum of gaussians, to fit another engine's glow to."""
 
 from __future__ import annotations
 
@@ -9,49 +9,49 @@ from typing import Any
 import numpy as np
 
 from ..effects import bloom, glow, unity_bloom
-from .export_plan import ExportPlan, Placed
+from .export_plan import ExportPlan, PlacedLayer
 
 KINDS = ("glow", "unity_bloom", "bloom")
 GODOT_SIGMA, UNITY_SIGMA = 2.25, 2.0  # of a level, in its own texels, with all that lie before it
 
 
 @dataclass(frozen=True)
-class Halo:
+class BloomShape:
     threshold: float
     gain: float
-    bells: dict[float, float]  # shares by sigma, in pixels
+    gaussians: dict[float, float]  # shares by sigma, in pixels
     tint: tuple[float, ...] = (1.0, 1.0, 1.0)
     limit: float = 0.0  # 0 for none
 
     def by_level(self, sigma: float, count: int) -> np.ndarray[Any, Any]:
         """Each bell's share goes to the two levels around it; the first has texels of 2 pixels."""
-        places = np.log2(np.maximum(list(self.bells), 1e-3) / (2 * sigma)).clip(0, count - 1)
-        nearness = (1 - np.abs(places - np.arange(count)[:, None])).clip(0)
-        shares = nearness @ list(self.bells.values())
+        places = np.log2(np.maximum(list(self.gaussians), 1e-3) / (2 * sigma)).clip(0, count - 1)
+        weights = (1 - np.abs(places - np.arange(count)[:, None])).clip(0)
+        shares = weights @ list(self.gaussians.values())
         return shares / max(shares.sum(), 1e-9)
 
 
-def halo_of(placed: Placed, out: ExportPlan) -> Halo:
+def shape_of(placed: PlacedLayer, plan: ExportPlan) -> BloomShape:
     p, kind, mix = placed.values, placed.layer.effect.type, placed.layer.mix
-    out.report.near(placed.name, "the engine's own glow, fitted to its reach and strength")
+    plan.report.approximate(placed.name, "the engine's own glow, fitted to its reach and strength")
     if kind == "bloom":
-        out.drop(placed, "knee", "mode", "source_mask")
-        bells = {p.radius / 3 / 2**index: share for index, share in enumerate(bloom.OCTAVES)}
-        return Halo(p.threshold, mix * p.intensity, bells, p.tint, p.clamp)
+        plan.report_unsupported(placed, "knee", "mode", "source_mask")
+        gaussians = {p.radius / 3 / 2**index: share for index, share in enumerate(bloom.OCTAVES)}
+        return BloomShape(p.threshold, mix * p.intensity, gaussians, p.tint, p.clamp)
     if kind == "glow":
-        out.drop(placed, "bloom", "map")
+        plan.report_unsupported(placed, "bloom", "map")
         weights = [p[name] * p.strength**index for index, name in enumerate(glow.LEVELS, 1)]
-        bells = {GODOT_SIGMA * 2**index: weight for index, weight in enumerate(weights, 1)}
-        return Halo(p.threshold, mix * p.intensity * sum(weights), bells, limit=p.cap)
-    out.drop(placed, "anamorphic_ratio")
+        gaussians = {GODOT_SIGMA * 2**index: weight for index, weight in enumerate(weights, 1)}
+        return BloomShape(p.threshold, mix * p.intensity * sum(weights), gaussians, limit=p.cap)
+    plan.report_unsupported(placed, "anamorphic_ratio")
     if p.pipeline == "v2":
         weights, sigma = [1.0] * max(math.floor(p.diffusion - 0.1), 1), 1.3
     else:
         weights = scatter_weights(p.scatter, min(p.levels, 8))
         sigma = UNITY_SIGMA * (1 + p.quarter_size)
-    bells = {sigma * 2**index: weight for index, weight in enumerate(weights, 1)}
+    gaussians = {sigma * 2**index: weight for index, weight in enumerate(weights, 1)}
     gain = mix * unity_bloom.gain_of(p) * sum(weights)
-    return Halo(unity_bloom.to_linear(p.threshold), gain, bells, p.tint)
+    return BloomShape(unity_bloom.to_linear(p.threshold), gain, gaussians, p.tint)
 
 
 def scatter_weights(scatter: float, count: int) -> list[float]:

@@ -30,7 +30,7 @@ from .report import Report
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedLayer:
     layer: Layer
     gain: float  # of the exposures before it
     is_after_grade: bool
@@ -55,7 +55,7 @@ class ExportPlan:
         self.report, self._engine = report, engine
         self.gain = 1.0
         self.grade: list[Layer] = []
-        self._others: list[Placed] = []
+        self._others: list[PlacedLayer] = []
         for layer in stack.layers:
             if not (layer.enabled and layer.show_render):
                 report.left_out(layer.name, "it is switched off")
@@ -65,19 +65,21 @@ class ExportPlan:
             self.grade.append(VIEW_TRANSFORM)
         self._take_tone_maps_exposure()
 
-    def take(self, *kinds: str, comes_last: bool = False, mixes: bool = False) -> Placed | None:
+    def take(
+        self, *kinds: str, comes_last: bool = False, mixes: bool = False
+    ) -> PlacedLayer | None:
         """The first of these effects. If it `mixes`, the caller sees to its mix."""
         placed = next((x for x in self._others if x.layer.effect.type in kinds), None)
         if placed:
             self._others.remove(placed)
             if placed.is_after_grade and not comes_last:
                 why = f"{self._engine} applies it before the grade and the tone map"
-                self.report.near(placed.name, why)
+                self.report.approximate(placed.name, why)
             if placed.layer.blend != "normal" or (placed.layer.mix < 1 and not mixes):
                 self.report.left_out(f"{placed.name}: Mix and Blend", f"{self._engine} has neither")
         return placed
 
-    def drop(self, placed: Placed, *names: str) -> None:
+    def report_unsupported(self, placed: PlacedLayer, *names: str) -> None:
         """Report those of these settings that are not at their defaults."""
         params = placed.layer.effect.by_name
         defaults = default_values(tuple(params[name] for name in names))
@@ -86,7 +88,7 @@ class ExportPlan:
                 what = f"{placed.name}: {params[name].title}"
                 self.report.left_out(what, f"{self._engine} has no such setting")
 
-    def picture_of(self, placed: Placed, name: str) -> Path | None:
+    def picture_of(self, placed: PlacedLayer, name: str) -> Path | None:
         image = bpy.data.images[placed.values[name].name]
         path = Path(bpy.path.abspath(image.filepath, library=image.library))
         if path.is_file():
@@ -95,7 +97,7 @@ class ExportPlan:
         self.report.left_out(what, "the image is not saved as a file")
         return None
 
-    def spare(self, gain: float) -> None:
+    def remove_gain(self, gain: float) -> None:
         """The engine applies this much of the exposure already, before everything."""
         self.gain /= gain
         self._others = [replace(placed, gain=placed.gain / gain) for placed in self._others]
@@ -116,20 +118,20 @@ class ExportPlan:
             return self.grade[index].values
         return None
 
-    def bake(self, layers: Sequence[Layer], light: Any, is_shown: bool) -> Entries:
-        """The sRGB values that `layers` make of `light`, which `is_shown` if it is tone-mapped."""
+    def bake(self, layers: Sequence[Layer], light: Any, is_display_referred: bool) -> Entries:
+        """Runs `layers` on `light`, and returns the sRGB values that the screen would show."""
         count = light.size // 3
         side = math.ceil(math.sqrt(count))
         pixels = np.ones((side, side, 4), dtype=np.float32)
         pixels.reshape(-1, 4)[:count, :3] = light.reshape(-1, 3) @ Gamut().into(working_gamut()).T
         gpu_context.ensure()
-        view = view_transform(self.view.standard if is_shown else self.view)
+        view = view_transform(self.view.standard if is_display_referred else self.view)
         stack = Stack(tuple(layers)).with_view_transform()
         with Pipeline() as pipeline:
             result = download(pipeline.run(stack, upload_frame(pixels, view=view)).buffer)
         return linear_to_srgb(result.reshape(-1, 4)[:count, :3].clip(0, 1)).reshape(light.shape)
 
-    def lens_of(self, placed: Placed) -> Lens:
+    def lens_of(self, placed: PlacedLayer) -> Lens:
         """That of a Depth of Field, with the f-stop that blurs as much on a sensor of 36 mm."""
         p, lens = placed.values, scene_camera(bpy.context.scene, (1920, 1080)).lens
         if not p.use_camera:
@@ -140,7 +142,7 @@ class ExportPlan:
 
     def report_lut(self, layers: Sequence[Layer]) -> None:
         names = [x.name or f"the view transform {self.view.view_transform}" for x in layers]
-        self.report.near("; ".join(dict.fromkeys(names)), "baked into a LUT")
+        self.report.approximate("; ".join(dict.fromkeys(names)), "baked into a LUT")
 
     def _sort(self, layer: Layer) -> None:
         effect = layer.effect
@@ -157,7 +159,7 @@ class ExportPlan:
             if self.grade[-1].values != layer.values:
                 self.report.left_out(f"{layer.name}: Grain", "a LUT can't hold it")
         else:
-            self._others.append(Placed(layer, self.gain, bool(self.grade)))
+            self._others.append(PlacedLayer(layer, self.gain, bool(self.grade)))
             if effect.tone_maps:  # a glow in soft light
                 shared = layer.values.keys() & EFFECTS["tone_map"].by_name.keys()
                 tone = {name: layer.values[name] for name in shared}
@@ -165,8 +167,8 @@ class ExportPlan:
             self._keep_the_view_transform(layer)
 
     def _keep_the_view_transform(self, layer: Layer) -> None:
-        is_shown = any(each.effect.is_display_referred for each in self.grade)
-        if layer.effect.is_display_referred and not is_shown:
+        is_display_referred = any(each.effect.is_display_referred for each in self.grade)
+        if layer.effect.is_display_referred and not is_display_referred:
             self.grade.append(VIEW_TRANSFORM)
 
     def _take_tone_maps_exposure(self) -> None:

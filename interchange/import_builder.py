@@ -45,7 +45,7 @@ class ImportBuilder:
                 params[key] = np.clip(value, *param.limits).astype(float).tolist()
                 if not np.allclose(params[key], value):
                     limits = "from {:g} to {:g}".format(*param.limits)
-                    self.report.near(f"{name}: {param.title}", f"PostFX takes {limits}")
+                    self.report.approximate(f"{name}: {param.title}", f"PostFX takes {limits}")
         self.effects.append({"type": kind, "name": name, "params": params})
 
     def expose(self, name: str, gain: float) -> None:

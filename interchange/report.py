@@ -12,8 +12,8 @@ class Report:
     def left_out(self, what: str, why: str) -> None:
         self._add(f"Left out: {what} ({why})")
 
-    def near(self, what: str, why: str) -> None:
-        self._add(f"Only near: {what} ({why})")
+    def approximate(self, what: str, why: str) -> None:
+        self._add(f"Approximate: {what} ({why})")
 
     def note(self, text: str) -> None:
         self._add(f"Note: {text}")

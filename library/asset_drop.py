@@ -43,7 +43,7 @@ def adopt(scene: Scene, dropped: Any) -> None:
     if asset != dropped:
         bpy.data.objects.remove(dropped)
     if all(item.type != "look" or item.look.asset != asset for item in scene.postfx.effects):
-        sharing.take_in(scene, sharing.from_asset(asset), replaces=False)
+        sharing.import_stack(scene, sharing.reference_to_asset(asset), replaces=False)
     scene.postfx.enabled = True
 
 

@@ -38,7 +38,7 @@ class HeldData(bpy.types.PropertyGroup):
 
 
 @contextmanager
-def opening(key: object, name: str) -> Iterator[None]:
+def cycle_guard(key: object, name: str) -> Iterator[None]:
     """While one look is read, and with it those that it includes."""
     chain = vars(_reading).setdefault("chain", [])
     if key in chain:
@@ -52,7 +52,7 @@ def opening(key: object, name: str) -> Iterator[None]:
         chain.pop()
 
 
-def checked(stack: Stack) -> Stack:
+def checked_look(stack: Stack) -> Stack:
     count = sum(1 for _ in nested_stack.all_layers(stack))
     if count > MAX_EFFECTS:
         raise PostFXError(f"a look of {count} effects is past the limit of {MAX_EFFECTS}")
@@ -66,11 +66,11 @@ def copy_of(stack: Stack, path: str = "") -> LookData:
     return LookData(path, data.digest, data.content, {}, stack)
 
 
-def opened(data: FileData) -> LookData:
+def parse_copy(data: FileData) -> LookData:
     stack = _parsed.get(data.digest)
     if stack is None:
-        with opening(data.digest, data.name):
-            stack = checked(presets.parse(presets.decode(data.content), Path()))
+        with cycle_guard(data.digest, data.name):
+            stack = checked_look(presets.parse(presets.decode(data.content), Path()))
         _parsed[data.digest] = stack
     return LookData(data.path, data.digest, data.content, {}, stack)
 
@@ -79,7 +79,7 @@ def forget() -> None:
     _parsed.clear()
 
 
-def hold_data(slots: Any, stack: Stack) -> None:
+def store_pointers(slots: Any, stack: Stack) -> None:
     slots.clear()
     for value in (x for layer in nested_stack.all_layers(stack) for x in layer.values.values()):
         if isinstance(value, Placement | Borrowed):
@@ -91,11 +91,11 @@ def hold_data(slots: Any, stack: Stack) -> None:
                 slot.image = bpy.data.images.get(value.name)
 
 
-def with_held_data(value: Any, slots: Any) -> Any:
+def with_current_data(value: Any, slots: Any) -> Any:
     """A copy is parsed once, but a lamp that it names goes on moving."""
     if isinstance(value, LookData):
         layers = (
-            replace(x, values=Values({k: with_held_data(v, slots) for k, v in x.values.items()}))
+            replace(x, values=Values({k: with_current_data(v, slots) for k, v in x.values.items()}))
             for x in value.stack.layers
         )
         return replace(value, stack=replace(value.stack, layers=tuple(layers)))

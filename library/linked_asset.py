@@ -39,9 +39,9 @@ def is_look(candidate: Any) -> bool:
 def data_of(asset: Any) -> AssetData:
     settings = asset.postfx
     migration.check_format(settings.format)
-    with embedded_copy.opening(asset.name_full, asset.name):
+    with embedded_copy.cycle_guard(asset.name_full, asset.name):
         stack = Stack(tuple(map(_layer_of, settings.effects)), settings.reference_height)
-    return AssetData(asset.name_full, embedded_copy.checked(stack))
+    return AssetData(asset.name_full, embedded_copy.checked_look(stack))
 
 
 def local_look(name: str) -> Any:
@@ -55,7 +55,7 @@ def publish(name: str, stack: Stack) -> Any:
     asset = local_look(name)
     if asset and asset in _reached_from(stack):
         raise PostFXError(f'The look "{name}" would include itself')
-    embedded_copy.checked(stack)
+    embedded_copy.checked_look(stack)
     if asset is None:
         asset = bpy.data.objects.new(name, None)
         asset.postfx.is_look = True

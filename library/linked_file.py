@@ -24,15 +24,15 @@ from . import embedded_copy, preset_files
 
 
 @dataclass(frozen=True)
-class _Reading:
+class _CachedFile:
     stamps: Stamps
     data: LookData | None
     error: str = ""
     time: float = field(default_factory=time.monotonic)
 
 
-_RETRY = 2.0  # seconds between a poll's readings of a broken look
-_readings: dict[Path, _Reading] = {}
+_RETRY_SECONDS = 2.0  # seconds between a poll's readings of a broken look
+_cached_files: dict[Path, _CachedFile] = {}
 
 
 class LookFileField(FileField):
@@ -47,9 +47,9 @@ class LookFileField(FileField):
 
     def load(self, param: Any, path: str, folder: Path | None = None) -> LookData:
         location = located(path, folder)
-        with embedded_copy.opening(location.resolve(), location.name):
+        with embedded_copy.cycle_guard(location.resolve(), location.name):
             loaded = preset_files.read(location)
-        stack = embedded_copy.checked(loaded.stack)
+        stack = embedded_copy.checked_look(loaded.stack)
         inner = [layer.values for layer in stack.layers if layer.effect.is_look]
         if asset := next((values.asset for values in inner if values.asset), None):
             raise PostFXError(f'{location.name}: a shared file can\'t use the asset "{asset.name}"')
@@ -59,7 +59,7 @@ class LookFileField(FileField):
 
     def store(self, group: Any, param: Any, data: Any) -> None:
         if group.file_digest != (data.digest if data else ""):
-            embedded_copy.hold_data(group.held, data.stack if data else Stack())
+            embedded_copy.store_pointers(group.held, data.stack if data else Stack())
         group.copied_from = group.file
         super().store(group, param, data)
 
@@ -76,10 +76,10 @@ class LookFileField(FileField):
         stored = super().read(group, param)
         if stored is None or (group.asset and not group.asset.original.is_missing):
             return None
-        data = embedded_copy.opened(stored)
+        data = embedded_copy.parse_copy(stored)
         if _has_shaders(data.stack) and not trust.is_trusted(group, bpy.app.background):
             raise PostFXError(trust.UNTRUSTED)
-        return embedded_copy.with_held_data(data, group.held) if group.held else data
+        return embedded_copy.with_current_data(data, group.held) if group.held else data
 
     def write(self, group: Any, param: Any, value: FileData | None) -> None:
         """It comes from the user's preset, or from an item that was trusted."""
@@ -88,7 +88,9 @@ class LookFileField(FileField):
 
     def parse(self, param: Any, given: Any, folder: Path) -> FileData | None:
         data = super().parse(param, given, folder)
-        return data if data is None or isinstance(data, LookData) else embedded_copy.opened(data)
+        return (
+            data if data is None or isinstance(data, LookData) else embedded_copy.parse_copy(data)
+        )
 
 
 FIELD = LookFileField()
@@ -98,7 +100,7 @@ def location(group: Any) -> Path | None:
     return located(group.file, library=group.id_data.library) if group.file else None
 
 
-def is_there(group: Any) -> bool:
+def file_exists(group: Any) -> bool:
     path = location(group)
     return path is not None and stamp(path) is not None
 
@@ -106,12 +108,12 @@ def is_there(group: Any) -> bool:
 def follow(group: Any, param: LookFile, is_polled: bool = False) -> bool:
     """Bring the copy up to date. Returns whether that changed anything."""
     path, before = location(group), (group.file_digest, group.file_error)
-    if path and is_there(group):
-        reading = _read(path, param, is_polled)
-        if reading.data and before != (reading.data.digest, ""):
-            FIELD.store(group, param, reading.data)
-        elif reading.error != group.file_error:
-            group.file_error = reading.error
+    if path and file_exists(group):
+        cached = _read(path, param, is_polled)
+        if cached.data and before != (cached.data.digest, ""):
+            FIELD.store(group, param, cached.data)
+        elif cached.error != group.file_error:
+            group.file_error = cached.error
     elif group.file_error and group.file == group.copied_from:  # else the path is mistyped
         group.file_error = ""
     return before != (group.file_digest, group.file_error)
@@ -120,38 +122,38 @@ def follow(group: Any, param: LookFile, is_polled: bool = False) -> bool:
 def notes(group: Any) -> tuple[str, ...]:
     """What its file holds and the look lacks, as of the last `follow`."""
     path = location(group)
-    reading = _readings.get(path) if path else None
-    return reading.data.notes if reading and reading.data else ()
+    cached = _cached_files.get(path) if path else None
+    return cached.data.notes if cached and cached.data else ()
 
 
 def ask_for_trust(group: Any, param: LookFile) -> None:
     try:
         stored = files.read_stored(group, param)
-        if stored and _has_shaders(embedded_copy.opened(stored).stack):
+        if stored and _has_shaders(embedded_copy.parse_copy(stored).stack):
             trust.is_trusted(group, may_ask=True)
     except PostFXError:
         pass  # reading the effect says why
 
 
 def forget() -> None:
-    _readings.clear()
+    _cached_files.clear()
     embedded_copy.forget()
 
 
-def _read(path: Path, param: LookFile, is_polled: bool) -> _Reading:
+def _read(path: Path, param: LookFile, is_polled: bool) -> _CachedFile:
     """From disk only if one of its files has changed, or to see whether a fault has been mended."""
-    last = _readings.get(path)
-    is_known = last and (last.data or (is_polled and time.monotonic() < last.time + _RETRY))
+    last = _cached_files.get(path)
+    is_known = last and (last.data or (is_polled and time.monotonic() < last.time + _RETRY_SECONDS))
     if last and is_known and all(stamp(x) == known for x, known in last.stamps.items()):
         return last
     before = {x: stamp(x) for x in (path, *(last.stamps if last else ()))}
     try:
         data = FIELD.load(param, str(path))
         stamps = {x: before[x] if x in before else stamp(x) for x in data.sources}
-        _readings[path] = _Reading(stamps, data)
+        _cached_files[path] = _CachedFile(stamps, data)
     except PostFXError as error:
-        _readings[path] = _Reading(before, None, describe(error))
-    return _readings[path]
+        _cached_files[path] = _CachedFile(before, None, describe(error))
+    return _cached_files[path]
 
 
 def _has_shaders(stack: Stack) -> bool:

@@ -32,7 +32,7 @@ MAX_BYTES = 256 * 2**20  # a preset can hold LUTs
 
 
 @dataclass(frozen=True)
-class _Engine:
+class _GameEngine:
     name: str
     read: Callable[[Path, ImportBuilder], None]
     check_writable: Callable[[Path], object]  # of a file that is there
@@ -40,34 +40,34 @@ class _Engine:
     files: Callable[[ExportPlan, ExportPlan | None, Path], dict[str, bytes]]
 
 
-_GODOT = _Engine("Godot", godot_importer.read, godot_merge.existing, godot_exporter.files)
-_ENGINES = {
+_GODOT = _GameEngine("Godot", godot_importer.read, godot_merge.existing, godot_exporter.files)
+_GAME_ENGINES = {
     ".tres": _GODOT,
     ".tscn": _GODOT,
-    ".asset": _Engine("URP", unity_importer.read, unity_merge.existing, unity_exporter.files),
+    ".asset": _GameEngine("URP", unity_importer.read, unity_merge.existing, unity_exporter.files),
 }
 _BINARY = (".res", ".scn")
-SUFFIXES = (".json", *_ENGINES)
+SUFFIXES = (".json", *_GAME_ENGINES)
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedPreset:
     preset: dict[str, Any]  # its paths are absolute
     stack: Stack
     sources: tuple[Path, ...]  # the file, and those that it refers to
-    notes: tuple[str, ...] = ()  # a line for each setting that was left out or is only near
+    notes: tuple[str, ...] = ()  # a line for each setting that was left out or is approximate
 
 
-def read(path: str | Path) -> Loaded:
+def read(path: str | Path) -> LoadedPreset:
     """A file whose suffix names no other format is taken for JSON."""
     path = Path(path).absolute()
-    suffix, draft = path.suffix.lower(), ImportBuilder()
+    suffix, builder = path.suffix.lower(), ImportBuilder()
     try:
         if suffix in _BINARY:
             raise PostFXError("a binary resource; save it from Godot as .tres or .tscn")
-        if engine := _ENGINES.get(suffix):
-            engine.read(path, draft)
-        preset = draft.preset() if engine else presets.decode(draft.read(path, MAX_BYTES))
+        if engine := _GAME_ENGINES.get(suffix):
+            engine.read(path, builder)
+        preset = builder.preset() if engine else presets.decode(builder.read(path, MAX_BYTES))
         stack = presets.parse(preset, path.parent)
     except OSError as error:
         raise PostFXError(f"Can't read the preset: {describe(error)}") from error
@@ -76,11 +76,11 @@ def read(path: str | Path) -> Loaded:
     preset, files = _with_absolute_paths(preset, stack)
     looks = (x.values.file for x in stack.layers if x.effect.is_look and x.values.file)
     inner = (f"{look.name}: {line}" for look in looks for line in look.notes)
-    return Loaded(preset, stack, (*draft.sources, *files), (*draft.report.lines, *inner))
+    return LoadedPreset(preset, stack, (*builder.sources, *files), (*builder.report.lines, *inner))
 
 
 def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
-    """Returns a line for each setting that was left out or is only near.
+    """Returns a line for each setting that was left out or is approximate.
 
     An engine gets the current scene's view transform, unless the preset has a tone map.
     """
@@ -89,7 +89,7 @@ def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
     try:
         if path.suffix.lower() in _BINARY:
             raise PostFXError("PostFX writes Godot's text files, .tres and .tscn")
-        if engine := _ENGINES.get(path.suffix.lower()):
+        if engine := _GAME_ENGINES.get(path.suffix.lower()):
             view, there = ViewSettings.of(bpy.context.scene), _stack_in(path, engine)
             before = None if there is None else ExportPlan(there, view, engine.name, Report())
             files = engine.files(ExportPlan(stack, view, engine.name, report), before, path)
@@ -104,7 +104,7 @@ def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
     return tuple(report.lines)
 
 
-def _stack_in(path: Path, engine: _Engine) -> Stack | None:
+def _stack_in(path: Path, engine: _GameEngine) -> Stack | None:
     """That of a file which is about to be saved over."""
     if not path.is_file() or not path.stat().st_size:
         return None

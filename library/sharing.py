@@ -33,44 +33,44 @@ from .catalog import BUNDLED
 _SWITCHES = ("enabled", "show_viewport", "show_render")
 
 
-def from_nothing() -> Stack:
-    return _referring(look.EFFECT.label, Stack())
+def empty_reference() -> Stack:
+    return _reference(look.EFFECT.label, Stack())
 
 
-def from_file(path: str) -> Stack:
+def reference_to_file(path: str) -> Stack:
     """A list of one effect, which refers to that file."""
     data = linked_file.FIELD.load(look.EFFECT.by_name["file"], path)
     name = Path(data.name).stem.replace("_", " ").title()
     if BUNDLED.resolve() in located(path).resolve().parents:
         data = embedded_copy.copy_of(data.stack)  # or an update of PostFX would grade the film anew
-    return _referring(name, data.stack, file=data)
+    return _reference(name, data.stack, file=data)
 
 
-def from_asset(asset: Any) -> Stack:
+def reference_to_asset(asset: Any) -> Stack:
     data = linked_asset.data_of(asset)
-    return _referring(asset.name, data.stack, asset=data)
+    return _reference(asset.name, data.stack, asset=data)
 
 
 def replace_all(scene: Scene, stack: Stack) -> list[str]:
     notes: list[str] = []
-    with override_remap.kept(scene, notes):
+    with override_remap.remapping(scene, notes):
         operations.replace(scene, stack)
     return notes
 
 
-def take_in(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
+def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
     """In place of the list, or added where a grade belongs. What lies on strips stays."""
     settings, notes = scene.postfx, list[str]()
     going = list(look_strips.always_on(scene)) if replaces else []
     if len(going) == len(settings.effects):
         return replace_all(scene, stack)
-    operations.check_room(scene, len(stack.layers) - len(going))
-    with override_remap.kept(scene, notes):
+    operations.check_capacity(scene, len(stack.layers) - len(going))
+    with override_remap.remapping(scene, notes):
         for index in reversed(going):
             operations.remove(scene, index)
         if any(layer.effect.gives_way for layer in stack.flattened):
             notes += _turn_tone_maps_off(scene)
-        first = operations.natural_place(settings.effects, look.EFFECT)
+        first = operations.default_index(settings.effects, look.EFFECT)
         first = len(settings.effects) if replaces else first
         layers = nested_stack.rescaled(stack, settings.reference_height).layers
         for index, layer in enumerate(layers, first):
@@ -78,7 +78,7 @@ def take_in(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
     return notes
 
 
-def own_stack(scene: Scene) -> Stack:
+def shareable_stack(scene: Scene) -> Stack:
     """The list, but for what lies on strips."""
     layers = tuple(map(read_layer, look_strips.always_on(scene).values()))
     if not layers:
@@ -89,7 +89,7 @@ def own_stack(scene: Scene) -> Stack:
 def write_file(stack: Stack, path: Path) -> None:
     """With relative paths, so that the show's folder can lie anywhere."""
     preset_files.check_not_included(stack, path)
-    embedded_copy.checked(stack)
+    embedded_copy.checked_look(stack)
     preset = presets.dump((), stack.reference_height)
     for layer in stack.layers:
         entry = presets.dump_layer(layer)
@@ -104,12 +104,12 @@ def write_file(stack: Stack, path: Path) -> None:
     _write_json(path, preset)
 
 
-def refer_instead(scene: Scene, referring: Stack) -> list[str]:
+def replace_with_reference(scene: Scene, referring: Stack) -> list[str]:
     """Put a look that was made of the list in its place. Animated values become overrides."""
     effects, notes = scene.postfx.effects, list[str]()
     indices = list(look_strips.always_on(scene))
     (layer,) = referring.layers
-    with override_remap.kept(scene, notes):
+    with override_remap.remapping(scene, notes):
         operations.insert(scene, layer, len(effects))
         for index, inner in zip(indices, nested_stack.shared(layer.values).layers, strict=True):
             if not _animate_overrides(scene, index, inner):
@@ -126,15 +126,15 @@ def unpack(scene: Scene, index: int) -> list[str]:
     layer = read_layer(item)
     if not layer.effect.is_look or layer.has_neutral_values:
         raise PostFXError(f"{item.name} has no look to unpack")
-    if not _shows_whole(scene, index, layer):
+    if not _is_always_at_full_mix(scene, index, layer):
         local = embedded_copy.copy_of(nested_stack.shared(layer.values))
         item.params.asset = None
         linked_file.FIELD.write(item.params, layer.effect.by_name["file"], local)
         return [f"{item.name} is local now, but stays one entry to keep its Mix, mask or strips"]
     inner = layer.children(settings.reference_height).layers
     within, notes = look_overrides.settings(layer.values), list[str]()
-    operations.check_room(scene, len(inner))
-    with override_remap.kept(scene, notes) as known_as:
+    operations.check_capacity(scene, len(inner))
+    with override_remap.remapping(scene, notes) as known_as:
         for place, each in enumerate(inner, index + 1):
             switches = {x: getattr(each, x) and getattr(layer, x) for x in _SWITCHES}
             known_as[operations.insert(scene, replace(each, **switches), place).uid] = each.name
@@ -161,22 +161,26 @@ def apply_overrides(scene: Scene, index: int) -> None:
     item = scene.postfx.effects[index]
     own, asset = read_layer(item).values, item.params.asset
     animated = {curve.path for curve in fcurve_snapshot.read(scene, index)}
-    due = {k: v for k, v in own.overrides.items() if volumes.data_path(item, k) not in animated}
-    due = {k: v for k, v in due.items() if not k.endswith(nested_stack.FOLLOWS_EXPOSURE)}
+    writable = {
+        k: v for k, v in own.overrides.items() if volumes.data_path(item, k) not in animated
+    }
+    writable = {k: v for k, v in writable.items() if not k.endswith(nested_stack.FOLLOWS_EXPOSURE)}
     if reason := why_not_writable(item):
         raise PostFXError(reason)
     if asset:
-        linked_asset.publish(asset.name, nested_stack.with_overrides(Values(own, overrides=due)))
+        linked_asset.publish(
+            asset.name, nested_stack.with_overrides(Values(own, overrides=writable))
+        )
     else:
-        _change_file(item.params, look_overrides.settings(own), due)
-    for key in due:
+        _change_file(item.params, look_overrides.settings(own), writable)
+    for key in writable:
         del item.params.uniforms[key]
 
 
 def why_not_writable(item: Any) -> str:
     if item.params.asset:
         return "The look is linked; change it in its library" if item.params.asset.library else ""
-    if not linked_file.is_there(item.params):
+    if not linked_file.file_exists(item.params):
         return "The look's file is not there"
     if BUNDLED.resolve() in cast(Path, linked_file.location(item.params)).resolve().parents:
         return "The look comes with PostFX; unpack it, and share it as a file of your own"
@@ -192,7 +196,7 @@ def _turn_tone_maps_off(scene: Scene) -> list[str]:
     return [f"{item.name} is off now, since the look has a tone map of its own" for item in found]
 
 
-def _referring(name: str, stack: Stack, **source: Any) -> Stack:
+def _reference(name: str, stack: Stack, **source: Any) -> Stack:
     own = Values(default_values(look.EFFECT.params) | source)
     return Stack((Layer(look.EFFECT, own, masks.NO_MASK, name=name),), stack.reference_height)
 
@@ -206,15 +210,15 @@ def _animate_overrides(scene: Scene, index: int, inner: Layer) -> bool:
         path, new_path = volumes.data_path(item, key), volumes.data_path(target, setting.key)
         own = [curve for curve in curves if curve.path == path]
         if fcurves.redirect(readers, path, new_path) or own:
-            look_overrides.put(target.params, setting, setting.value)
+            look_overrides.set_override(target.params, setting, setting.value)
             write_curves(scene, own, new_path)
             curves = [curve for curve in curves if curve.path != path]
         elif key == nested_stack.FOLLOWS_EXPOSURE and scene.view_settings.exposure:
-            look_overrides.put(target.params, setting, getattr(item.params, key))
+            look_overrides.set_override(target.params, setting, getattr(item.params, key))
     return not curves
 
 
-def _shows_whole(scene: Scene, index: int, layer: Layer) -> bool:
+def _is_always_at_full_mix(scene: Scene, index: int, layer: Layer) -> bool:
     """Always, so that its effects give the same picture one by one."""
     item = scene.postfx.effects[index]
     is_animated = any(
@@ -225,13 +229,15 @@ def _shows_whole(scene: Scene, index: int, layer: Layer) -> bool:
     return layer.is_whole and not (item.on_strips or is_animated or is_faded)
 
 
-def _change_file(group: Any, within: dict[str, nested_stack.Setting], due: dict[str, Any]) -> None:
+def _change_file(
+    group: Any, within: dict[str, nested_stack.Setting], writable: dict[str, Any]
+) -> None:
     """The rest of it stays as its author wrote it."""
     path, param = linked_file.location(group), look.EFFECT.by_name["file"]
     assert path
     names = [layer.name for layer in linked_file.FIELD.load(param, str(path)).stack.layers]
     preset = json.loads(path.read_bytes())
-    for key, value in due.items():
+    for key, value in writable.items():
         setting, (first, *rest) = within[key], within[key].path
         if first not in names:
             raise PostFXError(f'{path.name} has no "{first}" any more')

@@ -14,7 +14,7 @@ from ..host.errors import PostFXError, describe
 from ..host.temp_data import in_scene
 
 
-class Action(Operator):
+class BaseOperator(Operator):
     """An operator whose `act` may raise: the user gets the cause, and the operator is cancelled."""
 
     bl_options: Any = {"REGISTER", "UNDO"}
@@ -45,7 +45,7 @@ class InViewport:
         return bool(context.space_data and context.space_data.type == "VIEW_3D")
 
 
-class EffectAction(Action):
+class EffectOperator(BaseOperator):
     bl_options: Any = {"UNDO", "INTERNAL"}
 
     index: IntProperty(

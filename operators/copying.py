@@ -14,8 +14,8 @@ from ..library import relative_paths
 from ..render.sequencer.strips import shots_of
 from ..stack import presets
 from ..stack.edit import copy_paste
-from .base import Action, EffectAction
-from .pointing import Pointed, pointed_at
+from .base import BaseOperator, EffectOperator
+from .hover import UsesHoveredEffect, target_index
 
 
 def other_scenes(scene: Scene) -> list[Scene]:
@@ -24,7 +24,7 @@ def other_scenes(scene: Scene) -> list[Scene]:
     return [x for x in scenes if x != scene and not (x.library or x.name.startswith("."))]
 
 
-class _OnOneOrAll(Action):
+class _OnOneOrAll(BaseOperator):
     index: IntProperty(description="One effect, or -1 for all", default=-1, options={"SKIP_SAVE"})
 
     def chosen(self, context: Context) -> range:
@@ -34,7 +34,7 @@ class _OnOneOrAll(Action):
         return range(count) if self.index < 0 else range(self.index, self.index + 1)
 
 
-class POSTFX_OT_duplicate(Pointed, EffectAction):
+class POSTFX_OT_duplicate(UsesHoveredEffect, EffectOperator):
     """Add a copy of the effect, with its keyframes, drivers and overrides"""
 
     bl_idname = "postfx.duplicate"
@@ -45,7 +45,7 @@ class POSTFX_OT_duplicate(Pointed, EffectAction):
         copy_paste.duplicate(context.scene, self.index)
 
 
-class POSTFX_OT_copy(Pointed, _OnOneOrAll):
+class POSTFX_OT_copy(UsesHoveredEffect, _OnOneOrAll):
     """Copy to the clipboard, to paste into any scene or file"""
 
     bl_idname = "postfx.copy"
@@ -53,18 +53,18 @@ class POSTFX_OT_copy(Pointed, _OnOneOrAll):
     bl_options: Any = set()
 
     # The clipboard gets a plain preset. Drivers are code, so they never come from outside.
-    last: ClassVar[tuple[Any, list[copy_paste.Copy]]] = (None, [])
+    last: ClassVar[tuple[Any, list[copy_paste.CopiedEffect]]] = (None, [])
 
     def act(self, context: Context) -> None:
         settings, chosen = context.scene.postfx, self.chosen(context)
         items = [settings.effects[index] for index in chosen]
         text = presets.encode(presets.dump(items, settings.reference_height))
         context.window_manager.clipboard = text
-        POSTFX_OT_copy.last = (presets.decode(text), copy_paste.take(context.scene, chosen))
+        POSTFX_OT_copy.last = (presets.decode(text), copy_paste.copy_items(context.scene, chosen))
         self.report({"INFO"}, f"Copied {', '.join(item.name for item in items) or 'no effect'}")
 
 
-class POSTFX_OT_paste(Pointed, _OnOneOrAll):
+class POSTFX_OT_paste(UsesHoveredEffect, _OnOneOrAll):
     """Add the effects on the clipboard, with their keyframes, drivers and overrides"""
 
     bl_idname = "postfx.paste"
@@ -73,9 +73,9 @@ class POSTFX_OT_paste(Pointed, _OnOneOrAll):
 
     def invoke(self, context: Context, event: Event) -> Any:
         is_in_tab = context.region and context.region.active_panel_category == "PostFX"
-        if is_in_tab and pointed_at(context) is None:  # as there is nothing to point at at first
+        if is_in_tab and target_index(context) is None:  # as there is nothing to point at at first
             return self.execute(context)
-        return Pointed.invoke(self, context, event)
+        return UsesHoveredEffect.invoke(self, context, event)
 
     def act(self, context: Context) -> None:
         try:
@@ -84,7 +84,7 @@ class POSTFX_OT_paste(Pointed, _OnOneOrAll):
         except PostFXError as error:
             raise PostFXError(f"Can't paste the clipboard: {error}") from error
         pasted = [
-            copy_paste.Copy(layer, reference_height=stack.reference_height)
+            copy_paste.CopiedEffect(layer, reference_height=stack.reference_height)
             for layer in stack.layers
         ]
         copied, taken = POSTFX_OT_copy.last
@@ -94,7 +94,7 @@ class POSTFX_OT_paste(Pointed, _OnOneOrAll):
         settings = context.scene.postfx
         if not settings.effects:
             settings.reference_height = stack.reference_height
-        copy_paste.put(context.scene, pasted, self.chosen(context).stop)
+        copy_paste.paste_items(context.scene, pasted, self.chosen(context).stop)
 
 
 class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
@@ -119,17 +119,17 @@ class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
             targets = [x for x in targets if source not in shots_of(x)]
         if not targets:
             raise PostFXError(f"There is no other scene {self.scene}".strip() + " to copy to")
-        taken = copy_paste.take(source, self.chosen(context))
+        taken = copy_paste.copy_items(source, self.chosen(context))
         for target in targets if self.index >= 0 else ():
-            copy_paste.check_room(taken[0], target)
+            copy_paste.check_target_capacity(taken[0], target)
         for target in targets:
             if self.index < 0:
-                self.warn(copy_paste.send_all(taken, source, target))
+                self.warn(copy_paste.copy_all_to_scene(taken, source, target))
             else:
-                copy_paste.send_one(taken[0], target)
+                copy_paste.copy_one_to_scene(taken[0], target)
         absent = [
             owner.name
-            for owner in copy_paste.overriders(source, taken)
+            for owner in copy_paste.overriding_objects(source, taken)
             if any(owner.name not in target.objects for target in targets)
         ]
         note = f". The overrides of {', '.join(absent)} count in scenes that you link them to"

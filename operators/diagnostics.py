@@ -6,10 +6,10 @@ from bpy.types import Context
 
 from ..cli import doctor
 from ..host.errors import describe
-from .base import Action
+from .base import BaseOperator
 
 
-class POSTFX_OT_copy_diagnostics(Action):
+class POSTFX_OT_copy_diagnostics(BaseOperator):
     """Check every effect on this GPU, and copy a report to the clipboard. It can take a minute"""
 
     bl_idname = "postfx.copy_diagnostics"

@@ -9,11 +9,11 @@ from bpy.types import Context
 
 from ..effects import EFFECTS
 from ..stack.edit import operations
-from .base import Action, EffectAction, InViewport
-from .pointing import Pointed
+from .base import BaseOperator, EffectOperator, InViewport
+from .hover import UsesHoveredEffect
 
 
-class POSTFX_OT_add(Action):
+class POSTFX_OT_add(BaseOperator):
     """Add an effect"""
 
     bl_idname = "postfx.add"
@@ -33,7 +33,7 @@ class POSTFX_OT_add(Action):
             context.space_data.shading.postfx.handles_uid = item.uid
 
 
-class POSTFX_OT_remove(Pointed, EffectAction):
+class POSTFX_OT_remove(UsesHoveredEffect, EffectOperator):
     """Delete the effect, with its keyframes and drivers"""
 
     bl_idname = "postfx.remove"
@@ -44,7 +44,7 @@ class POSTFX_OT_remove(Pointed, EffectAction):
         operations.remove(context.scene, self.index)
 
 
-class POSTFX_OT_move(EffectAction):
+class POSTFX_OT_move(EffectOperator):
     """Change the effect's place. Effects run from the top down"""
 
     bl_idname = "postfx.move"
@@ -59,7 +59,7 @@ class POSTFX_OT_move(EffectAction):
         )
 
 
-class POSTFX_OT_clear(Action):
+class POSTFX_OT_clear(BaseOperator):
     """Delete all effects, with their keyframes and drivers"""
 
     bl_idname = "postfx.clear"
@@ -70,7 +70,7 @@ class POSTFX_OT_clear(Action):
         operations.clear(context.scene)
 
 
-class POSTFX_OT_expand_all(Action):
+class POSTFX_OT_expand_all(BaseOperator):
     """Open or close the panels of all effects"""
 
     bl_idname = "postfx.expand_all"
@@ -84,7 +84,7 @@ class POSTFX_OT_expand_all(Action):
             item.show_expanded = self.expand
 
 
-class POSTFX_OT_use_preset(EffectAction):
+class POSTFX_OT_use_preset(EffectOperator):
     """Give the effect these values"""
 
     bl_idname = "postfx.use_preset"
@@ -96,7 +96,7 @@ class POSTFX_OT_use_preset(EffectAction):
         operations.use_preset(self.item(context), self.name)
 
 
-class POSTFX_OT_reset(EffectAction):
+class POSTFX_OT_reset(EffectOperator):
     """Set the effect's values, blend, mix and mask back to their defaults"""
 
     bl_idname = "postfx.reset"

@@ -10,9 +10,9 @@ from bpy.types import Context, Event, Operator
 
 from ..host.editors import scene_in
 from ..stack.edit import operations
-from .pointing import BACKDROP, GRIP, hovered, is_over
+from .hover import BACKDROP, GRIP, hovered, is_over
 
-_TURN = 12  # pixels that a drag must go back before it counts as going the other way
+_REVERSAL = 12  # pixels that a drag must go back before it counts as going the other way
 _HEADER = ("name", "enabled", "show_viewport", "show_render")
 _keys: list[tuple[Any, Any]] = []
 
@@ -69,8 +69,8 @@ class POSTFX_OT_drag(Operator):
         to = hovered(context) if is_over(context, GRIP, BACKDROP) else None
         if to is None or to == self._index:
             return
-        way = 1 if to > self._index else -1
-        if self._moved_at is None or (self._moved_at - y) * way > _TURN:
+        direction = 1 if to > self._index else -1
+        if self._moved_at is None or (self._moved_at - y) * direction > _REVERSAL:
             self._move(context, to)
             self._moved_at = y
 

@@ -17,7 +17,7 @@ from ..scene import fcurves
 from ..stack.fields.base import field_of, read_values
 from ..stack.properties import MASK
 from ..viewport.draw_handlers import frame_rect
-from .base import Action, InViewport
+from .base import BaseOperator, InViewport
 
 _FINE = 0.1  # of the mouse's way, while Shift is down
 
@@ -67,7 +67,7 @@ class RegionGuides:
         return self.corner + place * self.height
 
 
-class POSTFX_OT_show_handles(InViewport, Action):
+class POSTFX_OT_show_handles(InViewport, BaseOperator):
     """Show handles in the viewport, to drag this effect and its mask into place"""
 
     bl_idname = "postfx.show_handles"

@@ -20,7 +20,7 @@ from ..library import catalog, preset_files, sharing
 from ..pipeline.record import nested_stack
 from ..scene.view_transform import ViewSettings
 from ..stack import look_strips, presets
-from .base import Action
+from .base import BaseOperator
 
 _PATTERNS = ";".join(f"*{suffix}" for suffix in preset_files.SUFFIXES)
 
@@ -32,7 +32,7 @@ def _save(scene: Scene, path: Path) -> tuple[str, ...]:
     return (*preset_files.write(path, preset), *left_out)
 
 
-def _tell(operator: Action, path: Path, notes: Sequence[str]) -> None:
+def _report_notes(operator: BaseOperator, path: Path, notes: Sequence[str]) -> None:
     """The status bar shows only the last of them, so a button's user gets all in a popup."""
     operator.warn(notes)
     if notes and operator.options.is_invoke and not bpy.app.background:
@@ -54,18 +54,18 @@ class ImportOptions:
         description="Refer to the look's file, and follow when it changes, instead of copying it",
     )
 
-    def take_in(self: Any, scene: Scene, path: Path, as_look: bool = False) -> None:
+    def import_look(self: Any, scene: Scene, path: Path, as_look: bool = False) -> None:
         loaded = preset_files.read(path)
         if self.is_shared:
-            stack = sharing.from_file(relative(path))
+            stack = sharing.reference_to_file(relative(path))
         else:
             stack = nested_stack.as_look(loaded.stack) if as_look else loaded.stack
-        self.warn(sharing.take_in(scene, stack, replaces=self.mode == "replace"))
+        self.warn(sharing.import_stack(scene, stack, replaces=self.mode == "replace"))
         scene.postfx.enabled = True
-        _tell(self, path, loaded.notes)
+        _report_notes(self, path, loaded.notes)
 
 
-class POSTFX_OT_load_preset(ImportOptions, Action, ImportHelper):
+class POSTFX_OT_load_preset(ImportOptions, BaseOperator, ImportHelper):
     """Take the effects of a preset, a Godot Environment or a Unity profile"""
 
     bl_idname = "postfx.load_preset"
@@ -82,7 +82,7 @@ class POSTFX_OT_load_preset(ImportOptions, Action, ImportHelper):
         return context.window_manager.invoke_props_dialog(self, title=dropped, confirm_text="Load")
 
     def act(self, context: Context) -> None:
-        self.take_in(context.scene, Path(bpy.path.abspath(self.filepath)).absolute())
+        self.import_look(context.scene, Path(bpy.path.abspath(self.filepath)).absolute())
 
 
 class POSTFX_FH_preset(bpy.types.FileHandler):
@@ -95,7 +95,7 @@ class POSTFX_FH_preset(bpy.types.FileHandler):
         return bool(context.area) and context.area.type == "VIEW_3D"
 
 
-class POSTFX_OT_save_preset(Action, ExportHelper):  # type: ignore[misc]
+class POSTFX_OT_save_preset(BaseOperator, ExportHelper):  # type: ignore[misc]
     """Save the effects as a preset, a Godot Environment or a Unity profile"""
 
     bl_idname = "postfx.save_preset"
@@ -125,10 +125,10 @@ class POSTFX_OT_save_preset(Action, ExportHelper):  # type: ignore[misc]
 
     def act(self, context: Context) -> None:
         path = Path(bpy.path.abspath(self.filepath))
-        _tell(self, path, _save(context.scene, path))
+        _report_notes(self, path, _save(context.scene, path))
 
 
-class POSTFX_OT_use_look(ImportOptions, Action):
+class POSTFX_OT_use_look(ImportOptions, BaseOperator):
     """Use this look"""
 
     bl_idname = "postfx.use_look"
@@ -138,10 +138,10 @@ class POSTFX_OT_use_look(ImportOptions, Action):
     name: StringProperty(name="Name")
 
     def act(self, context: Context) -> None:
-        self.take_in(context.scene, catalog.find(self.name).path, as_look=True)
+        self.import_look(context.scene, catalog.find(self.name).path, as_look=True)
 
 
-class POSTFX_OT_save_look(Action):
+class POSTFX_OT_save_look(BaseOperator):
     """Keep these effects among your own looks, for use in any file"""
 
     bl_idname = "postfx.save_look"
@@ -166,7 +166,7 @@ class POSTFX_OT_save_look(Action):
             thumbnails.write(preset_files.read(look.path).stack, colors, look.thumbnail)
 
 
-class POSTFX_OT_delete_look(Action):
+class POSTFX_OT_delete_look(BaseOperator):
     """Delete one of your own looks from your user folder"""
 
     bl_idname = "postfx.delete_look"

@@ -12,10 +12,10 @@ from bpy_extras import view3d_utils
 from ..host.errors import PostFXError
 from ..stack import volumes
 from ..viewport.view import eye_of
-from .base import Action, EffectAction
+from .base import BaseOperator, EffectOperator
 
 
-class POSTFX_OT_mask_use_selected(Action):
+class POSTFX_OT_mask_use_selected(BaseOperator):
     """Make the selected objects the mask's objects"""
 
     bl_idname = "postfx.mask_use_selected"
@@ -33,7 +33,7 @@ class POSTFX_OT_mask_use_selected(Action):
             slots.add().object = chosen
 
 
-class POSTFX_OT_pick_focus(EffectAction):
+class POSTFX_OT_pick_focus(EffectOperator):
     """Click on the surface that should be sharp"""
 
     bl_idname = "postfx.pick_focus"
@@ -78,7 +78,7 @@ class POSTFX_OT_pick_focus(EffectAction):
         raise PostFXError("There is no surface there to focus on")
 
 
-class POSTFX_OT_use_engine_focus(EffectAction):
+class POSTFX_OT_use_engine_focus(EffectOperator):
     """Turn the camera's own depth of field on, and this effect off for final frames"""
 
     bl_idname = "postfx.use_engine_focus"
@@ -111,7 +111,7 @@ def _give_focus(lens: Any, params: Any) -> None:
     dof.aperture_ratio = params.ratio
 
 
-class POSTFX_OT_add_volume(Action):
+class POSTFX_OT_add_volume(BaseOperator):
     """Add a region that changes the effects while the camera is inside"""
 
     bl_idname = "postfx.add_volume"
@@ -131,7 +131,7 @@ class POSTFX_OT_add_volume(Action):
         context.view_layer.objects.active = volume
 
 
-class POSTFX_OT_add_override(EffectAction):
+class POSTFX_OT_add_override(EffectOperator):
     """Give the active object a value of its own for this setting"""
 
     bl_idname = "postfx.add_override"
@@ -148,7 +148,7 @@ class POSTFX_OT_add_override(EffectAction):
         volumes.set_overrides(context.object, item, {param.name: value})
 
 
-class POSTFX_OT_remove_override(Action):
+class POSTFX_OT_remove_override(BaseOperator):
     """Leave this setting to the scene again"""
 
     bl_idname = "postfx.remove_override"

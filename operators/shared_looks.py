@@ -22,10 +22,10 @@ from ..scene import fcurves
 from ..scene.view_transform import ViewSettings
 from ..stack import look_overrides, look_strips, volumes
 from ..stack.edit import operations
-from .base import Action, EffectAction
+from .base import BaseOperator, EffectOperator
 
 
-class POSTFX_OT_share_look(Action, ExportHelper):  # type: ignore[misc]
+class POSTFX_OT_share_look(BaseOperator, ExportHelper):  # type: ignore[misc]
     """Move the effects to a file that other shots can use too, and refer to it here"""
 
     bl_idname = "postfx.share_look"
@@ -38,11 +38,13 @@ class POSTFX_OT_share_look(Action, ExportHelper):  # type: ignore[misc]
 
     def act(self, context: Context) -> None:
         path = Path(bpy.path.abspath(self.filepath)).absolute()
-        sharing.write_file(sharing.own_stack(context.scene), path)
-        self.warn(sharing.refer_instead(context.scene, sharing.from_file(relative(path))))
+        sharing.write_file(sharing.shareable_stack(context.scene), path)
+        self.warn(
+            sharing.replace_with_reference(context.scene, sharing.reference_to_file(relative(path)))
+        )
 
 
-class POSTFX_OT_mark_look(Action):
+class POSTFX_OT_mark_look(BaseOperator):
     """Move the effects to an asset, for the Asset Browser, and refer to it here"""
 
     bl_idname = "postfx.mark_look"
@@ -63,13 +65,13 @@ class POSTFX_OT_mark_look(Action):
     def act(self, context: Context) -> None:
         if not self.name.strip():
             raise PostFXError("The look needs a name")
-        stack = sharing.own_stack(context.scene)
+        stack = sharing.shareable_stack(context.scene)
         asset = linked_asset.publish(self.name, stack)
         _give_thumbnail(asset, stack, ViewSettings.of(context.scene))
-        self.warn(sharing.refer_instead(context.scene, sharing.from_asset(asset)))
+        self.warn(sharing.replace_with_reference(context.scene, sharing.reference_to_asset(asset)))
 
 
-class POSTFX_OT_unpack_look(EffectAction):
+class POSTFX_OT_unpack_look(EffectOperator):
     """Make the look's effects this scene's own. They no longer follow the look"""
 
     bl_idname = "postfx.unpack_look"
@@ -80,7 +82,7 @@ class POSTFX_OT_unpack_look(EffectAction):
         self.warn(sharing.unpack(context.scene, self.index))
 
 
-class POSTFX_OT_override_in_look(EffectAction):
+class POSTFX_OT_override_in_look(EffectOperator):
     """Give this scene a value of its own for this setting"""
 
     bl_idname = "postfx.override_in_look"
@@ -94,7 +96,7 @@ class POSTFX_OT_override_in_look(EffectAction):
         volumes.set_own_overrides(item, {self.key: param and volumes.read_setting(item, param)})
 
 
-class POSTFX_OT_revert_in_look(EffectAction):
+class POSTFX_OT_revert_in_look(EffectOperator):
     """Leave this setting to the look again"""
 
     bl_idname = "postfx.revert_in_look"
@@ -110,7 +112,7 @@ class POSTFX_OT_revert_in_look(EffectAction):
         del item.params.uniforms[self.key]
 
 
-class POSTFX_OT_apply_to_look(EffectAction):
+class POSTFX_OT_apply_to_look(EffectOperator):
     """Write this scene's overrides to the look itself, so that every shot gets them"""
 
     bl_idname = "postfx.apply_to_look"
@@ -128,7 +130,7 @@ class POSTFX_OT_apply_to_look(EffectAction):
         sharing.apply_overrides(context.scene, self.index)
 
 
-class POSTFX_OT_add_look_strip(Action):
+class POSTFX_OT_add_look_strip(BaseOperator):
     """Lay a look on the selected strips' stretch of the edit, or from the current frame on"""
 
     bl_idname = "postfx.add_look_strip"
@@ -145,7 +147,7 @@ class POSTFX_OT_add_look_strip(Action):
         scene: Any = context.scene
         (layer,) = self._stack().layers
         look_strips.check(layer)
-        operations.check_room(scene, 1)
+        operations.check_capacity(scene, 1)
         strips = list(compat.strips(scene))
         spans = [look_strips.span(strip) for strip in strips if strip.select]
         spans = spans or [(scene.frame_current, scene.frame_current + self.length)]
@@ -160,11 +162,11 @@ class POSTFX_OT_add_look_strip(Action):
     def _stack(self) -> Stack:
         if not self.is_asset:
             path = self.name and str(catalog.find(self.name).path)
-            return sharing.from_file(path) if path else sharing.from_nothing()
+            return sharing.reference_to_file(path) if path else sharing.empty_reference()
         asset = find(bpy.data.objects, self.name)
         if not (asset and linked_asset.is_look(asset)):
             raise PostFXError(f'There is no look asset "{self.name}"')
-        return sharing.from_asset(asset)
+        return sharing.reference_to_asset(asset)
 
 
 def _give_thumbnail(asset: Any, stack: Stack, colors: ViewSettings) -> None:

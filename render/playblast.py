@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from bpy.types import Region, RegionView3D, Scene, SpaceView3D
 
-from ..files.atomic_write import announce, staged
+from ..files.atomic_write import print_saved_line, staged
 from ..frames.finish import Destination, FinishedFrame, finish
 from ..frames.frame_state import frames_that_matter
 from ..frames.output import image_writer
@@ -77,7 +77,7 @@ class Playblast:
             if video:
                 video.close()
         if video:
-            announce(frame_path(scene, first))
+            print_saved_line(frame_path(scene, first))
 
     def _write(self, picture: FinishedFrame, target: Path) -> None:
         with staged(target) as path, image_writer.output_scene(self._scene) as output:

@@ -17,6 +17,6 @@ def members(selection: Selection) -> frozenset[str]:
     return frozenset((*selection.objects, *in_collection))
 
 
-def unseen_members(selections: Iterable[Any]) -> frozenset[str]:
+def screen_grab_members(selections: Iterable[Any]) -> frozenset[str]:
     panes = (members(x) for x in selections if isinstance(x, Selection) and x.is_screen_grab)
     return frozenset().union(*panes)

@@ -20,7 +20,7 @@ _HEADERS = {
 _layers = BoundedCache[Hashable, Layer](4 * MAX_EFFECTS)  # a slider adds one at each step
 
 
-def recall(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Layer:
+def cached_layer(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Layer:
     """Of an item that is on: the very same layer for the same settings, with its caches."""
     effect = EFFECTS.get(item.type)
     settings_of = effect and _settings_getter(effect)

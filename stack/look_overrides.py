@@ -59,10 +59,10 @@ def write(group: Any, values: Values) -> None:
         del group.uniforms[key]
     known = settings(values) if values.overrides else {}
     for key, value in values.overrides.items():
-        put(group, known[key], value)
+        set_override(group, known[key], value)
 
 
-def put(group: Any, setting: Setting, value: Any) -> None:
+def set_override(group: Any, setting: Setting, value: Any) -> None:
     param = as_param(setting)
     id_properties.declare(group.uniforms, param, setting.layer.effect.space, _typed(param, value))
 

@@ -83,7 +83,7 @@ def with_parents(strip: Any) -> Iterator[Any]:
         strip = strip.parent_meta()
 
 
-def place(strip: Any) -> list[int]:
+def channel_path(strip: Any) -> list[int]:
     """Of two strips that play at once, the upper has the greater."""
     return [each.channel for each in with_parents(strip)][::-1]
 

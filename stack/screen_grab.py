@@ -15,7 +15,7 @@ from ..host.temp_data import assign
 from ..pipeline import Mask
 from ..pipeline.record.effect import Stack
 from ..pipeline.record.masks import PARAMS
-from ..scene.selections import members, unseen_members
+from ..scene.selections import members, screen_grab_members
 from .fields.base import field_of
 from .snapshot import read_layer
 
@@ -46,7 +46,7 @@ def _panes_in_look(item: Any) -> frozenset[str]:
         looks = (read_layer(item, is_final=False),) if item.type == "look" else ()
     except PostFXError:  # its panel says why
         return frozenset()
-    return unseen_members(Stack(looks).needs(even_if_neutral=True))
+    return screen_grab_members(Stack(looks).needs(even_if_neutral=True))
 
 
 class PaneKeeper:

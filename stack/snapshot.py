@@ -12,7 +12,7 @@ from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import Layer, Stack
 from . import item_values, look_strips
 from .fields.base import field_of
-from .layer_cache import recall
+from .layer_cache import cached_layer
 from .migration import check_format
 from .properties import MASK
 
@@ -30,7 +30,7 @@ def snapshot(scene: Scene, is_final: bool = True) -> Stack:
     for item in settings.effects:
         opacity = look_strips.opacity(scene, item.uid) if item.on_strips else 1.0
         if opacity and item.enabled and (item.show_render if is_final else item.show_viewport):
-            layer = recall(item, read_layer, is_final)
+            layer = cached_layer(item, read_layer, is_final)
             layers.append(layer if opacity == 1 else replace(layer, mix=layer.mix * opacity))
     return Stack(tuple(layers), settings.reference_height, is_final)
 

@@ -21,7 +21,7 @@ _last_good: dict[str, tuple[Effect, Values]] = {}  # by item; the values are the
 
 
 @dataclass(frozen=True)
-class State:
+class ShaderState:
     running: tuple[Effect, Values] | None  # the present version, or else the last good one
     error: str = ""
 
@@ -56,23 +56,23 @@ def write(item: Any, declared: Effect, effect: Effect, values: Values) -> None:
     )
 
 
-def state_of(item: Any, declared: Effect, may_ask: bool = False) -> State:
+def state_of(item: Any, declared: Effect, may_ask: bool = False) -> ShaderState:
     assert declared.specialize
     group = item.params
     if has_source(group) and not trust.is_trusted(group, may_ask):
-        return State(None, trust.UNTRUSTED)
+        return ShaderState(None, trust.UNTRUSTED)
     key = f"{item.id_data.name_full} {item.uid or item.path_from_id()}"
     try:
         source = read_values(group, declared.params)
         effect = declared.specialize(source)
         if isinstance(effect, ShaderEffect):
             if not (effect.is_checked or gpu_context.is_active()):
-                return State((effect, source))  # the pipeline checks it before it runs it
+                return ShaderState((effect, source))  # the pipeline checks it before it runs it
             effect.check()
     except PostFXError as error:
-        return State(_last_good.get(key), str(error))
+        return ShaderState(_last_good.get(key), str(error))
     _last_good[key] = (effect, source)
-    return State((effect, source))
+    return ShaderState((effect, source))
 
 
 def draw(layout: UILayout, item: Any, declared: Effect) -> None:
@@ -86,7 +86,7 @@ def draw(layout: UILayout, item: Any, declared: Effect) -> None:
         )
 
 
-def _draw_error(layout: UILayout, state: State) -> None:
+def _draw_error(layout: UILayout, state: ShaderState) -> None:
     column = message(layout, state.error)
     if state.running and isinstance(state.running[0], ShaderEffect):
         column.label(text="Showing the last good version", icon="BLANK1")

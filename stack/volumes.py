@@ -88,7 +88,7 @@ def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
     for name, value in parsed.items():
         param = params[name]
         if name in within:
-            look_overrides.put(item.params, within[name], value)
+            look_overrides.set_override(item.params, within[name], value)
         elif _is_uniform(item, param):
             id_properties.declare(item.params.uniforms, param, effect.space, value)
         else:
@@ -104,7 +104,7 @@ def set_own_overrides(item: Any, given: Mapping[str, Any]) -> Any:
         raise PostFXError(f"{item.name} is not a shared look; set its values themselves")
     within = look_overrides.settings(own)
     for key, value in look_overrides.checked(own, given).items():
-        look_overrides.put(item.params, within[key], value)
+        look_overrides.set_override(item.params, within[key], value)
     return item
 
 
@@ -135,7 +135,7 @@ def blend(
     """`stack` as seen from `position`: volumes by rising priority, then the camera's own values."""
     owners = [volume.evaluated_get(depsgraph) if depsgraph else volume for volume in volumes]
     owners.sort(key=lambda volume: (volume.postfx.priority, volume.name))
-    weighted = [(volume, _presence(volume, position)) for volume in owners]
+    weighted = [(volume, _influence(volume, position)) for volume in owners]
     if camera is not None and camera.postfx.shape == "none":
         weighted.append((camera, 1.0))
     layers = {layer.uid: layer for layer in stack.layers}
@@ -150,7 +150,7 @@ def blend(
 def _overridden_layer(layer: Layer, owner: Object, item: Any, weight: float) -> Layer:
     before = layer.values | {MIX.name: layer.mix}
     changes = {
-        param.name: _between(before[param.name], read_setting(item, param), weight)
+        param.name: _interpolate(before[param.name], read_setting(item, param), weight)
         for param in overridden(owner, item.uid, layer.effect)
     }
     if layer.effect.is_look:
@@ -163,7 +163,7 @@ def _overrides_in_look(look: Values, owner: Object, item: Any, weight: float) ->
     for key, value in look_overrides.read(item.params, look).overrides.items():
         if f"{item.uid}/{key}" in owner.postfx.overridden:
             start = blended[key] if key in blended else look_overrides.settings(look)[key].value
-            blended[key] = _between(start, value, weight)
+            blended[key] = _interpolate(start, value, weight)
     return blended
 
 
@@ -175,9 +175,9 @@ def _holder(item: Any, param: Param) -> Any:
     return item if param is MIX else item.params
 
 
-def _between(start: Any, end: Any, weight: float) -> Any:
+def _interpolate(start: Any, end: Any, weight: float) -> Any:
     if isinstance(start, tuple):
-        return tuple(_between(a, b, weight) for a, b in zip(start, end, strict=True))
+        return tuple(_interpolate(a, b, weight) for a, b in zip(start, end, strict=True))
     if isinstance(start, bool | str):
         return end if weight >= 0.5 else start
     if isinstance(start, animated_params.AnimatedValue) or isinstance(
@@ -188,7 +188,7 @@ def _between(start: Any, end: Any, weight: float) -> Any:
     return round(value) if isinstance(end, int) else value
 
 
-def _presence(volume: Object, position: Vector) -> float:
+def _influence(volume: Object, position: Vector) -> float:
     """1 inside, and 1 - (distance / blend distance)² outside, as in Unity."""
     radii: Any
     if volume.type == "EMPTY":

@@ -10,7 +10,7 @@ from bpy.types import Context, UILayout
 from ..effects import EFFECTS
 from ..host.ui_text import panel_width, text_width
 from ..operators.gestures import POSTFX_OT_drag
-from ..operators.pointing import GRIP
+from ..operators.hover import GRIP
 from .widgets import CATEGORY_ICONS, button, underlay, viewport_settings
 
 # Pixels at an interface scale of 1.
@@ -25,7 +25,7 @@ def spare_width(items: Any, has_times: bool) -> float:
 
 
 @dataclass(frozen=True)
-class Header:
+class EffectHeader:
     spare: float
     milliseconds: float | None
 
@@ -50,16 +50,16 @@ class Header:
         if self.spare >= _BUTTON:
             button(ends, "postfx.remove", {"text": "", "icon": "X", "emboss": False}, index=index)
         if item.uid and item.uid == POSTFX_OT_drag.dragged:
-            look = {"text": "", "icon": "GRIP", "depress": True}
-            button(ends, "postfx.move", look, index=index, to=index)
+            style = {"text": "", "icon": "GRIP", "depress": True}
+            button(ends, "postfx.move", style, index=index, to=index)
         else:
             _draw_grip(ends, context, index)
 
     def _draw_icon(self, layout: UILayout, context: Context, item: Any) -> None:
         settings, effect = viewport_settings(context), EFFECTS.get(item.type)
         if settings and settings.solo_uid and settings.solo_uid == item.uid:
-            look = {"text": "", "icon": "SOLO_ON", "emboss": False}
-            button(layout, "postfx.solo", look, uid=item.uid)
+            style = {"text": "", "icon": "SOLO_ON", "emboss": False}
+            button(layout, "postfx.solo", style, uid=item.uid)
         elif effect is None:
             layout.label(icon="ERROR")
         elif self.spare >= 4.5 * _BUTTON:

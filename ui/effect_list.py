@@ -15,7 +15,7 @@ from ..host.errors import PostFXError, describe
 from ..host.ui_text import message
 from ..operators.gestures import POSTFX_OT_drag
 from ..operators.handles import guides_of
-from ..operators.pointing import BACKDROP
+from ..operators.hover import BACKDROP
 from ..pipeline import Effect, Param, Vector
 from ..pipeline.record import masks
 from ..pipeline.record.blend_modes import BLEND
@@ -27,8 +27,8 @@ from ..stack.properties import MASK
 from ..stack.snapshot import read_layer
 from ..stack.volumes import MIX
 from ..viewport import draw_handlers
-from . import depth_of_field, look_picker, reasons, shared_look
-from .effect_header import Header, spare_width
+from . import depth_of_field, look_picker, no_effect_hints, shared_look
+from .effect_header import EffectHeader, spare_width
 from .widgets import button, underlay, viewport_settings
 
 # By effect type: what its panel has beside the rows that follow from its declaration.
@@ -47,21 +47,21 @@ def draw_stack(layout: UILayout, context: Context) -> None:
     states = draw_handlers.states_in(context.area if viewport_settings(context) else context.screen)
     for error in dict.fromkeys(filter(None, (*(state.error for state in states), shown.error))):
         message(layout, error)
-    if reason := reasons.for_the_list(context):
+    if reason := no_effect_hints.for_the_list(context):
         message(layout, reason, icon="INFO")
     timings = _milliseconds(states)
     for state in states if viewport_settings(context) else ():
         if state.renderer:
             state.renderer.no_effect_probe.clear_requests()
     spare = spare_width(settings.effects, has_times=bool(timings))
-    line = operations.display_line(settings.effects)
+    line = operations.first_display_referred(settings.effects)
     for index, item in enumerate(settings.effects):
         if index == line:
-            _draw_display_line(layout, item)
-        _draw_item(layout, context, item, index, Header(spare, timings.get(item.uid)))
+            _draw_view_transform_marker(layout, item)
+        _draw_item(layout, context, item, index, EffectHeader(spare, timings.get(item.uid)))
 
 
-def _draw_display_line(layout: UILayout, item: Any) -> None:
+def _draw_view_transform_marker(layout: UILayout, item: Any) -> None:
     row = layout.row()
     row.active, row.alignment = False, "CENTER"
     is_replaced = EFFECTS[item.type].tone_maps
@@ -70,7 +70,9 @@ def _draw_display_line(layout: UILayout, item: Any) -> None:
     row.label(text=text, icon="SORT_ASC")
 
 
-def _draw_item(layout: UILayout, context: Context, item: Any, index: int, header: Header) -> None:
+def _draw_item(
+    layout: UILayout, context: Context, item: Any, index: int, header: EffectHeader
+) -> None:
     effect = EFFECTS.get(item.type)
     top, body = layout.panel_prop(item, "show_expanded")
     header.draw(top, context, item, index)
@@ -99,7 +101,7 @@ def _draw_item(layout: UILayout, context: Context, item: Any, index: int, header
         shared.prop(item, "mix")
         field_of(MASK).draw(shared, item, MASK)
         _draw_tools(shared, context, item, effect, bool(layer and any(guides_of(item))))
-    if reason := layer and reasons.for_effect(context, layer):
+    if reason := layer and no_effect_hints.for_effect(context, layer):
         with _section(body, index, 1) as last:  # so that no slider moves as it comes and goes
             message(last, reason, icon="INFO")
 
@@ -119,8 +121,8 @@ def _section(body: UILayout, index: int, rows: float) -> Iterator[UILayout]:
     section = body.column()
     backdrop = underlay(section, rows)
     backdrop.enabled = False
-    look: Any = {"index": index, "text": "", "icon": "BLANK1", "emboss": False}
-    cover = partial(backdrop.prop, bpy.context.scene.postfx, BACKDROP, **look)
+    style: Any = {"index": index, "text": "", "icon": "BLANK1", "emboss": False}
+    cover = partial(backdrop.prop, bpy.context.scene.postfx, BACKDROP, **style)
     if not POSTFX_OT_drag.dragged:
         cover()
     yield section
@@ -138,12 +140,12 @@ def _draw_tools(
     if effect.presets:
         grid.menu("POSTFX_MT_presets", icon="PRESET")
     if settings and has_handles:
-        look = {"icon": "GIZMO", "depress": settings.handles_uid == item.uid}
-        button(grid, "postfx.show_handles", look, uid=item.uid)
+        style = {"icon": "GIZMO", "depress": settings.handles_uid == item.uid}
+        button(grid, "postfx.show_handles", style, uid=item.uid)
     for view, label in views.items() if settings else ():
         is_shown = (settings.view, settings.view_uid) == (view, item.uid)
-        look = {"text": label, "icon": "HIDE_OFF", "depress": is_shown}
-        button(grid, "postfx.view", look, view=view, uid=item.uid)
+        style = {"text": label, "icon": "HIDE_OFF", "depress": is_shown}
+        button(grid, "postfx.view", style, view=view, uid=item.uid)
 
 
 def _milliseconds(states: list[draw_handlers.RegionState]) -> dict[str, float]:

@@ -11,7 +11,7 @@ from gpu_extras.batch import batch_for_shader
 from ..operators.handles import RegionGuides
 from ..pipeline.graph.gizmo_shapes import Line
 
-_MOST_HANDLES = 16
+_MAX_HANDLES = 16
 _RADIUS, _INSET = 6, 14  # pixels at an interface scale of 1
 _WHITE, _MASK_BLUE = (1.0, 1.0, 1.0), (0.35, 0.75, 1.0)
 
@@ -52,7 +52,7 @@ class POSTFX_GGT_handles(GizmoGroup):
         return bool(settings.handles_uid and settings.enabled and context.scene.postfx.enabled)
 
     def setup(self, context: Context) -> None:
-        for number in range(_MOST_HANDLES):
+        for number in range(_MAX_HANDLES):
             dot: Any = self.gizmos.new("GIZMO_GT_button_2d")
             dot.icon = "BLANK1"  # without one, Blender 4 crashes
             dot.draw_options, dot.scale_basis = {"BACKDROP", "OUTLINE"}, _RADIUS
@@ -65,16 +65,16 @@ class POSTFX_GGT_handles(GizmoGroup):
     def draw_prepare(self, context: Context) -> None:
         shown = RegionGuides.of(context)
         handles = shown.handles if shown else []
-        dots: Any = list(self.gizmos)[:_MOST_HANDLES]
+        dots: Any = list(self.gizmos)[:_MAX_HANDLES]
         for number, dot in enumerate(dots):
             dot.hide = number >= len(handles)
             if shown and not dot.hide:
                 place = shown.in_pixels(handles[number].part.place)
-                dot.matrix_basis.col[3][:2] = _within_reach(context, place)
+                dot.matrix_basis.col[3][:2] = _clamp_to_region(context, place)
                 dot.color = _MASK_BLUE if handles[number].is_mask else _WHITE
 
 
-def _within_reach(context: Context, place: complex) -> tuple[float, float]:
+def _clamp_to_region(context: Context, place: complex) -> tuple[float, float]:
     """Inside the region, and clear of the bars that lie over it."""
     own, inset = context.region, _INSET * context.preferences.system.ui_scale
     left, bottom, right, top = 0, 0, own.width, own.height

@@ -20,7 +20,7 @@ from .widgets import button, underlay
 
 _COLUMNS, _SIZE = 5, 5.4  # in rows' heights
 _previews: list[Any] = []
-_due: list[Look] = []  # own looks that have no thumbnail yet
+_pending: list[Look] = []  # own looks that have no thumbnail yet
 _tried: set[Path] = set()
 
 
@@ -89,12 +89,12 @@ def _ask_for_thumbnails(looks: list[Look]) -> None:
     """For looks that were put in the folder by hand. Drawing a panel is no time to make them."""
     untried = [look for look in looks if look.path not in _tried]
     _tried.update(look.path for look in untried)
-    _due.extend(look for look in untried if look.is_own and not look.thumbnail.exists())
+    _pending.extend(look for look in untried if look.is_own and not look.thumbnail.exists())
 
 
 def _make_thumbnail() -> None:
-    if _due and not bpy.app.is_job_running("RENDER"):
-        look, colors = _due.pop(), ViewSettings.of(bpy.context.scene)
+    if _pending and not bpy.app.is_job_running("RENDER"):
+        look, colors = _pending.pop(), ViewSettings.of(bpy.context.scene)
         with suppress(PostFXError, OSError):  # using the look says what is wrong with it
             thumbnails.write(preset_files.read(look.path).stack, colors, look.thumbnail)
 

@@ -9,7 +9,7 @@ from bpy.types import Context, Menu, UILayout
 from ..effects import EFFECTS
 from ..library.catalog import all_looks
 from ..operators.copying import other_scenes
-from ..operators.pointing import pointed_at
+from ..operators.hover import target_index
 from ..pipeline import Category
 from .widgets import CATEGORY_ICONS, button, viewport_settings
 
@@ -18,8 +18,8 @@ def _category_menu(category: Category) -> type:
     def draw(self: Any, context: Context) -> None:
         for effect in sorted(EFFECTS.values(), key=lambda effect: effect.label):
             if effect.category is category:
-                look = {"text": effect.label, "icon": CATEGORY_ICONS[category]}
-                button(self.layout, "postfx.add", look, type=effect.type)
+                style = {"text": effect.label, "icon": CATEGORY_ICONS[category]}
+                button(self.layout, "postfx.add", style, type=effect.type)
 
     name = f"POSTFX_MT_add_{category.name.lower()}"
     return type(name, (Menu,), {"bl_label": category.value, "draw": draw})
@@ -31,16 +31,16 @@ def _draw_for_search(layout: UILayout) -> None:
         text = (
             f"{effect.label}  ({', '.join(effect.keywords)})" if effect.keywords else effect.label
         )
-        look = {"text": text, "icon": CATEGORY_ICONS[effect.category]}
-        button(layout, "postfx.add", look, type=effect.type)
+        style = {"text": text, "icon": CATEGORY_ICONS[effect.category]}
+        button(layout, "postfx.add", style, type=effect.type)
 
 
 def _draw_scenes(layout: UILayout, context: Context, index: int) -> None:
     button(layout, "postfx.copy_to_scenes", {"text": "All Other Scenes"}, index=index)
     layout.separator()
     for scene in other_scenes(context.scene):
-        look = {"text": scene.name, "icon": "SCENE_DATA", "translate": False}
-        button(layout, "postfx.copy_to_scenes", look, index=index, scene=scene.name)
+        style = {"text": scene.name, "icon": "SCENE_DATA", "translate": False}
+        button(layout, "postfx.copy_to_scenes", style, index=index, scene=scene.name)
 
 
 def _scenes_entry(layout: UILayout, context: Context, menu: str) -> None:
@@ -53,7 +53,7 @@ class POSTFX_MT_effect_to_scene(Menu):
     bl_label = "Copy to Scene"
 
     def draw(self, context: Context) -> None:
-        _draw_scenes(self.layout, context, pointed_at(context) or 0)
+        _draw_scenes(self.layout, context, target_index(context) or 0)
 
 
 class POSTFX_MT_stack_to_scene(Menu):
@@ -68,7 +68,7 @@ class POSTFX_MT_presets(Menu):
     bl_description = "Start from named values"
 
     def draw(self, context: Context) -> None:
-        layout, index = self.layout, pointed_at(context)
+        layout, index = self.layout, target_index(context)
         for title in EFFECTS[context.postfx_item.type].presets:
             button(layout, "postfx.use_preset", {"text": title}, index=index, name=title)
 
@@ -84,8 +84,8 @@ class POSTFX_MT_add(Menu):
             _draw_for_search(layout)
             return
         layout.operator_context = "INVOKE_REGION_WIN"
-        look = {"text": "Search...", "icon": "VIEWZOOM"}
-        button(layout, "wm.search_single_menu", look, menu_idname="POSTFX_MT_add")
+        style = {"text": "Search...", "icon": "VIEWZOOM"}
+        button(layout, "wm.search_single_menu", style, menu_idname="POSTFX_MT_add")
         layout.separator()
         for category, icon in CATEGORY_ICONS.items():
             layout.menu(f"POSTFX_MT_add_{category.name.lower()}", icon=icon)
@@ -143,8 +143,8 @@ class POSTFX_MT_stack(Menu):
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         for text, icon in (("Expand All", "FULLSCREEN_ENTER"), ("Collapse All", "FULLSCREEN_EXIT")):
-            look = {"text": text, "icon": icon}
-            button(layout, "postfx.expand_all", look, expand=text == "Expand All")
+            style = {"text": text, "icon": icon}
+            button(layout, "postfx.expand_all", style, expand=text == "Expand All")
         layout.separator()
         button(layout, "postfx.copy", {"text": "Copy All", "icon": "COPYDOWN"}, index=-1)
         button(layout, "postfx.paste", {"text": "Paste", "icon": "PASTEDOWN"}, index=-1)
@@ -171,8 +171,8 @@ def draw_in_view_menu(self: Any, context: Context) -> None:
         self.layout.separator()
         self.layout.operator_context = "INVOKE_REGION_WIN"
         for kind, icon in (("Image", "RENDER_STILL"), ("Animation", "RENDER_ANIMATION")):
-            look = {"text": f"Viewport Render {kind} with Effects", "icon": icon}
-            button(self.layout, "postfx.playblast", look, animation=kind == "Animation")
+            style = {"text": f"Viewport Render {kind} with Effects", "icon": icon}
+            button(self.layout, "postfx.playblast", style, animation=kind == "Animation")
 
 
 CLASSES = (

@@ -38,8 +38,8 @@ def draw_overrides(layout: UILayout, context: Context) -> None:
         for param in volumes.overridden(owner, item.uid, _effect(target or item)):
             row = box.row()
             volumes.draw_setting(row.column(), item, param)
-            look = {"text": "", "icon": "X", "emboss": False}
-            button(row, "postfx.remove_override", look, key=f"{item.uid}/{param.name}")
+            style = {"text": "", "icon": "X", "emboss": False}
+            button(row, "postfx.remove_override", style, key=f"{item.uid}/{param.name}")
     layout.menu("POSTFX_MT_add_override", icon="ADD")
 
 
@@ -71,8 +71,8 @@ class POSTFX_MT_override_setting(Menu):
         item = context.postfx_item
         index = list(context.scene.postfx.effects).index(item)
         for name, param in volumes.overridable(_effect(item)).items():
-            look = {"text": param.title}
-            button(self.layout, "postfx.add_override", look, index=index, setting=name)
+            style = {"text": param.title}
+            button(self.layout, "postfx.add_override", style, index=index, setting=name)
 
 
 CLASSES = (POSTFX_MT_add_override, POSTFX_MT_override_setting)

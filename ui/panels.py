@@ -74,7 +74,7 @@ class POSTFX_PT_output(_Output, _InSidebar, Panel):
     pass
 
 
-class POSTFX_PT_judge(_InSidebar, Panel):
+class POSTFX_PT_inspect(_InSidebar, Panel):
     bl_label = "Inspect"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -151,7 +151,7 @@ class POSTFX_PT_object(_InProperties, Panel):
 CLASSES = (
     POSTFX_PT_stack,
     POSTFX_PT_output,
-    POSTFX_PT_judge,
+    POSTFX_PT_inspect,
     POSTFX_PT_volumes,
     POSTFX_PT_render_stack,
     POSTFX_PT_render_output,

@@ -68,13 +68,13 @@ class POSTFX_MT_add_look_strip(Menu):
         assets = [x for x in bpy.data.objects if linked_asset.is_look(x)]
         layout.separator()
         for asset in assets:
-            look = {"text": asset.name, "icon": "ASSET_MANAGER", "translate": False}
-            button(layout, "postfx.add_look_strip", look, name=asset.name_full, is_asset=True)
+            style = {"text": asset.name, "icon": "ASSET_MANAGER", "translate": False}
+            button(layout, "postfx.add_look_strip", style, name=asset.name_full, is_asset=True)
         if assets:
             layout.separator()
         for each in all_looks():
-            look = {"text": each.title, "icon": "PRESET", "translate": False}
-            button(layout, "postfx.add_look_strip", look, name=each.path.stem)
+            style = {"text": each.title, "icon": "PRESET", "translate": False}
+            button(layout, "postfx.add_look_strip", style, name=each.path.stem)
 
 
 def draw_in_add_menu(self: Any, context: Context) -> None:

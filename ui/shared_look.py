@@ -48,7 +48,7 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
 
 
 def _why_a_copy(group: Any, layer: Layer) -> str:
-    if layer.values.asset or linked_file.is_there(group):
+    if layer.values.asset or linked_file.file_exists(group):
         return ""
     if group.file or group.asset:
         return f"Its {'library' if group.asset else 'file'} is not there. This is the last copy"
@@ -75,8 +75,8 @@ def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> No
 
 
 def _revert_button(layout: UILayout, index: int, key: str) -> None:
-    look = {"text": "", "icon": "X", "emboss": False}
-    button(layout, "postfx.revert_in_look", look, index=index, key=key)
+    style = {"text": "", "icon": "X", "emboss": False}
+    button(layout, "postfx.revert_in_look", style, index=index, key=key)
 
 
 class POSTFX_MT_override_in_look(Menu):
@@ -90,7 +90,7 @@ class POSTFX_MT_override_in_look(Menu):
         index = list(context.scene.postfx.effects).index(item)
         own = read_layer(item, is_final=False).values
         columns, rows = self.layout.row(), _MENU_ROWS
-        settings = filter(_has_a_say, nested_stack.settings(nested_stack.with_overrides(own)))
+        settings = filter(_is_shown, nested_stack.settings(nested_stack.with_overrides(own)))
         for path, group in groupby(settings, lambda setting: setting.path):
             within = list(group)
             if rows + len(within) >= _MENU_ROWS:
@@ -103,20 +103,20 @@ class POSTFX_MT_override_in_look(Menu):
             for setting in within:
                 row = column.row()
                 row.enabled = setting.key not in own.overrides
-                look = {"text": setting.param.title, "icon": "BLANK1"}
-                button(row, "postfx.override_in_look", look, index=index, key=setting.key)
+                style = {"text": setting.param.title, "icon": "BLANK1"}
+                button(row, "postfx.override_in_look", style, index=index, key=setting.key)
 
 
 class POSTFX_MT_look_report(Menu):
     bl_label = "What Was Not Carried"
-    bl_description = "The settings of the game's file that are left out, or only near"
+    bl_description = "The settings of the game's file that are left out, or approximate"
 
     def draw(self, context: Context) -> None:
         item = context.postfx_item
         popup_text(self.layout, linked_file.notes(item.params) if item.type == "look" else ())
 
 
-def _has_a_say(setting: nested_stack.Setting) -> bool:
+def _is_shown(setting: nested_stack.Setting) -> bool:
     return setting.param.shown is None or setting.param.shown(setting.layer.values)
 
 

@@ -27,8 +27,8 @@ def viewport_settings(context: Context) -> Any:
     return space.shading.postfx if space and space.type == "VIEW_3D" else None
 
 
-def button(layout: UILayout, operator: str, look: dict[str, Any], **properties: Any) -> None:
-    made = layout.operator(operator, **look)
+def button(layout: UILayout, operator: str, style: dict[str, Any], **properties: Any) -> None:
+    made = layout.operator(operator, **style)
     for name, value in properties.items():
         setattr(made, name, value)
 

@@ -127,7 +127,7 @@ def _end_of_value(text: str, at: int) -> int:
 def _header(text: str) -> Section:
     kind = re.match(r"\[\s*([^\s\]]*)", text)
     assert kind
-    section, reader = Section(kind[1]), _Reader(text, kind.end())
+    section, reader = Section(kind[1]), _ValueReader(text, kind.end())
     while (name := reader.token()) != "]":
         reader.expect("=")
         start = reader.at
@@ -138,7 +138,7 @@ def _header(text: str) -> Section:
 
 def _value(name: str, text: str) -> Any:
     try:
-        reader = _Reader(text)
+        reader = _ValueReader(text)
         value = reader.value()
         if reader.at < len(text):
             raise PostFXError(f"{text[reader.at :][:20]!r} follows its value")
@@ -148,7 +148,7 @@ def _value(name: str, text: str) -> Any:
 
 
 @dataclass
-class _Reader:
+class _ValueReader:
     """Its text has passed `_end_of_value`, which bounds the nesting."""
 
     text: str

@@ -38,7 +38,7 @@ def pixel_aspect(path: Path) -> float:
 
 
 def _boxes(
-    file: IO[bytes], start: int, end: int, way: tuple[bytes, ...]
+    file: IO[bytes], start: int, end: int, box_path: tuple[bytes, ...]
 ) -> Iterator[tuple[int, int]]:
     """Where the content of each box at the end of that way starts and ends."""
     while start + 16 <= end:
@@ -46,6 +46,8 @@ def _boxes(
         size, kind, large = struct.unpack(">I4sQ", file.read(16))
         inside, size = (start + 16, large) if size == 1 else (start + 8, size or end - start)
         stop = min(start + max(size, 8), end)
-        if kind == way[0]:
-            yield from _boxes(file, inside, stop, way[1:]) if way[1:] else [(inside, stop)]
+        if kind == box_path[0]:
+            yield from (
+                _boxes(file, inside, stop, box_path[1:]) if box_path[1:] else [(inside, stop)]
+            )
         start = stop

@@ -30,7 +30,7 @@ _ORIENTATIONS = {
 }
 
 
-class Original:
+class InputImage:
     """Its pictures cover the display window, and any of the picture's data that lies outside."""
 
     def __init__(

@@ -32,7 +32,7 @@ def parse(content: bytes) -> Lut:
     """A 1D table, a 3D one, or the first as a shaper before the second."""
     # Titles and comments come in any encoding, and nothing reads them.
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace")
-    reader = _Reader()
+    reader = _CubeReader()
     try:
         for line in lines:
             reader.read(line)
@@ -53,7 +53,7 @@ def encode(cube: Entries, title: str, comments: Iterable[str] = ()) -> bytes:
 
 
 @dataclass
-class _Reader:
+class _CubeReader:
     line: int = 0
     keywords: dict[str, Triple] = field(default_factory=dict)
     keyword_lines: dict[str, int] = field(default_factory=dict)

@@ -33,7 +33,7 @@ def parse(content: bytes, layout: str = "auto", row: int = 1, suffix: str = ".pn
     height, width = pixels.shape[:2]
     fitting = _layouts(width, height)
     if layout == "auto":
-        layout = min(fitting, key=lambda name: _doubt(pixels, name))
+        layout = min(fitting, key=lambda name: _layout_cost(pixels, name))
         cube = _cube(pixels, layout, row)
         if layout != "hald" and _green_runs_upward(cube):
             cube = cube[:, ::-1]
@@ -41,7 +41,7 @@ def parse(content: bytes, layout: str = "auto", row: int = 1, suffix: str = ".pn
         cube = _cube(pixels, layout, row)
     else:
         raise PostFXError(f'{width}×{height} does not fit the layout "{layout}"')
-    return (LutStage(cube if len(cube) <= _LARGEST_KEPT else _thinned(cube)),)
+    return (LutStage(cube if len(cube) <= _LARGEST_KEPT else _downsampled(cube)),)
 
 
 def encode(cube: Entries, layout: str = "strip_down") -> bytes:
@@ -128,7 +128,7 @@ def _tiled(cube: Entries, columns: int) -> Entries:
     return cube.reshape(-1, columns, size, size, 3).swapaxes(1, 2).reshape(-1, columns * size, 3)
 
 
-def _doubt(pixels: Entries, layout: str) -> float:
+def _layout_cost(pixels: Entries, layout: str) -> float:
     """A part of a smooth grid can be smoother than the whole, and still is no atlas's row."""
     return max(_roughness(_cube(pixels, layout, 1)), 1.5 if layout == "atlas" else 0.0)
 
@@ -151,7 +151,7 @@ def _green_runs_upward(cube: Entries) -> bool:
     return green * (1 if red + blue > -0.1 * abs(green) else -1) < 0
 
 
-def _thinned(cube: Entries) -> Entries:
+def _downsampled(cube: Entries) -> Entries:
     places = np.linspace(0, len(cube) - 1, MAX_3D_SIZE, dtype=np.float32)
     below = np.minimum(places.astype(int), len(cube) - 2)
     share = (places - below).astype(np.float32)[:, None, None, None]

@@ -10,7 +10,7 @@ from bpy.types import Scene
 
 from ...color.spaces import ColorSpace
 from ...files.images.image_files import Part
-from ...files.images.round_trip import Original
+from ...files.images.round_trip import InputImage
 from ...host.errors import PostFXError, describe
 from ...pipeline.graph.frame import Box
 from ...scene.camera import scene_camera
@@ -28,7 +28,7 @@ class Footage:
     has_alpha: bool = True
     display: str = ""  # that it was made for; none for scene light
     pixel_aspect: float = 1.0
-    original: Original | None = None
+    original: InputImage | None = None
 
 
 def from_file(
@@ -47,7 +47,7 @@ def from_file(
             return Footage(
                 kept, bits, pixel_aspect=next(iter(kept.views.values())).camera.pixel_aspect
             )
-        original = Original(path, parts, names, untagged, from_rec_709())
+        original = InputImage(path, parts, names, untagged, from_rec_709())
     except (ValueError, KeyError, TypeError) as error:
         raise PostFXError(describe(error)) from error
     aspect = spec.get_float_attribute("PixelAspectRatio", 1.0) or 1.0

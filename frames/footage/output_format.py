@@ -11,7 +11,7 @@ import bpy
 from bpy.types import Scene
 
 from ...files.images.image_formats import format_for
-from ...files.images.round_trip import Original
+from ...files.images.round_trip import InputImage
 from ...host import temp_data
 from ...host.compat import format_settings
 from ...scene.view_transform import ViewSettings
@@ -23,7 +23,7 @@ _QUALITY = 95
 _ALPHA_CODECS: Any = {"QUICKTIME": "PNG", "AVI": "PNG", "MKV": "FFV1", "WEBM": "WEBM"}
 
 
-def given_back(scene: Scene, loaded: Footage, target: Path, view: str | None) -> Original | None:
+def given_back(scene: Scene, loaded: Footage, target: Path, view: str | None) -> InputImage | None:
     """The input, if the output is that file with another picture. A .blend's settings win."""
     original, file_format = loaded.original, format_for(target.suffix)
     if not original or file_format != format_for(original.path.suffix):

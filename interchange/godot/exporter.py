@@ -17,7 +17,7 @@ from ...files.luts.lut import Entries, identity_cube
 from ...pipeline import Values
 from ...pipeline.record.effect import Layer
 from .. import bloom_fit
-from ..export_plan import ExportPlan, Placed, inverse, is_whole
+from ..export_plan import ExportPlan, PlacedLayer, inverse, is_whole
 from ..unity.settings import OUR_BOKEH
 from . import merge, settings
 from .settings import BLUR_RADIUS, GLOW
@@ -26,45 +26,45 @@ Settings = dict[str, Any]
 
 _BRIGHTEST = 64.0  # the light that a LUT in place of the tone map tells apart
 _CUBES, _RAMP = (33, 65, 97), 1024  # entries
-_NEAR_ENOUGH = 3 / 255
+_TOLERANCE = 3 / 255
 
 
-def files(out: ExportPlan, before: ExportPlan | None, path: Path) -> dict[str, bytes]:
+def files(plan: ExportPlan, before: ExportPlan | None, path: Path) -> dict[str, bytes]:
     target = merge.existing(path) if before else merge.blank(path)
-    new, old = _settings(out, target), _settings(before, target) if before else {}
-    return {path.name: target.encode(new, old, out.report)}
+    new, old = _settings(plan, target), _settings(before, target) if before else {}
+    return {path.name: target.encode(new, old, plan.report)}
 
 
-def _settings(out: ExportPlan, target: merge.Target) -> Settings:
+def _settings(plan: ExportPlan, target: merge.TargetFile) -> Settings:
     """Those of the Environment and of the camera attributes, whose names all differ."""
     is_scene, iso = target.node is not None, target.exposure["exposure_sensitivity"]
-    out.spare(max(target.exposure["exposure_multiplier"], 2**-32))
-    camera = _depth_of_field(out, is_scene) | _auto_exposure(out, is_scene, iso)
-    env = _occlusion(out) | _fog(out)
-    placed = out.take(*bloom_fit.KINDS, mixes=True)
+    plan.remove_gain(max(target.exposure["exposure_multiplier"], 2**-32))
+    camera = _depth_of_field(plan, is_scene) | _auto_exposure(plan, is_scene, iso)
+    env = _occlusion(plan) | _fog(plan)
+    placed = plan.take(*bloom_fit.KINDS, mixes=True)
     white = None
     if placed:
-        glow, white = _glow(placed, out)
+        glow, white = _glow(placed, plan)
         env |= glow
     is_soft = env.get("glow_blend_mode") == MODES.index("soft_light")
-    tone = _tone_and_grade(out, white, is_soft)
-    out.finish()
-    env |= tone | {"tonemap_exposure": out.gain / camera.pop("gain_before", 1.0)}
+    tone = _tone_and_grade(plan, white, is_soft)
+    plan.finish()
+    env |= tone | {"tonemap_exposure": plan.gain / camera.pop("gain_before", 1.0)}
     return env | camera
 
 
-def _occlusion(out: ExportPlan) -> Settings:
-    if not (placed := out.take("ambient_occlusion", mixes=True)):
+def _occlusion(plan: ExportPlan) -> Settings:
+    if not (placed := plan.take("ambient_occlusion", mixes=True)):
         return {}
-    out.report.near(placed.name, "another method, which shades ambient light alone")
-    out.drop(placed, "color", "bias", "spare_highlights", "quality")
+    plan.report.approximate(placed.name, "another method, which shades ambient light alone")
+    plan.report_unsupported(placed, "color", "bias", "spare_highlights", "quality")
     unit = settings.OCCLUSION * settings.ENVIRONMENT["ssao_power"]
     strength = placed.layer.mix * placed.values.intensity / unit
     return {"ssao_enabled": True, "ssao_radius": placed.values.radius, "ssao_intensity": strength}
 
 
-def _fog(out: ExportPlan) -> Settings:
-    if not (placed := out.take("fog")):
+def _fog(plan: ExportPlan) -> Settings:
+    if not (placed := plan.take("fog")):
         return {}
     p = placed.values
     color = np.array(p.color) / placed.gain
@@ -82,73 +82,77 @@ def _fog(out: ExportPlan) -> Settings:
     if p.model == "godot_depth":
         ends = {"fog_depth_begin": p.start, "fog_depth_end": p.end, "fog_depth_curve": p.curve}
         return fog | ends | {"fog_density": p.opacity}
-    out.drop(placed, "opacity")
+    plan.report_unsupported(placed, "opacity")
     if p.model == "air":
         fog |= {"fog_density": math.log(2) / (p.distance + p.start), "fog_height_density": 0.0}
         if p.start or p.use_height:
-            out.report.near(placed.name, "Godot's starts at the camera, and does not thin out")
+            plan.report.approximate(
+                placed.name, "Godot's starts at the camera, and does not thin out"
+            )
     return fog
 
 
-def _glow(placed: Placed, out: ExportPlan) -> tuple[Settings, float | None]:
+def _glow(placed: PlacedLayer, plan: ExportPlan) -> tuple[Settings, float | None]:
     """Also the white that its blend needs. Godot does all of the exposure before the glow."""
-    later = out.gain / placed.gain
+    later = plan.gain / placed.gain
     if placed.layer.effect.type == "glow":
         p = Values(placed.values | {"intensity": placed.values.intensity * placed.layer.mix})
     else:
-        p = _fitted(placed, out)
+        p = _fitted(placed, plan)
     glow: Settings = {"glow_enabled": True}
     glow |= {f"glow_levels/{number}": float(p[x]) for number, x in enumerate(LEVELS, 1)}
     glow["glow_mix" if p.mode == "mix" else "glow_intensity"] = p.intensity
     glow["glow_blend_mode"] = MODES.index(p.mode)
     for ours, name in GLOW.items():
         glow[name] = p[ours] * (later if ours in ("threshold", "fade", "cap") else 1)
-    its_own = settings.firefly_level(p.cap * later, out.gain)
+    its_own = settings.firefly_level(p.cap * later, plan.gain)
     if p.fireflies and not math.isclose(p.fireflies * later, its_own, rel_tol=0.01):
-        out.report.near(f"{placed.name}: Fireflies", "Godot takes it from the cap")
-    if p.map and (picture := out.picture_of(placed, "map")):
+        plan.report.approximate(f"{placed.name}: Fireflies", "Godot takes it from the cap")
+    if p.map and (picture := plan.picture_of(placed, "map")):
         glow |= {merge.MAP: picture, "glow_map_strength": p.map_strength}
     return glow, p.white * later if p.mode == "screen" else None
 
 
-def _fitted(placed: Placed, out: ExportPlan) -> Values:
-    halo = bloom_fit.halo_of(placed, out)
-    out.drop(placed, "tint", *({"dirt"} & placed.values.keys()))
-    weights = dict(zip(LEVELS, halo.by_level(bloom_fit.GODOT_SIGMA, len(LEVELS)), strict=True))
+def _fitted(placed: PlacedLayer, plan: ExportPlan) -> Values:
+    shape = bloom_fit.shape_of(placed, plan)
+    plan.report_unsupported(placed, "tint", *({"dirt"} & placed.values.keys()))
+    weights = dict(zip(LEVELS, shape.by_level(bloom_fit.GODOT_SIGMA, len(LEVELS)), strict=True))
     # Godot's threshold sees a blurred picture, in which small lights are dimmer.
-    source = {"threshold": halo.threshold / 2, "fade": 4 * halo.threshold, "bloom": 0.0}
-    rest = {"cap": halo.limit or 256.0, "strength": 1.0, "fireflies": None, "map": None}
-    return Values(weights | source | rest | {"mode": "add", "intensity": halo.gain})
+    source = {"threshold": shape.threshold / 2, "fade": 4 * shape.threshold, "bloom": 0.0}
+    rest = {"cap": shape.limit or 256.0, "strength": 1.0, "fireflies": None, "map": None}
+    return Values(weights | source | rest | {"mode": "add", "intensity": shape.gain})
 
 
-def _tone_and_grade(out: ExportPlan, white: float | None, is_soft: bool) -> Settings:
+def _tone_and_grade(plan: ExportPlan, white: float | None, is_soft: bool) -> Settings:
     if is_soft:  # the glow needs its own tone map, so nothing can come before that
-        index = next(i for i, layer in enumerate(out.grade) if layer.effect.tone_maps)
-        for layer in out.grade[:index]:
-            out.report.near(layer.name, "beside a glow in Soft Light, it comes after the tone map")
-        out.grade.insert(0, out.grade.pop(index))
-    p = out.tone_map_at(0)
+        index = next(i for i, layer in enumerate(plan.grade) if layer.effect.tone_maps)
+        for layer in plan.grade[:index]:
+            plan.report.approximate(
+                layer.name, "beside a glow in Soft Light, it comes after the tone map"
+            )
+        plan.grade.insert(0, plan.grade.pop(index))
+    p = plan.tone_map_at(0)
     if not (p and p.method in GODOT_METHODS):
-        return _as_lut(out, white or 1.0)
+        return _as_lut(plan, white or 1.0)
     its_white = {"linear": 1.0, "godot_agx": max(p.white, 2)}.get(p.method, p.white)
     if white and not math.isclose(white, its_white, rel_tol=1e-4):
-        return _as_lut(out, white)
+        return _as_lut(plan, white)
     env: Settings = {"tonemap_mode": GODOT_METHODS.index(p.method)}
     if p.method == "godot_agx":
         env |= {"tonemap_agx_white": p.white, "tonemap_agx_contrast": p.contrast}
     elif p.method != "linear":
         env["tonemap_white"] = p.white
-    rest = out.grade[1:]
+    rest = plan.grade[1:]
     if rest and not p.clip and _is_adjustment(rest[0]):
         values = rest.pop(0).values
         env |= {f"adjustment_{x}": values[x] for x in ("brightness", "contrast", "saturation")}
         env["adjustment_enabled"] = True
     if not rest:
         return env
-    return _with_lut(env, _table(out, rest, srgb_to_linear, True))
+    return _with_lut(env, _table(plan, rest, srgb_to_linear, True))
 
 
-def _as_lut(out: ExportPlan, white: float) -> Settings:
+def _as_lut(plan: ExportPlan, white: float) -> Settings:
     """Filmic packs the light into 0 to 1, and the LUT unpacks it before the grade.
 
     Its white only scales the result, and the brightness undoes that, so a glow can have any.
@@ -164,17 +168,19 @@ def _as_lut(out: ExportPlan, white: float) -> Settings:
     white = max(white, 1.0)
     env = {"tonemap_mode": GODOT_METHODS.index("godot_filmic"), "tonemap_white": white}
     env["adjustment_brightness"] = float(linear_to_srgb(filmic(white) / filmic(_BRIGHTEST)))
-    return _with_lut(env, _table(out, out.grade, light_of, False))
+    return _with_lut(env, _table(plan, plan.grade, light_of, False))
 
 
-def _table(out: ExportPlan, layers: list[Layer], light_of: Any, is_shown: bool) -> Entries:
+def _table(
+    plan: ExportPlan, layers: list[Layer], light_of: Any, is_display_referred: bool
+) -> Entries:
     """A ramp if no channel depends on another; else the smallest cube that is near enough."""
-    out.report_lut(layers)
+    plan.report_lut(layers)
 
     def bake(codes: Any) -> Entries:
-        return out.bake(layers, light_of(codes), is_shown)
+        return plan.bake(layers, light_of(codes), is_display_referred)
 
-    sizes = (own,) if is_shown and (own := _own_size(layers)) else _CUBES
+    sizes = (own,) if is_display_referred and (own := _own_size(layers)) else _CUBES
     for size in sizes:
         cube = bake(identity_cube(size))
         red, green, blue = cube[:1, :1, :, 0], cube[:1, :, :1, 1], cube[:, :1, :1, 2]
@@ -183,7 +189,7 @@ def _table(out: ExportPlan, layers: list[Layer], light_of: Any, is_shown: bool) 
         cells = np.random.default_rng(0).integers(size - 1, size=(16384, 3))
         corners = [cube[tuple((cells + step).T[::-1])] for step in np.ndindex(2, 2, 2)]
         error = np.abs(bake((cells + 0.5) / (size - 1)) - np.mean(corners, axis=0))
-        if np.quantile(error, 0.999) < _NEAR_ENOUGH:
+        if np.quantile(error, 0.999) < _TOLERANCE:
             break
     return cube
 
@@ -210,16 +216,16 @@ def _own_size(layers: list[Layer]) -> int:
     return min(stages[0].size, _CUBES[-1]) if len(stages) == 1 and stages[0].is_cube else 0
 
 
-def _for_camera(out: ExportPlan, kind: str, is_scene: bool) -> Placed | None:
-    placed = out.take(kind)
+def _for_camera(plan: ExportPlan, kind: str, is_scene: bool) -> PlacedLayer | None:
+    placed = plan.take(kind)
     if placed and not is_scene:
-        out.report.left_out(placed.name, "an Environment has no camera attributes; save a .tscn")
+        plan.report.left_out(placed.name, "an Environment has no camera attributes; save a .tscn")
     return placed if is_scene else None
 
 
-def _as_ranges(placed: Placed, out: ExportPlan) -> Values:
+def _as_ranges(placed: PlacedLayer, plan: ExportPlan) -> Values:
     """A lens blurs by `gain` (1 - focus / distance), which is whole only at infinity."""
-    lens, widest = out.lens_of(placed), placed.values.max_radius
+    lens, widest = plan.lens_of(placed), placed.values.max_radius
     focus = lens.focus_distance
     gain = (
         OUR_BOKEH * lens.focal_length**2 / (lens.f_stop * max(1000 * focus - lens.focal_length, 1))
@@ -229,14 +235,16 @@ def _as_ranges(placed: Placed, out: ExportPlan) -> Values:
     return Values(ranges | {"range_blur": (1, 1), "max_radius": gain * share})
 
 
-def _depth_of_field(out: ExportPlan, is_scene: bool) -> Settings:
-    if not (placed := _for_camera(out, "depth_of_field", is_scene)):
+def _depth_of_field(plan: ExportPlan, is_scene: bool) -> Settings:
+    if not (placed := _for_camera(plan, "depth_of_field", is_scene)):
         return {}
-    out.drop(placed, "blades", "rotation", "ratio", "quality")
-    p = placed.values if placed.values.use_ranges else _as_ranges(placed, out)
-    out.report.near(placed.name, "the same distances and radius, with Godot's bokeh")
+    plan.report_unsupported(placed, "blades", "rotation", "ratio", "quality")
+    p = placed.values if placed.values.use_ranges else _as_ranges(placed, plan)
+    plan.report.approximate(placed.name, "the same distances and radius, with Godot's bokeh")
     if all(p.range_blur) and p.range_blur[0] != p.range_blur[1]:
-        out.report.near(f"{placed.name}: Range Blur", "Godot has one radius for near and far")
+        plan.report.approximate(
+            f"{placed.name}: Range Blur", "Godot has one radius for near and far"
+        )
     return {
         "dof_blur_near_enabled": p.range_blur[0] > 0,
         "dof_blur_near_distance": p.near_range[1],
@@ -248,12 +256,12 @@ def _depth_of_field(out: ExportPlan, is_scene: bool) -> Settings:
     }
 
 
-def _auto_exposure(out: ExportPlan, is_scene: bool, iso: float) -> Settings:
+def _auto_exposure(plan: ExportPlan, is_scene: bool, iso: float) -> Settings:
     """An exposure before it only moves its limits."""
-    if not (placed := _for_camera(out, "auto_exposure", is_scene)):
+    if not (placed := _for_camera(plan, "auto_exposure", is_scene)):
         return {}
     p = placed.values
-    out.report.near(placed.name, "Godot takes the whole picture's mean, and has one speed")
+    plan.report.approximate(placed.name, "Godot takes the whole picture's mean, and has one speed")
     scale = 0.18 * 2**p.compensation
     limit = scale / placed.gain * iso / settings.SENSITIVITY
     return {

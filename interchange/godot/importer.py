@@ -32,26 +32,26 @@ _SWITCHES = {
 }
 
 
-def read(path: Path, draft: ImportBuilder) -> None:
-    file = GodotFile(path, draft)
+def read(path: Path, builder: ImportBuilder) -> None:
+    file = GodotFile(path, builder)
     environment, camera = (
-        _of_scene(file, draft) if file.sections[0].kind == "gd_scene" else _of_resource(file)
+        _of_scene(file, builder) if file.sections[0].kind == "gd_scene" else _of_resource(file)
     )
     if camera:
-        _multiplier(camera, draft)
+        _multiplier(camera, builder)
     if environment:
-        _occlusion(environment, draft)
-        _fog(environment, draft)
+        _occlusion(environment, builder)
+        _fog(environment, builder)
     if camera:
-        (_blur_by_ranges if camera.type == _CAMERAS[0] else _blur_by_lens)(camera, draft)
-        _auto_exposure(camera, draft)
+        (_blur_by_ranges if camera.type == _CAMERAS[0] else _blur_by_lens)(camera, builder)
+        _auto_exposure(camera, builder)
     if environment:
-        _finish(environment, draft)
+        _finish(environment, builder)
     else:
-        draft.add("tone_map", method="linear")
+        builder.add("tone_map", method="linear")
     for resource in filter(None, (environment, camera)):
-        _report_the_rest(resource, draft)
-    _report_the_project(file, draft)
+        _report_the_rest(resource, builder)
+    _report_the_project(file, builder)
 
 
 def _of_resource(file: GodotFile) -> tuple[Resource | None, Resource | None]:
@@ -61,7 +61,7 @@ def _of_resource(file: GodotFile) -> tuple[Resource | None, Resource | None]:
     return (main, None) if main.type == "Environment" else (None, main)
 
 
-def _of_scene(file: GodotFile, draft: ImportBuilder) -> tuple[Resource | None, Resource | None]:
+def _of_scene(file: GodotFile, builder: ImportBuilder) -> tuple[Resource | None, Resource | None]:
     """The current camera's own come before the world's."""
     nodes = [section for section in file.sections if section.kind == "node"]
     cameras = [x for x in nodes if x.attribute("type") in ("Camera3D", "XRCamera3D")]
@@ -77,7 +77,7 @@ def _of_scene(file: GodotFile, draft: ImportBuilder) -> tuple[Resource | None, R
         for other, its_name in others:
             if other.texts[its_name] != node.texts[name]:
                 what = f"the {its_name} of {other.attribute('name')}"
-                draft.report.left_out(what, f"that of {node.attribute('name')} counts")
+                builder.report.left_out(what, f"that of {node.attribute('name')} counts")
         found = file.follow(node.value(name))
         if not (isinstance(found, Resource) and found.type in types):
             raise PostFXError(f"its {name} is no {types[0]} in a text file")
@@ -92,20 +92,20 @@ def _of_scene(file: GodotFile, draft: ImportBuilder) -> tuple[Resource | None, R
     return found
 
 
-def _multiplier(camera: Resource, draft: ImportBuilder) -> None:
+def _multiplier(camera: Resource, builder: ImportBuilder) -> None:
     if camera["exposure_multiplier"] != 1:
-        draft.expose("Camera Exposure", camera["exposure_multiplier"])
-        draft.report.near("exposure_multiplier", "in Godot it spares unshaded materials")
+        builder.expose("Camera Exposure", camera["exposure_multiplier"])
+        builder.report.approximate("exposure_multiplier", "in Godot it spares unshaded materials")
 
 
-def _occlusion(env: Resource, draft: ImportBuilder) -> None:
+def _occlusion(env: Resource, builder: ImportBuilder) -> None:
     if env["ssao_enabled"]:
         strength = env["ssao_intensity"] * env["ssao_power"] * settings.OCCLUSION
-        draft.add("ambient_occlusion", radius=env["ssao_radius"], intensity=strength)
-        draft.report.near("ssao", "another method, which shades direct light too")
+        builder.add("ambient_occlusion", radius=env["ssao_radius"], intensity=strength)
+        builder.report.approximate("ssao", "another method, which shades direct light too")
 
 
-def _fog(env: Resource, draft: ImportBuilder) -> None:
+def _fog(env: Resource, builder: ImportBuilder) -> None:
     if not env["fog_enabled"]:
         return
     model = env.choice("fog_mode", ("godot", "godot_depth"))
@@ -116,7 +116,7 @@ def _fog(env: Resource, draft: ImportBuilder) -> None:
     else:
         shape = {"start": env["fog_depth_begin"], "end": env["fog_depth_end"]}
         shape |= {"curve": env["fog_depth_curve"], "opacity": density}
-    draft.add(
+    builder.add(
         "fog",
         model=model,
         color=srgb_to_linear(np.clip(env["fog_light_color"], 0, 1e4)) * env["fog_light_energy"],
@@ -127,12 +127,12 @@ def _fog(env: Resource, draft: ImportBuilder) -> None:
     )
 
 
-def _blur_by_ranges(camera: Resource, draft: ImportBuilder) -> None:
+def _blur_by_ranges(camera: Resource, builder: ImportBuilder) -> None:
     sides = [camera[f"dof_blur_{side}_enabled"] for side in ("near", "far")]
     if not any(sides):
         return
     near, far = (camera[f"dof_blur_{side}_distance"] for side in ("near", "far"))
-    draft.add(
+    builder.add(
         "depth_of_field",
         use_ranges=True,
         near_range=(near - abs(camera["dof_blur_near_transition"]), near),
@@ -140,11 +140,13 @@ def _blur_by_ranges(camera: Resource, draft: ImportBuilder) -> None:
         range_blur=sides,
         max_radius=camera["dof_blur_amount"] * BLUR_RADIUS,
     )
-    draft.report.near("dof_blur", "the same distances and radius, with PostFX's round bokeh")
+    builder.report.approximate(
+        "dof_blur", "the same distances and radius, with PostFX's round bokeh"
+    )
 
 
-def _blur_by_lens(camera: Resource, draft: ImportBuilder) -> None:
-    draft.add(
+def _blur_by_lens(camera: Resource, builder: ImportBuilder) -> None:
+    builder.add(
         "depth_of_field",
         use_camera=False,
         focus_distance=camera["frustum_focus_distance"],
@@ -152,12 +154,12 @@ def _blur_by_lens(camera: Resource, draft: ImportBuilder) -> None:
         f_stop=camera["exposure_aperture"],
         max_radius=32,
     )
-    draft.report.near(
+    builder.report.approximate(
         "the physical camera's depth of field", "a true thin lens, which Godot's is not"
     )
 
 
-def _auto_exposure(camera: Resource, draft: ImportBuilder) -> None:
+def _auto_exposure(camera: Resource, builder: ImportBuilder) -> None:
     """Godot multiplies by the scale over the picture's mean, which it holds within two limits."""
     if not camera["auto_exposure_enabled"]:
         return
@@ -172,7 +174,7 @@ def _auto_exposure(camera: Resource, draft: ImportBuilder) -> None:
     half_life = math.log(2) / max(camera["auto_exposure_speed"], 1e-6)
     # Our limits lie around 0 stops, so a range that does not is moved there and back.
     shift = max(least, 0) + min(most, 0)
-    draft.add(
+    builder.add(
         "auto_exposure",
         metering="mean",
         compensation=stops_of(scale / 0.18) - shift,
@@ -181,28 +183,28 @@ def _auto_exposure(camera: Resource, draft: ImportBuilder) -> None:
         brighten_time=half_life,
         darken_time=half_life,
     )
-    draft.expose("Auto Exposure Offset", 2**shift)
-    draft.report.near(
+    builder.expose("Auto Exposure Offset", 2**shift)
+    builder.report.approximate(
         "auto_exposure", "Godot weighs the border more, and adapts in light, not stops"
     )
 
 
-def _finish(env: Resource, draft: ImportBuilder) -> None:
+def _finish(env: Resource, builder: ImportBuilder) -> None:
     """Exposure, glow, tone map, adjustments and colour correction."""
-    draft.expose("Exposure", env["tonemap_exposure"])
-    lut, size = _correction(env, draft)
+    builder.expose("Exposure", env["tonemap_exposure"])
+    lut, size = _correction(env, builder)
     adjustments = _adjustments(env, size)
     tone = _tone(env) | {"clip": not adjustments}
-    glow = _glow(env, draft)
+    glow = _glow(env, builder)
     is_soft = glow.get("mode") == "soft_light"
     if glow:
-        draft.add("glow", **glow, **(tone if is_soft else {"white": tone["white"]}))
+        builder.add("glow", **glow, **(tone if is_soft else {"white": tone["white"]}))
     if not is_soft:
-        draft.add("tone_map", **tone)
+        builder.add("tone_map", **tone)
     if adjustments:
-        draft.add("color_adjust", "Adjustments", method="godot", **adjustments)
+        builder.add("color_adjust", "Adjustments", method="godot", **adjustments)
     if lut:
-        draft.add("lut", "Color Correction", **lut)
+        builder.add("lut", "Color Correction", **lut)
 
 
 def _tone(env: Resource) -> dict[str, Any]:
@@ -213,7 +215,7 @@ def _tone(env: Resource) -> dict[str, Any]:
     return {"method": method, "white": 1 if method == "linear" else max(env["tonemap_white"], 1)}
 
 
-def _glow(env: Resource, draft: ImportBuilder) -> dict[str, Any]:
+def _glow(env: Resource, builder: ImportBuilder) -> dict[str, Any]:
     if not env["glow_enabled"]:
         return {}
     mode = env.choice("glow_blend_mode", MODES)
@@ -230,19 +232,19 @@ def _glow(env: Resource, draft: ImportBuilder) -> dict[str, Any]:
         if picture := env["glow_map"]:
             if not (isinstance(picture, Path) and lut_images.is_picture(picture.name)):
                 raise PostFXError("it is no picture file")
-            if draft.is_picture("glow_map", picture):
+            if builder.is_picture("glow_map", picture):
                 glow |= {"map": str(picture), "map_strength": env["glow_map_strength"]}
     except PostFXError as error:
-        draft.report.left_out("glow_map", describe(error))
+        builder.report.left_out("glow_map", describe(error))
     return glow
 
 
-def _correction(env: Resource, draft: ImportBuilder) -> tuple[dict[str, Any], int]:
+def _correction(env: Resource, builder: ImportBuilder) -> tuple[dict[str, Any], int]:
     try:
         if texture := env["adjustment_enabled"] and env["adjustment_color_correction"]:
-            return luts.read(texture, draft)
+            return luts.read(texture, builder)
     except (PostFXError, OSError) as error:
-        draft.report.left_out("adjustment_color_correction", describe(error))
+        builder.report.left_out("adjustment_color_correction", describe(error))
     return {}, 0
 
 
@@ -255,7 +257,7 @@ def _adjustments(env: Resource, lut_size: int) -> dict[str, float]:
     return {} if set(values.values()) == {1} else values
 
 
-def _report_the_rest(resource: Resource, draft: ImportBuilder) -> None:
+def _report_the_rest(resource: Resource, builder: ImportBuilder) -> None:
     def reason(name: str) -> str:
         group = name.partition("_")[0]
         switch = _SWITCHES.get(group, "")
@@ -267,23 +269,23 @@ def _report_the_rest(resource: Resource, draft: ImportBuilder) -> None:
         return "PostFX has no such setting"
 
     for why, names in groupby(sorted(resource.unasked(), key=reason), key=reason):
-        draft.report.left_out(", ".join(names), why)
+        builder.report.left_out(", ".join(names), why)
 
 
-def _report_the_project(file: GodotFile, draft: ImportBuilder) -> None:
+def _report_the_project(file: GodotFile, builder: ImportBuilder) -> None:
     """Other versions and renderers draw the same Environment differently."""
     project = project_of(file.path)
     is_plain = all(
-        x["params"].get("method") == "linear" and x["type"] != "glow" for x in draft.effects
+        x["params"].get("method") == "linear" and x["type"] != "glow" for x in builder.effects
     )
     if project is None or is_plain:
         return
-    text = draft.read(project / "project.godot", godot_text.MAX_BYTES).decode(errors="replace")
+    text = builder.read(project / "project.godot", godot_text.MAX_BYTES).decode(errors="replace")
     version = re.search(r'^config/features=PackedStringArray\(.*?"4\.([0-5])"', text, re.MULTILINE)
     if version:
         why = f"the project is of Godot 4.{version[1]}, and this is how 4.6 shows them"
-        draft.report.near("glow, AgX and brightness", why)
+        builder.report.approximate("glow, AgX and brightness", why)
     if method := re.search(r'^renderer/rendering_method="(mobile|gl_comp\w+)"', text, re.MULTILINE):
-        draft.report.near(
+        builder.report.approximate(
             "glow and tone map", f"the project uses {method[1]}, and this is Forward+"
         )

@@ -33,12 +33,12 @@ _FORMATS = {
 _WIDEST = 16384
 
 
-def read(texture: Resource | Path, draft: ImportBuilder) -> tuple[dict[str, Any], int]:
+def read(texture: Resource | Path, builder: ImportBuilder) -> tuple[dict[str, Any], int]:
     """The settings of a LUT effect, and the table's size."""
     if isinstance(texture, Path):
-        return _from_file(texture, draft)
+        return _from_file(texture, builder)
     if texture.type == "GradientTexture1D":
-        return _embedded(_gradient(texture, draft))
+        return _embedded(_gradient(texture, builder))
     if texture.type == "ImageTexture":
         return _embedded(_pixels(texture, texture.section.value("image"))[0])
     slices = texture.section.value("_images")
@@ -75,17 +75,17 @@ def sub_resource(kind: str, name: str, values: dict[str, Any]) -> Section:
     return Section("sub_resource", header, {key: text_of(x) for key, x in values.items()})
 
 
-def _from_file(path: Path, draft: ImportBuilder) -> tuple[dict[str, Any], int]:
+def _from_file(path: Path, builder: ImportBuilder) -> tuple[dict[str, Any], int]:
     """The file beside a picture says whether Godot cuts it into slices."""
     if not lut_images.is_picture(path.name):
         raise PostFXError(f"{path.name} is neither a picture nor a text resource")
-    pixels = lut_images.decode(draft.read(path, godot_text.MAX_BYTES), path.suffix.lower())
+    pixels = lut_images.decode(builder.read(path, godot_text.MAX_BYTES), path.suffix.lower())
     height, width = pixels.shape[:2]
     size = round((width * height) ** (1 / 3))
     is_cube = size > 1 and size**3 == width * height and width % size == height % size == 0
     settings = path.with_name(f"{path.name}.import")
     if settings.is_file():
-        found = godot_text.parse(draft.read(settings, 2**20))
+        found = godot_text.parse(builder.read(settings, 2**20))
         given = {name: text for section in found for name, text in section.texts.items()}
         slices = [given.get(f"slices/{axis}") for axis in ("horizontal", "vertical")]
         if given.get("importer") != '"3d_texture"':
@@ -121,7 +121,7 @@ def _pixels(owner: Resource, reference: Any) -> Entries:
     return values[..., [0, 1, 2] if channels > 1 else [0, 0, 0]]
 
 
-def _gradient(texture: Resource, draft: ImportBuilder) -> Entries:
+def _gradient(texture: Resource, builder: ImportBuilder) -> Entries:
     gradient = texture["gradient"]
     if not (isinstance(gradient, Resource) and gradient.type == "Gradient"):
         raise PostFXError("its texture has no gradient")
@@ -130,7 +130,7 @@ def _gradient(texture: Resource, draft: ImportBuilder) -> Entries:
     if not offsets.size or colors.size != 4 * offsets.size:
         raise PostFXError("its gradient needs a color for each offset")
     if gradient["interpolation_color_space"]:
-        draft.report.near("adjustment_color_correction", "its gradient is blended in sRGB")
+        builder.report.approximate("adjustment_color_correction", "its gradient is blended in sRGB")
     order = np.argsort(offsets, kind="stable")
     colors = colors.reshape(-1, 4)[order, :3]
     x = np.linspace(0, 1, min(max(texture["width"], 2), _WIDEST))

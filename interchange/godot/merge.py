@@ -32,7 +32,7 @@ _IMPLIED = (
 
 
 @dataclass
-class Target:
+class TargetFile:
     """The sections of the file to write, which start as those of the file that is there."""
 
     path: Path
@@ -120,20 +120,20 @@ class Target:
                 section.texts[name] = text_of(new[name])
 
 
-def blank(path: Path) -> Target:
+def blank(path: Path) -> TargetFile:
     if path.suffix.lower() != ".tscn":
         main = Section("resource")
         header = Section("gd_resource", {"type": '"Environment"', "format": "3"})
-        return Target(path, [header, main], main)
+        return TargetFile(path, [header, main], main)
     main, camera = _sub_resource("Environment"), _sub_resource(_PRACTICAL)
     link = {"environment": f"SubResource({main.header['id']})"}
     node = Section("node", dict.fromkeys(("name", "type"), '"WorldEnvironment"'), link)
-    return Target(
+    return TargetFile(
         path, [Section("gd_scene", {"format": "3"}), main, camera, node], main, node, camera
     )
 
 
-def existing(path: Path) -> Target:
+def existing(path: Path) -> TargetFile:
     """Raises unless we can write into it."""
     file = GodotFile(path, ImportBuilder())
     nodes = [section for section in file.sections if section.kind == "node"]
@@ -142,7 +142,7 @@ def existing(path: Path) -> Target:
     main = file.follow(nodes[0].value("environment")) if nodes else file.main()
     if not (isinstance(main, Resource) and main.type == "Environment" and main.file is file):
         raise PostFXError("it holds no Environment of its own")
-    target = Target(path, file.sections, main.section, nodes[0] if nodes else None)
+    target = TargetFile(path, file.sections, main.section, nodes[0] if nodes else None)
     camera = file.follow(nodes[0].value("camera_attributes")) if nodes else None
     if isinstance(camera, Resource):
         target.exposure = {x: camera[x] for x in ("exposure_multiplier", "exposure_sensitivity")}

@@ -15,9 +15,9 @@ from .settings import DEFAULTS
 
 
 class GodotFile:
-    def __init__(self, path: Path, draft: ImportBuilder) -> None:
-        self.path, self._draft = path, draft
-        self.sections = godot_text.parse(draft.read(path, godot_text.MAX_BYTES))
+    def __init__(self, path: Path, builder: ImportBuilder) -> None:
+        self.path, self._draft = path, builder
+        self.sections = godot_text.parse(builder.read(path, godot_text.MAX_BYTES))
         if not self.sections or self.sections[0].kind not in ("gd_resource", "gd_scene"):
             raise PostFXError("not a Godot file: it starts with no [gd_resource] or [gd_scene]")
         if self.sections[0].attribute("format") in (1, 2):

@@ -18,7 +18,7 @@ from ...host.blend_paths import located
 from ...pipeline import FileData, Values
 from ...pipeline.record.effect import Layer
 from .. import bloom_fit
-from ..export_plan import ExportPlan, Placed, inverse, is_whole
+from ..export_plan import ExportPlan, PlacedLayer, inverse, is_whole
 from . import curves, merge, settings
 from .merge import ProfileWriter
 from .settings import CURVES, FRAME_WIDTH, GRADE_NUMBERS, TONE_METHODS, VERSUS
@@ -26,19 +26,19 @@ from .settings import CURVES, FRAME_WIDTH, GRADE_NUMBERS, TONE_METHODS, VERSUS
 Settings = dict[str, Any]
 
 
-def files(out: ExportPlan, before: ExportPlan | None, path: Path) -> dict[str, bytes]:
+def files(plan: ExportPlan, before: ExportPlan | None, path: Path) -> dict[str, bytes]:
     profile = merge.existing(path) if before else merge.blank(path)
-    new, old = _written(out, path), _written(before, path).components if before else {}
-    content = merge.encode(profile, new.components, old, out.report)
+    new, old = _written(plan, path), _written(before, path).components if before else {}
+    content = merge.encode(profile, new.components, old, plan.report)
     return new.textures | {path.name: content}
 
 
-def _written(out: ExportPlan, path: Path) -> ProfileWriter:
-    tables = (layer.values.file for layer in out.grade if layer.effect.type == "lut")
+def _written(plan: ExportPlan, path: Path) -> ProfileWriter:
+    tables = (layer.values.file for layer in plan.grade if layer.effect.type == "lut")
     writer = ProfileWriter(path, {_path_of(file).resolve() for file in tables if file})
     for add in (_depth_of_field, _motion_blur, _bloom, _lens, _grade, _grain):
-        add(out, writer)
-    out.finish()
+        add(plan, writer)
+    plan.finish()
     return writer
 
 
@@ -58,12 +58,12 @@ def _vector(*parts: float) -> Settings:
     return dict(zip("xyzw", map(float, parts), strict=False))
 
 
-def _depth_of_field(out: ExportPlan, writer: ProfileWriter) -> None:
-    if not (placed := out.take("depth_of_field")):
+def _depth_of_field(plan: ExportPlan, writer: ProfileWriter) -> None:
+    if not (placed := plan.take("depth_of_field")):
         return
     p = placed.values
     if p.use_ranges:
-        out.report.near(
+        plan.report.approximate(
             placed.name, "URP's Gaussian mode blurs only the far side, by up to 9 pixels"
         )
         radius = p.max_radius * p.range_blur[1] / settings.GAUSSIAN_RADIUS
@@ -75,9 +75,9 @@ def _depth_of_field(out: ExportPlan, writer: ProfileWriter) -> None:
             gaussianMaxRadius=min(max(radius, 0.5), 1.5),
         )
         return
-    out.report.near(placed.name, "URP blurs by at most 14 pixels")
-    out.drop(placed, "ratio", "quality")
-    lens = out.lens_of(placed)
+    plan.report.approximate(placed.name, "URP blurs by at most 14 pixels")
+    plan.report_unsupported(placed, "ratio", "quality")
+    lens = plan.lens_of(placed)
     aperture = lens.f_stop * settings.URP_BOKEH / settings.OUR_BOKEH
     held = min(max(aperture, 1.0), 32.0)
     writer.add(
@@ -93,17 +93,17 @@ def _depth_of_field(out: ExportPlan, writer: ProfileWriter) -> None:
         writer.add("DepthOfField", bladeCount=min(lens.blades, 9))
 
 
-def _motion_blur(out: ExportPlan, writer: ProfileWriter) -> None:
-    if placed := out.take("motion_blur"):
+def _motion_blur(plan: ExportPlan, writer: ProfileWriter) -> None:
+    if placed := plan.take("motion_blur"):
         p = placed.values
-        out.report.near(placed.name, "another method, with a shutter of at most one frame")
+        plan.report.approximate(placed.name, "another method, with a shutter of at most one frame")
         longest = min(p.max_length / FRAME_WIDTH / 2, 0.2)
         writer.add("MotionBlur", mode=1, intensity=min(p.shutter, 1.0), clamp=longest)
 
 
-def _bloom(out: ExportPlan, writer: ProfileWriter) -> None:
+def _bloom(plan: ExportPlan, writer: ProfileWriter) -> None:
     """Unity's exposure comes after its bloom, so the levels of light are those before it."""
-    if not (placed := out.take(*bloom_fit.KINDS, mixes=True)):
+    if not (placed := plan.take(*bloom_fit.KINDS, mixes=True)):
         return
     p = placed.values
     if p.get("pipeline") == "urp":
@@ -112,17 +112,17 @@ def _bloom(out: ExportPlan, writer: ProfileWriter) -> None:
         own |= {"maxIterations": min(p.levels, 8), "downscale": p.quarter_size}
         own["highQualityFiltering"] = p.high_quality
     else:
-        halo = bloom_fit.halo_of(placed, out)
-        threshold, limit, tint = halo.threshold, halo.limit or 65472.0, halo.tint
-        own = _fitted(halo) | {"intensity": halo.gain * float(np.dot(tint, LUMA))}
-    if p.get("dirt") and (picture := out.picture_of(placed, "dirt")):
+        shape = bloom_fit.shape_of(placed, plan)
+        threshold, limit, tint = shape.threshold, shape.limit or 65472.0, shape.tint
+        own = _fitted(shape) | {"intensity": shape.gain * float(np.dot(tint, LUMA))}
+    if p.get("dirt") and (picture := plan.picture_of(placed, "dirt")):
         own |= {"dirtTexture": writer.texture(picture), "dirtIntensity": p.dirt_intensity}
     levels = {"threshold": _to_gamma(threshold / placed.gain), "clamp": limit / placed.gain}
     writer.add("Bloom", tint=_color(tint), **levels, **own)
 
 
-def _fitted(halo: bloom_fit.Halo) -> Settings:
-    wanted = halo.by_level(bloom_fit.UNITY_SIGMA, 8).cumsum()
+def _fitted(shape: bloom_fit.BloomShape) -> Settings:
+    wanted = shape.by_level(bloom_fit.UNITY_SIGMA, 8).cumsum()
 
     def error(trial: tuple[float, int]) -> float:
         weights = bloom_fit.scatter_weights(*trial) + [0.0] * (8 - trial[1])
@@ -132,19 +132,19 @@ def _fitted(halo: bloom_fit.Halo) -> Settings:
     return {"scatter": scatter, "maxIterations": count, "highQualityFiltering": True}
 
 
-def _lens(out: ExportPlan, writer: ProfileWriter) -> None:
-    placed = out.take("unity_lens")
+def _lens(plan: ExportPlan, writer: ProfileWriter) -> None:
+    placed = plan.take("unity_lens")
     p = Values(placed.values if placed else {})
     if placed:
-        out.drop(placed, "roundness")
+        plan.report_unsupported(placed, "roundness")
     for kind, name, fitted in (
         ("vignette", "vignette", _vignette),
         ("chromatic_aberration", "aberration", _aberration),
         ("lens_distortion", "distortion", _distortion),
     ):
-        if not p.get(name) and (own := out.take(kind, mixes=True)):
-            out.report.near(own.name, "Unity's own, fitted to it")
-            p |= fitted(own, out)
+        if not p.get(name) and (own := plan.take(kind, mixes=True)):
+            plan.report.approximate(own.name, "Unity's own, fitted to it")
+            p |= fitted(own, plan)
     if p.get("vignette"):
         shape = {"smoothness": p.smoothness, "rounded": p.rounded, "center": _vector(*p.center)}
         writer.add("Vignette", intensity=p.vignette, color=_color(p.color, False), **shape)
@@ -156,7 +156,7 @@ def _lens(out: ExportPlan, writer: ProfileWriter) -> None:
         writer.add("LensDistortion", intensity=p.distortion, center=center, scale=p.scale, **axes)
 
 
-def _vignette(placed: Placed, out: ExportPlan) -> Settings:
+def _vignette(placed: PlacedLayer, plan: ExportPlan) -> Settings:
     """The least squares over a quarter of a 16:9 frame."""
     p = placed.values
     x, y = np.meshgrid(np.linspace(0, 0.5, 12), np.linspace(0, 0.5, 12))
@@ -178,14 +178,14 @@ def _vignette(placed: Placed, out: ExportPlan) -> Settings:
     return dict(zip(names, best, strict=True)) | {"center": p.center, "color": p.color}
 
 
-def _aberration(placed: Placed, out: ExportPlan) -> Settings:
+def _aberration(placed: PlacedLayer, plan: ExportPlan) -> Settings:
     """The same width of fringe at the corners."""
-    out.drop(placed, "center")
+    plan.report_unsupported(placed, "center")
     whole = math.hypot(FRAME_WIDTH, 1080) * 0.1 / 3
     return {"aberration": min(abs(placed.values.amount) * placed.layer.mix / whole, 1.0)}
 
 
-def _distortion(placed: Placed, out: ExportPlan) -> Settings:
+def _distortion(placed: PlacedLayer, plan: ExportPlan) -> Settings:
     """The same bend and the same view halfway to the corners and at them."""
     p = placed.values
     shares, trials = np.array([0.5, 1.0]), np.linspace(-0.9, 0.75, 166)[:, None] + 1e-4
@@ -202,38 +202,38 @@ def _distortion(placed: Placed, out: ExportPlan) -> Settings:
     return plain | {"distortion": float(trials[best, 0]), "scale": float(seen[best, 0] / wanted[0])}
 
 
-def _grain(out: ExportPlan, writer: ProfileWriter) -> None:
-    if placed := out.take("film_grain", comes_last=True, mixes=True):
+def _grain(plan: ExportPlan, writer: ProfileWriter) -> None:
+    if placed := plan.take("film_grain", comes_last=True, mixes=True):
         p, sizes = placed.values, settings.GRAIN_SIZES
-        out.report.near(placed.name, "Unity's own grain, which is grey and always moves")
+        plan.report.approximate(placed.name, "Unity's own grain, which is grey and always moves")
         kind = min(range(len(sizes)), key=lambda index: abs(sizes[index] - p.size))
         intensity = min(p.intensity * placed.layer.mix / settings.GRAIN, 1.0)
         writer.add("FilmGrain", type=kind, intensity=intensity, response=p.shadows)
 
 
-def _grade(out: ExportPlan, writer: ProfileWriter) -> None:
+def _grade(plan: ExportPlan, writer: ProfileWriter) -> None:
     """URP grades before its tone map and LUT in its HDR mode, and after them in LDR."""
     order = writer.project.grading or "hdr"
-    grade = out.grade[0 if order == "hdr" else -1]
+    grade = plan.grade[0 if order == "hdr" else -1]
     is_own = grade.values.get("pipeline") == order and is_whole(grade)
     start = int(is_own and order == "hdr")
-    tone = out.tone_map_at(start)
+    tone = plan.tone_map_at(start)
     mode = TONE_METHODS.index(tone.method) if tone and tone.method in TONE_METHODS[:3] else None
     if mode is None or (start and grade.values.aces != (mode == 2)):
-        mode, stops = 1, _in_place_of_tone_map(out, writer)
+        mode, stops = 1, _in_place_of_tone_map(plan, writer)
     else:
         stops = 0.0
         if is_own:
             _grade_components(grade.values, writer)
             if not writer.project.grading:
-                out.report.note("set the URP asset's Grading Mode to High Dynamic Range")
-        if rest := [layer for layer in out.grade[start + 1 :] if not (is_own and layer is grade)]:
-            _lookup(rest, out, writer)
+                plan.report.note("set the URP asset's Grading Mode to High Dynamic Range")
+        if rest := [layer for layer in plan.grade[start + 1 :] if not (is_own and layer is grade)]:
+            _lookup(rest, plan, writer)
     writer.add("Tonemapping", mode=mode)
-    writer.add("ColorAdjustments", postExposure=math.log2(out.gain) + stops)
+    writer.add("ColorAdjustments", postExposure=math.log2(plan.gain) + stops)
 
 
-def _lookup(layers: list[Layer], out: ExportPlan, writer: ProfileWriter) -> None:
+def _lookup(layers: list[Layer], plan: ExportPlan, writer: ProfileWriter) -> None:
     p, size = layers[0].values, writer.project.lut_size
     is_lone = len(layers) == 1 and layers[0].effect is lut.EFFECT and is_whole(layers[0])
     if (
@@ -244,10 +244,10 @@ def _lookup(layers: list[Layer], out: ExportPlan, writer: ProfileWriter) -> None
     ):
         writer.add("ColorLookup", texture=own, contribution=p.strength)
     else:
-        _baked(layers, srgb_to_linear(identity_cube(size)), True, out, writer)
+        _baked(layers, srgb_to_linear(identity_cube(size)), True, plan, writer)
 
 
-def _in_place_of_tone_map(out: ExportPlan, writer: ProfileWriter) -> float:
+def _in_place_of_tone_map(plan: ExportPlan, writer: ProfileWriter) -> float:
     """Neutral packs the light into 0 to 1, and the LUT unpacks it. Returns the stops for that."""
 
     def curve(x: Any) -> Any:
@@ -256,20 +256,28 @@ def _in_place_of_tone_map(out: ExportPlan, writer: ProfileWriter) -> float:
     gain = 1 / curve(5.3)
     top = 5.3 / gain
     # Two stops more reach the white of AgX, and cost the shadows some precision.
-    lower, higher = out.bake(out.grade, np.outer([top, 4 * top], np.ones(3)), False)
-    room = 4 if np.abs(higher - lower).max() > 0.004 else 1
+    lower, higher = plan.bake(plan.grade, np.outer([top, 4 * top], np.ones(3)), False)
+    headroom = 4 if np.abs(higher - lower).max() > 0.004 else 1
     packed = srgb_to_linear(identity_cube(writer.project.lut_size))
     _baked(
-        out.grade, room * inverse(lambda x: curve(x * gain) * gain, top, packed), False, out, writer
+        plan.grade,
+        headroom * inverse(lambda x: curve(x * gain) * gain, top, packed),
+        False,
+        plan,
+        writer,
     )
-    return -math.log2(room)
+    return -math.log2(headroom)
 
 
 def _baked(
-    layers: list[Layer], light: Any, is_shown: bool, out: ExportPlan, writer: ProfileWriter
+    layers: list[Layer],
+    light: Any,
+    is_display_referred: bool,
+    plan: ExportPlan,
+    writer: ProfileWriter,
 ) -> None:
-    out.report_lut(layers)
-    strip = lut_images.encode(out.bake(layers, light, is_shown), "strip_up")
+    plan.report_lut(layers)
+    strip = lut_images.encode(plan.bake(layers, light, is_display_referred), "strip_up")
     writer.add(
         "ColorLookup", texture=writer.new_texture("LUT", ".png", strip, False), contribution=1
     )

@@ -34,8 +34,8 @@ _HDR_OUTPUT = (
 _DIAGONAL, _LEVEL = [[0, 0], [1, 1]], [[0, 0.5], [1, 0.5]]
 
 
-def add(profile: Profile, project: Project, draft: ImportBuilder) -> None:
-    (_add_v2 if profile.pipeline == "v2" else _add_volume)(profile, project, draft)
+def add(profile: Profile, project: Project, builder: ImportBuilder) -> None:
+    (_add_v2 if profile.pipeline == "v2" else _add_volume)(profile, project, builder)
 
 
 def linear_color(component: Component, name: str, default: float) -> list[float]:
@@ -44,72 +44,72 @@ def linear_color(component: Component, name: str, default: float) -> list[float]
 
 
 def find_texture(
-    component: Component, name: str, project: Project, draft: ImportBuilder
+    component: Component, name: str, project: Project, builder: ImportBuilder
 ) -> Path | None:
     guid = component.texture(name)
     path = project.find(guid) if guid else None
     if guid and not path:
         why = f"no picture with the GUID {guid[:32]} is in the project"
-        draft.report.left_out(f"{component.name}: {name}", why)
+        builder.report.left_out(f"{component.name}: {name}", why)
     return path
 
 
-def _add_volume(profile: Profile, project: Project, draft: ImportBuilder) -> None:
+def _add_volume(profile: Profile, project: Project, builder: ImportBuilder) -> None:
     is_urp, tonemapping = profile.pipeline == "urp", profile["Tonemapping"]
     mode = tonemapping.choice("mode", 0, 3 if is_urp else 5)
     tone = _tone(mode, tonemapping, "")
     if mode == 2 and tonemapping.number("useFullACES", 0):
-        draft.report.near("Tonemapping: useFullACES", "this is Unity's usual fit of ACES")
-    external = mode == 4 and _log_lut(tonemapping, "lutTexture", project, draft)
+        builder.report.approximate("Tonemapping: useFullACES", "this is Unity's usual fit of ACES")
+    external = mode == 4 and _log_lut(tonemapping, "lutTexture", project, builder)
     if external and tonemapping.number("lutContribution", 1) < 1:
-        draft.report.near("Tonemapping: lutContribution", "the LUT counts in full")
+        builder.report.approximate("Tonemapping: lutContribution", "the LUT counts in full")
     tonemapping.skip("lutTexture", "lutContribution", "useFullACES", *_HDR_OUTPUT)
-    _expose(profile["ColorAdjustments"], draft)
-    grade = _volume_grade(profile, draft)
-    lookup = _lookup(profile["ColorLookup"], "texture", ("contribution", 0), project, draft)
+    _expose(profile["ColorAdjustments"], builder)
+    grade = _volume_grade(profile, builder)
+    lookup = _lookup(profile["ColorLookup"], "texture", ("contribution", 0), project, builder)
     order = (project.grading or "hdr") if is_urp else "hdr"
     if is_urp and grade and not project.grading:
-        draft.report.note("no URP asset was found, so its Grading Mode is taken to be HDR")
+        builder.report.note("no URP asset was found, so its Grading Mode is taken to be HDR")
     if grade and order == "hdr":
-        draft.add("unity_grade", "Color Grading", pipeline="hdr", aces=mode == 2, **grade)
-    draft.add(*(("lut", "Tonemapping") if external else ("tone_map",)), **(external or tone))
+        builder.add("unity_grade", "Color Grading", pipeline="hdr", aces=mode == 2, **grade)
+    builder.add(*(("lut", "Tonemapping") if external else ("tone_map",)), **(external or tone))
     if lookup:
-        draft.add("lut", "Color Lookup", **lookup)
+        builder.add("lut", "Color Lookup", **lookup)
     if grade and order == "ldr":
-        draft.add("unity_grade", "Color Grading", pipeline="ldr", **grade)
+        builder.add("unity_grade", "Color Grading", pipeline="ldr", **grade)
 
 
-def _add_v2(profile: Profile, project: Project, draft: ImportBuilder) -> None:
+def _add_v2(profile: Profile, project: Project, builder: ImportBuilder) -> None:
     grading = profile["ColorGrading"]
     order = ("v2_ldr", "v2_hdr", "external")[grading.choice("gradingMode", 1, 3)]
     if order != "v2_ldr":
-        _expose(grading, draft)
+        _expose(grading, builder)
     if order == "external":
-        external = _log_lut(grading, "externalLut", project, draft)
-        draft.add(
+        external = _log_lut(grading, "externalLut", project, builder)
+        builder.add(
             *(("lut", "Color Grading") if external else ("tone_map",)),
             **(external or {"method": "linear"}),
         )
     elif order == "v2_hdr":
         mode = grading.choice("tonemapper", 0, 4)
-        if grade := _v2_grade(grading, False, draft):
-            draft.add("unity_grade", "Color Grading", pipeline=order, aces=mode == 2, **grade)
+        if grade := _v2_grade(grading, False, builder):
+            builder.add("unity_grade", "Color Grading", pipeline=order, aces=mode == 2, **grade)
         tone = _tone(mode, grading, "tone_curve_")
-        draft.add("tone_map", **tone | ({"method": "unity_v2_aces"} if mode == 2 else {}))
+        builder.add("tone_map", **tone | ({"method": "unity_v2_aces"} if mode == 2 else {}))
     else:
-        draft.add("tone_map", method="linear")
-        if lookup := _lookup(grading, "ldrLut", ("ldrLutContribution", 1), project, draft):
-            draft.add("lut", "Color Lookup", **lookup)
-        if grade := _v2_grade(grading, True, draft):
-            draft.add("unity_grade", "Color Grading", pipeline=order, **grade)
+        builder.add("tone_map", method="linear")
+        if lookup := _lookup(grading, "ldrLut", ("ldrLutContribution", 1), project, builder):
+            builder.add("lut", "Color Lookup", **lookup)
+        if grade := _v2_grade(grading, True, builder):
+            builder.add("unity_grade", "Color Grading", pipeline=order, **grade)
     if unused := [x for x in grading.overridden() if x not in grading.asked | {"enabled"}]:
-        draft.report.left_out(f"ColorGrading: {', '.join(unused)}", "not in use in this mode")
+        builder.report.left_out(f"ColorGrading: {', '.join(unused)}", "not in use in this mode")
     grading.skip()
 
 
-def _expose(component: Component, draft: ImportBuilder) -> None:
+def _expose(component: Component, builder: ImportBuilder) -> None:
     if stops := component.number("postExposure", 0):
-        draft.add("exposure", "Post Exposure", stops=stops)
+        builder.add("exposure", "Post Exposure", stops=stops)
 
 
 def _tone(mode: int, component: Component, prefix: str) -> Settings:
@@ -132,24 +132,24 @@ def _lookup(
     name: str,
     share: tuple[str, float],
     project: Project,
-    draft: ImportBuilder,
+    builder: ImportBuilder,
 ) -> Settings:
     strength = component.number(*share)
     component.skip(name)
-    path = find_texture(component, name, project, draft) if strength > 0 else None
-    if not (path and draft.is_lut(f"{component.name}: {name}", path, "grid_up")):
+    path = find_texture(component, name, project, builder) if strength > 0 else None
+    if not (path and builder.is_lut(f"{component.name}: {name}", path, "grid_up")):
         return {}
     return {"file": str(path), "layout": "grid_up", "strength": strength}
 
 
-def _log_lut(component: Component, name: str, project: Project, draft: ImportBuilder) -> Settings:
-    path = find_texture(component, name, project, draft)
-    if not (path and draft.is_lut(f"{component.name}: {name}", path, "auto")):
+def _log_lut(component: Component, name: str, project: Project, builder: ImportBuilder) -> Settings:
+    path = find_texture(component, name, project, builder)
+    if not (path and builder.is_lut(f"{component.name}: {name}", path, "auto")):
         return {}
     return {"file": str(path), "input_space": "unity"}
 
 
-def _volume_grade(profile: Profile, draft: ImportBuilder) -> Settings:
+def _volume_grade(profile: Profile, builder: ImportBuilder) -> Settings:
     grade: Settings = {
         ours: profile[component].number(name, _GRADE[ours].default)
         for component, names in GRADE_NUMBERS.items()
@@ -160,16 +160,16 @@ def _volume_grade(profile: Profile, draft: ImportBuilder) -> Settings:
         grade[f"split_{name}"] = profile["SplitToning"].parts(name, "rgb", (0.5,) * 3)
     grade |= _wheels(profile["ShadowsMidtonesHighlights"], RANGES)
     grade |= _wheels(profile["LiftGammaGain"], WHEELS)
-    return _changed(grade) | _curves(profile["ColorCurves"], "", True, draft)
+    return _changed(grade) | _curves(profile["ColorCurves"], "", True, builder)
 
 
-def _v2_grade(grading: Component, is_ldr: bool, draft: ImportBuilder) -> Settings:
+def _v2_grade(grading: Component, is_ldr: bool, builder: ImportBuilder) -> Settings:
     names = GRADE_NUMBERS["WhiteBalance"] | GRADE_NUMBERS["ColorAdjustments"]
     names |= {a: f"mixer{b[0].upper()}{b[1:]}" for a, b in GRADE_NUMBERS["ChannelMixer"].items()}
     names |= {"brightness": "brightness"} if is_ldr else {}
     grade: Settings = {a: grading.number(b, _GRADE[a].default) for a, b in names.items()}
     grade["filter"] = grading.parts("colorFilter", "rgb", (1, 1, 1))  # v2 takes it as it is
-    return _changed(grade | _wheels(grading, WHEELS)) | _curves(grading, "Curve", is_ldr, draft)
+    return _changed(grade | _wheels(grading, WHEELS)) | _curves(grading, "Curve", is_ldr, builder)
 
 
 def _wheels(component: Component, names: tuple[str, ...]) -> Settings:
@@ -184,7 +184,7 @@ def _changed(grade: Settings) -> Settings:
 
 
 def _curves(
-    component: Component, suffix: str, has_channels: bool, draft: ImportBuilder
+    component: Component, suffix: str, has_channels: bool, builder: ImportBuilder
 ) -> Settings:
     def bent(names: dict[str, str], at_rest: list[Any]) -> Settings:
         found = {}
@@ -194,7 +194,7 @@ def _curves(
             if points and [point[:2] for point in points] != at_rest:
                 found[ours] = points
                 if curves.is_weighted(given):
-                    draft.report.near(what, "the weights of its keys are ignored")
+                    builder.report.approximate(what, "the weights of its keys are ignored")
         return found
 
     level = {"extrapolate": False}

@@ -19,24 +19,24 @@ Settings = dict[str, Any]
 _OWN_BOKEH = "the same distances and radius, with PostFX's bokeh"
 
 
-def read(path: Path, draft: ImportBuilder) -> None:
-    profile = Profile(unity_yaml.parse(draft.read(path, unity_yaml.MAX_BYTES)), draft.report)
-    project, is_v2 = Project(path, draft.sources), profile.pipeline == "v2"
-    _occlusion(profile, draft)
+def read(path: Path, builder: ImportBuilder) -> None:
+    profile = Profile(unity_yaml.parse(builder.read(path, unity_yaml.MAX_BYTES)), builder.report)
+    project, is_v2 = Project(path, builder.sources), profile.pipeline == "v2"
+    _occlusion(profile, builder)
     if profile.pipeline == "hdrp":
-        _hdrp_exposure(profile["Exposure"], draft)
+        _hdrp_exposure(profile["Exposure"], builder)
     blur = {"urp": _urp_blur, "hdrp": _hdrp_blur, "v2": _v2_blur}[profile.pipeline]
-    blur(profile["DepthOfField"], draft)
-    _motion_blur(profile["MotionBlur"], profile.pipeline, draft)
+    blur(profile["DepthOfField"], builder)
+    _motion_blur(profile["MotionBlur"], profile.pipeline, builder)
     if is_v2:
-        _v2_exposure(profile["AutoExposure"], draft)
-    _bloom(profile["Bloom"], profile.pipeline, project, draft)
-    _lens(profile, draft)
+        _v2_exposure(profile["AutoExposure"], builder)
+    _bloom(profile["Bloom"], profile.pipeline, project, builder)
+    _lens(profile, builder)
     if is_v2:
-        _grain(profile["Grain"], is_v2, draft)
-    grading.add(profile, project, draft)
+        _grain(profile["Grain"], is_v2, builder)
+    grading.add(profile, project, builder)
     if not is_v2:
-        _grain(profile["FilmGrain"], is_v2, draft)
+        _grain(profile["FilmGrain"], is_v2, builder)
     profile.report_the_rest()
 
 
@@ -48,27 +48,31 @@ def _intensity(component: Component) -> float:
     return intensity
 
 
-def _occlusion(profile: Profile, draft: ImportBuilder) -> None:
+def _occlusion(profile: Profile, builder: ImportBuilder) -> None:
     if intensity := _intensity(shade := profile["AmbientOcclusion"]):
         radius = shade.number("radius", 0.25 if profile.pipeline == "v2" else 2)
         color = linear_color(shade, "color", 0)
-        draft.add("ambient_occlusion", intensity=intensity, radius=radius, color=color)
-        draft.report.near(shade.name, "another method, with only its intensity, radius and color")
+        builder.add("ambient_occlusion", intensity=intensity, radius=radius, color=color)
+        builder.report.approximate(
+            shade.name, "another method, with only its intensity, radius and color"
+        )
         shade.skip()
 
 
-def _hdrp_exposure(exposure: Component, draft: ImportBuilder) -> None:
+def _hdrp_exposure(exposure: Component, builder: ImportBuilder) -> None:
     if not exposure.overridden():
         return
     if exposure.choice("mode", 0, 5) in (1, 4):
-        draft.add("auto_exposure", compensation=exposure.number("compensation", 0) - 0.79)
-        draft.report.near("Exposure", "only its compensation: its limits are in physical units")
+        builder.add("auto_exposure", compensation=exposure.number("compensation", 0) - 0.79)
+        builder.report.approximate(
+            "Exposure", "only its compensation: its limits are in physical units"
+        )
     else:
-        draft.report.left_out("Exposure", "it is for HDRP's physical light units")
+        builder.report.left_out("Exposure", "it is for HDRP's physical light units")
     exposure.skip()
 
 
-def _v2_exposure(exposure: Component, draft: ImportBuilder) -> None:
+def _v2_exposure(exposure: Component, builder: ImportBuilder) -> None:
     """It multiplies by the key over the picture's mean, which it holds within two limits."""
     if not exposure.fields:
         return
@@ -78,7 +82,7 @@ def _v2_exposure(exposure: Component, draft: ImportBuilder) -> None:
     if low < high:
         is_fixed = exposure.number("eyeAdaptation", 0)
         speeds = exposure.number("speedUp", 2), exposure.number("speedDown", 1)
-        draft.add(
+        builder.add(
             "auto_exposure",
             metering="center",
             compensation=middle - math.log2(0.18),
@@ -87,14 +91,14 @@ def _v2_exposure(exposure: Component, draft: ImportBuilder) -> None:
             darken_time=0 if is_fixed else 1 / max(speeds[0], 1e-3),
             brighten_time=0 if is_fixed else 1 / max(speeds[1], 1e-3),
         )
-        draft.report.near("AutoExposure", "metered by a mean, not by a histogram")
-    draft.expose("Auto Exposure Key", 2 ** (key - middle))
+        builder.report.approximate("AutoExposure", "metered by a mean, not by a histogram")
+    builder.expose("Auto Exposure Key", 2 ** (key - middle))
     exposure.skip()
 
 
-def _lens_blur(dof: Component, bokeh: float, draft: ImportBuilder, **settings: Any) -> None:
+def _lens_blur(dof: Component, bokeh: float, builder: ImportBuilder, **settings: Any) -> None:
     """The f-stop makes up for the size at which Unity draws a blur circle."""
-    draft.add(
+    builder.add(
         "depth_of_field",
         use_camera=False,
         focus_distance=dof.number("focusDistance", 10),
@@ -104,19 +108,19 @@ def _lens_blur(dof: Component, bokeh: float, draft: ImportBuilder, **settings: A
     )
 
 
-def _urp_blur(dof: Component, draft: ImportBuilder) -> None:
+def _urp_blur(dof: Component, builder: ImportBuilder) -> None:
     mode = dof.choice("mode", 0, 3)
     if mode == 1:
         far = (dof.number("gaussianStart", 10), dof.number("gaussianEnd", 30))
         radius = dof.number("gaussianMaxRadius", 1) * settings.GAUSSIAN_RADIUS
         ranges = {"far_range": far, "range_blur": (0, 1), "max_radius": radius}
-        draft.add("depth_of_field", use_ranges=True, **ranges)
+        builder.add("depth_of_field", use_ranges=True, **ranges)
     elif mode == 2:
         blades = dof.number("bladeCount", 5) if dof.number("bladeCurvature", 1) < 0.5 else 0
         shape = {"blades": round(blades), "rotation": math.radians(dof.number("bladeRotation", 0))}
-        _lens_blur(dof, settings.URP_BOKEH, draft, max_radius=settings.URP_BOKEH, **shape)
+        _lens_blur(dof, settings.URP_BOKEH, builder, max_radius=settings.URP_BOKEH, **shape)
     if mode:
-        draft.report.near("DepthOfField", _OWN_BOKEH)
+        builder.report.approximate("DepthOfField", _OWN_BOKEH)
     dof.skip()
 
 
@@ -126,7 +130,7 @@ def _by_quality(component: Component, name: str, levels: tuple[float, float, flo
     return (*levels, own)[quality]
 
 
-def _hdrp_blur(dof: Component, draft: ImportBuilder) -> None:
+def _hdrp_blur(dof: Component, builder: ImportBuilder) -> None:
     mode = dof.choice("focusMode", 0, 3)
     if not mode:
         dof.skip()
@@ -137,16 +141,18 @@ def _hdrp_blur(dof: Component, draft: ImportBuilder) -> None:
     ]
     if mode == 1:
         focus = dof.number("focusDistance", 10)
-        draft.add(
+        builder.add(
             "depth_of_field",
             use_camera=False,
             focus_distance=focus,
             f_stop=16,
             max_radius=max(radii),
         )
-        draft.report.near("DepthOfField", "the lens is the camera's, so this takes 50 mm at f/16")
+        builder.report.approximate(
+            "DepthOfField", "the lens is the camera's, so this takes 50 mm at f/16"
+        )
     else:
-        draft.add(
+        builder.add(
             "depth_of_field",
             use_ranges=True,
             near_range=(dof.number("nearFocusStart", 0), dof.number("nearFocusEnd", 4)),
@@ -154,17 +160,17 @@ def _hdrp_blur(dof: Component, draft: ImportBuilder) -> None:
             range_blur=[radius / max(*radii, 1e-6) for radius in radii],
             max_radius=max(radii),
         )
-        draft.report.near("DepthOfField", _OWN_BOKEH)
+        builder.report.approximate("DepthOfField", _OWN_BOKEH)
 
 
-def _v2_blur(dof: Component, draft: ImportBuilder) -> None:
+def _v2_blur(dof: Component, builder: ImportBuilder) -> None:
     if dof.fields:
         radius = 6 + 4 * dof.choice("kernelSize", 1, 4)
-        _lens_blur(dof, settings.V2_BOKEH, draft, max_radius=radius)
-        draft.report.near("DepthOfField", _OWN_BOKEH)
+        _lens_blur(dof, settings.V2_BOKEH, builder, max_radius=radius)
+        builder.report.approximate("DepthOfField", _OWN_BOKEH)
 
 
-def _motion_blur(blur: Component, pipeline: str, draft: ImportBuilder) -> None:
+def _motion_blur(blur: Component, pipeline: str, builder: ImportBuilder) -> None:
     if pipeline == "v2":
         shutter, longest = blur.number("shutterAngle", 270) / 360 if blur.fields else 0, 108.0
     elif pipeline == "urp":
@@ -172,29 +178,29 @@ def _motion_blur(blur: Component, pipeline: str, draft: ImportBuilder) -> None:
     else:
         shutter, longest = _intensity(blur), blur.number("maximumVelocity", 200)
     if shutter:
-        draft.add("motion_blur", shutter=shutter, max_length=longest)
-        draft.report.near("MotionBlur", "another method, in which objects always blur too")
+        builder.add("motion_blur", shutter=shutter, max_length=longest)
+        builder.report.approximate("MotionBlur", "another method, in which objects always blur too")
     blur.skip("quality", "mode", "sampleCount", "m_SampleCount")
 
 
-def _bloom(bloom: Component, pipeline: str, project: Project, draft: ImportBuilder) -> None:
+def _bloom(bloom: Component, pipeline: str, project: Project, builder: ImportBuilder) -> None:
     if not (intensity := _intensity(bloom)):
         return
-    own = {"urp": _urp_bloom, "hdrp": _hdrp_bloom, "v2": _v2_bloom}[pipeline](bloom, draft)
+    own = {"urp": _urp_bloom, "hdrp": _hdrp_bloom, "v2": _v2_bloom}[pipeline](bloom, builder)
     strength = bloom.number("dirtIntensity", 0)
     bloom.skip("dirtTexture")
-    dirt = find_texture(bloom, "dirtTexture", project, draft) if strength > 0 else None
-    if dirt and draft.is_picture("Bloom: dirtTexture", dirt):
+    dirt = find_texture(bloom, "dirtTexture", project, builder) if strength > 0 else None
+    if dirt and builder.is_picture("Bloom: dirtTexture", dirt):
         own |= {"dirt": str(dirt), "dirt_intensity": strength}
-    draft.add("unity_bloom", "Bloom", pipeline=pipeline, intensity=intensity, **own)
+    builder.add("unity_bloom", "Bloom", pipeline=pipeline, intensity=intensity, **own)
 
 
-def _urp_bloom(bloom: Component, draft: ImportBuilder) -> Settings:
+def _urp_bloom(bloom: Component, builder: ImportBuilder) -> Settings:
     # Before Max Iterations, URP counted the levels that it skipped, of the 8 at 1080p.
     skipped = bloom.number("skipIterations", 1)
     is_old = "skipIterations" in bloom.fields and "maxIterations" not in bloom.fields
     if bloom.number("filter", 0):
-        draft.report.near("Bloom: filter", "this is the Gaussian one")
+        builder.report.approximate("Bloom: filter", "this is the Gaussian one")
     return {
         "threshold": bloom.number("threshold", 0.9),
         "scatter": bloom.number("scatter", 0.7),
@@ -206,10 +212,12 @@ def _urp_bloom(bloom: Component, draft: ImportBuilder) -> Settings:
     }
 
 
-def _hdrp_bloom(bloom: Component, draft: ImportBuilder) -> Settings:
+def _hdrp_bloom(bloom: Component, builder: ImportBuilder) -> Settings:
     bloom.skip("anamorphic")  # it takes the camera's
     if _by_quality(bloom, "m_HighQualityPrefiltering", (0, 0, 1)):
-        draft.report.near("Bloom: High Quality Prefiltering", "this is the usual prefilter")
+        builder.report.approximate(
+            "Bloom: High Quality Prefiltering", "this is the usual prefilter"
+        )
     return {
         "threshold": bloom.number("threshold", 0),
         "scatter": bloom.number("scatter", 0.7),
@@ -220,8 +228,8 @@ def _hdrp_bloom(bloom: Component, draft: ImportBuilder) -> Settings:
     }
 
 
-def _v2_bloom(bloom: Component, draft: ImportBuilder) -> Settings:
-    draft.report.near("Bloom", "each level is a Gaussian of the same width")
+def _v2_bloom(bloom: Component, builder: ImportBuilder) -> Settings:
+    builder.report.approximate("Bloom", "each level is a Gaussian of the same width")
     bloom.skip("fastMode", "mobileOptimized")
     return {
         "threshold": bloom.number("threshold", 1),
@@ -233,24 +241,30 @@ def _v2_bloom(bloom: Component, draft: ImportBuilder) -> Settings:
     }
 
 
-def _lens(profile: Profile, draft: ImportBuilder) -> None:
-    lens = _vignette(profile["Vignette"], profile.pipeline == "v2", draft)
+def _lens(profile: Profile, builder: ImportBuilder) -> None:
+    lens = _vignette(profile["Vignette"], profile.pipeline == "v2", builder)
     fringes = profile["ChromaticAberration"]
     if intensity := _intensity(fringes):
         lens["aberration"] = intensity
         if profile.pipeline != "urp" and not fringes.number("fastMode", 0):
-            draft.report.near("ChromaticAberration", "three channels apart, not a smooth spectrum")
+            builder.report.approximate(
+                "ChromaticAberration", "three channels apart, not a smooth spectrum"
+            )
         fringes.skip("quality", "m_MaxSamples")
         if fringes.texture("spectralLut"):
-            draft.report.left_out("ChromaticAberration: spectralLut", "PostFX has no such setting")
+            builder.report.left_out(
+                "ChromaticAberration: spectralLut", "PostFX has no such setting"
+            )
     lens |= _distortion(profile["LensDistortion"], profile.pipeline == "v2")
     if lens:
-        draft.add("unity_lens", "Lens", **{"vignette": 0} | lens)
+        builder.add("unity_lens", "Lens", **{"vignette": 0} | lens)
 
 
-def _vignette(vignette: Component, is_v2: bool, draft: ImportBuilder) -> Settings:
+def _vignette(vignette: Component, is_v2: bool, builder: ImportBuilder) -> Settings:
     if vignette.choice("mode", 0, 2):
-        draft.report.left_out("Vignette", "it is a mask; use an Exposure with an image as its mask")
+        builder.report.left_out(
+            "Vignette", "it is a mask; use an Exposure with an image as its mask"
+        )
         vignette.skip()
         return {}
     if not (intensity := _intensity(vignette)):
@@ -287,12 +301,12 @@ def _distortion(lens: Component, is_v2: bool) -> Settings:
     }
 
 
-def _grain(grain: Component, is_v2: bool, draft: ImportBuilder) -> None:
+def _grain(grain: Component, is_v2: bool, builder: ImportBuilder) -> None:
     if not (intensity := _intensity(grain)):
         return
     sizes = settings.GRAIN_SIZES
     size = 1.5 * grain.number("size", 1) if is_v2 else sizes[grain.choice("type", 0, len(sizes))]
-    draft.add(
+    builder.add(
         "film_grain",
         intensity=GRAIN * intensity,
         size=size,
@@ -300,4 +314,4 @@ def _grain(grain: Component, is_v2: bool, draft: ImportBuilder) -> None:
         shadows=grain.number("lumContrib" if is_v2 else "response", 0.8),
     )
     grain.skip("texture")
-    draft.report.near(grain.name, "PostFX's own noise, in place of Unity's texture")
+    builder.report.approximate(grain.name, "PostFX's own noise, in place of Unity's texture")

@@ -104,11 +104,11 @@ def _edited(document: Document, changes: Settings, new: Settings, before: Settin
     """What has gone is switched off, and keeps its values."""
     if not new:
         return document.with_fields({"active": 0})
-    had_a_say = before and document.fields.get("active") != "0"
-    if not (changes or had_a_say):
+    was_active = before and document.fields.get("active") != "0"
+    if not (changes or was_active):
         return document
     # Values that lay idle must not wake with their component.
-    gone = before.keys() - new.keys() if had_a_say else Component("", document.fields).overridden()
+    gone = before.keys() - new.keys() if was_active else Component("", document.fields).overridden()
     released = document.with_replaced(gone, "m_OverrideState: 1", "m_OverrideState: 0")
     return released.with_fields({"active": 1} | changes)
 

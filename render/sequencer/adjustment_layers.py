@@ -49,15 +49,15 @@ class Tiers:
     @staticmethod
     def of(edit: Scene) -> Tiers:
         uids = [item.uid for item in edit.postfx.effects if item.on_strips]
-        strips = sorted(strips_at_frame(edit) if uids else (), key=look_strips.place)
+        strips = sorted(strips_at_frame(edit) if uids else (), key=look_strips.channel_path)
         playing = (x for x in strips if look_strips.plays(x, edit.frame_current))
         tops = {uid: x for x in playing if (uid := look_strips.effect_uid(x)) in uids}
         pictures = [x for x in strips if x.type != "META" and not look_strips.effect_uid(x)]
-        order = sorted(tops, key=lambda uid: look_strips.place(tops[uid]))
+        order = sorted(tops, key=lambda uid: look_strips.channel_path(tops[uid]))
         parts: list[list[Any]] = [[] for _ in range(len(order) + 1)]
         for strip in pictures:
-            place = look_strips.place(strip)
-            parts[sum(look_strips.place(top) < place for top in tops.values())].append(strip)
+            place = look_strips.channel_path(strip)
+            parts[sum(look_strips.channel_path(top) < place for top in tops.values())].append(strip)
         for strip in (strip for part in parts[1:] for strip in part):
             if edit.render.use_multiview and _has_views(strip):
                 raise PostFXError(

@@ -18,7 +18,7 @@ from pathlib import Path
 import bpy
 from bpy.types import Scene
 
-from ...files.retry import patiently
+from ...files.retry import retry_while_busy
 from ...frames.frame_state import active_views
 from ...host import temp_files
 from ...host.compat import as_literal_path
@@ -134,7 +134,7 @@ class Redirect:
         """Between frames."""
         if not self._scene.render.is_movie_format:
             for file in (*self._files("start"), *self._files("live")):
-                patiently(file.unlink)
+                retry_while_busy(file.unlink)
 
     def video(self) -> Path | None:
         """The final name of the video that Blender has begun in our folder."""
@@ -145,7 +145,7 @@ class Redirect:
         """One that Blender has begun under its final name, since `render_init` never came."""
         for file in view_files(self._scene, self._first):
             try:
-                patiently(partial(file.unlink, missing_ok=True))
+                retry_while_busy(partial(file.unlink, missing_ok=True))
             except OSError as error:
                 raise PostFXError(
                     f"{file} has no effects: a script has cleared the render_init handlers"
@@ -188,7 +188,9 @@ class Redirect:
         stamps = _stamps(view_files(self._scene, target))
         fresh = [x for x in stamps if stamps[x] != self._finals.get(x) and stamps[x][1]]
         (self._scratch / "live").mkdir(exist_ok=True)
-        return [Path(patiently(shutil.move, x, self._scratch / "live" / x.name)) for x in fresh]
+        return [
+            Path(retry_while_busy(shutil.move, x, self._scratch / "live" / x.name)) for x in fresh
+        ]
 
     def _is_about_unprocessed(self, line: bytes) -> bool:
         text = line.decode(errors="replace")

@@ -16,7 +16,7 @@ from . import fcurve_snapshot, operations, override_remap
 
 
 @dataclass(frozen=True)
-class Copy:
+class CopiedEffect:
     layer: Layer
     index: int = -1  # and the rest, of the item that it was taken from
     uid: str = ""
@@ -25,17 +25,17 @@ class Copy:
     reference_height: int = 0  # of its sizes; 0 leaves them as they are
 
 
-def take(scene: Scene, indices: Iterable[int]) -> list[Copy]:
-    def copy_of(index: int, item: Any) -> Copy:
+def copy_items(scene: Scene, indices: Iterable[int]) -> list[CopiedEffect]:
+    def copy_of(index: int, item: Any) -> CopiedEffect:
         curves, height = fcurve_snapshot.read(scene, index), scene.postfx.reference_height
-        return Copy(read_layer(item), index, item.uid, item.show_expanded, curves, height)
+        return CopiedEffect(read_layer(item), index, item.uid, item.show_expanded, curves, height)
 
     return [copy_of(index, scene.postfx.effects[index]) for index in indices]
 
 
-def put(scene: Scene, copies: Sequence[Copy], index: int) -> None:
+def paste_items(scene: Scene, copies: Sequence[CopiedEffect], index: int) -> None:
     """A copy keeps its uid where that is free, so volumes and cameras know it in any scene."""
-    operations.check_room(scene, len(copies))
+    operations.check_capacity(scene, len(copies))
     copies = [_rescaled(copy, scene.postfx.reference_height) for copy in copies]
     for place, copy in enumerate(copies, index):
         is_free = all(item.uid != copy.uid for item in scene.postfx.effects)
@@ -44,57 +44,59 @@ def put(scene: Scene, copies: Sequence[Copy], index: int) -> None:
         if copy.uid and is_free:
             item.uid, item.on_strips = copy.uid, bool(look_strips.strips_of(scene, copy.uid))
         elif copy.uid:
-            for owner in overriders(scene, [copy]):
+            for owner in overriding_objects(scene, [copy]):
                 _copy_overrides(owner, copy.uid, item)
             for strip in look_strips.strips_of(scene, copy.uid):
                 first, after = look_strips.span(strip)
-                look_strips.add(scene, item, first, after - 1, look_strips.place(strip)[0])
+                look_strips.add(scene, item, first, after - 1, look_strips.channel_path(strip)[0])
     places = {copy.index: place for place, copy in enumerate(copies, index)}
     fcurve_snapshot.write(scene, [curve for copy in copies for curve in copy.curves], places)
 
 
 def duplicate(scene: Scene, index: int) -> None:
-    put(scene, take(scene, [index]), index + 1)
+    paste_items(scene, copy_items(scene, [index]), index + 1)
 
 
-def check_room(copy: Copy, target: Scene) -> None:
-    """Before `send_one`, so that no scene changes if one is full."""
-    operations.check_room(target, int(all(item.uid != copy.uid for item in target.postfx.effects)))
+def check_target_capacity(copy: CopiedEffect, target: Scene) -> None:
+    """Before `copy_one_to_scene`, so that no scene changes if one is full."""
+    operations.check_capacity(
+        target, int(all(item.uid != copy.uid for item in target.postfx.effects))
+    )
 
 
-def send_one(copy: Copy, target: Scene) -> None:
+def copy_one_to_scene(copy: CopiedEffect, target: Scene) -> None:
     """It takes the place of an earlier copy of itself."""
     items = target.postfx.effects
     index = next((i for i, item in enumerate(items) if copy.uid and item.uid == copy.uid), None)
     if index is None:
-        index = operations.natural_place(items, copy.layer.effect)
+        index = operations.default_index(items, copy.layer.effect)
     else:
         operations.remove(target, index)
-    put(target, [copy], index)
+    paste_items(target, [copy], index)
 
 
-def send_all(copies: Sequence[Copy], source: Scene, target: Scene) -> list[str]:
+def copy_all_to_scene(copies: Sequence[CopiedEffect], source: Scene, target: Scene) -> list[str]:
     """Looks on strips belong to their own edit, so they neither come nor go."""
     coming, going = look_strips.always_on(source), look_strips.always_on(target)
     copies = [copy for copy in copies if copy.index in coming]
-    operations.check_room(target, len(copies) - len(going))
+    operations.check_capacity(target, len(copies) - len(going))
     notes: list[str] = []
-    with override_remap.kept(target, notes):
+    with override_remap.remapping(target, notes):
         for index in reversed(going):
             operations.remove(target, index)
         target.postfx.reference_height = source.postfx.reference_height
-        put(target, copies, 0)
+        paste_items(target, copies, 0)
     return notes
 
 
-def overriders(scene: Scene, copies: Sequence[Copy]) -> list[Any]:
+def overriding_objects(scene: Scene, copies: Sequence[CopiedEffect]) -> list[Any]:
     """The scene's volumes and cameras that have values for any of these."""
     uids = {copy.uid for copy in copies}
     owners: Any = scene.objects
     return [owner for owner in owners if any(item.uid in uids for item in owner.postfx.effects)]
 
 
-def _rescaled(copy: Copy, reference_height: int) -> Copy:
+def _rescaled(copy: CopiedEffect, reference_height: int) -> CopiedEffect:
     own = Stack((copy.layer,), copy.reference_height)
     factor = nested_stack.scale_between(own, reference_height)
     params = (*copy.layer.effect.params, *masks.PARAMS)

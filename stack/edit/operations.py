@@ -32,13 +32,13 @@ def add(scene: Scene, kind: str, in_order: bool = False) -> Any:
         raise PostFXError(f'There is no effect of the type "{kind}"')
     effect = EFFECTS[kind]
     layer = Layer(effect, default_values(effect.params), masks.NO_MASK, name=effect.label)
-    place = _last_on_its_side if in_order else natural_place
+    place = _last_on_its_side if in_order else default_index
     return insert(scene, layer, place(scene.postfx.effects, effect))
 
 
 def insert(scene: Scene, layer: Layer, index: int) -> Any:
     settings = scene.postfx
-    check_room(scene, 1)
+    check_capacity(scene, 1)
     migration.upgrade(scene)
     settings.format = migration.FORMAT
     name = _unique_name(layer.name, settings.effects)
@@ -70,7 +70,7 @@ def clear(scene: Scene) -> None:
     scene.postfx.effects.clear()
 
 
-def check_room(scene: Scene, count: int) -> None:
+def check_capacity(scene: Scene, count: int) -> None:
     if len(scene.postfx.effects) + count > MAX_EFFECTS:
         raise PostFXError(f"A stack holds at most {MAX_EFFECTS} effects")
 
@@ -102,7 +102,7 @@ def reset(scene: Scene, index: int) -> None:
 
 
 def append(scene: Scene, layers: Sequence[Layer]) -> None:
-    check_room(scene, len(layers))
+    check_capacity(scene, len(layers))
     for layer in layers:
         insert(scene, layer, len(scene.postfx.effects))
 
@@ -113,7 +113,7 @@ def replace(scene: Scene, stack: Stack) -> None:
     append(scene, stack.layers)
 
 
-def display_line(items: Any) -> int:
+def first_display_referred(items: Any) -> int:
     """The index from which the picture is display-referred; the list's length if it never is."""
     for index, item in enumerate(items):
         try:
@@ -124,11 +124,11 @@ def display_line(items: Any) -> int:
     return len(items)
 
 
-def natural_place(items: Any, effect: Effect) -> int:
+def default_index(items: Any, effect: Effect) -> int:
     """The last place with the fewest effects on its wrong side: the list may be in any order."""
     phase = effect.natural_phase
     others = [_phase(item) or phase for item in items]
-    last = display_line(items) if phase <= Phase.VIEW else len(items)
+    last = first_display_referred(items) if phase <= Phase.VIEW else len(items)
 
     def misplaced(index: int) -> int:
         return sum(x > phase for x in others[:index]) + sum(x < phase for x in others[index:])
@@ -140,7 +140,7 @@ def _last_on_its_side(items: Any, effect: Effect) -> int:
     is_for_screens = effect.is_display_referred and not effect.tone_maps
     if is_for_screens or effect.category in (Category.STYLE, Category.CUSTOM):
         return len(items)
-    return display_line(items)
+    return first_display_referred(items)
 
 
 def _phase(item: Any) -> Phase | None:

@@ -19,7 +19,7 @@ from . import fcurve_snapshot
 
 
 @dataclass(frozen=True)
-class _Place:
+class _Target:
     """An effect of the list, or one within a look of it."""
 
     uid: str
@@ -34,14 +34,14 @@ class _Place:
 @dataclass
 class _Override:
     owner: Any
-    place: _Place
+    place: _Target
     setting: str
     value: Any
     curves: list[fcurve_snapshot.SavedFCurve] = field(default_factory=list)
 
 
 @contextmanager
-def kept(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
+def remapping(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
     """Adds a note for those that find no such effect. They stay, and wait for one.
 
     It gives a table to fill: by uid, the name that a new item had before it was made unique.
@@ -52,31 +52,31 @@ def kept(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
     yield known_as
     items = {item.uid: item for item in scene.postfx.effects}
     overrides = [x for x in overrides if x.place.uid not in items]
-    new = [place for uid in items if uid not in before for place in _places(items[uid])]
+    new = [place for uid in items if uid not in before for place in _targets(items[uid])]
     new = [x if x.path else replace(x, name=known_as.get(x.uid, x.name)) for x in new]
-    heirs = _heirs(list(dict.fromkeys(x.place for x in overrides)), new)
-    for old, place in heirs.items():
+    matches = _match_targets(list(dict.fromkeys(x.place for x in overrides)), new)
+    for old, place in matches.items():
         if not (old.path or place.path):  # also for linked objects, which can't be changed
             items[place.uid].uid = old.uid
     lost = []
     for override in overrides:
-        heir = heirs.get(override.place)
-        is_found = heir is not None and not (override.place.path or heir.path)
-        if not (is_found or (heir and _move(override, items[heir.uid], heir))):
+        match = matches.get(override.place)
+        is_found = match is not None and not (override.place.path or match.path)
+        if not (is_found or (match and _move(override, items[match.uid], match))):
             lost += [override] * (override.place.uid in before)
     names = dict.fromkeys(f"{x.place.name} of {x.owner.name}" for x in lost)
     if names:
         notes.append(f"These overrides have no effect to act on now: {', '.join(names)}")
 
 
-def _places(item: Any) -> list[_Place]:
-    found = [_Place(item.uid, (), item.type, item.name)]
-    inner = (_place_of(item.uid, setting) for setting in _settings_in(item).values())
+def _targets(item: Any) -> list[_Target]:
+    found = [_Target(item.uid, (), item.type, item.name)]
+    inner = (_target_of(item.uid, setting) for setting in _settings_in(item).values())
     return found + list(dict.fromkeys(inner))
 
 
-def _place_of(uid: str, setting: nested_stack.Setting) -> _Place:
-    return _Place(uid, setting.path, setting.layer.effect.type, setting.layer.name)
+def _target_of(uid: str, setting: nested_stack.Setting) -> _Target:
+    return _Target(uid, setting.path, setting.layer.effect.type, setting.layer.name)
 
 
 def _settings_in(item: Any) -> dict[str, nested_stack.Setting]:
@@ -110,28 +110,28 @@ def _overrides_of(owner: Any, index: int, target: Any) -> Iterator[_Override]:
         setting, path = within.get(key), volumes.data_path(item, key)
         yield _Override(
             owner,
-            _place_of(uid, setting) if setting else _Place(uid, (), item.type, target.name),
+            _target_of(uid, setting) if setting else _Target(uid, (), item.type, target.name),
             setting.param.name if setting else key,
             volumes.read_setting(item, params[key]) if key in params else None,
             [curve for curve in curves if curve.path == path],
         )
 
 
-def _heirs(old: list[_Place], new: list[_Place]) -> dict[_Place, _Place]:
+def _match_targets(old: list[_Target], new: list[_Target]) -> dict[_Target, _Target]:
     """First by name, and then by type. Two shaders or looks are alike only by their names."""
-    heirs: dict[_Place, _Place] = {}
+    matches: dict[_Target, _Target] = {}
     for by_name in (True, False):
-        for place in (x for x in old if x not in heirs):
-            alike = (x for x in new if x.type == place.type and x not in heirs.values())
+        for place in (x for x in old if x not in matches):
+            alike = (x for x in new if x.type == place.type and x not in matches.values())
             if by_name or EFFECTS[place.type].category is Category.CUSTOM:
                 alike = (x for x in alike if x.name == place.name)
-            if heir := next(alike, None):
-                heirs[place] = heir
-    return heirs
+            if match := next(alike, None):
+                matches[place] = match
+    return matches
 
 
-def _move(override: _Override, target: Any, heir: _Place) -> bool:
-    owner, key = override.owner, heir.key(override.setting)
+def _move(override: _Override, target: Any, match: _Target) -> bool:
+    owner, key = override.owner, match.key(override.setting)
     if owner.library or override.value is None:
         return False
     try:

@@ -13,7 +13,7 @@ add_fields(
     plain.ColorField(),
     plain.BoolField(),
     plain.ChoiceField(),
-    animated.TrackedField(),
+    animated.AnimatedFloatField(),
     curves.CurvesField(),
     file.FileField(),
     mask.MaskField(),

@@ -54,7 +54,7 @@ def _shape_of(curve: Any) -> Hashable:
     return (curve.extrapolation, *(array_of(points, *part).tobytes() for part in parts))
 
 
-class TrackedField(FloatField):
+class AnimatedFloatField(FloatField):
     kind = AnimatedFloat
 
     def read(self, group: Any, param: Any) -> float:

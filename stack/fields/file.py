@@ -36,8 +36,8 @@ def _read_file(param: File, path: str, folder: Path | None = None) -> FileData:
         content = read_limited(location, param.max_bytes)
         companions: dict[str, bytes] = {}
         for name in param.companions(location, content) if param.companions else ():
-            room = param.max_bytes - len(content) - sum(map(len, companions.values()))
-            companions[name] = read_limited(location.parent / name, room)
+            remaining = param.max_bytes - len(content) - sum(map(len, companions.values()))
+            companions[name] = read_limited(location.parent / name, remaining)
     except OSError as error:
         raise PostFXError(describe(error)) from error
     kept_path = path if is_relative(path) else str(location)

@@ -130,7 +130,7 @@ def declare(stored: Any, param: Any, space: Space, value: Any) -> None:
         del stored[name]
     if name not in stored or _plain(stored[name]) != value:
         stored[name] = value
-    stored.id_properties_ui(name).update(**_appearance(param, space))
+    stored.id_properties_ui(name).update(**_ui_data(param, space))
 
 
 def _plain(held: Any) -> Any:
@@ -147,30 +147,30 @@ def _is_menu(stored: Any, name: str) -> bool:
     return is_whole and bool(stored.id_properties_ui(name).as_dict().get("items"))
 
 
-def _appearance(param: Any, space: Space) -> dict[str, Any]:
-    look: dict[str, Any] = {"description": param.description}
+def _ui_data(param: Any, space: Space) -> dict[str, Any]:
+    ui_data: dict[str, Any] = {"description": param.description}
     if isinstance(param, ShaderImage):
-        return look | {"id_type": "IMAGE"}
+        return ui_data | {"id_type": "IMAGE"}
     if isinstance(param, Menu):
         items = [(x, label, "", stored_number(x)) for x, (label, _) in param.options.items()]
-        return look | {"items": items, "default": stored_number(param.default)}
-    look["default"] = param.default
+        return ui_data | {"items": items, "default": stored_number(param.default)}
+    ui_data["default"] = param.default
     if isinstance(param, Bool):
-        return look
+        return ui_data
     cast = int if isinstance(param, Int) else float
     soft = (0, 1) if isinstance(param, Color) else param.soft or param.limits
-    look |= zip(
+    ui_data |= zip(
         ("min", "max", "soft_min", "soft_max"), map(cast, (*param.limits, *soft)), strict=True
     )
     if isinstance(param, Color):
-        look["subtype"] = "COLOR" if space is Space.LINEAR else "COLOR_GAMMA"
+        ui_data["subtype"] = "COLOR" if space is Space.LINEAR else "COLOR_GAMMA"
     elif not isinstance(param, Int):
         plain = "XYZ" if isinstance(param.default, tuple) else "NONE"
-        look |= steps_and_digits(param)
-        look["subtype"] = _SUBTYPES.get(param.unit, plain)
-    return look
+        ui_data |= steps_and_digits(param)
+        ui_data["subtype"] = _SUBTYPES.get(param.unit, plain)
+    return ui_data
 
 
 def _digest(params: Sequence[Param], space: Space) -> str:
-    looks = [(param.name, _appearance(param, space)) for param in params]
-    return hashlib.sha256(repr(looks).encode()).hexdigest()[:32]
+    ui_data = [(param.name, _ui_data(param, space)) for param in params]
+    return hashlib.sha256(repr(ui_data).encode()).hexdigest()[:32]

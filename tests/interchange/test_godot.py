@@ -150,7 +150,7 @@ def test_every_setting_that_is_dropped_is_reported(load):
     lines = ['sky = SubResource("Sky_b")', "glow_intensity = 2.0", "volumetric_fog_enabled = true"]
     lines += ["fog_enabled = true", "fog_sun_scatter = 0.3", "fog_sky_affect = 7.0"]
     assert load(environment(*lines, before=SKY))[1].splitlines() == [
-        "Only near: Fog: Background (PostFX takes from 0 to 1)",
+        "Approximate: Fog: Background (PostFX takes from 0 to 1)",
         "Left out: fog_sun_scatter (PostFX has no such setting)",
         "Left out: glow_intensity (not in use in this file)",
         "Left out: sky, volumetric_fog_enabled (the scene's own lighting, not an effect)",
@@ -195,7 +195,7 @@ def test_another_bloom_is_fitted_to_godots_glow(tmp_path, kind):
     source = flat(192, 108, (0.05, 0.05, 0.05, 1))
     source[np.hypot(x - 70, y - 50) < 5, :3] = 8
     look = preset(at_work(kind), reference_height=1080)
-    assert "Only near" in write(tmp_path / "look.tres", look)
+    assert "Approximate" in write(tmp_path / "look.tres", look)
     error = errors(source, look, read(tmp_path / "look.tres")[0]).mean()
     assert error < 0.3 * errors(source, look, preset()).mean()
 

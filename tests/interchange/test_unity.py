@@ -276,7 +276,7 @@ def test_depth_of_field_blurs_by_urps_radius(load):
     x, y = pixel_centers(96, 54)
     radius = np.sqrt(2 * np.average((x - 48.5) ** 2 + (y - 27.5) ** 2, weights=disc))
     assert radius == pytest.approx(14 * (80 / 5.6) * 0.08 / (2 - 0.08) * (1 - 2 / 8), rel=0.1)
-    assert "Only near: DepthOfField" in report
+    assert "Approximate: DepthOfField" in report
 
 
 EVERYTHING = (
@@ -337,7 +337,7 @@ def test_effects_that_unity_lacks_are_fitted_to_its_own(tmp_path, kind):
     source[..., :3] = (0.2 + 0.15 * np.sin(x / 6) * np.cos(y / 5))[..., None]
     source[50:56, 70:76, :3] = 8
     look = preset(at_work(kind), reference_height=1080)
-    assert "Only near" in write(tmp_path / "Look.asset", look)
+    assert "Approximate" in write(tmp_path / "Look.asset", look)
     error = errors(source, look, read(tmp_path / "Look.asset")[0]).mean()
     assert error < 0.4 * errors(source, look, preset()).mean()
 

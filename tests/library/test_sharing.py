@@ -107,7 +107,7 @@ def test_replacing_the_list_keeps_overrides_or_says_which_wait(scene, is_shared)
     bpy.ops.postfx.use_look(name="dream", mode="replace", is_shared=is_shared)
     assert value_at(scene, 1, "bloom", "intensity") == 0.75
 
-    notes = sharing.take_in(scene, presets.parse(preset(effect("pixelate"))), replaces=True)
+    notes = sharing.import_stack(scene, presets.parse(preset(effect("pixelate"))), replaces=True)
     assert notes == ["These overrides have no effect to act on now: Bloom of Camera"]
     assert value_at(scene, 1, "pixelate", "size") == 32
 

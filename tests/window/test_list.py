@@ -5,10 +5,10 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.operators.handles import RegionGuides
-from bl_ext.user_default.postfx.operators.pointing import hovered
+from bl_ext.user_default.postfx.operators.hover import hovered
 from bl_ext.user_default.postfx.scene import fcurves
 from bl_ext.user_default.postfx.stack.snapshot import read_layer
-from bl_ext.user_default.postfx.ui import reasons
+from bl_ext.user_default.postfx.ui import no_effect_hints
 from support import window
 from support.pictures import effect, preset
 from support.window import IN_VIEWPORT, press, space, until
@@ -176,7 +176,7 @@ def test_a_handle_drags_its_setting_and_undo_takes_that_back(small_scene):
 def test_bloom_says_why_it_shows_nothing_until_it_shows(small_scene):
     def reason():
         with in_sidebar():
-            return reasons.for_effect(bpy.context, read_layer(effects()[0]))
+            return no_effect_hints.for_effect(bpy.context, read_layer(effects()[0]))
 
     api.add_effect(small_scene, "bloom")
     yield from window.open_sidebar()

@@ -79,10 +79,10 @@ def test_a_duplicate_has_overrides_of_its_own(shots):
 
 def test_a_copy_outlasts_its_original(shots):
     scene, _ = shots
-    taken = copy_paste.take(scene, [1, 0])
+    taken = copy_paste.copy_items(scene, [1, 0])
     ops.clear()
     assert not fcurves.animated_paths(scene)
-    copy_paste.put(scene, taken, 0)
+    copy_paste.paste_items(scene, taken, 0)
     assert at_ten(scene) == [B, A]
 
 
@@ -138,9 +138,9 @@ def test_a_look_on_a_strip_stays_with_its_edit(scene):
         look_strips.add(edit, api.add_effect(edit, "look"), 1, 5)
     ops.add(type="bloom")
     ops.copy_to_scenes()
-    taken = copy_paste.take(scene, [1])
+    taken = copy_paste.copy_items(scene, [1])
     ops.remove(index=1)
-    copy_paste.put(scene, taken, 1)
+    copy_paste.paste_items(scene, taken, 1)
     for edit in (scene, other):
         found = [
             (x.type, x.on_strips, len(look_strips.strips_of(edit, x.uid)))

@@ -159,7 +159,7 @@ def test_a_new_effect_goes_on_its_natural_side_of_the_view_transform(scene):
         ops.add(type=kind)
     kinds = [item.type for item in scene.postfx.effects]
     assert kinds == ["bloom", "exposure", "tone_map", "posterize", "crt"]
-    assert operations.display_line(scene.postfx.effects) == 2
+    assert operations.first_display_referred(scene.postfx.effects) == 2
 
 
 @pytest.mark.parametrize("seed", range(3))

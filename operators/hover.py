@@ -47,18 +47,18 @@ def _copied_path(context: Context) -> str:
     return str(path)
 
 
-def pointed_at(context: Context) -> int | None:
+def target_index(context: Context) -> int | None:
     """The effect whose menu is open, or else the one under the mouse."""
     item = getattr(context, "postfx_item", None)
     return list(item.id_data.postfx.effects).index(item) if item else hovered(context)
 
 
-class Pointed:
+class UsesHoveredEffect:
     """For an operator with an `index`. Without one, its key does nothing away from the list."""
 
     def invoke(self: Any, context: Context, event: Event) -> Any:
         if not self.properties.is_property_set("index"):
-            index = pointed_at(context)
+            index = target_index(context)
             if index is None:
                 return {"PASS_THROUGH"}
             self.index = index

@@ -10,10 +10,10 @@ from bpy.types import Context, Event, Operator
 from ..host.errors import PostFXError
 from ..viewport import stats_text
 from ..viewport.draw_handlers import picture_box
-from .base import Action, InViewport
+from .base import BaseOperator, InViewport
 
 
-class POSTFX_OT_view(InViewport, Action):
+class POSTFX_OT_view(InViewport, BaseOperator):
     """Show this in the viewport, in place of the result"""
 
     bl_idname = "postfx.view"
@@ -29,7 +29,7 @@ class POSTFX_OT_view(InViewport, Action):
         settings.view, settings.view_uid = ("result", "") if is_shown else (self.view, self.uid)
 
 
-class POSTFX_OT_solo(InViewport, Action):
+class POSTFX_OT_solo(InViewport, BaseOperator):
     """Show this effect alone in the viewport, or all of them again"""
 
     bl_idname = "postfx.solo"
@@ -43,7 +43,7 @@ class POSTFX_OT_solo(InViewport, Action):
         settings.solo_uid = "" if settings.solo_uid == self.uid else self.uid
 
 
-class POSTFX_OT_print_plan(InViewport, Action):
+class POSTFX_OT_print_plan(InViewport, BaseOperator):
     """Print each pass with the bytes that it reads and writes, and copy that to the clipboard"""
 
     bl_idname = "postfx.print_plan"

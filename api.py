@@ -47,6 +47,7 @@ __all__ = [
 
 
 def effect_types() -> list[str]:
+    """The types of all effects, also those of other add-ons, in alphabetical order."""
     return sorted(EFFECTS)
 
 
@@ -67,7 +68,7 @@ class Processor:
         self._processor = FrameProcessor()
 
     def process(self, pixels: Any, *, frame: int, depth: Any = None) -> PixelArray:
-        """A frame number lower than the last one, or another size, starts the history again."""
+        """Run the preset on one frame. An earlier frame or another size restarts the history."""
         color = np.asarray(pixels, dtype=np.float32)
         if color.ndim != 3 or color.shape[2] != 4 or color.size == 0:
             raise PostFXError(f"pixels must have the shape (height, width, 4), not {color.shape}")
@@ -90,12 +91,13 @@ def load_preset(scene: bpy.types.Scene, preset: dict[str, Any]) -> None:
 
 
 def dump_preset(scene: Scene) -> dict[str, Any]:
+    """The scene's effects as a preset, without those that lie on look strips."""
     migration.catch_up(linked_asset.owners())
     return presets.dump(look_strips.always_on(scene).values(), scene.postfx.reference_height)
 
 
 def read_preset(path: str | Path, *, report: Callable[[str], object] = say) -> dict[str, Any]:
-    """Ours, Godot's or Unity's. `report` gets a line for each setting that is not carried."""
+    """Read a file of ours, Godot's or Unity's. `report` gets a line for each setting it loses."""
     loaded = preset_files.read(bpy.path.abspath(str(path)))
     for line in loaded.notes:
         report(line)
@@ -105,7 +107,7 @@ def read_preset(path: str | Path, *, report: Callable[[str], object] = say) -> d
 def write_preset(
     path: str | Path, preset: dict[str, Any], *, report: Callable[[str], object] = say
 ) -> None:
-    """The suffix chooses the format. A bad preset raises, and writes nothing."""
+    """Write a preset in the format of the path's suffix. A bad one raises, and writes nothing."""
     for line in preset_files.write(bpy.path.abspath(str(path)), preset):
         report(line)
 

@@ -1,4 +1,4 @@
-"""`blender --command postfx`."""
+"""The command line: `blender --command postfx`."""
 
 from .commands import main, register, unregister
 

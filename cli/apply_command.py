@@ -1,6 +1,6 @@
-"""`postfx apply`: the stack on images and videos, without rendering.
+"""`postfx apply`: runs the stack on images and videos, without rendering.
 
-While one frame is graded, a thread reads the next, and a thread or the encoder writes the last.
+While one frame is processed, a thread reads the next, and a thread or the encoder writes the last.
 """
 
 from __future__ import annotations
@@ -45,12 +45,15 @@ from .tiles import Tiles
 
 @dataclass(frozen=True)
 class Options:
+    """The command line's --output, --view and --input-space."""
+
     output: str | None = None
     view: str | None = None
     input_space: str | None = None
 
 
 def apply_to_files(scene: Scene, names: list[str], options: Options) -> None:
+    """Run the scene's stack on the inputs that `names` give, and write the results."""
     tiles = Tiles(find_inputs(names, scene.frame_current))
     inputs = tiles.inputs
     gpu_context.ensure()
@@ -64,6 +67,8 @@ def apply_to_files(scene: Scene, names: list[str], options: Options) -> None:
 
 
 class _Application:
+    """One run of the command. `exits` closes all that it opens."""
+
     def __init__(self, scene: Scene, options: Options, tiles: Tiles, exits: ExitStack) -> None:
         self._tiles = tiles
         self._scene, self._output, self._exits = scene, options.output, exits
@@ -134,8 +139,10 @@ class _Application:
         if self._clip:
             destination = replace(destination, fps=float(self._clip.rate))
         picture = finish(raw, stack, self._processor, destination)
-        is_given_back = image and output_format.given_back(scene, loaded, image, self._view)
-        return loaded, picture if is_given_back else footage_input.cropped(picture, loaded)
+        is_round_trip = image and output_format.round_trip_original(
+            scene, loaded, image, self._view
+        )
+        return loaded, picture if is_round_trip else footage_input.cropped(picture, loaded)
 
     def _open_video(self, target: Path, loaded: Footage, first: FinishedFrame, step: int) -> Video:
         with temp_data.scratch_copy(self._scene) as settings:
@@ -144,7 +151,7 @@ class _Application:
                 if not (bpy.data.filepath and self._scene.render.is_movie_format):
                     output_format.match_video(settings, loaded)
             if self._clip:
-                self._clip.lend_time_and_sound(settings, loaded.frame.number)
+                self._clip.copy_rate_and_sound_to(settings, loaded.frame.number)
             output_format.follow(settings, loaded)
             in_bytes = bool(self._clip) and srgb8_fast_path.suits(first, settings)
             video = self._exits.enter_context(closing(Video(settings, in_bytes)))
@@ -153,13 +160,13 @@ class _Application:
         return video
 
     def _write(self, picture: FinishedFrame, loaded: Footage, target: Path) -> None:
-        if original := output_format.given_back(self._scene, loaded, target, self._view):
+        if original := output_format.round_trip_original(self._scene, loaded, target, self._view):
 
-            def give_back() -> None:
+            def write_round_trip() -> None:
                 with staged(target) as path:
                     original.write(path, picture.views)
 
-            self._write_later(give_back)
+            self._write_later(write_round_trip)
             return
         with staged(target) as path, image_writer.output_scene(self._scene) as output:
             output_format.set_format(output, target, loaded)
@@ -168,7 +175,7 @@ class _Application:
             image_writer.write(picture, path, output)
 
     def _write_later(self, write: Callable[[], None] | None) -> None:
-        """After the one before, so that no more than one frame waits."""
+        """Wait for the last write, and start this one on a thread. So at most one frame waits."""
         if self._writing:
             self._writing.result()
         self._writing = self._threads.submit(write) if write else None

@@ -1,4 +1,4 @@
-"""`blender --command postfx`."""
+"""Parses the arguments of `blender --command postfx`, and runs the command."""
 
 from __future__ import annotations
 
@@ -69,6 +69,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: list[str]) -> int:
+    """Run one command, and give the exit status. An error is printed as one line."""
     try:
         _run(_parser().parse_args(arguments))
     except SystemExit:  # after --help
@@ -111,6 +112,7 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _preset_file(name: str) -> str:
+    """The path of --preset, which is a file or the name of a look."""
     path = bpy.path.abspath(name)
     is_look = not Path(path).is_file() and not Path(path).suffix and Path(name).name == name
     return str(catalog.find(name).path) if is_look else path

@@ -1,4 +1,4 @@
-"""`postfx doctor`: what a user with other hardware sends us."""
+"""`postfx doctor`: checks the effects on this GPU, and reports on the machine for a bug report."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _TIMED_LOOK, _TIMED_SIZE = catalog.Look(catalog.BUNDLED / "cinematic.json"), (19
 
 
 def report() -> Iterator[str]:
-    """Line by line, so that a crash leaves those before it. A wrong effect raises at the end."""
+    """Yield the report line by line, so that a crash leaves some. A wrong effect raises last."""
     yield f"PostFX: {tomllib.loads(_MANIFEST.read_text(encoding='utf-8'))['version']}"
     build = bpy.app.build_hash.decode() + ("" if bpy.app.binary_path else ", as a Python module")
     yield f"Blender: {bpy.app.version_string} ({build})"

@@ -35,7 +35,7 @@ _CUBE = "LUT_3D_SIZE 2\n" + "".join(f"{i >> 2} {i & 1} {i >> 1 & 1}\n" for i in 
 
 
 def faults() -> Iterator[tuple[str, str]]:
-    """Each built-in effect, with what is wrong with it here, or ""."""
+    """Each built-in effect's type, with what is wrong with it on this GPU, or ""."""
     for kind, stored in json.loads(STORED.read_text(encoding="utf-8")).items():
         try:
             yield kind, difference(fingerprint(kind), stored)
@@ -44,12 +44,13 @@ def faults() -> Iterator[tuple[str, str]]:
 
 
 def difference(found: list[float], stored: list[float]) -> str:
+    """Describe how far a fingerprint is off, or give "" if it is within the tolerance."""
     error = np.abs(np.subtract(found, stored)).max() / np.abs(stored).max()
     return "" if error <= _TOLERANCE else f"off by {error:.0%} of what it should change"
 
 
 def fingerprint(kind: str) -> list[float]:
-    """In each block of the picture: the mean change of red, green and blue, and its mean size."""
+    """What an effect changes in each block of the test card: mean RGB, and mean magnitude."""
     gpu_context.ensure()
     stack, color = _stack_of(kind), _test_card(*_SIZE)
     with Pipeline() as pipeline:
@@ -61,7 +62,7 @@ def fingerprint(kind: str) -> list[float]:
 
 
 def seconds_per_frame(stack: Stack, size: tuple[int, int]) -> float:
-    """On the GPU alone, in the viewport's precision, once its shaders are compiled."""
+    """Time a stack on the GPU alone, in the viewport's precision, once it is compiled."""
     gpu_context.ensure()
     frame, times = _frame(_test_card(*size), 1, precise=False), []
     with Pipeline() as pipeline:
@@ -94,7 +95,7 @@ def _stack_of(kind: str) -> Stack:
 
 
 def _test_card(width: int, height: int) -> PixelArray:
-    """Gradients, a slanted edge and a highlight, none of them in the middle."""
+    """A picture with gradients, a slanted edge and a highlight, none of them in the middle."""
     x, y = np.meshgrid(np.linspace(0, 1, width), np.linspace(0, 1, height))
     card = np.dstack([0.1 + 0.7 * x, 0.1 + 0.5 * y, 0.6 - 0.4 * x * y, np.ones_like(x)])
     card[y < 0.7 * x - 0.13] = (0.02, 0.05, 0.01, 1)

@@ -1,4 +1,4 @@
-"""Names on the command line: inputs in frame order, frame ranges, and numbered outputs."""
+"""Parses frame ranges and input names on the command line, and numbers the outputs."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _RANGE = re.compile(r"\s*(\d{1,9})\s*(?:(?:-|\.\.)\s*(\d{1,9})\s*)?", re.ASCII)
 
 
 def parse_frames(text: str) -> list[tuple[int, int]]:
-    """ "1-10,25" as first and last frames."""
+    """Parse text such as "1-10,25" into first and last frames."""
     ranges = []
     for part in text.split(","):
         match = _RANGE.fullmatch(part)
@@ -31,7 +31,7 @@ def parse_frames(text: str) -> list[tuple[int, int]]:
 
 
 def find_inputs(names: Sequence[str], default_frame: int) -> list[tuple[int, Path]]:
-    """Files, folders, wildcards and `####` patterns: each file with its frame, in that order.
+    """Expand files, folders, wildcards and `####` patterns into (frame, file), in frame order.
 
     Files that are not one numbered sequence are counted up in natural order.
     """
@@ -43,16 +43,19 @@ def find_inputs(names: Sequence[str], default_frame: int) -> list[tuple[int, Pat
 
 
 def numbered(pattern: Path, number: int) -> Path:
-    """The last run of # in the name, or four digits before the extension."""
+    """Put a frame number in place of the last run of #, or as four digits before the extension."""
     name = pattern.name if "#" in pattern.name else f"{pattern.stem}####{pattern.suffix}"
-    sign = "-" * (number < 0)
+    sign = "-" if number < 0 else ""
     return pattern.with_name(
         _HASHES.sub(lambda run: sign + str(abs(number)).zfill(len(run[0])), name)
     )
 
 
 def _frame_numbers(files: list[Path]) -> list[int]:
-    """The dash in "shot-0002" is no minus, unless other frames lack it or it follows _ or a dot."""
+    """The last number in each file's name.
+
+    The dash in "shot-0002" is no minus, unless other frames lack it or it follows _ or a dot.
+    """
     found = [match for file in files if (match := _LAST_NUMBER.search(file.stem))]
     starts = [match.string[: match.start()] for match in found]
 
@@ -60,7 +63,8 @@ def _frame_numbers(files: list[Path]) -> list[int]:
         return start.endswith("-") and (start[:-1] in known or start[-2:-1] in ("", "_", "."))
 
     known = set(starts)
-    return [(-1) ** is_negative(x) * int(match[1]) for x, match in zip(starts, found, strict=True)]
+    pairs = zip(starts, found, strict=True)
+    return [-int(match[1]) if is_negative(start) else int(match[1]) for start, match in pairs]
 
 
 def _expand(path: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""The files that `postfx apply` writes, and what it refuses before it starts."""
+"""Names the files that `postfx apply` writes, and refuses bad ones before it starts."""
 
 from __future__ import annotations
 
@@ -24,19 +24,20 @@ Inputs = list[tuple[int, Path]]  # each frame's number and file
 def for_inputs(
     scene: Scene, inputs: Inputs, output: str | None, also_read: Iterable[Path] = ()
 ) -> list[Path]:
-    """One for each frame; a video's are all the same."""
+    """The output file of each frame. A video's are all the same."""
     targets = _named(scene, inputs, output)
     _protect({*also_read, *(path for _, path in inputs)}, targets)
     return targets
 
 
 def is_video(scene: Scene, target: Path) -> bool:
-    """A scene that makes videos may have a container of its own, or no file extensions."""
+    """Whether `target` is a video: by its suffix, or as the output of a scene that makes videos."""
     is_the_scenes = scene.render.is_movie_format and not format_for(target.suffix)
     return target.suffix.lower() in CONTAINERS or is_the_scenes
 
 
 def frame_step(inputs: Inputs) -> int:
+    """The step between the inputs' frames. A missing one raises, since a video can't skip it."""
     numbers = [number for number, _ in inputs]
     step = min((b - a for a, b in pairwise(numbers)), default=1)
     for earlier, later in pairwise(numbers):
@@ -78,8 +79,10 @@ def _own_video_suffix(scene: Scene) -> str | None:
 
 
 def _protect(sources: set[Path], targets: list[Path]) -> None:
+    """Raise if an output would overwrite an input or another output."""
+
     def identity(path: Path) -> object:
-        """Some of Windows' network and cloud drives give every file the number 0."""
+        """What tells files apart. Some of Windows' network drives give every file the inode 0."""
         status = path.stat()
         return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
 

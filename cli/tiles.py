@@ -1,4 +1,4 @@
-"""Raw tiles: borders of one frame that were rendered apart, and are joined before the effects."""
+"""Stitches raw tiles, the border renders of one frame, before `postfx apply` runs the effects."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from .targets import Inputs
 
 
 class Tiles:
-    """Those among the inputs. Each says which frame it is of, whatever its name and folder."""
+    """Finds the tiles among the inputs. Each says which frame it is of, whatever its name."""
 
     def __init__(self, inputs: Inputs) -> None:
         frames: dict[int | None, list[Path]] = defaultdict(list)
@@ -36,13 +36,13 @@ class Tiles:
         self.inputs = sorted((x, paths[0]) for x, paths in self._frames.items()) or inputs
 
     def join(self, first: Footage, stack: Stack) -> Footage:
-        """With the other tiles of its frame."""
+        """The whole frame that `first` is a tile of; or `first` itself, if it is no tile."""
         number = first.frame.number
         if number not in self._frames:
             return first
         needs, (_, _, width, height) = stack.needs(), next(iter(first.frame.views.values())).rect
         memory_check.check(stack, (int(width), int(height)), len(first.frame.views))
-        views = {name: _Canvas(view) for name, view in first.frame.views.items()}
+        views = {name: _Mosaic(view) for name, view in first.frame.views.items()}
         for index, path in enumerate(self._frames[number]):
             tile = _load(path, number, needs) if index else first.frame
             if tile.views.keys() != views.keys() or not all(
@@ -53,11 +53,13 @@ class Tiles:
                 )
             for name, view in tile.views.items():
                 views[name].add(view)
-        whole = {name: canvas.whole(number) for name, canvas in views.items()}
+        whole = {name: mosaic.whole(number) for name, mosaic in views.items()}
         return replace(first, frame=replace(first.frame, views=whole))
 
 
-class _Canvas:
+class _Mosaic:
+    """One view of a whole frame, filled tile by tile."""
+
     def __init__(self, first: RawView) -> None:
         width, height = map(int, first.rect[2:])
         self._is_covered = np.zeros((height, width), dtype=bool)

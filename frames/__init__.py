@@ -1,1 +1,1 @@
-"""A raw frame becomes a finished one, and that becomes a file."""
+"""Final frames: runs a stack on a raw frame, and writes the finished frame to a file."""

@@ -1,4 +1,4 @@
-"""Burn Into Image. Blender would burn the text in before the effects, which would smear it."""
+"""Draws Burn Into Image after the effects, which would smear it if Blender drew it before."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _MARGIN = 2
 def burn_in(
     pictures: dict[str, PixelArray], metadata: dict[str, str], render: RenderSettings
 ) -> dict[str, PixelArray]:
-    """The metadata as text on each view, where Blender puts it."""
+    """Draw the metadata as text on each view, where Blender would put it."""
     height, width = next(iter(pictures.values())).shape[:2]
     text, boxes = _draw(metadata, render, (width, height))
     views = {}
@@ -44,8 +44,10 @@ def burn_in(
 def _draw(
     metadata: dict[str, str], render: RenderSettings, size: Size
 ) -> tuple[PixelArray, PixelArray]:
+    """The coverage of the text, and that of the boxes behind it."""
+
     def lines(*keys: str) -> list[str]:
-        labels = {key: _LABELS.get(key, f"{key} ") * render.use_stamp_labels for key in keys}
+        labels = {x: _LABELS.get(x, f"{x} ") if render.use_stamp_labels else "" for x in keys}
         return [x for k in keys if metadata.get(k) for x in (labels[k] + metadata[k]).splitlines()]
 
     font = _monospace()

@@ -1,4 +1,4 @@
-"""Between the working space and Blender's other colour spaces."""
+"""Converts between the working space and Blender's other color spaces, by asking Blender."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ from ..scene.displays import SIGNALS, display_named, working_gamut
 
 
 def to_linear_space(name: str) -> PixelArray:
-    """A matrix out of the working space."""
+    """The matrix from the working space to the linear space of that name."""
     return _to_linear_space(name, working_space())
 
 
 def from_display(pixels: PixelArray, display: str) -> PixelArray:
-    """The light that the Standard view shows as that light of the display."""
+    """Convert a display's light to working-space values that the Standard view shows the same."""
     if display in SIGNALS:
         return pixel_math.transformed(pixels, display_named(display).gamut.into(working_gamut()))
     light = loaded_as(pixel_math.with_alpha(pixel_math.encoded(pixels), 1), display)
@@ -36,7 +36,7 @@ def _to_linear_space(name: str, working: str) -> PixelArray:
 
 
 def loaded_as(pixels: PixelArray, space: str) -> PixelArray:
-    """Blender converts a file to the working space as it loads it."""
+    """Convert pixels from `space` to the working space, by having Blender load them from a file."""
     light = np.empty(pixels.shape, dtype=np.float32)
     with temp_files.folder() as folder:
         image_files.write_exr(folder / "in.exr", [image_files.exr_part("RGBA", pixels, {})])
@@ -44,6 +44,6 @@ def loaded_as(pixels: PixelArray, space: str) -> PixelArray:
             try:
                 image.colorspace_settings.name = space
             except TypeError as error:
-                raise PostFXError(f'Blender has no colour space "{space}"') from error
+                raise PostFXError(f'Blender has no color space "{space}"') from error
             image.pixels.foreach_get(light.reshape(-1))
     return light

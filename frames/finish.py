@@ -1,4 +1,9 @@
-"""The one way from a raw frame to a finished one."""
+"""Finishes a raw frame: runs the stack, returns to the working space, and burns in the stamp.
+
+Renders, playblasts, the image editor, `postfx apply`, `api` and Export LUT call this. Thumbnails
+and dry runs need only the `FrameProcessor`. The doctor and the export to game engines run a
+`Pipeline` on a test picture or a lattice of their own.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +22,7 @@ from .raw import RawFrame
 
 @dataclass(frozen=True)
 class FinishedFrame:
-    """A finished frame, in linear light of the working space."""
+    """A frame after the stack, in linear light of the working space."""
 
     views: dict[str, PixelArray]
     colors: ViewSettings  # the view transform that is still to come; Standard after a tone map
@@ -26,7 +31,7 @@ class FinishedFrame:
 
 @dataclass(frozen=True)
 class Destination:
-    """What a frame's finish depends on, beside the stack."""
+    """The output settings that a finished frame depends on, beside the stack."""
 
     colors: ViewSettings
     fps: float = 24.0
@@ -35,6 +40,7 @@ class Destination:
 
     @staticmethod
     def of(scene: Scene, colors: ViewSettings | None = None) -> Destination:
+        """The scene's output settings, with other color management if `colors` is given."""
         render = scene.render
         return Destination(
             colors or ViewSettings.for_output(scene),
@@ -47,12 +53,13 @@ class Destination:
 def finish(
     raw: RawFrame, stack: Stack, processor: FrameProcessor, destination: Destination
 ) -> FinishedFrame:
+    """Run the stack on each view of `raw`. The `processor` carries history from frame to frame."""
     colors = destination.colors
-    views, is_displayed = processor.process(
+    views, is_display_referred = processor.process(
         raw, stack, colors, destination.fps, destination.straight_alpha
     )
     picture = FinishedFrame(views, colors, raw.metadata)
-    if is_displayed:
+    if is_display_referred:
         views = {x: color_spaces.from_display(views[x], colors.display) for x in views}
         picture = FinishedFrame(views, colors.standard, raw.metadata)
     if destination.stamp:
@@ -61,4 +68,5 @@ def finish(
 
 
 def has_straight_alpha(settings: ImageFormatSettings) -> bool:
+    """Whether such a file has alpha and is display-referred, as a PNG in RGBA is."""
     return settings.color_mode == "RGBA" and not settings.has_linear_colorspace

@@ -1,4 +1,4 @@
-"""What the scene says about one final frame: its stack, camera and geometry."""
+"""Reads what a scene has at one final frame: its stack, cameras and geometry."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _SWITCH = re.compile(r"postfx\.(?:effects\[(\d+)\]\.)?(?:enabled|show_render)")
 
 @dataclass
 class Shot:
-    """Holds no reference into Blender, so it outlives its dependency graph."""
+    """A scene's stack and cameras at one frame, as values that outlive its dependency graph."""
 
     stack: Stack
     cameras: dict[str, Camera]  # by view; "" is the camera itself
@@ -47,7 +47,7 @@ class Shot:
 
 
 def read_shot(scene: Scene, depsgraph: Depsgraph | None = None, camera: Any = None) -> Shot:
-    """`camera` is a scene strip's, in place of the scene's own."""
+    """Read the current frame, with volumes blended in. `camera` replaces the scene's own."""
     evaluated = depsgraph.scene_eval if depsgraph else scene
     camera = camera or active_camera(scene)
     camera = camera.evaluated_get(depsgraph) if camera and depsgraph else camera
@@ -72,7 +72,7 @@ def possible_stack(scene: Scene) -> Stack:
 
 
 def may_have_effects(scene: Scene) -> bool:
-    """It reads only switches, so any thread may ask."""
+    """Whether any effect may be on for final frames. Any thread may ask: it reads only switches."""
     return bool(scene.postfx.effects and _possible_items(scene))
 
 
@@ -85,7 +85,10 @@ def _possible_items(scene: Scene) -> list[Any]:
 
 
 def frames_that_matter(scene: Scene, frame: int, start: int) -> int:
-    """The earliest frame, not before `start` and on `frame`'s step, that shows in `frame`."""
+    """The first frame of the pre-roll for `frame`: the earliest whose history still shows in it.
+
+    It is on `frame`'s step, and not before `start`.
+    """
     if not any(layer.effect.memory for layer in possible_stack(scene).flattened):
         return frame
     current, first, reach = scene.frame_current, frame, 0.0
@@ -102,7 +105,7 @@ def frames_that_matter(scene: Scene, frame: int, start: int) -> int:
 
 
 def previous_pose(scene: Scene, chosen: Any = None) -> Matrix | None:
-    """World to clip space one frame ago, for motion without a Vector pass. None at a cut."""
+    """The camera's world-to-clip matrix one frame ago, for motion vectors. None at a cut."""
     frame, camera = scene.frame_current, chosen or active_camera(scene)
     if camera and fcurves.has_jumped(camera, frame):
         return None
@@ -126,10 +129,12 @@ def draw_missing(frame: RawFrame, needs: Collection[Hashable], geometry: list[In
 
 
 def selections(needs: Collection[Hashable]) -> list[Selection]:
+    """The object masks among `needs`."""
     return [need for need in needs if isinstance(need, Selection)]
 
 
 def active_views(scene: Scene) -> list[Any]:
+    """The views that a stereo or multi-view render has; none for an ordinary one."""
     render = scene.render
     if not render.use_multiview:
         return []
@@ -138,6 +143,7 @@ def active_views(scene: Scene) -> list[Any]:
 
 
 def border_of(scene: Scene) -> Box | None:
+    """The render region in pixels, rounded as Blender does. None if it is off or empty."""
     render = scene.render
     if not render.use_border:
         return None
@@ -148,7 +154,7 @@ def border_of(scene: Scene) -> Box | None:
 
 
 def tag_settings(scene: Scene) -> None:
-    """A script's changes to our properties reach an evaluated copy only after a tag."""
+    """Tag our properties for update. Only then does a script's change reach evaluated copies."""
     scene.update_tag()
     for owner in (*scene.objects, *linked_asset.used_by(scene)):
         if owner.postfx.effects:
@@ -156,13 +162,14 @@ def tag_settings(scene: Scene) -> None:
 
 
 def scene_depsgraph(scene: Scene) -> Any:
+    """The scene's dependency graph, evaluated with our current settings."""
     tag_settings(scene)
     with in_scene(scene):
         return bpy.context.evaluated_depsgraph_get()
 
 
 def active_camera(scene: Scene) -> Any:
-    """Markers switch the scene's camera, but a render does that only after it has evaluated."""
+    """The camera that markers choose now. A render switches to it only after it has evaluated."""
     bound = [m for m in scene.timeline_markers if m.camera and not m.camera.hide_render]
     if not bound:
         return scene.camera

@@ -1,4 +1,4 @@
-"""Whether there is room to finish a frame of some size. Asked before it renders."""
+"""Checks, before a frame renders, that there is enough RAM and VRAM to run its effects."""
 
 from __future__ import annotations
 
@@ -21,12 +21,13 @@ from .processor import dry_run
 _PICTURES, _PASS_COPIES = 7 * 16, 3
 _PASSES: dict[Hashable, int] = {Input.DEPTH: 4}  # any other has four numbers
 _BUFFER = 16
-_PLENTY = 1000  # more than a stack takes
+_PLENTY = 1000  # bytes a pixel; more than any stack takes
 _ORDINARY = 8192 * 4320  # pixels
 _SHARING_MEMORY = ("SOFTWARE", "APPLE")
 
 
 def check(stack: Stack, size: Size, views: int = 1) -> None:
+    """Raise if a frame of this size is past the GPU's limits or would not fit in memory."""
     check_size(size)
     check_pixel_count(*size)
     pixels, free = size[0] * size[1] * views, system_memory.available()
@@ -49,13 +50,13 @@ def check(stack: Stack, size: Size, views: int = 1) -> None:
         pool = TargetPool()
         try:
             for _ in range(views * (1 + int(buffers))):
-                pool.take(size, precise=True)
+                pool.acquire(size, precise=True)
         finally:
             pool.free()
 
 
 def is_easy(stack: Stack, size: Size, views: int = 1) -> bool:
-    """Of an ordinary size, and with room for it."""
+    """Whether a frame is no larger than 8K, and passes `check`."""
     if size[0] * size[1] * views > _ORDINARY:
         return False
     try:

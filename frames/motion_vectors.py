@@ -1,4 +1,4 @@
-"""A pixel's motion at a frame, from its steps in the frames before and after."""
+"""Motion vectors with curvature, from a pixel's steps in the frames before and after."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ _REVERSAL = (0.85 * np.pi, 0.97 * np.pi)  # the same for a turn that is a bounce
 
 
 def arcs_through(before: PixelArray, after: PixelArray) -> PixelArray:
-    """Pixels a frame in RG and radians of turn a frame in B, on the circle through three places.
+    """Fit a circle through three positions. Gives pixels a frame in RG, and radians a frame in B.
 
-    Nothing tells of the time between frames. A step far longer than the other is taken for a cut,
-    and left out; a step straight back has no circle, and gives no motion.
+    Nothing is known of the time between frames. A step far longer than the other is taken for a
+    cut, and left out. A step straight back has no circle, and gives no motion.
     """
     arcs = np.zeros((*before.shape[:2], 4), dtype=np.float32)
     moves = (before != 0).any(axis=-1) & (after != 0).any(axis=-1)

@@ -1,4 +1,4 @@
-"""Runs a stack on raw frames, one after another."""
+"""Runs a stack on raw frames, one after another: upload, run, download."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ from .raw import RawFrame, RawView
 
 
 class FrameProcessor:
-    """Keeps each view's buffers and history."""
+    """Keeps a pipeline for each view, and so its render targets and history."""
 
     def __init__(self) -> None:
         self.last_number: int | None = None
@@ -39,7 +39,7 @@ class FrameProcessor:
         fps: float = 24.0,
         straight_alpha: bool = False,
     ) -> tuple[dict[str, PixelArray], bool]:
-        """The views, and whether they are display-referred."""
+        """Run the stack on each view. Gives the pixels, and whether they are display-referred."""
         gpu_context.ensure()
         stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
@@ -47,7 +47,7 @@ class FrameProcessor:
         straight_alpha = straight_alpha and stack.adds_light and _is_transparent(raw)
         needs_view = stack.is_display_referred or straight_alpha
         transform = view_transform(colors, needs_view)
-        views, is_displayed = {}, False
+        views, is_display_referred = {}, False
         for name, view in raw.views.items():
             self._report_skipped(stack, view.camera)
             metal_memory.note_transfer(2 * view.color.nbytes)
@@ -72,11 +72,11 @@ class FrameProcessor:
             elif box:
                 views[name] = view.color.copy()
                 views[name][inside] = pixels
-            is_displayed = result.display_referred
-        return views, is_displayed
+            is_display_referred = result.display_referred
+        return views, is_display_referred
 
     def close(self) -> None:
-        """It can be used again, with no history."""
+        """Free the GPU's buffers. It can be used again, with no history."""
         self.last_number = None
         self._reported.clear()
         for pipeline in self._pipelines.values():
@@ -91,9 +91,9 @@ class FrameProcessor:
 
 
 def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
-    """Raise now, on a tiny frame, what would go wrong after the first one has rendered.
+    """Run a stack on a tiny frame, to raise now what would go wrong after a frame has rendered.
 
-    Returns how many frames' worth of buffers that took.
+    Returns the size of the render targets that it took, in frames.
     """
     blank: Any = np.ones((side, side, 4), dtype=np.float32)
     needs = stack.needs(even_if_neutral=True) - {Input.NORMAL, Input.VELOCITY}

@@ -1,4 +1,4 @@
-"""A frame before the stack, in memory: from a render, a file or a viewport."""
+"""A raw frame: a picture and its passes before the stack, as NumPy arrays."""
 
 from __future__ import annotations
 
@@ -33,20 +33,24 @@ class RawView:
 
     @property
     def rendered(self) -> PixelArray:
+        """The color within `box`."""
         x, y, width, height = self.box or (0, 0, *self.size)
         return self.color[y : y + height, x : x + width]
 
 
 @dataclass
 class RawFrame:
+    """All views of one frame, from a render, a file or a viewport."""
+
     number: int
     views: dict[str, RawView]
     camera_name: str = ""
     metadata: dict[str, str] = field(default_factory=dict)
-    is_displayed: bool = False  # an edit whose shots have had their view transform
+    is_displayed: bool = False  # it is display-referred, as an edit's shots may be
     tile: Tile | None = None  # the views have its margin, which the finished frame loses
 
     def without_margin(self) -> RawFrame:
+        """The frame without the overscan of its tile."""
         tile, views = self.tile, {}
         if tile is None:
             return self
@@ -59,7 +63,7 @@ class RawFrame:
         return replace(self, views=views, tile=None)
 
     def lacking(self, needs: Collection[Hashable]) -> set[Hashable]:
-        """Every view has the same inputs."""
+        """Those of `needs` that it does not have. Every view has the same inputs."""
         return set(needs) - next(iter(self.views.values())).inputs.keys()
 
 
@@ -85,6 +89,7 @@ def passes_of(
     camera: Camera,
     needs: Collection[Hashable],
 ) -> dict[Hashable, PixelArray]:
+    """Convert a multilayer file's Depth, Normal and Vector passes into those of `needs`."""
     layer = layers.main(preferred)[1]
     inputs: dict[Hashable, PixelArray] = {}
     if Input.DEPTH in needs:
@@ -104,14 +109,14 @@ def passes_of(
 
 
 def take_nearer(raw: RawView, other: RawView) -> None:
-    """Of two composited layers, each pixel's passes are those of the nearer surface."""
+    """Merge another view layer's passes into `raw`: each pixel keeps the nearer surface's."""
     is_nearer = other.inputs.get(Input.DEPTH, np.inf) < raw.inputs[Input.DEPTH]
     for key in raw.inputs.keys() & other.inputs.keys():
         raw.inputs[key][is_nearer] = other.inputs[key][is_nearer]
 
 
 def place_in_frame(raw: RawView, frame: Size, border: Box | None) -> None:
-    """A border render comes cropped, or at full size and empty outside."""
+    """Set where a border render lies in its frame. It comes cropped, or empty outside."""
     if border and raw.size == frame:
         raw.box = border
     elif border and raw.size == border[2:]:
@@ -119,7 +124,10 @@ def place_in_frame(raw: RawView, frame: Size, border: Box | None) -> None:
 
 
 def _with_background(depth: PixelArray, far: float) -> Any:
-    """Engines mark it with a huge number or, in Blender 4's EEVEE, the far clipping plane."""
+    """Set the background to BACKGROUND_DEPTH.
+
+    Engines mark it with a huge number or, in Blender 4's EEVEE, the far clipping plane.
+    """
     return np.where(depth < min(0.999 * far, BACKGROUND_DEPTH), depth, np.float32(BACKGROUND_DEPTH))
 
 

@@ -1,4 +1,4 @@
-"""A border that was rendered with a margin, so that its effects are those of the whole frame."""
+"""A border render with overscan, so that its effects equal those of the whole frame."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _EMPTY = {"Depth": 1e10, "Vector": 1e4}
 
 @dataclass(frozen=True)
 class Tile:
+    """The border that was asked for, and the wider one that was rendered."""
+
     frame: Size
     border: Box  # the one that was asked for
     is_cropped: bool  # as was asked for; else the frame is empty around it
@@ -26,7 +28,7 @@ class Tile:
     is_in_frame: bool  # the render has the whole frame's size; else it is cropped to `rendered`
 
     def trim(self, pixels: PixelArray, empty: float | list[float] = 0.0) -> PixelArray:
-        """As Blender would give them without the margin."""
+        """Remove the overscan. Outside an uncropped border the pixels are `empty`."""
         x, y, width, height = self.border
         left, bottom = (x, y) if self.is_in_frame else (x - self.rendered[0], y - self.rendered[1])
         inside = pixels[bottom : bottom + height, left : left + width]
@@ -37,6 +39,7 @@ class Tile:
         return whole
 
     def trim_layers(self, layers: Layers) -> Layers:
+        """Remove the overscan from every pass."""
         return Layers([self._trim_part(layers, part) for part in layers.parts])
 
     def _trim_part(self, layers: Layers, part: Part) -> Part:

@@ -1,1 +1,5 @@
-"""What an engine does not hand over, or only spoiled: depth, normals, masks and motion."""
+"""Depth, normals, masks and motion vectors, where the render engine gives none or faulty ones.
+
+The geometry pass reads the scene's shapes (extract/) and draws them (raster/). In a viewport it
+also guides the repair of the engine's own depth buffer (depth_repair/).
+"""

@@ -1,4 +1,4 @@
-"""Completes a rendered picture's passes from the scene's shapes."""
+"""Completes a rendered frame's passes (AOVs) with the geometry pass."""
 
 from __future__ import annotations
 
@@ -23,8 +23,10 @@ def complete(
     size: Size,
     rect: Rect,
 ) -> None:
-    """Draw the `needs` that are missing. Masks that are there are Cryptomatte's, which knows no
-    Grease Pencil and no Blended material: those are laid over, to add to a mask or to hide some.
+    """Draw the `needs` that are missing from `inputs`, and correct the masks that are there.
+
+    Those are Cryptomatte's, which knows no Grease Pencil and no Blended material. Such objects are
+    laid over them, to add to a mask or to hide a part of it.
     """
     missing = set(needs) - inputs.keys() - {Input.VELOCITY}
     unknown = [x for x in scene if x.is_pencil or x.shape.opacity.is_blended]
@@ -33,15 +35,15 @@ def complete(
     mattes = [x for x in needs if isinstance(x, Selection) and x in inputs and names]
     every = Selection(tuple(sorted(hiding)))
     chosen = {matte: Selection(tuple(sorted(names & members(matte)))) for matte in mattes}
-    wanted = {*missing, *chosen.values(), *[every] * bool(mattes)}
+    wanted = {*missing, *chosen.values(), every} if mattes else missing
     depth = upload(inputs[Input.DEPTH]) if Input.DEPTH in inputs else None
-    drawer = GeometryPass()
+    geometry_pass = GeometryPass()
     try:
         with plain_state():
-            textures = drawer.draw(scene, wanted, camera, size, rect, depth)
+            textures = geometry_pass.draw(scene, wanted, camera, size, rect, depth)
         drawn = {key: read_input(key, textures[key]) for key in wanted}
     finally:
-        drawer.free()
+        geometry_pass.free()
     for matte, own in chosen.items():
         inputs[matte] = (inputs[matte] * (1 - drawn[every]) + drawn[own]).clip(0, 1)
     inputs |= {key: drawn[key] for key in missing}

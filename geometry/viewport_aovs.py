@@ -1,4 +1,8 @@
-"""Depth, normals, masks and motion for a 3D view: the engine's where it has them, else drawn."""
+"""Depth, normals, masks and motion vectors (AOVs) for a viewport.
+
+Depth is the engine's, repaired, where it has one. The geometry pass draws the rest: only for
+effects that read it, and only after the view or an object has changed.
+"""
 
 from __future__ import annotations
 
@@ -10,19 +14,19 @@ from bpy.types import Depsgraph, SpaceView3D
 from gpu.types import GPUTexture
 
 from ..pipeline import Input
-from ..pipeline.graph.frame import Box, Camera, Rect, frame_uniforms
+from ..pipeline.graph.frame import Box, Camera, Rect, pack_frame_uniforms
 from ..pipeline.graph.params import Selection
 from ..scene.selections import members, screen_grab_members
 from .depth_repair import eevee_keep_depth, skipped_bounds
 from .depth_repair.budget import affordable
 from .depth_repair.cycles_overlay_depth import to_draw_beside
-from .depth_repair.repair import DepthBuffer, DepthKind, EngineDepth
+from .depth_repair.repair import DepthBuffer, DepthKind, DepthRepair
 from .extract.collect import ShapeCache
 from .extract.motion import Motion, motion_between, without_jumps
 from .extract.shapes import Instances
 from .raster.raster import GeometryPass
 
-_Kept = TypeVar("_Kept")
+_Cached = TypeVar("_Cached")
 
 
 @dataclass(frozen=True)
@@ -45,63 +49,71 @@ class SceneState:
 
 @dataclass(frozen=True)
 class ViewRect:
+    """The part of a viewport that gets effects, and its camera."""
+
     camera: Camera
     box: Box  # of the view's buffers
     rect: Rect  # the camera frame, relative to the box
 
 
 class ViewInputs:
-    """Collects and draws only what the needs call for, and only after it has changed."""
+    """Gives one view the inputs that its stack needs, and caches them between redraws."""
 
     def __init__(self) -> None:
-        self._engine_depth = EngineDepth()
+        self._repair = DepthRepair()
         self._pass, self._guide = GeometryPass(), GeometryPass()
-        self._kept: dict[str, tuple[object, Any]] = {}
+        self._cache: dict[str, tuple[object, Any]] = {}
         self._scene: list[Instances] = []
         self._number: int | None = None
         self._motion: Motion | None = None
         self._depth: GPUTexture | None = None
-        self.wants_eevees_depth = False  # it keeps none now, and ours would be wrong
-        self.wants_rest = False  # the depth would be better for a redraw at rest
+        self.wants_eevees_depth = False  # EEVEE keeps none now, and a material needs it
+        self.wants_rest = False  # a redraw at rest would afford more objects
 
     def get(
         self,
         needs: set[Hashable],
-        moment: SceneState,
-        framing: ViewRect,
+        state: SceneState,
+        view_rect: ViewRect,
         buffer: Callable[[], DepthBuffer] | None,
         is_held: bool = False,
     ) -> dict[Hashable, GPUTexture]:
-        """`buffer` if it is of any use. `is_held`: its depth from last time is the better one."""
-        is_eevee = moment.depth_kind is DepthKind.SLOPE_BIASED
-        is_silent = bool(buffer) and is_eevee and not moment.space.overlay.show_overlays
-        is_silent = is_silent and not eevee_keep_depth.is_kept(moment.depsgraph)
-        buffer = None if is_silent else buffer
-        if moment.depth_kind is DepthKind.PLAIN and not self._can_use_plain_meshes(needs, moment):
+        """The textures for `needs`.
+
+        `buffer` fetches the view's depth buffer, if that is of any use. With `is_held`, the depth
+        from last time is kept, as `EeveeHold` keeps the color.
+        """
+        is_eevee = state.depth_kind is DepthKind.SLOPE_BIASED
+        lacks_depth = bool(buffer) and is_eevee and not state.space.overlay.show_overlays
+        lacks_depth = lacks_depth and not eevee_keep_depth.is_kept(state.depsgraph)
+        buffer = None if lacks_depth else buffer
+        if state.depth_kind is DepthKind.OVERLAY and not self._can_use_overlay_depth(needs, state):
             buffer = None
         drawn_needs = needs - {Input.VELOCITY} - ({Input.DEPTH} if buffer else set())
         if drawn_needs or Input.VELOCITY in needs:
-            self.follow(needs, moment)
+            self.follow(needs, state)
         else:
             self._number = None
         # Where a material's holes are known only from the engine's depth, each sample changes them.
         asks_engine = bool(drawn_needs) and any(x.shape.opacity.asks_depth for x in self._scene)
-        self.wants_eevees_depth = is_silent and any(
+        self.wants_eevees_depth = lacks_depth and any(
             x.shape.opacity.takes_engine for x in self._scene
         )
         if not (buffer and (Input.DEPTH in needs or asks_engine)):
             self._depth, self.wants_rest = None, False
         elif not (is_held and self._depth):
-            self._depth = self._from_buffer(buffer(), needs, moment, framing)
-        camera, size, rect = framing.camera, framing.box[2:], framing.rect
+            self._depth = self._from_buffer(buffer(), needs, state, view_rect)
+        camera, size, rect = view_rect.camera, view_rect.box[2:], view_rect.rect
 
         inputs: dict[Hashable, GPUTexture] = {}
         if drawn_needs:
             chosen = [members(need) for need in needs if isinstance(need, Selection)]
             key = (
-                object() if asks_engine and buffer else (self._scene, drawn_needs, chosen, framing)
+                object()
+                if asks_engine and buffer
+                else (self._scene, drawn_needs, chosen, view_rect)
             )
-            inputs |= self._keep(
+            inputs |= self._cached(
                 "drawn",
                 key,
                 lambda: self._pass.draw(self._scene, drawn_needs, camera, size, rect, self._depth),
@@ -113,67 +125,67 @@ class ViewInputs:
             inputs[Input.VELOCITY] = self._pass.velocity(self._motion, camera, size, rect, depth)
         return inputs
 
-    def follow(self, needs: set[Hashable], moment: SceneState) -> None:
-        """Collect the scene's shapes. Those of the frame before then give the motion."""
-        unseen = screen_grab_members(needs)
-        scene = self._keep(
+    def follow(self, needs: set[Hashable], state: SceneState) -> None:
+        """Collect the scene's shapes, and find their motion since the frame before."""
+        screen_grabs = screen_grab_members(needs)
+        scene = self._cached(
             "scene",
-            (moment.revision, unseen),
-            lambda: moment.shapes.collect(moment.depsgraph, unseen, moment.space),
+            (state.revision, screen_grabs),
+            lambda: state.shapes.collect(state.depsgraph, screen_grabs, state.space),
         )
         last, number = self._scene, self._number
-        self._scene, self._number = scene, moment.number
-        if Input.VELOCITY not in needs or number is None or moment.is_cut:
+        self._scene, self._number = scene, state.number
+        if Input.VELOCITY not in needs or number is None or state.is_cut:
             self._motion = None
-        elif moment.number > number:
-            motion = motion_between(last, scene, moment.number - number)
-            self._motion = without_jumps(motion, moment.depsgraph, moment.number)
-        elif moment.number < number or (
+        elif state.number > number:
+            motion = motion_between(last, scene, state.number - number)
+            self._motion = without_jumps(motion, state.depsgraph, state.number)
+        elif state.number < number or (
             scene is not last and self._motion and motion_between(last, scene, 1).movers
         ):
             self._motion = None  # an edit is no motion
 
     def free(self) -> None:
-        if not self._kept:
+        if not self._cache:
             return
-        for part in (self._engine_depth, self._pass, self._guide):
+        for part in (self._repair, self._pass, self._guide):
             part.free()
-        self._kept.clear()
+        self._cache.clear()
         self.wants_eevees_depth = self.wants_rest = False
         self._scene, self._number, self._motion, self._depth = [], None, None, None
 
-    def _can_use_plain_meshes(self, needs: set[Hashable], moment: SceneState) -> bool:
-        """They only save drawing the scene, which masks and normals need anyway."""
-        if moment.is_at_rest or not needs <= {Input.DEPTH, Input.VELOCITY}:
+    def _can_use_overlay_depth(self, needs: set[Hashable], state: SceneState) -> bool:
+        """Whether it would save drawing the scene, which masks and normals need anyway."""
+        if state.is_at_rest or not needs <= {Input.DEPTH, Input.VELOCITY}:
             return False
-        return self._to_draw(moment) is not None
+        return self._to_draw(state) is not None
 
-    def _to_draw(self, moment: SceneState) -> frozenset[str] | None:
-        """The objects that guide the buffer; None for all."""
-        depsgraph, overlay = moment.depsgraph, moment.space.overlay
+    def _to_draw(self, state: SceneState) -> frozenset[str] | None:
+        """The objects that the geometry pass draws to guide the repair; None for all."""
+        depsgraph, overlay = state.depsgraph, state.space.overlay
         has_grid = overlay.show_overlays and overlay.show_floor
 
         def choose() -> frozenset[str] | None:
-            if moment.depth_kind is DepthKind.PLAIN:
-                return to_draw_beside(depsgraph, moment.shapes, has_grid)
-            return affordable(depsgraph, moment.is_at_rest, has_grid)
+            if state.depth_kind is DepthKind.OVERLAY:
+                return to_draw_beside(depsgraph, state.shapes, has_grid)
+            return affordable(depsgraph, state.is_at_rest, has_grid)
 
-        key = (moment.revision, moment.depth_kind, has_grid)
-        return self._keep(f"budget {moment.pace}", key, choose)
+        key = (state.revision, state.depth_kind, has_grid)
+        return self._cached(f"budget {state.pace}", key, choose)
 
     def _from_buffer(
-        self, buffer: DepthBuffer, needs: set[Hashable], moment: SceneState, framing: ViewRect
+        self, buffer: DepthBuffer, needs: set[Hashable], state: SceneState, view_rect: ViewRect
     ) -> GPUTexture:
-        """Guided by the shapes that we can draw exactly, or by the cheap ones among them."""
-        depsgraph, space, unseen = moment.depsgraph, moment.space, screen_grab_members(needs)
-        camera, size, rect = framing.camera, framing.box[2:], framing.rect
-        only, kind = self._to_draw(moment), moment.depth_kind
-        self.wants_rest = only is not None and not moment.is_at_rest
+        """Repair the buffer's depth, guided by the affordable shapes that we can draw exactly."""
+        depsgraph, space, screen_grabs = state.depsgraph, state.space, screen_grab_members(needs)
+        camera, size, rect = view_rect.camera, view_rect.box[2:], view_rect.rect
+        only, kind = self._to_draw(state), state.depth_kind
+        self.wants_rest = only is not None and not state.is_at_rest
 
         def collect() -> tuple[list[Instances], Any]:
-            scene = moment.shapes.collect(depsgraph, unseen, space, only)
+            scene = state.shapes.collect(depsgraph, screen_grabs, space, only)
             exact = [
-                x for x in scene if kind is DepthKind.PLAIN or not x.shape.opacity.takes_engine
+                x for x in scene if kind is DepthKind.OVERLAY or not x.shape.opacity.takes_engine
             ]
             if len(exact) < len(scene):
                 return exact, None
@@ -181,18 +193,19 @@ class ViewInputs:
                 return exact, skipped_bounds.NO_CORNERS
             return exact, skipped_bounds.corners_of(depsgraph, only)
 
-        key = (moment.revision, unseen, kind, only)
-        scene, corners = self._keep("all" if only is None else moment.pace, key, collect)
-        drawn = self._keep(
+        key = (state.revision, screen_grabs, kind, only)
+        scene, corners = self._cached("all" if only is None else state.pace, key, collect)
+        drawn = self._cached(
             "guide",
-            (scene, framing),
+            (scene, view_rect),
             lambda: self._guide.guide(scene, camera, size, rect),
         )
-        facts = frame_uniforms(camera, rect, size)
-        extent = skipped_bounds.extent_of(corners, camera, rect)
-        return self._engine_depth.of(buffer, kind, framing.box, facts, drawn, extent)
+        frame_uniforms = pack_frame_uniforms(camera, rect, size)
+        bounds = skipped_bounds.screen_bounds(corners, camera, rect)
+        return self._repair.repair(buffer, kind, view_rect.box, frame_uniforms, drawn, bounds)
 
-    def _keep(self, name: str, key: object, make: Callable[[], _Kept]) -> _Kept:
-        if name not in self._kept or self._kept[name][0] != key:
-            self._kept[name] = (key, make())
-        return self._kept[name][1]
+    def _cached(self, name: str, key: object, make: Callable[[], _Cached]) -> _Cached:
+        """What `make` gives, cached under `name` for as long as `key` is the same."""
+        if name not in self._cache or self._cache[name][0] != key:
+            self._cache[name] = (key, make())
+        return self._cache[name][1]

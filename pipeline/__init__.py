@@ -1,6 +1,8 @@
 """Turns a stack of effects into fused GPU passes and runs them.
 
-This module exports the vocabulary in which effects are written.
+A stack is recorded as a graph of GLSL calls (record/, in the types of graph/), the calls are fused
+and compiled (compile/), and the passes are drawn (execute/). This module exports the names in which
+effects are written.
 """
 
 from .graph.frame import Lens

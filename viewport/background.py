@@ -1,7 +1,7 @@
-"""What Blender draws where a viewport's picture is transparent.
+"""The backdrop that Blender draws where a viewport's picture is transparent.
 
-It goes into the overlay buffer together with the grid, so to put a glow between the two we must
-know its colour at each pixel.
+Blender draws it into the overlay buffer, together with the grid. To put bloom between the two, we
+must know its color at each pixel.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from .view import shows_world
 
 
 class Pattern(IntEnum):
-    """As in lib/viewport.glsl."""
+    """The kinds of backdrop. The numbers are those of lib/viewport.glsl."""
 
     NONE = 0  # the picture is opaque
     FLAT = 1
@@ -29,13 +29,15 @@ class Pattern(IntEnum):
 
 
 class Backdrop(NamedTuple):
+    """A backdrop's pattern and its two colors."""
+
     pattern: Pattern
     first: tuple[float, ...] = (0.0, 0.0, 0.0)  # display values
     second: tuple[float, ...] = (0.0, 0.0, 0.0)
     cell: float = 1.0
 
     def arguments(self, region: Region, as_light: bool) -> dict[str, Any]:
-        """For `viewport_backdrop` in lib/viewport.glsl."""
+        """The arguments for `viewport_backdrop` in lib/viewport.glsl."""
         is_gradient = self.pattern in (Pattern.LINEAR, Pattern.RADIAL)
         return {
             "pattern": self.pattern,
@@ -46,6 +48,7 @@ class Backdrop(NamedTuple):
 
 
 def backdrop_of(shading: View3DShading, scene: Scene, preferences: Preferences) -> Backdrop:
+    """The backdrop of a viewport, from its shading, the world and the theme."""
     theme = preferences.themes[0]
     if shading.type != "SOLID":
         is_workbench = engine_of(scene, shading) is Engine.WORKBENCH
@@ -67,11 +70,12 @@ def backdrop_of(shading: View3DShading, scene: Scene, preferences: Preferences) 
 
 @lru_cache(maxsize=16)
 def _converted(display: tuple[float, ...], as_light: bool) -> tuple[float, ...]:
+    """A color as the 8-bit overlay buffer stores it, or as the light that it is shown as."""
     stored = srgb_to_linear(np.round(255 * np.array(display)) / 255)
     return tuple((srgb_to_linear(stored ** (1 / 2.2)) if as_light else stored).tolist())
 
 
 @lru_cache(maxsize=16)
 def _flat(linear: tuple[float, ...]) -> Backdrop:
-    """Blender stores its numbers as they are, whatever the working space."""
+    """A backdrop of one color. Blender takes its numbers as they are, in any working space."""
     return Backdrop(Pattern.FLAT, tuple(linear_to_srgb(np.minimum(linear, 1.0)).tolist()))

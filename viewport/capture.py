@@ -1,4 +1,4 @@
-"""Gets the part of a viewport's picture that has effects into a texture of ours."""
+"""Copies the part of a viewport's picture that gets effects into a texture of ours."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from .view import View
 
 
 class ViewportCapture:
+    """Makes the `Frame.color` of each redraw, and keeps its render target."""
+
     def __init__(self) -> None:
         self._target = PersistentTarget(precise=False)
         self._take = Blit("lib/viewport", "viewport_take")
@@ -26,7 +28,7 @@ class ViewportCapture:
         behind: Backdrop,
         colors: ViewTransform,
     ) -> GPUTexture:
-        """Solid has no world, so there the backdrop is part of the picture."""
+        """The picture within `view.box`. Solid has no world, so there it includes the backdrop."""
         fill = behind if context.space_data.shading.type == "SOLID" else Backdrop(Pattern.NONE)
         raw = sources.color
         if sources.are_copies and (raw.width, raw.height) == view.size and not fill.pattern:

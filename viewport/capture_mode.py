@@ -1,4 +1,12 @@
-"""Which way a viewport's picture takes into a texture."""
+"""Chooses how a viewport's picture gets into a texture. The interface calls this the route.
+
+DIRECT serves wherever zero_copy.py allows it. Else OFFSCREEN serves in Solid and EEVEE, with
+overlays off and no depth needed, while the view is at rest. GRAB serves for all the rest.
+
+OFFSCREEN is so limited because `draw_view3d` bakes overlays into its picture, gives black under
+Cycles, takes all its samples in one call, and before Blender 5.2 misframes EEVEE's camera view. It
+is also refused before `POST_PIXEL`.
+"""
 
 from __future__ import annotations
 
@@ -12,20 +20,19 @@ from ..scene.engines import Engine, engine_of
 from . import zero_copy
 from .view import View, has_faded_world
 
-LONGEST_PAUSE = 0.1  # seconds; a longer one is felt
+LONGEST_PAUSE = 0.1  # seconds that all the samples of an off-screen draw may take
 
 
 class CaptureMode(Enum):
+    """The three ways to capture a viewport. capture_sources.py implements them."""
+
     DIRECT = "direct"  # the viewport's own textures are sampled
     OFFSCREEN = "offscreen"  # draw_view3d draws the scene again, and the CPU sees no pixel
     GRAB = "grab"  # the viewport's own buffer, through the CPU
 
 
 class CaptureModeChooser:
-    """Without the direct route: after a change, `draw_view3d` takes all its samples in one call.
-
-    So it serves only a view at rest, and only where a sample is known to be quick enough.
-    """
+    """Chooses each redraw's mode: OFFSCREEN only if all its samples are known to be quick."""
 
     def __init__(self) -> None:
         self._sample_seconds: dict[tuple[str, str], float] = {}
@@ -41,11 +48,12 @@ class CaptureModeChooser:
         return CaptureMode.OFFSCREEN if pause <= LONGEST_PAUSE else CaptureMode.GRAB
 
     def note_sample(self, context: Context, seconds: float) -> None:
-        """The time that the viewport took to draw a view that had changed."""
+        """Remember the time that the viewport took to draw one sample of a changed view."""
         self._sample_seconds[_mode(context)] = seconds
 
 
 def _looks_the_same(context: Context, view: View) -> bool:
+    """Whether `draw_view3d` would give the viewport's own picture."""
     space = context.space_data
     engine = engine_of(context.scene, space.shading)
     if space.overlay.show_overlays or engine.is_external or has_faded_world(space.shading):

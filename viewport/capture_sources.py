@@ -1,4 +1,4 @@
-"""A viewport's colour, depth and overlays as textures, by each route. Valid for one redraw."""
+"""A viewport's color, depth and overlays as textures, in each capture mode."""
 
 from __future__ import annotations
 
@@ -16,14 +16,14 @@ from .capture_mode import CaptureMode
 
 
 class Buffers(NamedTuple):
-    """A viewport's own."""
+    """A viewport's own two framebuffers."""
 
     scene: GPUFrameBuffer
     overlay: GPUFrameBuffer
 
 
 class CaptureSources:
-    """For one `with` block. Each is fetched when it is first asked for.
+    """The textures of one redraw, valid within one `with` block. Each is fetched on first use.
 
     Depth and overlays cover the whole region.
     """
@@ -41,11 +41,13 @@ class CaptureSources:
         pass
 
     def in_color(self, box: Box) -> tuple[int, int]:
-        """Where the corner of a part of the region is."""
+        """Where the corner of `box`, a part of the region, is in `color`."""
         return (box[0] - self.color_origin[0], box[1] - self.color_origin[1])
 
 
 class _Aliased(CaptureSources):
+    """DIRECT: Blender's own textures."""
+
     are_copies = False
 
     def __init__(self, buffers: Buffers, size: tuple[int, int]) -> None:
@@ -73,6 +75,8 @@ class _Aliased(CaptureSources):
 
 
 class _Grabbed(CaptureSources):
+    """GRAB: copies that went through the CPU."""
+
     def __init__(
         self, buffers: Buffers, size: tuple[int, int], box: Box, memory: CaptureBuffers
     ) -> None:
@@ -96,12 +100,14 @@ class _Grabbed(CaptureSources):
 
     @cached_property
     def overlays(self) -> GPUTexture:  # type: ignore[override]
-        """Encoded as the buffer stores them, in sRGB."""
+        """The overlay buffer as it is stored: encoded in sRGB."""
         with bound(self._buffers.overlay):
             return self._capture_buffers.overlay_grabber.grab(self._region)
 
 
 class _DrawnAgain(_Grabbed):
+    """OFFSCREEN: the color is drawn again, and the rest is grabbed."""
+
     def __init__(
         self, context: Context, is_opaque: bool, buffers: Buffers, memory: CaptureBuffers
     ) -> None:
@@ -127,7 +133,7 @@ class _DrawnAgain(_Grabbed):
 
 
 class CaptureBuffers:
-    """Keeps the memory that the slower routes use from one redraw to the next."""
+    """Opens each redraw's sources, and keeps the memory that the slower modes reuse."""
 
     def __init__(self) -> None:
         self.color_grabber, self.overlay_grabber = Grabber(), Grabber()

@@ -1,4 +1,4 @@
-"""A viewport's sense of time: playback, scrubs and cuts, and whether the view is at rest."""
+"""Tracks a viewport's time: playback, scrubs and cuts, and whether the view is at rest."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ REST_SECONDS = 0.5
 
 
 class Clock:
+    """Compares each redraw of one region with the one before."""
+
     def __init__(self) -> None:
         self.has_changed = False  # the view or the scene, since the redraw before
         self._number: int | None = None
@@ -25,7 +27,7 @@ class Clock:
         self._previous: Matrix | None = None
 
     def tick(self, number: int, view: View, revision: int, is_playing: bool) -> tuple[Camera, bool]:
-        """The camera with its last frame's pose, and whether history starts again."""
+        """Note a redraw. Gives the camera with its last frame's pose, and whether this is a cut."""
         last = self._view
         has_moved = last != view
         is_cut = last is None or last.camera_name != view.camera_name
@@ -43,9 +45,9 @@ class Clock:
         if self.has_changed:
             self._moved_at = time.monotonic()
         self._number, self._view, self._revision = number, view, revision
-        return (
-            replace(view.camera, previous=self._previous) if self._previous else view.camera
-        ), is_cut
+        if self._previous:
+            return replace(view.camera, previous=self._previous), is_cut
+        return view.camera, is_cut
 
     @property
     def is_at_rest(self) -> bool:

@@ -1,5 +1,7 @@
-"""Blender restarts EEVEE's sampling for any slider of the scene's. While only ours change, the
-picture from before is still right and has all its samples, so it is shown until EEVEE catches up.
+"""Freezes EEVEE's last converged picture while one of our sliders moves.
+
+Blender restarts EEVEE's sampling for any slider of the scene's. While only ours change, the picture
+from before is still right and has all its samples, so it serves until EEVEE catches up.
 """
 
 from __future__ import annotations
@@ -7,10 +9,12 @@ from __future__ import annotations
 from ..pipeline.record.effect import Stack
 
 _MOST_SAMPLES = 64  # also where EEVEE is set to sample for ever
-_PATIENCE = 3  # polls without a redraw, after which EEVEE is taken to be done
+_IDLE_POLLS = 3  # polls without a redraw, after which EEVEE is taken to be done
 
 
 class EeveeHold:
+    """Decides for how many redraws one region keeps its earlier capture."""
+
     def __init__(self) -> None:
         self._picture: object = None
         self._stack: Stack | None = None
@@ -20,12 +24,15 @@ class EeveeHold:
         self._idle_polls = 0
 
     def keeps(self, picture: object, stack: Stack, updates: int, samples: int) -> bool:
-        """Once a redraw. `picture` is all that decides it; `updates` counts the scene's."""
+        """Whether this redraw keeps the earlier capture. Call it once a redraw.
+
+        `picture` is all that decides EEVEE's picture, and `updates` counts the scene's updates.
+        """
         # Letting go of the slider restarts it once more, with no new value.
-        is_let_go = self._is_dragged and updates != self._updates
+        is_released = self._is_dragged and updates != self._updates
         if picture != self._picture:
             self._redraws_left, self._is_dragged = 0, False
-        elif stack != self._stack or is_let_go:
+        elif stack != self._stack or is_released:
             self._is_dragged = stack != self._stack
             self._redraws_left = min(samples or _MOST_SAMPLES, _MOST_SAMPLES)
         elif self._redraws_left:
@@ -35,8 +42,9 @@ class EeveeHold:
         return self._redraws_left > 0
 
     def runs_out(self) -> bool:
-        """Polled. True once, when the viewport should be drawn afresh."""
+        """End the hold if redraws have stopped. Polled; True once, when a redraw is then due."""
         self._idle_polls += 1
-        is_over = self._redraws_left > 0 and self._idle_polls > _PATIENCE
-        self._redraws_left *= not is_over
+        is_over = self._redraws_left > 0 and self._idle_polls > _IDLE_POLLS
+        if is_over:
+            self._redraws_left = 0
         return is_over

@@ -22,6 +22,8 @@ _CHANNEL_COLORS = ((0.7, 0.02, 0.02, 1), (0.02, 0.6, 0.02, 1), (0.03, 0.08, 0.8,
 
 
 class Histogram:
+    """Counts red, green and blue in a grid of samples, and draws the counts."""
+
     def __init__(self) -> None:
         self.counts = np.zeros((3, BINS))
         self._target = PersistentTarget(precise=False)
@@ -39,7 +41,7 @@ class Histogram:
         self.counts = np.array([np.bincount(channel, minlength=BINS) for channel in bins.T])
 
     def draw(self, context: Context) -> None:
-        """In POST_PIXEL."""
+        """Draw the last counts over the viewport, in `POST_PIXEL`."""
         scale = context.preferences.system.ui_scale
         toolbar = next(region for region in context.area.regions if region.type == "TOOLS")
         left, bottom = toolbar.width + _MARGIN * scale, _MARGIN * scale

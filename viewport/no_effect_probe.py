@@ -20,6 +20,8 @@ _FAINTEST = 1 / 255
 
 
 class NoEffectProbe:
+    """Remembers one region's last frame, and which effects left it unchanged."""
+
     def __init__(self) -> None:
         self._verdicts: dict[str, bool] = {}  # by uid
         self._current: set[str] = set()  # those whose verdict is for the last picture
@@ -28,6 +30,7 @@ class NoEffectProbe:
         self._painted_at = 0.0
 
     def note(self, stack: Stack, frame: Frame) -> None:
+        """Remember what a redraw ran, which outdates all verdicts."""
         self._last, self._painted_at = (stack, frame), time.monotonic()
         self._current.clear()
 
@@ -35,12 +38,15 @@ class NoEffectProbe:
         self._asked.clear()
 
     def has_no_effect(self, uid: str) -> bool:
-        """The last verdict stands until the next, so that a panel does not flicker."""
+        """The last verdict on an effect, which also asks for a new one.
+
+        An outdated verdict stands until then, so that the panel does not flicker.
+        """
         self._asked.add(uid)
         return self._verdicts.get(uid, False)
 
     def measure_next(self) -> bool:
-        """Polled; it measures one effect at a time. Returns whether a verdict has changed."""
+        """Measure one effect that was asked about. Polled; True if its verdict has changed."""
         uid = min(self._asked - self._current, default=None)
         if uid is None or not self._last or time.monotonic() - self._painted_at < _REST_SECONDS:
             return False
@@ -53,6 +59,7 @@ class NoEffectProbe:
 
 
 def changes_nothing(stack: Stack, frame: Frame, uid: str) -> bool:
+    """Run the stack up to an effect, and tell whether its largest change is too faint to see."""
     index = next((i for i, layer in enumerate(stack.layers) if layer.uid == uid), None)
     if index is None or stack.only(lambda layer: layer.uid == uid).is_idle:
         return False

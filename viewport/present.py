@@ -1,4 +1,9 @@
-"""Puts the processed picture back into the viewport, under grid, outlines and gizmos."""
+"""Puts the processed picture back into the viewport, under the grid, outlines and gizmos.
+
+Scene-linear light goes back into the scene buffer. A display-referred or transparent picture goes
+into the overlay buffer, under the lines. That buffer has 8 bits, is shown with a gamma of 2.2, and
+holds the viewport's backdrop too (background.py).
+"""
 
 from __future__ import annotations
 
@@ -20,10 +25,11 @@ _NO_TABLE = Table(np.zeros((2, 2, 2, 4), dtype=np.float32))
 
 
 class Presenter:
+    """Draws a stack's deferred pass into one of the viewport's two buffers."""
+
     def __init__(self) -> None:
-        self._lines = PersistentTarget(
-            precise=False, short_format="RGBA16"
-        )  # holds their alpha exactly
+        # A copy of the overlays. Integers hold their 8-bit alpha exactly.
+        self._lines = PersistentTarget(precise=False, short_format="RGBA16")
         self._take = Blit("lib/viewport", "viewport_take_overlays")
         self._place = Blit("lib/viewport", "viewport_place")
         self._blank = Blit("lib/core", "unchanged", texel_bytes=4)
@@ -32,8 +38,8 @@ class Presenter:
     def as_scene_light(
         self, deferred: DeferredPass, box: Box, scene_buffer: GPUFrameBuffer
     ) -> None:
-        """Blender then applies its view transform and lays the overlays on top."""
-        self._place.finish(deferred, scene_buffer, box)
+        """Draw into the scene buffer. Blender then adds its view transform and the overlays."""
+        self._place.draw_fused(deferred, scene_buffer, box)
 
     def under_overlays(
         self,
@@ -45,11 +51,11 @@ class Presenter:
         region: Region,
         overlay_buffer: GPUFrameBuffer,
     ) -> None:
-        """Into the overlay buffer, which no view transform touches."""
+        """Draw into the overlay buffer, which no view transform touches."""
         overlays = sources.overlays
         if not sources.are_copies:
             overlays = self._take.into(self._lines.sized(box[2:]), source=overlays, origin=box[:2])
-        self._under_overlays.finish(
+        self._under_overlays.draw_fused(
             deferred,
             overlay_buffer,
             box,
@@ -70,7 +76,7 @@ class Presenter:
 
 
 def display_arguments(display_referred: bool, view: ViewTransform) -> dict[str, Any]:
-    """For `viewport_display` in lib/viewport.glsl."""
+    """The arguments for `viewport_display` in lib/viewport.glsl."""
     table = view.table or _NO_TABLE
     transform = 0 if display_referred or view.only_clips else 2 if view.table else 1
     return {

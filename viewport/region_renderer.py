@@ -1,4 +1,4 @@
-"""The effects of one viewport region: capture, run, present."""
+"""Renders the effects of one viewport region: capture, run, present."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from bpy.types import Context
 from gpu.types import GPUTexture
 
 from ..geometry.depth_repair.repair import DepthBuffer, DepthKind
-from ..geometry.extract.engine_rules import style_of
+from ..geometry.extract.engine_rules import rules_of
 from ..geometry.viewport_aovs import SceneState, ViewInputs, ViewRect
 from ..host.compat import GRID_WRITES_DEPTH
 from ..pipeline.execute import pass_stats
@@ -55,6 +55,8 @@ class Redraw(NamedTuple):
 
 
 class RegionRenderer:
+    """Owns the pipeline and all GPU resources of one region, or of one eye in stereo."""
+
     def __init__(self) -> None:
         self.histogram = Histogram()
         self.capture_mode: CaptureMode | None = None  # of the last capture
@@ -74,6 +76,7 @@ class RegionRenderer:
         self._transform: tuple[object, ViewTransform] = (None, ViewTransform())
 
     def decide(self, context: Context, request: Request, view: View, state: SceneCache) -> Redraw:
+        """Choose how this redraw is captured and presented. It draws nothing."""
         scene, space, screen = context.scene, context.space_data, context.screen
         is_playing = screen.is_animation_playing and not screen.is_scrubbing
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
@@ -101,19 +104,20 @@ class RegionRenderer:
         )
 
     def time_engine(self, context: Context, buffers: Buffers, began: float) -> None:
-        """Before a grab, which has to wait for the engine anyway."""
+        """Time the engine's draw for the chooser. Call it before a grab, which waits anyway."""
         if self._clock.has_changed and not context.space_data.overlay.show_overlays:
             with bound(buffers.scene):
                 wait_for_gpu()
             self._chooser.note_sample(context, time.perf_counter() - began)
 
     def prepare(self, redraw: Redraw, buffers: Buffers) -> None:
-        """In POST_VIEW, before gizmos join the backdrop in the overlay buffer."""
+        """Clear the backdrop if the scene buffer must show. Call it before gizmos are drawn."""
         if redraw.in_scene_buffer and redraw.backdrop.pattern is not Pattern.NONE:
             with plain_state():
                 self._presenter.clear_backdrop(redraw.view.box, buffers.overlay)
 
     def paint(self, context: Context, redraw: Redraw, buffers: Buffers, state: SceneCache) -> None:
+        """Capture the viewport, run the stack, and present the result."""
         plan: list[pass_stats.PassStat] = []
         capture_mode, box, is_opaque = (
             redraw.capture_mode,
@@ -129,9 +133,10 @@ class RegionRenderer:
         self.capture_mode, self.plan = capture_mode, plan
 
     def wants_redraw(self) -> bool:
-        """Polled."""
+        """Whether the view has come to rest with better depth due, or a hold has ended. Polled."""
         is_due = self.inputs.wants_rest and self._clock.is_at_rest
-        self.inputs.wants_rest &= not is_due
+        if is_due:
+            self.inputs.wants_rest = False
         return self.hold.runs_out() or is_due
 
     def free(self) -> None:
@@ -212,14 +217,18 @@ class RegionRenderer:
 
         depsgraph = context.evaluated_depsgraph_get()
         visible = self._visible_objects(context, state)
-        style = (shading.type, style_of(scene, space))
-        revision = (state.revision, depsgraph.as_pointer(), visible, style)
+        rules = (shading.type, rules_of(scene, space))
+        revision = (state.revision, depsgraph.as_pointer(), visible, rules)
         kind = depth_kind(shading, scene)
         # Over Cycles, only the overlays draw depth. A grab of that could cost more than it saves.
-        is_plain = kind is DepthKind.PLAIN and overlay.show_overlays and not sources.are_copies
-        is_plain = is_plain and not overlay.show_retopology  # it draws the cage as a solid
-        has_depth = gives_depth(shading, scene) or (is_plain and not view.camera.panorama)
-        moment = SceneState(
+        has_depth = gives_depth(shading, scene) or (
+            kind is DepthKind.OVERLAY
+            and overlay.show_overlays
+            and not sources.are_copies
+            and not overlay.show_retopology  # it draws the cage as a solid
+            and not view.camera.panorama
+        )
+        scene_state = SceneState(
             depsgraph,
             space,
             state.shapes,
@@ -229,12 +238,12 @@ class RegionRenderer:
             is_cut=redraw.cut,
             is_at_rest=redraw.is_at_rest,
         )
-        framing = ViewRect(redraw.camera, view.box, view.rect)
+        view_rect = ViewRect(redraw.camera, view.box, view.rect)
         source = buffer if has_depth else None
-        return self.inputs.get(redraw.request.needs, moment, framing, source, is_held)
+        return self.inputs.get(redraw.request.needs, scene_state, view_rect, source, is_held)
 
     def _visible_objects(self, context: Context, state: SceneCache) -> int:
-        """A hash. Hiding one shows only as an update of the scene, as dragging a slider does."""
+        """A hash of the visible objects. Hiding one is only a scene update, like any slider."""
         space = context.space_data
         key = (state.updates, space.local_view is None, _shown_types(space))
         if key != self._visible[0]:

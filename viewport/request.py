@@ -1,4 +1,9 @@
-"""What a viewport should show now: its stack, after volumes and solo, and its judging views."""
+"""Reads what a viewport should show now: its stack, after volumes and solo, and its debug views.
+
+Our properties have no update callbacks, which would restart EEVEE. So each redraw reads the whole
+list, though it builds only layers that it has not seen (stack/layer_cache.py). One timer
+(host/poll_timer.py) notices changes from scripts and on disk.
+"""
 
 from __future__ import annotations
 
@@ -21,6 +26,8 @@ from .view import engine_blurs_by_depth, eye_of, looked_through, view_settings
 
 @dataclass(frozen=True)
 class Request:
+    """All the settings that one redraw depends on."""
+
     stack: Stack
     inspection: Inspection | None
     colors: ViewSettings
@@ -42,9 +49,9 @@ class Request:
 def request_for(
     scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: SceneCache, last: object
 ) -> Request | None:
-    """None when Blender's own picture is all there is to show.
+    """A viewport's request, or None when Blender's own picture is all there is to show.
 
-    `last` is given again if it still holds, with all that it has worked out.
+    If it equals `last`, that object is returned, with its cached properties.
     """
     shading = space.shading
     settings = shading.postfx

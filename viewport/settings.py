@@ -7,6 +7,8 @@ from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProper
 
 
 class ViewportSettings(bpy.types.PropertyGroup):
+    """The switch for effects in one viewport, and its debug views."""
+
     enabled: BoolProperty(
         name="Show Effects", description="Show the effects in this viewport", default=True
     )

@@ -1,4 +1,4 @@
-"""What Inspect says about a viewport's last redraw."""
+"""The text that the Inspect panel shows about a viewport's last redraw."""
 
 from __future__ import annotations
 
@@ -17,24 +17,26 @@ _LABELS = {
 
 
 def capture_mode_text(area: Area | None = None) -> tuple[str, str]:
-    """Its name, and why it is not the direct one. Without a redraw to go by: the one to expect."""
+    """The capture mode's label, and why it is not DIRECT. Before any redraw, the expected mode."""
     renderer, obstacle = _renderer(area), zero_copy.obstacle()
     expected = CaptureMode.GRAB if obstacle else CaptureMode.DIRECT
     return _LABELS[(renderer and renderer.capture_mode) or expected], obstacle
 
 
 def plan_in(area: Area) -> list[pass_stats.PassStat]:
-    """Empty unless the viewport's Plan is on."""
+    """The passes of the last redraw. Empty unless the viewport's Plan is on."""
     renderer = _renderer(area)
     return renderer.plan if renderer else []
 
 
 def owners_of(step: pass_stats.PassStat, scene: Scene) -> str:
+    """The names of the effects in a pass."""
     names = {item.uid: item.name for item in scene.postfx.effects}
     return ", ".join(names[uid] for uid in step.owners if uid in names)
 
 
 def plan_text(area: Area, scene: Scene) -> str:
+    """The passes as a table of plain text."""
     steps = plan_in(area)
     lines = [capture_mode_text(area)[0], "   #       Size  Read MB  Written MB  Pass"]
     for number, step in enumerate(steps, start=1):

@@ -1,4 +1,4 @@
-"""What a 3D view is showing: which part is the picture, through what camera, in which colours."""
+"""What a 3D view shows: which pixels are the picture, through what camera, in which colors."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ _SIDES = ("min_x", "min_y", "max_x", "max_y")
 
 
 class View(NamedTuple):
+    """The picture's place in a region, and its camera."""
+
     box: Box  # the pixels that get effects: those in the camera frame and the render region
     rect: Rect  # the camera frame, relative to the box
     camera: Camera
@@ -39,7 +41,7 @@ def view_of(
     scene: Scene,
     camera: Object | None,
 ) -> View | None:
-    """None if the picture is out of sight. `scene` and `camera` are evaluated."""
+    """A region's view, or None if the picture is out of sight. Pass evaluated data."""
     width, height = region.width, region.height
     region_box = (0, 0, width, height)
     if camera is None:
@@ -69,12 +71,13 @@ def free_camera(region_data: RegionView3D, space: SpaceView3D, scene: Scene, siz
 
 
 def eye_of(region_data: RegionView3D) -> Matrix:
-    """The view matrix. Blender's own has an orthographic view stand on the point it turns about."""
+    """The view matrix. Unlike Blender's, an orthographic view stands back from its pivot."""
     back = region_data.view_distance if region_data.view_perspective == "ORTHO" else 0.0
     return Matrix.Translation((0, 0, -back)) @ region_data.view_matrix
 
 
 def looked_through(region_data: RegionView3D, space: SpaceView3D, scene: Scene) -> Any:
+    """The camera object of a view that is in camera view, else None."""
     if region_data.view_perspective != "CAMERA":
         return None
     camera = space.camera if space.use_local_camera else scene.camera
@@ -82,7 +85,10 @@ def looked_through(region_data: RegionView3D, space: SpaceView3D, scene: Scene) 
 
 
 def gives_depth(shading: View3DShading, scene: Scene) -> bool:
-    """Not Cycles; nor EEVEE with large pixels, whose depth is coarse, or the plain meshes'."""
+    """Whether the engine's depth buffer is usable: Workbench's, or EEVEE's at a pixel size of 1.
+
+    With larger pixels EEVEE's depth is coarse, or is only the overlays'.
+    """
     engine, size = engine_of(scene, shading), scene.render.preview_pixel_size
     is_coarse = bpy.context.preferences.system.pixel_size > 1.5 if size == "AUTO" else size != "1"
     return engine is Engine.WORKBENCH or (engine is Engine.EEVEE and not is_coarse)
@@ -91,24 +97,28 @@ def gives_depth(shading: View3DShading, scene: Scene) -> bool:
 def depth_kind(shading: View3DShading, scene: Scene) -> DepthKind:
     engine = engine_of(scene, shading)
     if engine is Engine.CYCLES:
-        return DepthKind.PLAIN
+        return DepthKind.OVERLAY
     return DepthKind.SLOPE_BIASED if engine is Engine.EEVEE else DepthKind.EXACT
 
 
 def shows_world(shading: View3DShading) -> bool:
+    """Whether the viewport shows the scene's world, and not a studio light."""
     return bool(
         shading.use_scene_world if shading.type == "MATERIAL" else shading.use_scene_world_render
     )
 
 
 def has_faded_world(shading: View3DShading) -> bool:
-    """`draw_view3d` draws all of a studio light's background or none."""
+    """Whether a studio light's background is partly shown, which `draw_view3d` can't do."""
     is_studio = shading.type != "SOLID" and not shows_world(shading)
     return is_studio and 0 < shading.studiolight_background_alpha < 1
 
 
 def view_settings(shading: View3DShading, scene: Scene, working_space: str) -> ViewSettings:
-    """Blender shows Solid as Standard, and without the scene's light uses no exposure or curves."""
+    """The color management that Blender shows a viewport with.
+
+    Solid is shown as Standard. Without the scene's lights or world, exposure and curves are off.
+    """
     if shading.type == "SOLID":
         return ViewSettings.standard_of(scene, working_space)
     settings = ViewSettings.of(scene, working_space)
@@ -121,6 +131,7 @@ def view_settings(shading: View3DShading, scene: Scene, working_space: str) -> V
 
 
 def engine_blurs_by_depth(shading: View3DShading, scene: Scene, camera: Object | None) -> bool:
+    """Whether the engine draws its own depth of field in this view."""
     if camera is None or not camera.data.dof.use_dof:
         return False
     if engine_of(scene, shading) is not Engine.WORKBENCH:
@@ -129,7 +140,7 @@ def engine_blurs_by_depth(shading: View3DShading, scene: Scene, camera: Object |
 
 
 def _shown_camera(space: SpaceView3D, scene: Scene, camera: Any) -> Camera:
-    """In stereo, an eye may be shifted within the same frame."""
+    """The scene's camera, or in stereo the shown eye, which may be shifted within the frame."""
     render, size = scene.render, frame_size(scene)
     if render.use_multiview and render.views_format == "STEREO_3D" and camera.data.type == "PERSP":
         eye = "right" if space.stereo_3d_eye.startswith("RIGHT") else "left"
@@ -172,7 +183,7 @@ def _corner(to_region: Matrix, side: int, width: int, height: int) -> tuple[floa
 def _free_lens(
     region_data: RegionView3D, space: SpaceView3D, scene: Scene, width_share: float
 ) -> Lens:
-    """Outside camera view, the point that the view turns about is in focus."""
+    """The lens of a view that is not in camera view. Its pivot is in focus."""
     projection = region_data.window_matrix
     return Lens(
         focal_length=space.lens,

@@ -1,4 +1,14 @@
-"""Whether viewports may sample Blender's own textures: the preference, the self-test, a crash."""
+"""Decides whether viewports may sample Blender's own textures, with no copy (DIRECT capture).
+
+That leans on Blender's memory layout, which only host/workarounds/viewport_textures.py knows. Its
+self-test finds the offsets in a framebuffer of our own and checks the pixels. It then points a
+spare `GPUTexture` at Blender's for the length of a handler.
+
+A wrong layout could crash Blender. So a marker file is written before each first try and removed
+after that redraw, and a start that finds one does not try.
+
+To allow another Blender, add it to `TESTED` there, and run tests/host and tests/window.
+"""
 
 from __future__ import annotations
 
@@ -24,13 +34,13 @@ _SWITCHED_OFF = "turned off in the preferences"
 _CRASHED = "Blender quit during the last try"
 
 _alias: TextureAlias | None = None
-_obstacle = ""  # with no lender either, nothing has been tried yet
+_obstacle = ""  # with no alias either, nothing has been tried yet
 _marker: Path | None = None  # while a first try is not known to have gone well
 _tried: set[tuple[str, str]] = set()
 
 
 def texture_alias() -> TextureAlias | None:
-    """With a GPU context. The first call runs the self-test."""
+    """The alias, if zero-copy may be used. The first call runs the self-test, in a GPU context."""
     global _alias, _obstacle
     if _alias is None and not _obstacle and _is_wanted():
         try:
@@ -43,12 +53,12 @@ def texture_alias() -> TextureAlias | None:
 
 
 def obstacle() -> str:
-    """Why the route is not in use, or "" if it is or has not been tried."""
+    """Why zero-copy is not in use, or "" if it is or has not been tried."""
     return _obstacle if _is_wanted() else _SWITCHED_OFF
 
 
 def self_test() -> str:
-    """With a GPU context: why viewports would not use the route, or "" if they would."""
+    """Run the self-test, which needs a GPU context, and give the `obstacle`."""
     texture_alias()
     note_survival()
     return obstacle()
@@ -57,7 +67,7 @@ def self_test() -> str:
 def borrow(
     alias: TextureAlias, framebuffer: GPUFrameBuffer, name: str, part: str, size: Size
 ) -> GPUTexture:
-    """A part of the buffer that has this name. An error ends the route."""
+    """The "color" or "depth" texture of the viewport's buffer `name`. An error ends zero-copy."""
     global _alias, _obstacle
     try:
         if (name, part) not in _tried:
@@ -70,7 +80,7 @@ def borrow(
 
 
 def poll() -> None:
-    """Polled. Reverting the preferences tells nobody."""
+    """Remove the marker, and follow the preference: reverting preferences calls no update."""
     global _alias
     note_survival()
     if not _is_wanted():
@@ -78,7 +88,7 @@ def poll() -> None:
 
 
 def note_survival() -> None:
-    """Between redraws: the first has reached the screen, and Blender is still here."""
+    """Remove the marker. Call it between redraws, when the last one has reached the screen."""
     global _marker
     if _marker:
         with suppress(OSError):
@@ -106,7 +116,7 @@ def _first_try() -> TextureAlias | None:
 
 
 def _leave_marker() -> None:
-    """Before a first try: a crash leaves it for the next start."""
+    """Write the marker, which a crash would leave for the next start."""
     global _marker
     _marker = _marker_path()
     _marker.touch()
@@ -136,6 +146,8 @@ def _try_again(_preferences: Preferences, context: Context) -> None:
 
 
 class Preferences(bpy.types.AddonPreferences):
+    """The add-on's preferences: the switch for zero-copy."""
+
     bl_idname = _ADD_ON
 
     use_direct_route: BoolProperty(

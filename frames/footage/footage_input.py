@@ -1,4 +1,4 @@
-"""A raw frame from a file of any kind, with what its output should keep of that file."""
+"""Makes a raw frame of an image or a video frame, and notes what the output should keep of it."""
 
 from __future__ import annotations
 
@@ -23,6 +23,8 @@ from .video_input import Clip
 
 @dataclass
 class Footage:
+    """One frame of input, with its file's bit depth, alpha, display and pixel aspect."""
+
     frame: RawFrame
     bits: int
     has_alpha: bool = True
@@ -39,7 +41,7 @@ def from_file(
     untagged: ColorSpace | None,
     needs: Collection[Hashable],
 ) -> Footage:
-    """A picture that names no camera is taken to be through the scene's."""
+    """Footage from an image's parts. One that names no camera gets the scene's."""
     spec, names = parts[0].spec, [layer.name for layer in scene.view_layers]
     bits = max(8 * spec.format.size(), 8)
     try:
@@ -63,6 +65,7 @@ def from_file(
 def from_clip(
     clip: Clip, index: int, number: int, scene: Scene, needs: Collection[Hashable]
 ) -> Footage:
+    """Footage from one frame of a video, through the scene's camera."""
     light, frame = clip.frame(index), _empty(scene, number)
     size = (light.shape[1], light.shape[0])
     frame.views[""] = RawView(
@@ -72,7 +75,7 @@ def from_clip(
 
 
 def cropped(picture: FinishedFrame, footage: Footage) -> FinishedFrame:
-    """To the display window, for a format that has no other."""
+    """Crop a picture to the input's display window, for a format that has no data window."""
     if footage.original is None:
         return picture
     box: Box = footage.original.frame

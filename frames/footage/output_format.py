@@ -1,4 +1,4 @@
-"""What graded footage keeps of its input: format, depth, display and pixel aspect."""
+"""Makes the output of `postfx apply` match its input: format, depth, display and pixel aspect."""
 
 from __future__ import annotations
 
@@ -23,8 +23,13 @@ _QUALITY = 95
 _ALPHA_CODECS: Any = {"QUICKTIME": "PNG", "AVI": "PNG", "MKV": "FFV1", "WEBM": "WEBM"}
 
 
-def given_back(scene: Scene, loaded: Footage, target: Path, view: str | None) -> InputImage | None:
-    """The input, if the output is that file with another picture. A .blend's settings win."""
+def round_trip_original(
+    scene: Scene, loaded: Footage, target: Path, view: str | None
+) -> InputImage | None:
+    """The input file, if the output is to be a copy of it with only the picture changed.
+
+    That takes the same format. A .blend's own settings for that format come first.
+    """
     original, file_format = loaded.original, format_for(target.suffix)
     if not original or file_format != format_for(original.path.suffix):
         return None
@@ -33,9 +38,12 @@ def given_back(scene: Scene, loaded: Footage, target: Path, view: str | None) ->
 
 
 def destination(scene: Scene, loaded: Footage, image: Path | None, view: str | None) -> Destination:
-    """`image` is the target, unless that is a video. `view` replaces the view transform."""
+    """The `Destination` for footage.
+
+    `image` is the target, unless that is a video. `view` replaces the view transform.
+    """
     found = Destination.of(scene)
-    original = image and given_back(scene, loaded, image, view)
+    original = image and round_trip_original(scene, loaded, image, view)
     if loaded.display:  # A second view transform would change a picture that no effect did.
         display = _display(scene, loaded.display)
         found = replace(found, colors=replace(found.colors.standard, display=display), stamp=None)
@@ -52,7 +60,7 @@ def destination(scene: Scene, loaded: Footage, image: Path | None, view: str | N
 
 
 def set_format(output: Scene, target: Path, loaded: Footage) -> None:
-    """A .blend's own settings hold for its own format; else the file keeps the input's depth."""
+    """Set the format of `target`, at the input's depth, unless it is a .blend's own format."""
     settings, file_format = output.render.image_settings, format_for(target.suffix)
     if file_format is None or _is_the_scenes(output, file_format):
         return
@@ -70,6 +78,7 @@ def set_format(output: Scene, target: Path, loaded: Footage) -> None:
 
 
 def follow(output: Scene, loaded: Footage) -> None:
+    """Give the output the input's pixel aspect, and no second dither."""
     render, aspect = output.render, loaded.pixel_aspect
     if loaded.display:  # it has had its dither
         render.dither_intensity = 0
@@ -78,7 +87,7 @@ def follow(output: Scene, loaded: Footage) -> None:
 
 
 def match_video(output: Scene, loaded: Footage) -> None:
-    """A clip's alpha and ten bits stay, where this Blender and the container have them."""
+    """Keep a clip's alpha and ten bits, where this Blender and the container have them."""
     video, settings = output.render.ffmpeg, output.render.image_settings
     if (
         loaded.has_alpha
@@ -97,7 +106,7 @@ def _is_the_scenes(scene: Scene, file_format: str | None) -> bool:
 
 
 def _display(scene: Scene, wanted: str) -> str:
-    """Or sRGB, where this Blender lacks that display."""
+    """The display `wanted`, or sRGB where this Blender lacks it."""
     if wanted == ViewSettings().display:
         return wanted
     with image_writer.output_scene(scene) as probe:

@@ -1,4 +1,4 @@
-"""A video that is graded. Blender decodes it."""
+"""Reads the frames and the sound of a video, through Blender's decoder."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ _CHANNELS: Any = {
 
 
 class Clip:
+    """An open video file."""
+
     def __init__(self, path: Path, image: Any, untagged: ColorSpace | None) -> None:
         self.path, self._image = path, image
         if image.source != "MOVIE" or not image.size[0]:
@@ -52,7 +54,7 @@ class Clip:
         remove(movie)
 
     def frame(self, index: int) -> PixelArray:
-        """As light in the working space, upright. The first is 0."""
+        """One frame, counted from 0: upright, and as light in the working space."""
         image, (width, height) = self._image, self._size
         pixels = np.empty((height, width, 4), dtype=np.float32)
         try:
@@ -69,8 +71,8 @@ class Clip:
             pixels = pixel_math.transformed(pixels, from_rec_709() @ self.space.to_rec_709)
         return np.rot90(pixels, self._turns)
 
-    def lend_time_and_sound(self, scene: Scene, first: int) -> None:
-        """Make a scratch scene run at the clip's rate, with its sound and no other."""
+    def copy_rate_and_sound_to(self, scene: Scene, first: int) -> None:
+        """Give a scratch scene the clip's frame rate, and its sound in place of any other."""
         render = scene.render
         render.fps = round(self.rate)
         render.fps_base = float(render.fps / self.rate)
@@ -85,7 +87,7 @@ class Clip:
             video.audio_channels = channels
 
     def _add_sounds(self, scene: Scene, first: int) -> list[Sound]:
-        """Only the operator lines a sound that starts late up with its picture."""
+        """Add the first sound track. Only the operator lines up a sound that starts late."""
         context: Any = bpy.context
         strips = compat.strips(scene)
         with (
@@ -109,5 +111,6 @@ class Clip:
 
 @contextmanager
 def opened(path: Path, untagged: ColorSpace | None) -> Iterator[Clip]:
+    """Open a video. `untagged` is its color space if it names none."""
     with scratch_image("clip", path.absolute()) as image:
         yield Clip(path.absolute(), image, untagged)

@@ -1,5 +1,7 @@
-"""Blender dithers only its own Render Result. So we add the noise to the light, sized to come out
-of the view transform as one step of 255, and Blender still applies that transform itself.
+"""Dithers 8-bit output, which Blender does only for its own Render Result.
+
+The noise is added to the linear light, sized to come out of the view transform as one step of 255.
+So Blender still applies that transform itself.
 """
 
 from __future__ import annotations
@@ -23,6 +25,7 @@ _REFINEMENTS = 4
 
 
 def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> PixelArray:
+    """The pixels with noise that equals Blender's dither of that intensity."""
     gpu_context.ensure()
     view, target = as_table(colors), PersistentTarget(precise=True)
     steps = _steps(view.table, view.gamma)
@@ -43,11 +46,10 @@ def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> Pixe
 
 @lru_cache(maxsize=1)
 def _steps(view: Table | None, gamma: float) -> Table:
-    """At each node, light that makes the colour up to one step brighter in each channel."""
+    """A table of the light that makes each color up to one 8-bit step brighter in each channel."""
     light = lattice()[..., :3]
-    shown = (view.texels[..., :3] if view else linear_to_srgb(light)).clip(0, 1) ** (
-        1 / gamma
-    ) * 255
+    encoded = view.texels[..., :3] if view else linear_to_srgb(light)
+    shown = encoded.clip(0, 1) ** (1 / gamma) * 255
     axis = light[0, 0, :, 0]
     slopes = [np.gradient(shown, axis, axis=2 - channel) for channel in range(3)]
     own = np.stack([slope[..., channel] for channel, slope in enumerate(slopes)], axis=-1)

@@ -1,4 +1,4 @@
-"""Pictures into image files. Blender writes them, so every format and setting is its own."""
+"""Saves finished frames as images. Blender writes them, so every format and setting is its own."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ def output_scene(scene: Scene) -> Iterator[Scene]:
 
 
 def write(picture: FinishedFrame, path: Path, output: Scene) -> None:
-    """Save as the `output_scene` says. Separate views get their suffixes added to `path`."""
+    """Save with the settings of an `output_scene`. Separate views get their suffixes."""
     views = {name: _prepared(view, picture, output) for name, view in picture.views.items()}
     picture.colors.apply_to(output)
     if len(views) == 1 or output.render.image_settings.views_format != "INDIVIDUAL":
@@ -70,7 +70,7 @@ def write(picture: FinishedFrame, path: Path, output: Scene) -> None:
 
 
 def write_preview(picture: FinishedFrame, path: Path, output: Scene) -> None:
-    """The JPEG that goes beside an EXR."""
+    """Save the JPEG preview that goes beside an EXR."""
     assign(output.render.image_settings, format_settings("JPEG", color_management="FOLLOW_SCENE"))
     write(picture, path, output)
 
@@ -87,7 +87,7 @@ def display_values(picture: FinishedFrame) -> dict[str, PixelArray]:
 
 
 def density(render: RenderSettings) -> dict[str, Any]:
-    """As an EXR's attributes."""
+    """The scene's pixel density and aspect, as an EXR's attributes."""
     if not hasattr(render, "ppm_factor"):
         return {"xDensity": 0.0} if render.image_settings.has_linear_colorspace else {}
     aspect = render.pixel_aspect_x / render.pixel_aspect_y
@@ -95,6 +95,7 @@ def density(render: RenderSettings) -> dict[str, Any]:
 
 
 def _through_blender(pixels: PixelArray, picture: FinishedFrame) -> PixelArray:
+    """Apply Blender's own view transform, by saving the pixels and loading them again."""
     with scratch_scene("display") as scene, temp_files.folder() as folder:
         picture.colors.apply_to(scene)
         settings = format_settings("TIFF", color_mode="RGBA", color_depth="16", tiff_codec="NONE")
@@ -109,7 +110,7 @@ def _through_blender(pixels: PixelArray, picture: FinishedFrame) -> PixelArray:
 
 
 def _prepared(pixels: PixelArray, picture: FinishedFrame, output: Scene) -> PixelArray:
-    """What Blender does only to its own Render Result."""
+    """Flatten alpha, convert to gray and dither, which Blender does only to its Render Result."""
     settings, dither = output.render.image_settings, output.render.dither_intensity
     if settings.color_mode != "RGBA" and not settings.has_linear_colorspace:
         pixels = pixel_math.over_black(pixels)
@@ -140,7 +141,10 @@ def _save(picture: FinishedFrame, path: Path, scene: Scene) -> None:
 
 
 def _write_carrier(picture: FinishedFrame, scene: Scene, path: Path) -> None:
-    """Only an image that Blender has loaded has metadata or views. One view comes from memory."""
+    """Write the EXR that brings metadata and views into Blender: only a loaded image has them.
+
+    For a single view it has one pixel, and the picture comes from memory.
+    """
     views, attributes = picture.views, density(scene.render)
     names, pixels = list("RGBA"), np.zeros((1, 1, 4), dtype=np.float32)
     if len(views) > 1:

@@ -1,4 +1,4 @@
-"""Bakes a stack's colour effects into a LUT, by running them on a lattice of colours."""
+"""Bakes a stack's color effects into a LUT, by running them on a lattice of colors."""
 
 from __future__ import annotations
 
@@ -43,12 +43,12 @@ class Export:
 
     @property
     def output(self) -> str:
-        """The display. A camera's LUT is for sRGB, here and in the LUT effect."""
+        """The display that the LUT is for. With a camera's log as input, it is always sRGB."""
         log = LOG_SPACES.get(self.input_space)
         return "sRGB" if log and log.is_camera_log else self.view.display
 
     def summary(self) -> list[str]:
-        """For the dialog, the report and the file's header."""
+        """Lines that say what the LUT holds, for the dialog, the report and the file's header."""
         if self.input_space == "display":
             ends = [
                 f"Input: Display ({self.view.display}, after the view transform)",
@@ -69,7 +69,10 @@ class Export:
 
 
 def plan(stack: Stack, view: ViewSettings, input_space: str = "auto") -> Export:
-    """The input "auto" is "display" where that loses nothing, else "log"."""
+    """Choose the layers that a LUT can hold.
+
+    The input "auto" is "display" where that loses nothing, and else "log".
+    """
     if input_space == "auto":
         display, log = plan(stack, view, "display"), plan(stack, view, "log")
         return log if display.moved or display.included != log.included else display
@@ -99,7 +102,7 @@ def plan(stack: Stack, view: ViewSettings, input_space: str = "auto") -> Export:
 
 
 def bake(export: Export, size: int) -> Entries:
-    """`(blue, green, red, 3)` display values, from 0 to 1."""
+    """Run the layers on a lattice. Gives `(blue, green, red, 3)` display values, from 0 to 1."""
     if not 2 <= size <= MAX_3D_SIZE:
         raise PostFXError(f"A LUT's size must be from 2 to {MAX_3D_SIZE}, not {size}")
     codes = identity_cube(size).reshape(-1, 3).astype(float)
@@ -121,7 +124,7 @@ def bake(export: Export, size: int) -> Entries:
 
 
 def write(export: Export, path: Path, file_format: str, size: int) -> None:
-    """The file appears whole or not at all."""
+    """Bake a LUT and save it. The file appears whole or not at all."""
     if not export.included:
         reasons = f". Left out: {', '.join(export.left_out)}" if export.left_out else ""
         raise PostFXError(f"The stack has no color effect that a LUT can hold{reasons}")
@@ -138,6 +141,7 @@ def write(export: Export, path: Path, file_format: str, size: int) -> None:
 
 
 def _why_not(layer: Layer, is_before_input: bool) -> str:
+    """Why a LUT can't hold a layer, or "" if it can."""
     if not layer.effect.color_only:
         return "depends on more than a pixel's color"
     if layer.mask.type != "none":

@@ -1,4 +1,4 @@
-"""A finished picture among a render's other passes."""
+"""Writes a multilayer EXR with the finished picture in place of its Combined pass."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ..tile import Tile
 
 @dataclass(frozen=True)
 class RenderPasses:
-    """All that a render gave."""
+    """All the passes of a render."""
 
     layers: Layers
     picture_layer: str
@@ -27,15 +27,17 @@ class RenderPasses:
     tile: Tile | None = None  # whose margin these have lost, and Blender's own file has
 
     def wanted(self) -> Iterator[RenderPass]:
+        """The passes that the artist asked for."""
         return (x for x in self.layers.passes() if not multilayer_exr.is_among(x, self.added))
 
     def with_picture(self, picture: FinishedFrame) -> Iterator[RenderPass]:
+        """The wanted passes, with the finished picture as Combined."""
         for each in self.wanted():
             is_picture = (each.layer, each.name) == (self.picture_layer, "Combined")
             yield each._replace(pixels=picture.views[each.view]) if is_picture else each
 
     def metadata(self) -> dict[str, str]:
-        """Without that of a Cryptomatte pass that only we asked for."""
+        """The render's metadata, without that of a Cryptomatte pass that only we asked for."""
         found = self.layers.parts[0].metadata()
         gone = multilayer_exr.cryptomatte_prefixes(found, self.added)
         return {key: text for key, text in found.items() if not key.startswith(gone)}
@@ -44,7 +46,10 @@ class RenderPasses:
 def write_file(
     path: Path, picture: FinishedFrame, passes: RenderPasses, blenders: Path, scene: Scene
 ) -> None:
-    """Like the file that Blender wrote without effects, or that view's if it wrote several."""
+    """Write a file with the layout of `blenders`, which Blender wrote without effects.
+
+    If Blender wrote a file for each view, this writes that one view.
+    """
     layout, pictures = Layers(image_files.read(blenders)), picture.views
     layout = passes.tile.trim_layers(layout) if passes.tile else layout
     if len(layout.views) < len(pictures):  # A file of one view does not name it inside.

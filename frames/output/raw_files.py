@@ -1,4 +1,4 @@
-"""Raw frames on disk, which PostFX keeps for grading again."""
+"""Saves and loads raw frames with their passes and camera, so that effects can be applied later."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ _CHANNELS: dict[Hashable, tuple[str, ...]] = {
 
 
 def save(path: Path, frame: RawFrame) -> None:
-    """A lossless EXR with a part for each view."""
+    """Write a lossless EXR with a part for each view."""
     parts = []
     for name, view in frame.without_margin().views.items():
         channels, planes = list("RGBA"), [view.color]
@@ -63,7 +63,7 @@ def save(path: Path, frame: RawFrame) -> None:
 
 
 def frame_of_tile(path: Path) -> int | None:
-    """From the header alone. None for any file but the raw frame of a border."""
+    """The frame number in the header of a raw tile (a border render). None for any other file."""
     try:
         spec = image_files.read_spec(path) if path.suffix.lower() == ".exr" else None
         if not (spec and spec.get_string_attribute(_HEADER)):
@@ -83,7 +83,7 @@ def _channels(key: Hashable) -> tuple[str, ...]:
 
 
 def load(parts: list[Part], number: int, needs: Collection[Hashable]) -> RawFrame | None:
-    """None for any other image."""
+    """The raw frame in an image's parts, with the `needs` that it has. None for other images."""
     metadata = parts[0].metadata()
     if not metadata.pop(_HEADER, None):
         return None

@@ -1,4 +1,4 @@
-"""The short way for 8-bit sRGB footage: tables in place of Blender's colour management.
+"""A fast path for 8-bit sRGB video: lookup tables in place of Blender's color management.
 
 Blender takes as long to turn a frame of floats into bytes as to encode it. Its sequencer hands an
 8-bit image to the encoder as it is, so such a frame goes there.
@@ -43,7 +43,7 @@ def look_up(pixels: PixelArray, levels: PixelArray) -> None:
 
 
 def as_bytes(light: PixelArray) -> np.ndarray:
-    """Over black, and with the top row first."""
+    """Encode linear light as sRGB bytes: over black, and with the top row first."""
     light, table = light[::-1], _srgb_bytes()
     encoded = np.empty(light.shape, np.uint8)
     for rows in _bands(light):  # a negative float is a negative integer, so both ends clip
@@ -80,14 +80,14 @@ def _bands(pixels: np.ndarray) -> Iterator[slice]:
 
 @cache
 def _srgb_bytes() -> np.ndarray:
-    """For each float from 0 to 1, by its leading bits."""
+    """The sRGB byte of each float from 0 to 1, indexed by the float's leading bits."""
     last = np.float32(1).view(np.int32) >> _DROPPED_BITS
     middles = (np.arange(last + 1, dtype=np.int32) * 2 + 1) << (_DROPPED_BITS - 1)
     return (linear_to_srgb(middles.view(np.float32)).clip(0, 1) * 255 + 0.5).astype(np.uint8)
 
 
 def _tiff_head(width: int, height: int) -> bytes:
-    """Of uncompressed RGBA bytes in one strip, which Blender loads fastest."""
+    """The header of a TIFF of uncompressed RGBA bytes in one strip, which Blender loads fastest."""
     size = 256  # of this head
     tags = {256: width, 257: height, 258: 8, 259: 1, 262: 2, 273: size, 277: 4, 278: height}
     tags |= {279: 4 * width * height, 338: 2}

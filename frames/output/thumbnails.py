@@ -1,4 +1,4 @@
-"""A look's thumbnail: that look on a small picture of the demo scene, as the bundled ones have."""
+"""Makes a look's thumbnail: that look on a small picture of the demo scene."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ SAMPLE = BUNDLED / "sample.npz"  # see tools/look_sample.py
 
 
 def picture(stack: Stack, colors: ViewSettings) -> PixelArray:
-    """Display values. Effects that are masked by a scene's objects are left out."""
+    """The thumbnail as display values. Effects that are masked by objects are left out."""
     stack = replace(stack, layers=stack.for_render().flattened)
     stack = stack.only(lambda layer: not _needs_objects(layer)).with_view_transform()
     with closing(FrameProcessor()) as processor:

@@ -1,4 +1,8 @@
-"""Which objects are cheap enough to read and draw again at every change, or at every rest."""
+"""Chooses the objects that are cheap enough for the geometry pass to draw beside the engine.
+
+Drawing a heavy scene again would double its cost. So only the largest objects are drawn, within a
+budget of face corners that is far higher once the view is at rest.
+"""
 
 from __future__ import annotations
 
@@ -19,9 +23,10 @@ _POINT = 20  # of hair or a point cloud
 def affordable(
     depsgraph: Depsgraph, is_at_rest: bool, has_grid: bool = False
 ) -> frozenset[str] | None:
-    """None if the whole scene is. Else the largest objects, and no instances.
+    """The names of the largest objects within the budget, or None if the whole scene fits.
 
-    The grid spoils a ground's depth, so under it a ground is afforded as at rest.
+    Instances are never chosen. The grid spoils a ground's depth, so under the grid a ground gets
+    the budget of a view at rest.
     """
     budget = _CORNERS_AT_REST if is_at_rest else CORNERS
     if _fits(depsgraph, budget):
@@ -47,6 +52,7 @@ def _fits(depsgraph: Depsgraph, budget: int) -> bool:
 
 
 def _cost(shown: Any) -> int:
+    """What reading and drawing an object costs, in face corners."""
     data, cost = shown.data, _OBJECT
     if shown.type == "MESH":
         cost += len(data.loops) or len(shown.original.data.loops if shown.mode == "EDIT" else ())

@@ -1,4 +1,8 @@
-"""What Cycles' depth buffer is good for. It has every solid mesh, drawn whole, for the overlays."""
+"""Decides when the overlays' depth buffer can stand in for the geometry pass under Cycles.
+
+Cycles gives a viewport no depth, so the geometry pass serves. But with overlays on, the buffer has
+each solid mesh, drawn whole. While a heavy scene moves, that saves drawing those meshes.
+"""
 
 from __future__ import annotations
 
@@ -17,10 +21,10 @@ _STRANDS = ("CURVES", "POINTCLOUD", "GREASEPENCIL")
 def to_draw_beside(
     depsgraph: Depsgraph, shapes: ShapeCache, has_grid: bool
 ) -> frozenset[str] | None:
-    """In motion: the objects that are cheap, and those that the buffer lacks.
+    """The objects that must still be drawn: the cheap ones, and those that the buffer lacks.
 
-    None if all must be drawn: the scene is light, or the buffer has a surface that the picture
-    has not, such as a cut-out's holes or a hidden emitter, and so hides what lies behind it.
+    None if all must be drawn: the scene is light, or the buffer has a surface that the picture has
+    not, such as a cut-out's holes or a hidden emitter, and so hides what lies behind it.
     """
     cheap = affordable(depsgraph, is_at_rest=False)
     if cheap is None:
@@ -49,12 +53,12 @@ def to_draw_beside(
 
 
 def _is_there(shown: Any, owner: Any) -> bool:
-    """Strands may be, in a shape of the overlays' own."""
+    """Whether the overlays draw it into the buffer. Strands get a shape of the overlays' own."""
     return not any(x.display_type in NOT_SOLID or x.show_in_front for x in (shown, owner))
 
 
 def _is_all_there(shown: Any) -> bool:
-    """Outside Object Mode the overlays leave out hidden faces, which Cycles shows."""
+    """Whether the buffer has all of it. Outside Object Mode it lacks hidden faces."""
     return shown.type == "MESH" and shown.mode == "OBJECT" and not particle_hair_points(shown)
 
 

@@ -1,4 +1,4 @@
-"""Grounds under Blender's grid. In the distance its lines leave nothing of their depth."""
+"""Recognizes a ground under Blender's grid, whose lines erase its depth toward the horizon."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ from mathutils import Matrix, Vector
 _SAMPLES = 32
 _GOLDEN = 0.6180339887  # a stride that falls in step with no row of faces
 _INSTANCES_SEARCHED = 2000
-_SMALLEST_TILE = 2.0  # metres; smaller instances are litter
+_SMALLEST_TILE = 2.0  # meters; smaller instances are litter
 
 
 def is_ground(shown: Any, matrix: Matrix, smallest: float = 0.0) -> bool:
-    """It reaches the grid's plane, and is flat, or has a tenth of its plan as land below that."""
+    """Whether an object is a ground: it reaches down to the grid's plane, and is flat.
+
+    A terrain that is not flat counts if a tenth of its footprint is land below that plane.
+    """
     axes = list(zip(*(matrix @ Vector(corner) for corner in shown.bound_box), strict=True))
     width, length, height = (max(axis) - min(axis) for axis in axes)
     floor, across = 0.002 * max(width, length), min(width, length)
@@ -25,6 +28,7 @@ def is_ground(shown: Any, matrix: Matrix, smallest: float = 0.0) -> bool:
 
 
 def has_instanced_ground(depsgraph: Depsgraph) -> bool:
+    """Whether a ground is among the first instances, as a field of tiles is."""
     judged = set()
     for instance in islice(depsgraph.object_instances, _INSTANCES_SEARCHED):
         shown = instance.object
@@ -36,7 +40,7 @@ def has_instanced_ground(depsgraph: Depsgraph) -> bool:
 
 
 def _land_below(level: float, shown: Any, matrix: Matrix) -> float:
-    """An estimate of the area, seen from above, of the faces there that face up."""
+    """Estimate the area, seen from above, of the upward faces below `level`."""
     if shown.type != "MESH":
         return 0.0
     faces = shown.data.polygons or (shown.original.data.polygons if shown.mode == "EDIT" else ())

@@ -1,4 +1,10 @@
-"""Depth for effects from a 3D view's own depth buffer. lib/depth_repair.glsl explains how."""
+"""Turns a viewport's depth buffer into depth for effects. lib/depth_repair.glsl has the method.
+
+Wires, bones and, since Blender 5.1, the grid write depth; near the horizon the grid covers most
+pixels. EEVEE adds `fwidth(depth)`, which scrambles silhouettes and erases thin hair against the
+sky. The geometry pass fills in such pixels where the engine agrees with it all around them.
+Elsewhere a neighboring plane of the same color does.
+"""
 
 from __future__ import annotations
 
@@ -11,17 +17,21 @@ from gpu.types import GPUTexture
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.graph.frame import Box
-from .skipped_bounds import Extent
+from .skipped_bounds import ScreenBounds
 
 
 class DepthKind(Enum):
-    EXACT = auto()
+    """What a viewport's depth buffer holds."""
+
+    EXACT = auto()  # Workbench's
     SLOPE_BIASED = auto()  # EEVEE's
-    PLAIN = auto()  # the overlays' own, which may lack what we have drawn
+    OVERLAY = auto()  # the overlays' own, over Cycles; it may lack objects that we have drawn
 
 
 @dataclass(frozen=True)
 class DepthBuffer:
+    """A viewport's depth, with the color and the overlays that help to repair it."""
+
     depth: GPUTexture  # of the whole region
     color: GPUTexture
     color_origin: tuple[int, int]  # the corner of `color` in the region
@@ -29,25 +39,27 @@ class DepthBuffer:
     has_grid: bool = False
 
 
-class EngineDepth:
+class DepthRepair:
+    """Runs the three passes of the repair, and keeps their render targets."""
+
     def __init__(self) -> None:
         self._targets = [PersistentTarget(precise=True) for _ in range(3)]
         self._planes, self._verdicts, self._repaired = (
             Blit("lib/depth_repair", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
         )
 
-    def of(
+    def repair(
         self,
         buffer: DepthBuffer,
         kind: DepthKind,
         box: Box,
-        facts: bytes,
+        frame_uniforms: bytes,
         drawn: GPUTexture,
-        undrawn: Extent,
+        skipped: ScreenBounds,
     ) -> GPUTexture:
-        """Of `box`, with the facts of its frame. `drawn` is the geometry pass's guide.
+        """The depth of `box`, along the view axis.
 
-        It has all that the engine has, but for what lies within `undrawn`.
+        `drawn` is `GeometryPass.guide`. It has every object but those that lie within `skipped`.
         """
         x, y, width, height = box
         quads = ((x % 2 + width + 1) // 2, (y % 2 + height + 1) // 2)
@@ -62,13 +74,13 @@ class EngineDepth:
             "color_origin": buffer.color_origin,
             "has_overlays": buffer.overlays is not None,
             "is_pushed": kind is DepthKind.SLOPE_BIASED,
-            "is_plain": kind is DepthKind.PLAIN,
+            "is_plain": kind is DepthKind.OVERLAY,
             "has_grid": buffer.has_grid,
-            "undrawn": undrawn,
+            "undrawn": skipped,
         }
-        self._planes.into(planes, facts, **given)
-        self._verdicts.into(verdicts, facts, planes=planes.texture, **given)
-        return self._repaired.into(result, facts, planes=verdicts.texture, **given)
+        self._planes.into(planes, frame_uniforms, **given)
+        self._verdicts.into(verdicts, frame_uniforms, planes=planes.texture, **given)
+        return self._repaired.into(result, frame_uniforms, planes=verdicts.texture, **given)
 
     def free(self) -> None:
         for target in self._targets:

@@ -1,4 +1,7 @@
-"""Where in a picture those objects may be that the geometry pass leaves to the engine."""
+"""The screen bounds of the objects that the budget left out of the geometry pass.
+
+Outside those bounds the geometry pass is complete, and is trusted over the engine's depth.
+"""
 
 from __future__ import annotations
 
@@ -10,11 +13,11 @@ from bpy.types import Depsgraph
 from ...pipeline.graph.frame import Camera, Rect
 from ..extract.strands import particle_hair_points
 
-Extent = tuple[float, float, float, float]  # left, bottom, right and top, in pixels
+ScreenBounds = tuple[float, float, float, float]  # left, bottom, right and top, in pixels
 
 NO_CORNERS = np.empty((0, 4))
-NOWHERE: Extent = (1.0, 1.0, -1.0, -1.0)
-ANYWHERE: Extent = (-1e9, -1e9, 1e9, 1e9)
+NOWHERE: ScreenBounds = (1.0, 1.0, -1.0, -1.0)
+ANYWHERE: ScreenBounds = (-1e9, -1e9, 1e9, 1e9)
 _BODILESS = ("ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 _MOST_OBJECTS = 200  # more would cover the picture anyway
 _NEAREST = 1e-6
@@ -22,7 +25,10 @@ _MARGIN = 16  # pixels: EEVEE's jitter, and the quads that a repair looks at
 
 
 def corners_of(depsgraph: Depsgraph, drawn: frozenset[str]) -> np.ndarray | None:
-    """Those of the bounding boxes of all other objects, in the world. None if boxes won't do."""
+    """The world-space bounding-box corners of the objects that are not `drawn`.
+
+    None if boxes can't bound them, as with instances, hair or displacement.
+    """
     others = [x for x in depsgraph.objects if x.name_full not in drawn and x.type not in _BODILESS]
     if len(others) > _MOST_OBJECTS or any(x.is_instance for x in depsgraph.object_instances):
         return None
@@ -35,7 +41,8 @@ def corners_of(depsgraph: Depsgraph, drawn: frozenset[str]) -> np.ndarray | None
     return np.concatenate(corners)
 
 
-def extent_of(corners: np.ndarray | None, camera: Camera, rect: Rect) -> Extent:
+def screen_bounds(corners: np.ndarray | None, camera: Camera, rect: Rect) -> ScreenBounds:
+    """The pixels that boxes with those corners may cover."""
     if corners is None:
         return ANYWHERE
     if not len(corners):
@@ -49,7 +56,7 @@ def extent_of(corners: np.ndarray | None, camera: Camera, rect: Rect) -> Extent:
 
 
 def _before_the_eye(clip: np.ndarray) -> np.ndarray:
-    """Points that span what is left of each box, once the part behind the eye is cut off."""
+    """Clip each box at the eye's plane, and give points that span what is left in front."""
     boxes = clip.reshape(-1, 8, 4)
     is_before = boxes[..., 3] > _NEAREST
     box, front, back = np.nonzero(is_before[:, :, None] & ~is_before[:, None, :])
@@ -59,7 +66,7 @@ def _before_the_eye(clip: np.ndarray) -> np.ndarray:
 
 
 def _stays_in_its_box(shown: Any) -> bool:
-    """In Sculpt Mode, the box is of the mesh below Multires."""
+    """Whether an object is within its bounding box. In Sculpt Mode, that box ignores Multires."""
     if shown.type != "MESH" or shown.mode == "SCULPT" or particle_hair_points(shown):
         return False
     return not any(

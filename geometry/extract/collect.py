@@ -1,4 +1,4 @@
-"""Finds the shapes of a dependency graph, and where they stand. Nothing here needs a GPU."""
+"""Collects the shapes of a dependency graph, and their instances. Nothing here needs a GPU."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from bpy.types import Depsgraph, Object, SpaceView3D
 
-from .engine_rules import Style, style_of
+from .engine_rules import EngineRules, rules_of
 from .material_alpha import Opacity, in_eevee, opacity_of
 from .meshes import is_unreadable, read_mesh
 from .shapes import Instances, Shape
@@ -28,13 +28,14 @@ class _Entry:
 
 
 class ShapeCache:
-    """A shape stays for as long as any view keeps a collected scene that has it."""
+    """Reads each shape once, and keeps it for as long as any view holds a scene that has it."""
 
     def __init__(self) -> None:
         self._entries: MutableMapping[Hashable, _Entry] = WeakValueDictionary()
         self.opacities: dict[int, Opacity] = {}  # by material; clear it when one changes
 
     def outdate(self, names: Collection[str]) -> None:
+        """Forget the shapes of these objects."""
         for key, entry in list(self._entries.items()) if names else ():
             if not entry.owners.isdisjoint(names):
                 del self._entries[key]
@@ -48,13 +49,16 @@ class ShapeCache:
     def collect(
         self,
         depsgraph: Depsgraph,
-        unseen: frozenset[str],
+        screen_grabs: frozenset[str],
         space: SpaceView3D | None = None,
         only: frozenset[str] | None = None,
     ) -> list[Instances]:
-        """What the camera sees, and the `unseen` panes. `space` is a viewport with its filters."""
-        style = style_of(depsgraph.scene, space)
-        reader = _Reader(style, depsgraph, self._entries, self.opacity)
+        """What the camera sees, and the objects named in `screen_grabs`, which it does not see.
+
+        `space` is a viewport, whose filters then apply. `only` limits it to some objects.
+        """
+        rules = rules_of(depsgraph.scene, space)
+        reader = _Reader(rules, depsgraph, self._entries, self.opacity)
         groups: dict[tuple[int, str, str], list[Instances]] = {}
         instances: Any = depsgraph.object_instances
         if only is not None:
@@ -67,11 +71,14 @@ class ShapeCache:
             key = (shown.data.as_pointer(), shown.name_full, owner.name_full)
             if key not in groups:
                 names = frozenset(key[1:])
-                is_pane, is_pencil = not names.isdisjoint(unseen), shown.type == "GREASEPENCIL"
-                is_wanted = is_pane or _is_seen(shown, owner, space, style, depsgraph)
-                entries = reader.entries(shown, names, instance.show_self, is_pane)
+                is_screen_grab, is_pencil = (
+                    not names.isdisjoint(screen_grabs),
+                    shown.type == "GREASEPENCIL",
+                )
+                is_wanted = is_screen_grab or _is_seen(shown, owner, space, rules, depsgraph)
+                entries = reader.entries(shown, names, instance.show_self, is_screen_grab)
                 groups[key] = [
-                    Instances(shape, names, not is_pane, is_pencil=is_pencil, cached=entry)
+                    Instances(shape, names, not is_screen_grab, is_pencil=is_pencil, cached=entry)
                     for entry in (entries if is_wanted else ())
                     for shape in entry.shapes
                 ]
@@ -100,38 +107,38 @@ class _Reader:
 
     def __init__(
         self,
-        style: Style,
+        rules: EngineRules,
         depsgraph: Depsgraph,
         known: MutableMapping[Hashable, _Entry],
         opacity_of: Callable[[Any], Opacity],
     ) -> None:
-        self._style, self._is_render = style, depsgraph.mode == "RENDER"
-        self._override = depsgraph.view_layer.material_override if style.is_traced else None
+        self._rules, self._is_render = rules, depsgraph.mode == "RENDER"
+        self._override = depsgraph.view_layer.material_override if rules.is_traced else None
         self._known = known
         self._opacity_of = opacity_of
         self.in_use: dict[Hashable, _Entry] = {}
 
     def entries(
-        self, shown: Any, names: frozenset[str], has_body: bool, is_pane: bool
+        self, shown: Any, names: frozenset[str], has_body: bool, is_screen_grab: bool
     ) -> Iterator[_Entry]:
-        style = self._style
+        rules = self._rules
         if has_body and shown.type == "GREASEPENCIL":
             yield self._once(names, shown, read_pencil, shown)
         elif has_body and shown.type == "MESH":
-            opacities = () if is_pane else self._opacities_of(shown)
-            hides_faces = shown.mode in _HIDING_MODES and not (style.is_traced or self._is_render)
+            opacities = () if is_screen_grab else self._opacities_of(shown)
+            hides_faces = shown.mode in _HIDING_MODES and not (rules.is_traced or self._is_render)
             yield self._once(names, shown, read_mesh, shown, opacities, hides_faces)
         elif has_body and shown.type == "CURVES":
-            yield self._once(names, shown, read_curves, shown.data, style.hair, style.tapers_hair)
+            yield self._once(names, shown, read_curves, shown.data, rules.hair, rules.tapers_hair)
         elif has_body:
-            yield self._once(names, shown, read_point_cloud, shown.data, style.points)
+            yield self._once(names, shown, read_point_cloud, shown.data, rules.points)
         if shown.particle_systems:
-            yield self._once(names, shown, read_particle_hair, shown, style.hair, self._is_render)
+            yield self._once(names, shown, read_particle_hair, shown, rules.hair, self._is_render)
 
     def _once(
         self, names: frozenset[str], shown: Any, read: Any, source: Any, *options: Hashable
     ) -> _Entry:
-        takes_engine = self._style.is_clipped or (is_unreadable(shown) and not self._is_render)
+        takes_engine = self._rules.is_clipped or (is_unreadable(shown) and not self._is_render)
         key = (shown.data.as_pointer(), read, options, takes_engine)
         known = self._known.get(key)
         if known and known.owners.isdisjoint(names):  # new data may lie where deleted data lay
@@ -146,31 +153,32 @@ class _Reader:
         return entry
 
     def _opacities_of(self, shown: Any) -> tuple[Opacity, ...]:
-        if self._style.is_workbench:
-            return (Opacity(is_one_sided=self._style.culls_everything),)
+        if self._rules.is_workbench:
+            return (Opacity(is_one_sided=self._rules.culls_everything),)
         if self._override:
             return (self._opacity(self._override),)
         return tuple(self._opacity(slot.material) for slot in shown.material_slots)
 
     def _opacity(self, material: Any) -> Opacity:
         found = self._opacity_of(material)
-        return in_eevee(found, material) if material and not self._style.is_traced else found
+        return in_eevee(found, material) if material and not self._rules.is_traced else found
 
 
 def _is_seen(
-    shown: Any, owner: Any, space: SpaceView3D | None, style: Style, depsgraph: Depsgraph
+    shown: Any, owner: Any, space: SpaceView3D | None, rules: EngineRules, depsgraph: Depsgraph
 ) -> bool:
     if space and not owner.original.visible_get(viewport=space):
         return False
-    if style.skips_wires and (owner.display_type in NOT_SOLID or shown.display_type in NOT_SOLID):
+    if rules.skips_wires and (owner.display_type in NOT_SOLID or shown.display_type in NOT_SOLID):
         return False
-    if style.is_traced:
+    if rules.is_traced:
         return is_traced_by_camera(shown, owner, depsgraph)
     is_solid = space is not None and space.shading.type == "SOLID"
     return is_solid or bool(owner.visible_camera and shown.visible_camera)
 
 
 def is_traced_by_camera(shown: Any, owner: Any, depsgraph: Depsgraph) -> bool:
+    """Whether Cycles' camera rays stop at an object."""
     layer = {"view_layer": depsgraph.view_layer}
     if owner.original.indirect_only_get(**layer):
         return bool(owner.original.holdout_get(**layer))

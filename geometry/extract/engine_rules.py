@@ -14,9 +14,11 @@ _HAIR = {"STRAND": StrandProfile.LINE, "STRIP": StrandProfile.RIBBON}
 
 
 @dataclass(frozen=True)
-class Style:
+class EngineRules:
+    """What the geometry pass must imitate of an engine."""
+
     is_workbench: bool  # so materials cut nothing out
-    is_traced: bool  # Cycles and the like: they know no back faces, and no hidden ones
+    is_traced: bool  # Cycles and the like: they cull no back faces, and hide no faces
     hair: StrandProfile
     culls_everything: bool
     skips_wires: bool  # objects that are displayed as wire or bounds
@@ -31,14 +33,14 @@ class Style:
         return StrandProfile.ROUND if self.is_traced else StrandProfile.DIAMOND
 
 
-def style_of(scene: Scene, space: SpaceView3D | None) -> Style:
-    """Without `space`, that of a render."""
+def rules_of(scene: Scene, space: SpaceView3D | None) -> EngineRules:
+    """The rules of a viewport, or without `space` those of a render."""
     mode = space.shading.type if space else "RENDERED"
     engine = engine_of(scene, space.shading if space else None)
     is_workbench, is_traced = engine is Engine.WORKBENCH, engine.is_external
     hair = _HAIR.get(scene.render.hair_type, StrandProfile.ROUND)
     shading = space.shading if space and mode == "SOLID" else scene.display.shading
-    return Style(
+    return EngineRules(
         is_workbench,
         is_traced,
         hair=StrandProfile.RIBBON if is_traced else hair,

@@ -1,4 +1,7 @@
-"""Where a material lets the camera see through, as far as its nodes tell without a shader."""
+"""Reduces a material's alpha to a constant or to one image, by reading its nodes.
+
+Where the nodes are too complex for that, the engine's depth shows where the holes are.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ _CAMERA_RAY = {"Is Camera Ray": 1.0, "Is Shadow Ray": 0.0, "Is Diffuse Ray": 0.0
 
 @dataclass(frozen=True)
 class Opacity:
-    """`bias` + `weights` · the image's texel. Also any number on the way there."""
+    """A material's alpha: `bias` + `weights` · the image's texel. Also any node's value so far."""
 
     bias: float = 1.0
     weights: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
@@ -33,16 +36,17 @@ class Opacity:
 
     @property
     def takes_engine(self) -> bool:
+        """Whether only the engine's depth buffer has this surface right."""
         return self.is_in_depth and (self.is_displaced or not self.is_known)
 
     @property
     def asks_depth(self) -> bool:
-        """Its holes are where the engine's depth shows something further away."""
+        """Whether its holes must be found where the engine's depth shows something farther away."""
         return self.is_in_depth and not self.is_known
 
     @property
     def is_guessed(self) -> bool:
-        """Nothing tells where its holes are, so it had better hide no other object's mask."""
+        """Whether nothing tells where its holes are. It then hides no other object's mask."""
         return not (self.is_in_depth or self.is_known)
 
     @property
@@ -55,6 +59,7 @@ _Groups = tuple[Any, ...]  # the group nodes that a socket is inside, the innerm
 
 
 def opacity_of(material: Any) -> Opacity:
+    """A material's opacity; unknown if its outputs for EEVEE and Cycles differ in it."""
     tree = material and material.node_tree
     outputs = {tree.get_output_node(engine) for engine in ("EEVEE", "CYCLES") if tree} - {None}
     found = {_of_output(material, output) for output in outputs} or {OPAQUE}
@@ -62,7 +67,7 @@ def opacity_of(material: Any) -> Opacity:
 
 
 def in_eevee(opacity: Opacity, material: Any) -> Opacity:
-    """With the material's settings that only EEVEE heeds."""
+    """Add the material's settings that only EEVEE heeds."""
     is_blended = material.surface_render_method == "BLENDED"
     is_opaque = opacity.is_constant and opacity.bias >= 1
     return replace(

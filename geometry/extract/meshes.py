@@ -1,4 +1,4 @@
-"""Reads a mesh, in one part for each way in which its materials let the camera through."""
+"""Reads a mesh's triangles, split by the opacity of their materials."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .shapes import Mesh, Shape, attribute, transformed
 
 
 def read_mesh(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:
-    """`opacities` has one for each material slot, or one for all."""
+    """One shape for each distinct opacity. `opacities` has one for each slot, or one for all."""
     if shown.mode == "SCULPT" and not _is_evaluated_after_strokes(shown.original):
         return _parts(shown.original.data, opacities, hides_faces)
     if not shown.data.is_editmode and shown.mode != "EDIT":
@@ -25,7 +25,7 @@ def read_mesh(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> 
 
 
 def is_unreadable(shown: Any) -> bool:
-    """Dyntopo and Multires keep what is being sculpted where Python can't see it."""
+    """Whether it is being sculpted with Dyntopo or Multires, whose mesh Python can't read."""
     if shown.mode != "SCULPT":
         return False
     has_levels = any(x.type == "MULTIRES" and x.show_viewport for x in shown.modifiers)

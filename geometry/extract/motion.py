@@ -1,4 +1,4 @@
-"""Pairs a scene's shapes with what they were at an earlier frame."""
+"""Finds object motion, by pairing a scene's shapes with what they were at an earlier frame."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ from .shapes import Instances, Shape
 
 @dataclass(eq=False)
 class Mover:
+    """Instances that have moved or deformed, with their earlier state."""
+
     group: Instances
     earlier_matrices: list[Matrix]
     earlier_positions: np.ndarray | None  # if it deforms
@@ -21,12 +23,17 @@ class Mover:
 
 @dataclass(eq=False)
 class Motion:
+    """All that has moved between two frames."""
+
     movers: list[Mover]
     frames: int  # since the earlier one
 
 
 def motion_between(earlier: list[Instances], scene: list[Instances], frames: int) -> Motion:
-    """What is new stands still, and what has other points than before moves only as a whole."""
+    """The motion from one collected scene to the next.
+
+    A new object stands still, and one whose number of points has changed moves only as a whole.
+    """
     before = {
         place: (group.shape, matrix)
         for group in earlier
@@ -44,6 +51,7 @@ def motion_between(earlier: list[Instances], scene: list[Instances], frames: int
 
 
 def without_jumps(motion: Motion, depsgraph: Depsgraph, frame: int) -> Motion:
+    """Leave out the objects whose keyframes make them jump to this frame."""
     moved = {name for mover in motion.movers for name in mover.group.names}
     objects = (x for x in depsgraph.objects if x.name_full in moved) if moved else ()
     known: dict[object, bool] = {}

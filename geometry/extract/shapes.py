@@ -16,6 +16,8 @@ from .material_alpha import OPAQUE, Opacity
 
 @dataclass(eq=False)
 class Mesh:
+    """Triangles of one opacity."""
+
     positions: np.ndarray  # for each corner
     normals: np.ndarray
     triangles: np.ndarray  # of corners
@@ -24,7 +26,7 @@ class Mesh:
 
 
 class StrandProfile(IntEnum):
-    """As in geometry_pass.vert."""
+    """How a strand or a point is drawn. The numbers are those of geometry_pass.vert."""
 
     ROUND = 0  # as Cycles draws points
     DIAMOND = 1  # as the other engines draw points
@@ -59,7 +61,7 @@ class Instances:
 
 
 def by_shape(groups: Iterable[Instances]) -> list[Instances]:
-    """One group for each shape, with no names."""
+    """Merge the groups that share a shape, so that one call draws them. Their names are lost."""
     merged: dict[Shape, Instances] = {}
     for group in groups:
         if group.shape not in merged:
@@ -69,7 +71,7 @@ def by_shape(groups: Iterable[Instances]) -> list[Instances]:
 
 
 def attribute(owner: Any, name: str, count: int, default: float) -> np.ndarray:
-    """One number for each of `count` points or curves."""
+    """Read an attribute of `count` points, faces or curves; `default` if it is missing."""
     found = owner.attributes.get(name)
     if found is None or len(found.data) != count:
         return np.full(count, default)

@@ -132,7 +132,7 @@ def _filled(loops: list[np.ndarray]) -> np.ndarray:
 
 
 def _hair_systems(shown: Any, is_render: bool) -> list[tuple[Any, range, int]]:
-    """Each that is drawn as strands, with the numbers of its hairs and the points along each."""
+    """Each particle system that is drawn as strands, its hairs' numbers, and points per hair."""
     found = []
     for modifier in shown.modifiers if shown.particle_systems else ():
         is_on = modifier.show_render if is_render else modifier.show_viewport
@@ -161,7 +161,7 @@ def _strands(points: np.ndarray, ends: Any, profile: StrandProfile) -> Strands:
 
 
 def _smoothed(points: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Catmull-Rom, with the new offsets."""
+    """Subdivide curves as Catmull-Rom splines. Gives the new points and offsets."""
     counts = np.diff(offsets)
     first, last = offsets[:-1].repeat(counts), (offsets[1:] - 1).repeat(counts)
     own = np.arange(len(points))

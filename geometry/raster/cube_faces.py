@@ -1,4 +1,4 @@
-"""A GPU draws only flat views, so a panorama is put together from the six faces of a cube."""
+"""Draws a panorama's geometry pass as a cube map, since a GPU draws only flat views."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ...pipeline import Input, Size
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import PersistentTarget
-from ...pipeline.graph.frame import Camera, Rect, frame_uniforms
+from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
 
 Textures = dict[Hashable, GPUTexture]
 
@@ -26,6 +26,8 @@ _HOLDS: dict[Hashable, int] = {Input.DEPTH: 0, Input.NORMAL: 1}  # FACE_HOLDS_* 
 
 
 class CubeFaces:
+    """Draws each face, and reprojects it into the panorama."""
+
     def __init__(self) -> None:
         self._targets: dict[Hashable, tuple[PersistentTarget, PersistentTarget]] = {}
         self._lay = Blit("lib/cube_faces", "face_into_panorama")
@@ -43,7 +45,7 @@ class CubeFaces:
         zoom = 1 - 2 * _RIM / side
         projection = camera.projection.copy()  # for its clipping planes
         projection[0], projection[1] = (zoom, 0, 0, 0), (0, zoom, 0, 0)
-        facts = frame_uniforms(camera, rect, size)
+        frame_uniforms = pack_frame_uniforms(camera, rect, size)
         laid: Textures = {}
         for index, turn in enumerate(_TURNS):
             flat = replace(camera, view=turn @ camera.view, projection=projection, panorama=None)
@@ -53,7 +55,7 @@ class CubeFaces:
                 )
                 laid[key] = self._lay.into(
                     pair[index % 2].sized(size),
-                    facts,
+                    frame_uniforms,
                     earlier=pair[1 - index % 2].sized(size).texture,
                     face=face,
                     turn=[row[:3] for row in turn[:3]],

@@ -29,7 +29,7 @@ _uploaded: WeakKeyDictionary[Shape, tuple[GPUBatch, GPUTexture | None]] = WeakKe
 
 @dataclass(frozen=True)
 class SubSample:
-    """One sample of every pixel."""
+    """The camera for one sub-pixel sample of every pixel."""
 
     camera: GPUUniformBuf  # an FxCamera
     engine_depth: GPUTexture | None  # decides on the materials that only the engine understands
@@ -52,12 +52,14 @@ class Placements:
         columns = np.array(matrices or [Matrix()], dtype=np.float32).transpose(0, 2, 1)
         self._texture = _as_texture(columns.reshape(-1, 4))
 
-    def draw(self, groups: Iterable[Instances], aim: SubSample, coverage: float = -1.0) -> None:
-        """What geometry_pass.frag says: that `coverage`, or else the surface or its motion."""
+    def draw(
+        self, groups: Iterable[Instances], sub_sample: SubSample, coverage: float = -1.0
+    ) -> None:
+        """Draw some of the groups: that `coverage` if it is given, else their surface or motion."""
         for group in groups:
             shape, opacity = group.shape, group.shape.opacity
             image = find(bpy.data.images, opacity.image)
-            engine_depth = aim.engine_depth if opacity.asks_depth else None
+            engine_depth = sub_sample.engine_depth if opacity.asks_depth else None
             batch, points = _uploaded.get(shape) or _uploaded.setdefault(shape, _upload(shape))
             textures: dict[str, Any] = {
                 "placements": self._texture,
@@ -71,7 +73,7 @@ class Placements:
             has_motion = self.motion is not None
             shader = _shader(tuple(textures), is_faint, opacity.is_one_sided, has_motion)
             shader.bind()
-            shader.uniform_block("camera", aim.camera)
+            shader.uniform_block("camera", sub_sample.camera)
             for name, texture in textures.items():
                 shader.uniform_sampler(name, texture)
             each, profile = 1, 0
@@ -129,7 +131,7 @@ def _batch(kind: str, columns: dict[str, np.ndarray], **indices: Any) -> GPUBatc
 def _shader(
     samplers: tuple[str, ...], is_faint: bool, is_one_sided: bool, has_motion: bool
 ) -> GPUShader:
-    """Each sampler turns on the part that reads it, so plain meshes pay for none."""
+    """A variant of geometry_pass.vert and .frag. A plain mesh pays for no sampler that it lacks."""
     varying = cast(Any, gpu.types.GPUStageInterfaceInfo)("postfx_geometry")
     varying.smooth("VEC3", "view_point")
     varying.smooth("VEC3", "view_normal")
@@ -160,8 +162,8 @@ def _shader(
             info.vertex_in(2, "VEC2", "uv")
     info.vertex_out(varying)
     info.fragment_out(0, "VEC4", "surface")
-    switches = [*samplers, *["opacity"] * is_faint, *["motion"] * has_motion]
-    switches += ["culling"] * is_one_sided
+    options = {"opacity": is_faint, "motion": has_motion, "culling": is_one_sided}
+    switches = [*samplers, *(name for name, is_on in options.items() if is_on)]
     head = "".join(f"#define WITH_{name.upper()}\n" for name in switches)
     for source, suffix in ((info.vertex_source, "vert"), (info.fragment_source, "frag")):
         source(head + (glsl_source.SHADERS / f"geometry_pass.{suffix}").read_text(encoding="utf-8"))

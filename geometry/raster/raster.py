@@ -17,7 +17,7 @@ from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state, set_state
 from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.execute.transfer import bound, clear, read_texture
-from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect, frame_uniforms
+from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect, pack_frame_uniforms
 from ...pipeline.graph.params import Selection
 from ...scene.selections import members
 from ..extract.motion import Motion
@@ -25,7 +25,7 @@ from ..extract.shapes import Instances, by_shape
 from .cube_faces import CubeFaces
 from .draw import Placements, SubSample
 
-# Eight rooks on a pixel: no two samples share a row or a column. Each has its own least opacity,
+# N-rooks sampling: no two samples share a row or a column. Each has its own opacity threshold,
 # so that a half-transparent surface covers half of them.
 _SAMPLES = [
     ((x + 0.5) / 8 - 0.5, (y + 0.5) / 8 - 0.5, (x * 3 % 8 + 0.5) / 8)
@@ -36,7 +36,7 @@ _MOVERS = "movers"
 
 
 class GeometryPass:
-    """Each texture that it gives is valid until the same is drawn again."""
+    """Rasterizes collected shapes. Each texture that it gives is valid until it is drawn again."""
 
     def __init__(self) -> None:
         self._targets: dict[Hashable, PersistentTarget] = {}
@@ -57,13 +57,13 @@ class GeometryPass:
         rect: Rect,
         engine_depth: GPUTexture | None = None,
     ) -> dict[Hashable, GPUTexture]:
-        """Depth, normals and masks, if among `needs`."""
+        """Draw the depth, normals and masks that are among `needs`."""
         if camera.panorama:
             return self._cube.draw(partial(self.draw, scene, needs), camera, size, rect)
         for key in self._targets.keys() - {*needs, Input.NORMAL, Input.VELOCITY, _MOVERS}:
             self._targets.pop(key).free()
             self._masks.pop(key, None)
-        *samples, center = self._aim(camera, size, rect, engine_depth)
+        *samples, center = self._sub_samples(camera, size, rect, engine_depth)
         inputs: dict[Hashable, GPUTexture] = {}
         if Input.DEPTH in needs or Input.NORMAL in needs:
             surface = self._surface(Input.NORMAL, self._placed(scene), center, size)
@@ -77,21 +77,21 @@ class GeometryPass:
         return inputs
 
     def guide(self, scene: list[Instances], camera: Camera, size: Size, rect: Rect) -> GPUTexture:
-        """Depth alone, in alpha, which saves a pass."""
-        center = self._aim(camera, size, rect, None)[-1]
+        """Draw depth for `DepthRepair`. It is left in alpha, which saves a pass."""
+        center = self._sub_samples(camera, size, rect, None)[-1]
         return self._surface(Input.NORMAL, self._placed(scene), center, size, BACKGROUND_DEPTH)
 
     def velocity(
         self, motion: Motion, camera: Camera, size: Size, rect: Rect, depth: GPUTexture
     ) -> GPUTexture:
-        """Of each pixel of `depth`. Only what moves is drawn."""
+        """Draw the motion vector of each pixel of `depth`. Only what moves is rasterized."""
         if self._movers is None or motion is not self._movers.motion:
             self._movers = Placements([mover.group for mover in motion.movers], motion)
-        aim = self._aim(camera, size, rect, depth, motion.frames)[-1]
-        movers = self._surface(_MOVERS, self._movers, aim, size)
+        sub_sample = self._sub_samples(camera, size, rect, depth, motion.frames)[-1]
+        movers = self._surface(_MOVERS, self._movers, sub_sample, size)
         target = self._target(Input.VELOCITY).sized(size)
         return self._velocity.into(
-            target, frame_uniforms(camera, rect, size), movers=movers, depth=depth
+            target, pack_frame_uniforms(camera, rect, size), movers=movers, depth=depth
         )
 
     def free(self) -> None:
@@ -107,15 +107,20 @@ class GeometryPass:
         return self._placements
 
     def _surface(
-        self, key: Hashable, placements: Placements, aim: SubSample, size: Size, empty: float = 0.0
+        self,
+        key: Hashable,
+        placements: Placements,
+        sub_sample: SubSample,
+        size: Size,
+        empty: float = 0.0,
     ) -> GPUTexture:
-        """`empty` is its alpha where nothing is."""
+        """Draw normals and depth, or motion. `empty` is the alpha where nothing is."""
         surface = self._target(key).sized(size)
         with bound(surface.offscreen), plain_state():
             clear(color=(0, 0, 0, empty), depth=1.0)
             set_state("LESS_EQUAL", "NONE", write_depth=True)
             solid = (x for x in placements.scene if x.is_seen and x.shape.opacity.is_in_depth)
-            placements.draw(solid, aim)
+            placements.draw(solid, sub_sample)
         pass_stats.note_pass("the scene's shapes", size, 16, ())
         return surface.texture
 
@@ -126,20 +131,20 @@ class GeometryPass:
         mask = self._target(selection, precise=False).sized(size)
         with bound(mask.offscreen), plain_state():
             clear(color=(0, 0, 0, 0))
-            for aim in samples if chosen else ():
+            for sub_sample in samples if chosen else ():
                 set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
                 clear(depth=1.0)
-                placements.draw(placements.scene, aim, coverage=0.0)
+                placements.draw(placements.scene, sub_sample, coverage=0.0)
                 # Depth is settled; now count the samples at which a chosen surface won.
                 set_state("EQUAL", "ADDITIVE_PREMULT", write_depth=False)
-                placements.draw(chosen, aim, coverage=1 / len(samples))
+                placements.draw(chosen, sub_sample, coverage=1 / len(samples))
                 pass_stats.note_pass("a sample of an object mask", size, 8, ())
         return mask.texture
 
     def _for_mask(
         self, scene: list[Instances], selection: Selection
     ) -> tuple[Placements, list[Instances]]:
-        """All that it draws, and the chosen part. Objects that share a shape take one call."""
+        """All that a mask draws, and the chosen part of that."""
         names = members(selection)
         if selection not in self._masks or self._masks[selection][0] != (scene, names):
             own = (group for group in scene if not names.isdisjoint(group.names))
@@ -152,10 +157,10 @@ class GeometryPass:
     def _target(self, key: Hashable, precise: bool = True) -> PersistentTarget:
         return self._targets.setdefault(key, PersistentTarget(precise))
 
-    def _aim(
+    def _sub_samples(
         self, camera: Camera, size: Size, rect: Rect, depth: GPUTexture | None, frames: int = 1
     ) -> list[SubSample]:
-        """One for each sample, and a last one for the pixel's centre."""
+        """A camera for each of `_SAMPLES`, and a last one for the pixel's center."""
         earlier = camera.previous or camera.projection @ camera.view
         for index, (*jitter, least_opacity) in enumerate([*_SAMPLES, _CENTER]):
             to_buffer = Matrix.Identity(4)
@@ -174,6 +179,6 @@ class GeometryPass:
 
 
 def read_input(key: Hashable, texture: GPUTexture) -> PixelArray:
-    """As a raw frame holds it: four numbers a pixel for vectors, and else one."""
+    """Read a pass back as a raw frame holds it: four floats a pixel for vectors, and else one."""
     pixels = read_texture(texture)
     return pixels if key in (Input.NORMAL, Input.VELOCITY) else pixels[..., 0].copy()

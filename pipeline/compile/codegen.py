@@ -1,4 +1,7 @@
-"""Writes the `main` of a fused pass."""
+"""Generates the GLSL `main` of a fused pass.
+
+A shader depends only on the structure of its pass. The values go into a uniform buffer.
+"""
 
 from __future__ import annotations
 
@@ -8,9 +11,9 @@ from typing import Any
 from ..graph import glsl_source
 from ..graph.glsl_source import Trait
 from ..graph.nodes import Call, Image, Table
-from .fuse import Pass
+from .fuse import FusedPass
 
-PIXEL = "fx_pixel"  # in `main`: the pixel's centre, from the corner of the pass's image
+PIXEL = "fx_pixel"  # in `main`: the pixel's center, from the corner of the pass's image
 _STORABLE = "storable({0}, fx_pass.v[0].z)"  # no NaN, and within the range of the render target
 _PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
 _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
@@ -18,7 +21,7 @@ _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
 
 @dataclass(frozen=True)
 class Program:
-    """All that decides a shader. It holds no value but those of `const` parameters."""
+    """The source of one shader, and its key in the cache. It holds no values but `const` ones."""
 
     sources: tuple[glsl_source.Source, ...]
     main: str
@@ -31,8 +34,8 @@ class Program:
         return "\n".join([head, *(source.body for source in sources), self.main])
 
 
-def generate(draw: Pass, layout: int = 0) -> Program:
-    """It reads its numbers in the order in which `uniforms.pack` lays them down."""
+def generate(draw: FusedPass, layout: int = 0) -> Program:
+    """Write a pass's program. It reads its uniforms in the order of `uniforms.pack`."""
     writer = _Writer(draw)
     shift = " - fx_pass.v[1].xy" if draw.origin else ""
     lines = ["void main()", "{", f"  vec2 {PIXEL} = gl_FragCoord.xy{shift};"]
@@ -57,7 +60,7 @@ def generate(draw: Pass, layout: int = 0) -> Program:
 
 
 def alpha_source(image: Image) -> Image | None:
-    """Straight colour in, straight colour out: the image whose alpha such a call keeps."""
+    """For a call from straight color to straight color: the image whose alpha it keeps."""
     if not isinstance(image, Call) or image.function.returns != "vec3":
         return None
     pairs = zip(image.function.arguments, image.arguments, strict=True)
@@ -65,6 +68,7 @@ def alpha_source(image: Image) -> Image | None:
 
 
 def _is_storable(calls: list[Call]) -> bool:
+    """Whether the result needs no check for NaN and overflow."""
     traits = [call.function.traits for call in calls]
     if Trait.UNCHECKED in traits[-1]:
         return True
@@ -72,15 +76,16 @@ def _is_storable(calls: list[Call]) -> bool:
 
 
 class _Writer:
-    def __init__(self, draw: Pass) -> None:
+    def __init__(self, draw: FusedPass) -> None:
         self._slots = 2 if draw.origin else 1
         self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
 
     def statements(self, call: Call) -> list[str]:
-        """A row of calls on straight colour divides by alpha once, and multiplies once.
+        """The GLSL for one call, which leaves its result in a local.
 
-        Each has a local in both forms, and the compiler drops those that nothing reads.
+        A call on straight color has a local in both forms, and the compiler drops those that
+        nothing reads. So a run of such calls divides by alpha once, and multiplies once.
         """
         function, local = call.function, self._locals[call]
         pairs = zip(function.arguments, call.arguments, strict=True)

@@ -1,4 +1,4 @@
-"""Groups the calls of a graph into as few passes as possible."""
+"""Pass fusion: groups the calls of a graph into as few draws as possible."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ MAX_SAMPLERS = 14  # Metal allows 16
 
 
 @dataclass(eq=False)
-class Pass:
-    """One draw. The last call's result is stored; the others stay in registers."""
+class FusedPass:
+    """The calls of one draw. The last call's result is stored; the others stay in registers."""
 
     calls: list[Call] = field(default_factory=list)
     reads: dict[Image, None] = field(default_factory=dict)  # an ordered set
@@ -27,7 +27,7 @@ class Pass:
 
     @property
     def name(self) -> str:
-        """Its GLSL functions, without those that only convert, clean or blend."""
+        """The names of its GLSL functions, without those that only convert, clean or blend."""
         functions = [call.function for call in self.calls]
         own = [x for x in functions if x.source.name not in ("lib/core", "lib/compose")]
         return " + ".join(function.name for function in own or functions)
@@ -37,7 +37,8 @@ class Pass:
         """The uids of the layers fused into it."""
         return tuple(dict.fromkeys(call.owner for call in self.calls if call.owner))
 
-    def has_room_for(self, call: Call) -> bool:
+    def can_take(self, call: Call) -> bool:
+        """Whether it would stay within the limits on samplers and uniforms with `call` in it."""
         reads = self.reads.keys() - {call} | {image for image, _ in call.inputs()}
         return len(reads) <= MAX_SAMPLERS and self.slots + _slots(call) <= UNIFORM_SLOTS
 
@@ -48,19 +49,19 @@ class Pass:
         self.slots += _slots(call)
 
 
-def fuse(results: Iterable[Call]) -> list[Pass]:
+def fuse(results: Iterable[Call]) -> list[FusedPass]:
     """The passes that compute `results`, in order.
 
     A call joins the pass that reads it, if one pass alone does, and only at its own pixel.
     """
     stored = set(results)
-    readers: dict[Call, set[Pass]] = {call: set() for call in stored}
-    passes: list[Pass] = []
+    readers: dict[Call, set[FusedPass]] = {call: set() for call in stored}
+    passes: list[FusedPass] = []
     for call in sorted(_reachable(stored), key=lambda call: -call.serial):
         hosts = readers[call]
         can_join = call not in stored and (len(hosts) == 1 or _is_trivial(call))
-        if not (can_join and all(host.has_room_for(call) for host in hosts)):
-            passes.append(Pass())
+        if not (can_join and all(host.can_take(call) for host in hosts)):
+            passes.append(FusedPass())
             hosts = {passes[-1]}
         for host in hosts:
             host.prepend(call)
@@ -73,7 +74,7 @@ def fuse(results: Iterable[Call]) -> list[Pass]:
 
 
 def _is_trivial(image: Image) -> bool:
-    """Cheaper to compute again in each pass than to store: the frame, cleaned as it enters."""
+    """Whether it is cheaper to recompute in each pass than to store, as the cleaned frame is."""
     if not isinstance(image, Call):
         return True
     is_cheap = Trait.CHEAP in image.function.traits
@@ -91,5 +92,5 @@ def _reachable(results: set[Call]) -> set[Call]:
 
 
 def _slots(call: Call) -> int:
-    """An upper bound: one vec4 for each argument, or each column of a matrix."""
+    """An upper bound on a call's uniforms: a vec4 for each argument, or each column of a matrix."""
     return sum(argument.shape[0] for argument in call.function.arguments)

@@ -32,7 +32,7 @@ _COVERING_TRIANGLE = [(-1, -1), (3, -1), (-1, 3)]
 
 
 class Shader:
-    """A compiled program that covers the bound framebuffer."""
+    """A compiled program, drawn as one triangle over the bound framebuffer."""
 
     def __init__(self, program: Program) -> None:
         self._shader = _compile(program)
@@ -52,11 +52,12 @@ class Shader:
 
 @lru_cache(maxsize=512)
 def shader_for(program: Program) -> Shader:
+    """The program's shader, compiled at the first call."""
     return Shader(program)
 
 
 def fault_in(function: Function) -> str:
-    """Why a guest's function does not compile on its own, or "" if it does."""
+    """Why a user's function does not compile on its own, or "" if it does."""
     try:
         _compile(user_shader_link.trial(function))
     except ShaderError as error:
@@ -80,13 +81,13 @@ def _compile(program: Program) -> GPUShader:
 
 
 def _lines_added(samplers: Sequence[str]) -> int:
-    """Blender 4.5 adds the length of its own preamble to each line that the driver names."""
+    """By how much the driver's line numbers are off. Blender 4.5 adds its preamble's length."""
     line, _ = driver_log.first_error(_create(_WRONG_IN_LINE_1, samplers)[1])
     return line - 1 if line else 0
 
 
 def _create(text: str, samplers: Sequence[str]) -> tuple[GPUShader | None, str]:
-    """The shader, or else the driver's log."""
+    """Compile a shader. Gives it, or else the driver's log."""
     info = GPUShaderCreateInfo()
     info.typedef_source(_TYPES)
     info.uniform_buf(0, "FxFrame", "fx_frame")

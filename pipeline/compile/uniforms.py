@@ -1,4 +1,4 @@
-"""The content of a pass's uniform buffer: a vec4 for each number, vector or column of a matrix."""
+"""Packs the per-pass uniforms: a vec4 for each number, vector or column of a matrix."""
 
 from __future__ import annotations
 
@@ -10,33 +10,34 @@ import numpy as np
 from ...host.errors import PostFXError
 from ..graph.glsl_source import Argument
 from ..graph.nodes import Call, Image
-from .fuse import UNIFORM_SLOTS, Pass
+from .fuse import UNIFORM_SLOTS, FusedPass
 
-_LARGEST = {True: 3e38, False: 65504.0}  # that a buffer can store, by whether it is precise
-_NO_NUMBERS = (Image, str)
+_LARGEST = {True: 3e38, False: 65504.0}  # that a render target can store, by whether it is precise
+_NOT_UNIFORMS = (Image, str)
 
 
 def is_uniform(argument: Argument, value: Any) -> bool:
-    """Else it is part of the shader: an image, a GLSL expression or a constant."""
-    return not (isinstance(value, _NO_NUMBERS) or argument.is_compiled_in)
+    """Whether a value goes into the uniform buffer, unlike an image, GLSL text or a constant."""
+    return not (isinstance(value, _NOT_UNIFORMS) or argument.is_compiled_in)
 
 
-def pack(draw: Pass, precise: bool) -> bytes:
+def pack(draw: FusedPass, precise: bool) -> bytes:
+    """A pass's uniform buffer: its texel size and largest value, any origin, and the arguments."""
     width, height = draw.result.size
     header = array("f", (1 / width, 1 / height, _LARGEST[precise], 0))
     if draw.origin:
         header.extend((*draw.origin, 0, 0))
-    parts = [_packed(call) if call.numbers is None else call.numbers for call in draw.calls]
+    parts = [_packed(call) if call.uniforms is None else call.uniforms for call in draw.calls]
     return b"".join([header, *parts]).ljust(16 * UNIFORM_SLOTS, b"\0")
 
 
 def _packed(call: Call) -> bytes:
-    numbers = array("f")
+    floats = array("f")
     for argument, value in zip(call.function.arguments, call.arguments, strict=True):
         if is_uniform(argument, value):
-            numbers.extend(_slots(argument, value))
-    call.numbers = numbers.tobytes()
-    return call.numbers
+            floats.extend(_slots(argument, value))
+    call.uniforms = floats.tobytes()
+    return call.uniforms
 
 
 def _slots(argument: Argument, value: Any) -> list[float]:
@@ -47,7 +48,7 @@ def _slots(argument: Argument, value: Any) -> list[float]:
         matrix, padded = np.array(value, dtype=float), np.zeros((columns, 4))
         padded[:, :length] = matrix.T if matrix.ndim == 2 else matrix.reshape(columns, length)
         return padded.ravel().tolist()
-    numbers = list(value) if hasattr(value, "__len__") else [value] * length
-    if value is None or len(numbers) != length or argument.type.startswith("sampler"):
+    floats = list(value) if hasattr(value, "__len__") else [value] * length
+    if value is None or len(floats) != length or argument.type.startswith("sampler"):
         raise PostFXError(f"Can't pass {value!r} as '{argument.type} {argument.name}'")
-    return numbers + [0.0] * (4 - length)
+    return floats + [0.0] * (4 - length)

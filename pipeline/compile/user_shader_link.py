@@ -1,7 +1,7 @@
-"""Users' GLSL inside a fused pass.
+"""Links users' GLSL into a fused pass.
 
-Such code reads its uniforms and images as globals, and may define any name. So each call gets a
-copy of the code to itself, with a prefix of its own and that call's arguments written in.
+Such code reads its uniforms and images as globals, and may define any name. So each call gets its
+own copy of the code, with a unique prefix and that call's arguments written in.
 """
 
 from __future__ import annotations
@@ -21,7 +21,10 @@ _PREFIX = re.compile(r"\bfx\d+(?:[a-z]\d*)?_")
 
 @dataclass(frozen=True)
 class UserSource(glsl_source.Source):
-    """`text` and `call` are templates: `$own` is the prefix, and `$<argument>` its expression."""
+    """A user's shader, as templates in `text` and `call`.
+
+    `$own` stands for the prefix, and `$<argument>` for that argument's expression.
+    """
 
     call: str  # gives a vec4
     arguments: tuple[glsl_source.Argument, ...]
@@ -42,7 +45,7 @@ class UserSource(glsl_source.Source):
         return glsl_source.Function(self, "vec4", f"fx_user_{digest[:16]}", self.arguments)
 
     def explain(self, line: int | None, cause: str) -> str:
-        """A driver's error in the user's own file, line and names."""
+        """Reword a driver's error with the user's own file, line and names."""
         cause = _PREFIX.sub("", cause)
         for name, length in self.files:
             if line is not None and 0 < line <= length:
@@ -52,24 +55,24 @@ class UserSource(glsl_source.Source):
 
 
 def link(program: Program) -> Program:
-    """Put a copy of a guest in front of `main` for each call of it there."""
-    guests = {x.entry.name: x for x in program.sources if isinstance(x, UserSource)}
-    if not guests:
+    """Put a copy of a user's shader in front of `main` for each call of it there."""
+    sources = {x.entry.name: x for x in program.sources if isinstance(x, UserSource)}
+    if not sources:
         return program
     parts: list[str] = []
     main = program.main
     while match := _CALL.search(main):
-        guest = guests[match[1]]
+        source = sources[match[1]]
         expressions, end = _arguments(main, match.end())
-        names = (argument.name for argument in guest.arguments)
+        names = (argument.name for argument in source.arguments)
         given = dict(zip(names, expressions, strict=True), own=f"fx{len(parts)}")
-        parts.append(Template(guest.text).substitute(given))
-        main = main[: match.start()] + Template(guest.call).substitute(given) + main[end:]
+        parts.append(Template(source.text).substitute(given))
+        main = main[: match.start()] + Template(source.call).substitute(given) + main[end:]
     return replace(program, main="".join([*parts, main]))
 
 
 def trial(function: glsl_source.Function) -> Program:
-    """A program that calls nothing else, to learn whether the function compiles."""
+    """A program that calls only this function, to learn whether it compiles."""
     samplers: list[str] = []
     expressions = []
     for argument in function.arguments:

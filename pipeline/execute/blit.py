@@ -1,4 +1,4 @@
-"""One GLSL function drawn straight into the bound framebuffer: the ways in and out of a stack."""
+"""Draws one GLSL function straight into a framebuffer, on the way into or out of a stack."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import gpu
 from gpu.types import GPUTexture, GPUUniformBuf
 
 from ..compile.codegen import PIXEL, generate
-from ..compile.fuse import UNIFORM_SLOTS, Pass
+from ..compile.fuse import UNIFORM_SLOTS, FusedPass
 from ..compile.shader_cache import Shader, shader_for
 from ..compile.uniforms import is_uniform, pack
 from ..graph import glsl_source
@@ -23,46 +23,50 @@ _NOTHING = DeferredPass(Supplied(None, (1, 1)), {}, False)
 
 
 class Blit:
-    """The function may take `pixel`, and has the frame's facts only if they are given.
+    """One GLSL function as a pass of its own, outside any plan. Draw it within `plain_state`.
 
-    Draw it within `plain_state`.
+    The function may take `pixel`. It has the frame uniforms only if they are given.
     """
 
     _shader: Shader
-    _pass: Pass
+    _pass: FusedPass
 
     def __init__(self, file: str, name: str, texel_bytes: int = 8) -> None:
-        self._texel_bytes = texel_bytes  # of a framebuffer that is not ours, for a trace
+        self._texel_bytes = texel_bytes  # of a framebuffer that is not ours, for pass_stats
         self._function = glsl_source.load(file).function(name)
         self._frame = GPUUniformBuf(cast(Any, bytes(4 * FRAME_FLOATS)))
         self._uniforms = GPUUniformBuf(cast(Any, bytes(16 * UNIFORM_SLOTS)))
         self._made_for: object = None
         self._structure: object = None  # the part of that which decides the shader
-        self._numbers: bytes | None = None
+        self._pass_uniforms: bytes | None = None
 
-    def into(self, target: RenderTarget, facts: Any = None, /, **given: Any) -> GPUTexture:
-        """`facts` are from `frame_uniforms`."""
-        if facts:
-            self._frame.update(facts)
+    def into(self, target: RenderTarget, frame_uniforms: Any = None, /, **given: Any) -> GPUTexture:
+        """Draw into a render target, and give its texture."""
+        if frame_uniforms:
+            self._frame.update(frame_uniforms)
         with bound(target.offscreen):
             self._draw(given, bytes_per_texel(target.precise))
         return target.texture
 
     def draw(self, **given: Any) -> None:
+        """Draw into the bound framebuffer."""
         self._draw(given, self._texel_bytes)
 
     def onto(self, framebuffer: Any, box: Box, /, **given: Any) -> None:
+        """Draw into `box` of a framebuffer."""
         self._draw_in(framebuffer, box, given, _NOTHING)
 
-    def finish(self, deferred: DeferredPass, framebuffer: Any, box: Box, /, **given: Any) -> None:
-        """In one pass with the ending, whose picture is `color`."""
+    def draw_fused(
+        self, deferred: DeferredPass, framebuffer: Any, box: Box, /, **given: Any
+    ) -> None:
+        """Draw into `box`, in one pass with a stack's deferred pass, whose result is `color`."""
         given["color"] = deferred.picture
         self._draw_in(framebuffer, box, given, deferred)
 
     def _draw_in(
         self, framebuffer: Any, box: Box, given: dict[str, Any], deferred: DeferredPass
     ) -> None:
-        """`pixel` counts from the corner of `box`."""
+        """Draw with the viewport set to `box`. `pixel` counts from its corner."""
         with bound(framebuffer):
             whole = gpu.state.viewport_get()
             gpu.state.viewport_set(*box)
@@ -83,13 +87,13 @@ class Blit:
         values = [GPUTexture if type(value) is GPUTexture else value for value in values]
         if (made_for := (values, origin, deferred.step)) != self._made_for:
             self._prepare(values, deferred, origin)
-            self._made_for, self._numbers = made_for, None
-        numbers = deferred.step.uniforms if deferred.step else b""
-        if numbers != self._numbers:
+            self._made_for, self._pass_uniforms = made_for, None
+        pass_uniforms = deferred.step.uniforms if deferred.step else b""
+        if pass_uniforms != self._pass_uniforms:
             self._uniforms.update(cast(Any, pack(self._pass, precise=True)))
-            self._numbers = numbers
+            self._pass_uniforms = pass_uniforms
         textures = [deferred.textures.get(x) or _texture(x, given) for x in self._pass.reads]
-        self._shader.draw(deferred.facts or self._frame, self._uniforms, textures)
+        self._shader.draw(deferred.frame_uniforms or self._frame, self._uniforms, textures)
         if pass_stats.current is not None:
             size = cast(Any, gpu.state).viewport_get()[2:]
             pass_stats.note_pass(
@@ -101,11 +105,11 @@ class Blit:
     ) -> None:
         named = zip(self._function.argument_names, values, strict=True)
         arguments = tuple(Supplied(name, (0, 0)) if x is GPUTexture else x for name, x in named)
-        draw, step = Pass(origin=origin), deferred.step
+        draw, step = FusedPass(origin=origin), deferred.step
         pairs = zip(self._function.arguments, arguments, strict=True)
         structure = (step, bool(origin), [x for kind, x in pairs if not is_uniform(kind, x)])
         size, calls = deferred.picture.size, step.draw.calls if step else []
-        if step:  # as if it had been stored
+        if step:  # Clamp the result as if it had been stored in half floats.
             stored = Call(
                 size, glsl_source.load("lib/core").function("as_halves"), (deferred.picture,), ""
             )

@@ -1,4 +1,7 @@
-"""A stack's last pass, left undrawn, so that the pass which shows the picture can take it in."""
+"""A stack's last pass, left undrawn so that it can fuse with the pass that presents the picture.
+
+A viewport thus never stores the finished picture.
+"""
 
 from __future__ import annotations
 
@@ -14,16 +17,17 @@ from .plan import Step
 
 @dataclass(frozen=True)
 class DeferredPass:
-    """Valid until its pipeline runs again. `Blit.finish` draws it."""
+    """A picture that `Blit.draw_fused` will compute. Valid until its pipeline runs again."""
 
     picture: Image
     textures: Mapping[Image, GPUTexture]
     display_referred: bool
     step: Step | None = None  # that computes the picture; else it is among the textures
-    facts: GPUUniformBuf | None = None  # the frame's
+    frame_uniforms: GPUUniformBuf | None = None
 
     @staticmethod
     def of(result: Result) -> DeferredPass:
+        """Wrap a picture that is stored already."""
         picture = Supplied(DeferredPass, (result.buffer.width, result.buffer.height))
         return DeferredPass(
             picture, {picture: result.buffer.texture_color}, result.display_referred

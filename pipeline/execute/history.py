@@ -1,4 +1,4 @@
-"""Buffers that last from one scene frame to the next."""
+"""Temporal history: render targets that last from one scene frame to the next."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from .target_pool import RenderTarget, TargetPool
 
 
 class HistoryStore:
-    """Two generations, so that redrawing a frame reads the same past each time."""
+    """Keeps this frame's history and the last frame's, so that each redraw reads the same past."""
 
     def __init__(self, pool: TargetPool) -> None:
         self._pool = pool
@@ -19,6 +19,7 @@ class HistoryStore:
         self._elapsed = 0
 
     def move_to(self, number: int, cut: bool) -> None:
+        """Go to a frame. A step forward ages the history; a cut or a step back drops it."""
         if cut or self._number is None or number < self._number:
             self._drop(self.previous)
             self._drop(self._current)
@@ -29,6 +30,7 @@ class HistoryStore:
         self._number = number
 
     def past(self) -> dict[Hashable, tuple[Size, int]]:
+        """The size of each buffer of the last frame, and the number of frames since."""
         return {key: (buffer.size, self._elapsed) for key, buffer in self.previous.items()}
 
     def begin_frame(self) -> None:
@@ -39,5 +41,5 @@ class HistoryStore:
 
     def _drop(self, buffers: dict[Hashable, RenderTarget]) -> None:
         for buffer in set(buffers.values()):
-            self._pool.give_back(buffer)
+            self._pool.release(buffer)
         buffers.clear()

@@ -1,4 +1,4 @@
-"""A list of what one frame does on the GPU, pass by pass, for Inspect and the benchmark."""
+"""Lists the passes of a frame with their memory traffic, for Inspect and the benchmark."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _TEXEL_BYTES = {"RGBA32F": 16, "RGBA16F": 8, "RGBA16": 8}  # depth and all other
 
 @dataclass(frozen=True)
 class PassStat:
-    """Each texture counts once and whole, however a shader samples it."""
+    """The size and traffic of one pass. Each texture counts once and whole, however it is read."""
 
     name: str
     size: Size
@@ -28,6 +28,8 @@ current: list[PassStat] | None = None
 
 
 class collecting:
+    """A context in which passes and copies are appended to a list, if one is given."""
+
     def __init__(self, into: list[PassStat] | None) -> None:
         self._into = into
 
@@ -58,6 +60,7 @@ def note_copy(name: str, size: Size, count: int) -> None:
 
 
 def totals(steps: list[PassStat]) -> str:
+    """Such as "3 passes, 25 / 17 MB": the bytes read and written."""
     passes = [step for step in steps if not step.crosses_bus]
     read, written = sum(x.read for x in passes), sum(x.written for x in passes)
     copied = sum(step.read + step.written for step in steps if step.crosses_bus)

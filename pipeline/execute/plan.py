@@ -1,4 +1,4 @@
-"""A stack made ready to draw: compiled passes in order, and when each buffer is done with."""
+"""A stack made ready to draw: its fused passes in order, and the lifetime of each image."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from functools import cached_property
 
 from ..compile.codegen import generate
 from ..compile.counters import counters
-from ..compile.fuse import MAX_SAMPLERS, UNIFORM_SLOTS, Pass, fuse
+from ..compile.fuse import MAX_SAMPLERS, UNIFORM_SLOTS, FusedPass, fuse
 from ..compile.shader_cache import Shader, shader_for
 from ..compile.uniforms import pack
 from ..compile.user_shader_link import UserSource
@@ -17,15 +17,17 @@ from ..graph.nodes import Borrowed, Call, Image
 from ..record.compose import Stage, compose
 from ..record.debug_views import Inspection, inspect
 from ..record.effect import Stack
-from ..record.pass_builder import Notes, Passes
+from ..record.pass_builder import Passes, SideOutputs
 from ..record.recorder import Recording
 
-_ROOM_SAMPLERS, _ROOM_SLOTS = 3, 32  # for the function that follows an `Ending`
+_RESERVED_SAMPLERS, _RESERVED_SLOTS = 3, 32  # for the function that follows a `DeferredPass`
 
 
 @dataclass(eq=False)
 class Step:
-    draw: Pass
+    """One pass of a plan, with its uniforms and the images that nothing reads after it."""
+
+    draw: FusedPass
     layout: int  # of a panorama
     precise: bool
     uniforms: bytes
@@ -33,24 +35,26 @@ class Step:
 
     @cached_property
     def shader(self) -> Shader:
-        """Compiled when it is first drawn, which an `Ending` never is."""
+        """The pass's shader. It is compiled on first use, so never for a deferred pass."""
         return shader_for(generate(self.draw, self.layout))
 
 
 @dataclass(eq=False)
 class Plan:
+    """The passes of a stack, and the recording that plan_patch.py updates them from."""
+
     steps: list[Step]
     output: Call
     kept: dict[Hashable, Call]
     display_referred: bool
     stages: list[Stage]
     derived: dict[Hashable, Image]  # images that the stages share
-    notes: Notes  # of what comes after them
-    revision: int = 0  # grows whenever its numbers change
+    side_outputs: SideOutputs  # of what comes after them
+    revision: int = 0  # grows whenever its uniforms change
 
     @cached_property
     def can_defer_last_pass(self) -> bool:
-        """Whether its last pass may be left to whoever shows the picture."""
+        """Whether its last pass can be left to whoever presents the picture."""
         last = self.steps[-1].draw
         return (
             last.result is self.output and self.output not in self.kept.values() and _can_move(last)
@@ -58,7 +62,7 @@ class Plan:
 
     @cached_property
     def steps_with(self) -> dict[Call, list[Step]]:
-        """A cheap call may be in several, and one whose image nothing reads is in none."""
+        """The steps that have each call. A cheap one may be in several, an unread one in none."""
         found = defaultdict(list)
         for step in self.steps:
             for call in step.draw.calls:
@@ -72,6 +76,7 @@ class Plan:
 
 
 def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None) -> Plan:
+    """Record a stack and any debug view, and fuse the calls."""
     counters.recorded += 1
     picture, fx = compose(stack, recording), Passes(recording)
     if inspection:
@@ -80,7 +85,7 @@ def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None)
     kept = {
         key: _computed(fx, image)
         for stage in picture.stages
-        for key, image in stage.notes.kept.items()
+        for key, image in stage.side_outputs.kept.items()
     }
     lasting = {output, *kept.values()}
 
@@ -93,22 +98,31 @@ def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None)
         if isinstance(image, Call) and image not in lasting:
             step.last_reads.append(image)
     return Plan(
-        steps, output, kept, picture.display_referred, picture.stages, recording.derived, fx.notes
+        steps,
+        output,
+        kept,
+        picture.display_referred,
+        picture.stages,
+        recording.derived,
+        fx.side_outputs,
     )
 
 
-def _can_move(draw: Pass) -> bool:
-    """To another place in another framebuffer. Code from elsewhere may ask where it is drawn."""
+def _can_move(draw: FusedPass) -> bool:
+    """Whether a pass can be drawn at another place in another framebuffer, with a call added.
+
+    Users' code can't, since it may read `gl_FragCoord`.
+    """
     sources = {call.function.source for call in draw.calls}
     return (
-        len(draw.reads) + _ROOM_SAMPLERS <= MAX_SAMPLERS
-        and draw.slots + _ROOM_SLOTS <= UNIFORM_SLOTS
+        len(draw.reads) + _RESERVED_SAMPLERS <= MAX_SAMPLERS
+        and draw.slots + _RESERVED_SLOTS <= UNIFORM_SLOTS
         and not any(isinstance(x, UserSource) or "gl_FragCoord" in x.text for x in sources)
     )
 
 
 def _computed(fx: Passes, image: Image) -> Call:
-    """An image in a buffer of this frame's own."""
+    """The image as a call, so that it gets a render target of this frame's own."""
     if not isinstance(image, Call):
         image = fx.draw("lib/core:unchanged", color=image)
     assert isinstance(image, Call)

@@ -1,8 +1,8 @@
-"""Brings a plan up to date while only its numbers change, as under a slider or a keyframe.
+"""Updates a plan in place while only its uniforms change, as under a slider or a keyframe.
 
-A setting that only shaders have read goes straight into their calls. For any other change the
-effect runs again, alone, and gets its earlier images back while it asks for the same calls.
-Either way, the new numbers go into the passes that are already fused and compiled.
+A setting that only shaders read goes straight into their calls. For any other change that effect
+alone is recorded again, and the plan stays if it asks for the same calls. Either way, the new
+uniforms go into passes that are already fused and compiled.
 """
 
 from __future__ import annotations
@@ -25,14 +25,17 @@ _setup = attrgetter("mask", "mix", "blend", "is_group_end", "has_neutral_values"
 
 
 def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
-    """False if it takes a new plan; this one is then spoiled."""
-    layers, frame = stack.layers_at_work, recording.frame
-    if len(layers) != len(plan.stages) or not plan.notes.hold_for(frame):
+    """Give the plan the stack's values. False if a new plan is needed; this one is then void."""
+    layers, frame = stack.active_layers, recording.frame
+    if len(layers) != len(plan.stages) or not plan.side_outputs.are_valid_for(frame):
         return False
     changed: list[Call] = []
     for index, (stage, layer) in enumerate(zip(plan.stages, layers, strict=True)):
-        was, has_same_facts = stage.layer, not stage.notes.facts or stage.notes.hold_for(frame)
-        if was is layer and has_same_facts:
+        was, has_same_frame = (
+            stage.layer,
+            not stage.side_outputs.frame_reads or stage.side_outputs.are_valid_for(frame),
+        )
+        if was is layer and has_same_frame:
             continue
         before = was.values
         if (was.effect, was.uid, len(before)) != (layer.effect, layer.uid, len(layer.values)):
@@ -40,9 +43,9 @@ def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
         edited = {x for x, value in layer.values.items() if x not in before or before[x] != value}
         if any(isinstance(x.get(name), Image) for name in edited for x in (before, layer.values)):
             return False
-        if has_same_facts and _rebind(stage, layer, edited, recording.scale, changed):
+        if has_same_frame and _rebind(stage, layer, edited, recording.scale, changed):
             continue
-        fx = _Again(replace(recording, derived=plan.derived), stage, layer, edited, changed)
+        fx = _Replayer(replace(recording, derived=plan.derived), stage, layer, edited, changed)
         plan.stages[index] = fresh = record(fx, layer, stage.picture, stage.without)
         if not fx.has_kept_to_tape or fresh.outputs() != stage.outputs():
             return False
@@ -55,7 +58,10 @@ def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
 def _rebind(
     stage: Stage, layer: Layer, edited: set[str], scale: float, changed: list[Call]
 ) -> bool:
-    """False if the effect has to run again. Else the calls with new numbers are in `changed`."""
+    """Put edited settings straight into their calls, and add those to `changed`.
+
+    False if the effect has to be recorded again.
+    """
     if _setup(stage.layer) != _setup(layer) or not edited <= stage.bindings.keys():
         return False
     places = [(name, *place) for name in edited for place in stage.bindings[name]]
@@ -64,14 +70,17 @@ def _rebind(
     for name, call, place in places:
         value = layer.effect.by_name[name].scaled(layer.values[name], scale)
         call.arguments = (*call.arguments[:place], value, *call.arguments[place + 1 :])
-        call.numbers = None
+        call.uniforms = None
         changed.append(call)
     stage.layer = layer
     return True
 
 
-class _Again(Passes):
-    """Follows the tape of a stage. The calls that get new numbers are added to `changed`."""
+class _Replayer(Passes):
+    """Records a layer again, and reuses the calls on its stage's tape while they match.
+
+    The calls that get new uniforms are added to `changed`.
+    """
 
     def __init__(
         self,
@@ -81,7 +90,7 @@ class _Again(Passes):
         edited: set[str],
         changed: list[Call],
     ) -> None:
-        super().__init__(recording, layer.author, stage.inked[0])
+        super().__init__(recording, layer.info, stage.attached[0])
         self._earlier, self._edited, self._changed = stage.tape, edited, changed
         self._has_strayed = False
 
@@ -104,7 +113,7 @@ class _Again(Passes):
         return call
 
     def _adopt(self, call: Call, fresh: Call) -> bool:
-        """Give `call` the numbers of `fresh`, if they differ in nothing else."""
+        """Give `call` the uniforms of `fresh`, if they differ in nothing else."""
         if (call.function, call.size, call.gamut) != (fresh.function, fresh.size, fresh.gamut):
             return False
         pairs = zip(call.function.arguments, call.arguments, fresh.arguments, strict=True)
@@ -113,6 +122,6 @@ class _Again(Passes):
                 continue
             if type(was) is not type(now) or was != now:
                 return False
-        call.arguments, call.numbers = fresh.arguments, None
+        call.arguments, call.uniforms = fresh.arguments, None
         self._changed.append(call)
         return True

@@ -13,7 +13,7 @@ from gpu.types import GPUTexture, GPUUniformBuf
 
 from ..compile.counters import counters
 from ..compile.shader_cache import shader_for
-from ..graph.frame import Frame, Result
+from ..graph.frame import Frame, Result, pack_frame_uniforms
 from ..graph.inputs import COLOR
 from ..graph.nodes import Borrowed, Call, Image, Size, Supplied, Table
 from ..record.debug_views import Inspection
@@ -24,11 +24,11 @@ from .deferred_pass import DeferredPass
 from .history import HistoryStore
 from .plan import Plan, Step, make_plan
 from .plan_patch import update
-from .seam_padding import Join, has_join, overlap
+from .seam_padding import SeamPadding, has_seam, padding_columns
 from .target_pool import RenderTarget, TargetPool, bytes_per_texel
 from .transfer import bound, free_tables, table_texture, wait_for_gpu
 
-_SPARE_FRAMES = 3  # idle buffers kept for a slider's way back, in frames' worth of bytes
+_SPARE_FRAMES = 3  # idle render targets kept in case a slider moves back, in frames of bytes
 _PLAIN = ("NONE", "NONE", False)
 _pipelines: WeakSet[Pipeline] = WeakSet()
 
@@ -38,7 +38,7 @@ _Draw = tuple[Step, RenderTarget, GPUUniformBuf, list[GPUTexture]]
 
 @dataclass
 class _Draws:
-    """A plan with its buffers."""
+    """A plan with its render targets assigned, ready to replay."""
 
     made_for: object
     revision: int  # of the plan, as the uniform buffers have it
@@ -47,7 +47,10 @@ class _Draws:
 
 
 class Pipeline:
-    """Keeps buffers, history and the last plan. A steady frame only replays that plan."""
+    """Runs stacks, and keeps render targets, history and the last plan between frames.
+
+    A steady frame only replays that plan's draws. As a context manager, it frees itself.
+    """
 
     _format: tuple[Size, bool] | None
     _output: RenderTarget | None
@@ -55,7 +58,7 @@ class Pipeline:
 
     def __init__(self) -> None:
         self._pool = TargetPool()
-        self._join = Join()
+        self._seam = SeamPadding()
         self._reset()
         _pipelines.add(self)
 
@@ -72,13 +75,13 @@ class Pipeline:
         inspection: Inspection | None = None,
         timings: Timings | None = None,
     ) -> Result:
-        """With `timings`, wait for each pass and append its time there."""
+        """Run a stack on a frame. With `timings`, wait for each pass and append its time there."""
         return cast(Result, self._run(stack, frame, inspection, timings, False))
 
     def run_for_screen(
         self, stack: Stack, frame: Frame, inspection: Inspection | None
     ) -> DeferredPass:
-        """For a picture that is only shown: it need not be stored first."""
+        """Run a stack up to its last pass, for a picture that is only shown and never stored."""
         end = self._run(stack, frame, inspection, None, True)
         return end if isinstance(end, DeferredPass) else DeferredPass.of(end)
 
@@ -88,21 +91,21 @@ class Pipeline:
         frame: Frame,
         inspection: Inspection | None,
         timings: Timings | None,
-        may_leave_last: bool,
+        may_defer: bool,
     ) -> Result | DeferredPass:
-        stack = stack.all_around if frame.camera.wraps else stack
-        columns = overlap(stack, frame) if has_join(frame) else 0
+        stack = stack.for_360_panorama if frame.camera.wraps else stack
+        columns = padding_columns(stack, frame) if has_seam(frame) else 0
         if not columns:
-            self._join.free()
-            return self._run_plan(stack, frame, inspection, timings, may_leave_last)
+            self._seam.free()
+            return self._run_plan(stack, frame, inspection, timings, may_defer)
         if inspection and inspection.wipe is not None:
             width = frame.size[0]
             wipe = (inspection.wipe * width + columns) / (width + 2 * columns)
             inspection = replace(inspection, wipe=wipe)
         with plain_state():
-            wide = self._join.widen(frame, columns)
+            wide = self._seam.widen(frame, columns)
             result = self._run_plan(stack, wide, inspection, timings, False)
-            return self._join.narrow(cast(Result, result), frame, columns)
+            return self._seam.narrow(cast(Result, result), frame, columns)
 
     def _run_plan(
         self,
@@ -110,7 +113,7 @@ class Pipeline:
         frame: Frame,
         inspection: Inspection | None,
         timings: Timings | None,
-        may_leave_last: bool,
+        may_defer: bool,
     ) -> Result | DeferredPass:
         if (frame.size, frame.precise) != self._format:
             self._pool.free()
@@ -119,37 +122,39 @@ class Pipeline:
         self._history.move_to(frame.number, frame.cut)
         scale = stack.scale(frame.rect[3])
         plan = self._plan_for(stack, frame, scale, inspection)
-        facts = self._facts_of(frame, scale)
-        leaves_last = may_leave_last and plan.can_defer_last_pass
+        frame_uniforms = self._frame_uniforms(frame, scale)
+        defers_last = may_defer and plan.can_defer_last_pass
 
-        made_for = (plan, frame.color, frame.inputs, leaves_last)
+        made_for = (plan, frame.color, frame.inputs, defers_last)
         if self._replay and self._replay.made_for == made_for:
             if self._replay.revision != plan.revision:
                 self._replay.revision = plan.revision
                 for index, draw in enumerate(self._replay.draws, start=1):
                     if draw[0].uniforms is not self._uniforms[index][1]:
                         self._uniform_buffer(index, draw[0].uniforms)
-            _draw(self._replay.draws, facts, timings)
+            _draw(self._replay.draws, frame_uniforms, timings)
             return self._replay.end
 
         self._replay = None
         if self._output:
-            self._pool.give_back(self._output)
+            self._pool.release(self._output)
             self._output = None
         self._history.begin_frame()
         try:
-            steps = plan.steps[:-1] if leaves_last else plan.steps
+            steps = plan.steps[:-1] if defers_last else plan.steps
             draws, stored = self._assign_buffers(steps, frame)
             end: Result | DeferredPass
-            if leaves_last:
+            if defers_last:
                 last = plan.steps[-1]
                 textures = self._textures(last, stored, frame)
-                end = DeferredPass(plan.output, textures, plan.display_referred, last, facts)
+                end = DeferredPass(
+                    plan.output, textures, plan.display_referred, last, frame_uniforms
+                )
                 self._release(last, stored)
             else:
                 end = Result(stored[plan.output].offscreen, plan.display_referred)
                 self._output = None if plan.output in plan.kept.values() else stored[plan.output]
-            _draw(draws, facts, timings)
+            _draw(draws, frame_uniforms, timings)
         except BaseException:
             self.free()
             raise
@@ -164,7 +169,7 @@ class Pipeline:
 
     def free(self) -> None:
         """Free every buffer. The pipeline can run again, with no history."""
-        self._join.free()
+        self._seam.free()
         self._pool.free()
         self._reset()
 
@@ -174,7 +179,7 @@ class Pipeline:
         self._output = None
         self._plan: Plan | None = None
         self._plan_key: object = None
-        self._facts_key: object = None
+        self._frame_key: object = None
         self._replay = None
         self._uniforms: list[tuple[GPUUniformBuf, bytes]] = []
 
@@ -193,22 +198,22 @@ class Pipeline:
         self._plan, self._plan_key = plan, key
         return plan
 
-    def _facts_of(self, frame: Frame, scale: float) -> GPUUniformBuf:
-        key = (frame.camera, frame.rect, scale, frame.number, frame.fps)
-        if key != self._facts_key:
-            self._uniform_buffer(0, frame.uniforms(scale))
-            self._facts_key = key
+    def _frame_uniforms(self, frame: Frame, scale: float) -> GPUUniformBuf:
+        key = (frame.camera, frame.rect, frame.size, scale, frame.number, frame.fps)
+        if key != self._frame_key:
+            self._uniform_buffer(0, pack_frame_uniforms(*key))
+            self._frame_key = key
         return self._uniforms[0][0]
 
     def _assign_buffers(
         self, steps: list[Step], frame: Frame
     ) -> tuple[list[_Draw], dict[Image, RenderTarget]]:
-        """Also gives the images that are still stored after them."""
+        """Give each step a render target and textures. Also gives the images that outlast them."""
         draws: list[_Draw] = []
         stored: dict[Image, RenderTarget] = {}
         for index, step in enumerate(steps, start=1):
             result = step.draw.result
-            target = stored[result] = self._pool.take(result.size, step.precise)
+            target = stored[result] = self._pool.acquire(result.size, step.precise)
             textures = list(self._textures(step, stored, frame).values())
             draws.append((step, target, self._uniform_buffer(index, step.uniforms), textures))
             self._release(step, stored)
@@ -224,7 +229,7 @@ class Pipeline:
 
     def _release(self, step: Step, stored: dict[Image, RenderTarget]) -> None:
         for image in step.last_reads:
-            self._pool.give_back(stored.pop(image))
+            self._pool.release(stored.pop(image))
 
     def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
         if index == len(self._uniforms):
@@ -247,7 +252,7 @@ class Pipeline:
         return image.fetch()
 
 
-def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> None:
+def _draw(draws: list[_Draw], frame_uniforms: GPUUniformBuf, timings: Timings | None) -> None:
     counters.drawn += len(draws)
     for step, target, _, textures in draws if pass_stats.current is not None else ():
         texel_bytes = bytes_per_texel(target.precise)
@@ -257,19 +262,19 @@ def _draw(draws: list[_Draw], facts: GPUUniformBuf, timings: Timings | None) -> 
             shader = step.shader
             with bound(target.offscreen):
                 if timings is None:
-                    shader.draw(facts, uniforms, textures)
+                    shader.draw(frame_uniforms, uniforms, textures)
                     continue
                 wait_for_gpu()
                 start = time.perf_counter()
-                shader.draw(facts, uniforms, textures)
+                shader.draw(frame_uniforms, uniforms, textures)
                 wait_for_gpu()
                 timings.append((step.draw.owners, time.perf_counter() - start))
 
 
 class plain_state:
-    """No blending and no depth test, whatever the caller was drawing with.
+    """A context with no blending and no depth test, whatever the caller was drawing with.
 
-    A class, as are the other contexts of each redraw: generators show in Python's share of it.
+    It is a class, like the other contexts of a redraw, since a generator is measurably slower.
     """
 
     def __enter__(self) -> None:
@@ -289,6 +294,7 @@ def set_state(depth_test: Any, blend: Any, write_depth: bool) -> None:
 
 
 def free_everything() -> None:
+    """Free all GPU resources of all pipelines, before the GPU context goes."""
     for pipeline in _pipelines:
         pipeline.free()
     shader_for.cache_clear()

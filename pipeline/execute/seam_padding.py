@@ -1,5 +1,7 @@
-"""A panorama's left edge joins its right. Effects know nothing of that: they get a picture that
-goes on at each side with the columns of the other, as far as they reach.
+"""Hides the seam of a 360° panorama from the effects.
+
+They get a picture that is padded at each side with the columns of the other, as far as the stack
+reaches. Cycles' motion vectors are wrong in the columns at the seam, which take their neighbors'.
 """
 
 from __future__ import annotations
@@ -21,14 +23,17 @@ from .target_pool import PersistentTarget, RenderTarget
 _STEP = 64  # pixels; a moving slider needs few sizes of buffer
 
 
-def has_join(frame: Frame) -> bool:
-    """A viewport's frame lies between its pixels, and may be partly out of sight."""
+def has_seam(frame: Frame) -> bool:
+    """Whether the picture spans a whole 360° panorama, within a pixel.
+
+    A viewport's frame lies between its pixels, and may be partly out of sight.
+    """
     left, _, width, _ = frame.rect
     return frame.camera.wraps and abs(left) < 1 and abs(left + width - frame.size[0]) < 1
 
 
-def overlap(stack: Stack, frame: Frame) -> int:
-    """The columns to add at each side."""
+def padding_columns(stack: Stack, frame: Frame) -> int:
+    """How many columns to add at each side."""
     size, reach = frame.size, stack.reach(frame.rect[3], frame.camera.pixel_aspect)
     if reach == 0:
         return 0
@@ -43,8 +48,11 @@ def overlap(stack: Stack, frame: Frame) -> int:
     return min(_STEP * math.ceil(min(reach, size[0] / 2) / _STEP), (limit - size[0]) // 2)
 
 
-class Join:
-    """Draw within `plain_state`. What it gives is valid until it is asked again."""
+class SeamPadding:
+    """Pads a frame and crops its result. Use it within `plain_state`.
+
+    What a method gives is valid until it is called again.
+    """
 
     def __init__(self) -> None:
         self._targets: dict[Hashable, PersistentTarget] = {}
@@ -52,18 +60,18 @@ class Join:
 
     def widen(self, frame: Frame, columns: int) -> Frame:
         size = (frame.size[0] + 2 * columns, frame.size[1])
-        target = self._buffer("wide", size, frame.precise)
+        target = self._target("wide", size, frame.precise)
         color = self._blit("join_color").into(target, source=frame.color, columns=columns)
         inputs, depth = {}, frame.inputs.get(Input.DEPTH)
         for key, source in frame.inputs.items():
             blit = self._blit("join_velocity" if key is Input.VELOCITY and depth else "join_data")
-            target = self._buffer(key, size, True)
+            target = self._target(key, size, True)
             inputs[key] = blit.into(target, source=source, depth=depth, columns=columns)
         rect = (frame.rect[0] + columns, *frame.rect[1:])
         return replace(frame, color=color, inputs=inputs, rect=rect)
 
     def narrow(self, result: Result, frame: Frame, columns: int) -> Result:
-        target = self._buffer("narrow", frame.size, frame.precise)
+        target = self._target("narrow", frame.size, frame.precise)
         self._blit("join_data").into(target, source=result.buffer.texture_color, columns=-columns)
         return replace(result, buffer=target.offscreen)
 
@@ -72,7 +80,7 @@ class Join:
         while self._targets:
             self._targets.popitem()[1].free()
 
-    def _buffer(self, key: Hashable, size: Size, precise: bool) -> RenderTarget:
+    def _target(self, key: Hashable, size: Size, precise: bool) -> RenderTarget:
         return self._targets.setdefault((key, precise), PersistentTarget(precise)).sized(size)
 
     def _blit(self, name: str) -> Blit:

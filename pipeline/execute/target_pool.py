@@ -1,4 +1,4 @@
-"""Off-screen buffers, lent out by size and precision so that passes ping-pong between a few."""
+"""Render targets, pooled by size and precision so that passes ping-pong between a few."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ def bytes_per_texel(precise: bool) -> int:
 
 @dataclass(eq=False)
 class RenderTarget:
+    """An off-screen buffer and its color texture."""
+
     size: Size
     precise: bool
     offscreen: GPUOffScreen
@@ -30,15 +32,17 @@ class RenderTarget:
 
 
 class TargetPool:
+    """Owns render targets. An image's target is released after its last reader, and reused."""
+
     total_bytes = 0  # of the render targets that all pools hold now
 
     def __init__(self, short_format: str = "RGBA16F") -> None:
-        """Buffers that are not precise have that format, of 16 bits a channel."""
+        """`short_format` is the format of targets that are not precise: 16 bits a channel."""
         self._short_format: Any = short_format
         self._all: set[RenderTarget] = set()
         self._idle: list[RenderTarget] = []  # the longest unused first
 
-    def take(self, size: Size, precise: bool) -> RenderTarget:
+    def acquire(self, size: Size, precise: bool) -> RenderTarget:
         for index in range(len(self._idle) - 1, -1, -1):
             if self._idle[index].size == size and self._idle[index].precise == precise:
                 return self._idle.pop(index)
@@ -47,32 +51,32 @@ class TargetPool:
             offscreen = GPUOffScreen(*size, format="RGBA32F" if precise else self._short_format)
         except RuntimeError as error:
             raise PostFXError(f"The GPU has no room for a {size[0]}×{size[1]} buffer") from error
-        buffer = RenderTarget(size, precise, offscreen, offscreen.texture_color)
-        self._all.add(buffer)
+        target = RenderTarget(size, precise, offscreen, offscreen.texture_color)
+        self._all.add(target)
         counters.allocated += 1
-        TargetPool.total_bytes += buffer.bytes
-        return buffer
+        TargetPool.total_bytes += target.bytes
+        return target
 
-    def give_back(self, buffer: RenderTarget) -> None:
-        self._idle.append(buffer)
+    def release(self, target: RenderTarget) -> None:
+        self._idle.append(target)
 
     def trim(self, in_use: set[RenderTarget], spare_bytes: int) -> None:
-        """Free idle buffers that the current plan does not use, beyond `spare_bytes` of them."""
-        for buffer in [buffer for buffer in reversed(self._idle) if buffer not in in_use]:
-            spare_bytes -= buffer.bytes
+        """Free idle targets that the current plan does not use, beyond `spare_bytes` of them."""
+        for target in [target for target in reversed(self._idle) if target not in in_use]:
+            spare_bytes -= target.bytes
             if spare_bytes < 0:
-                self._idle.remove(buffer)
-                self._free(buffer)
+                self._idle.remove(target)
+                self._free(target)
 
     def free(self) -> None:
-        for buffer in list(self._all):
-            self._free(buffer)
+        for target in list(self._all):
+            self._free(target)
         self._idle.clear()
 
-    def _free(self, buffer: RenderTarget) -> None:
-        self._all.remove(buffer)
-        TargetPool.total_bytes -= buffer.bytes
-        buffer.offscreen.free()
+    def _free(self, target: RenderTarget) -> None:
+        self._all.remove(target)
+        TargetPool.total_bytes -= target.bytes
+        target.offscreen.free()
 
 
 def check_size(size: Size) -> None:
@@ -82,19 +86,19 @@ def check_size(size: Size) -> None:
 
 
 class PersistentTarget:
-    """One buffer that is kept from use to use, and made again when its size changes."""
+    """One render target that is kept from use to use, and made again when its size changes."""
 
     def __init__(self, precise: bool, short_format: str = "RGBA16F") -> None:
         self._pool = TargetPool(short_format)
         self._precise = precise
-        self._buffer: RenderTarget | None = None
+        self._target: RenderTarget | None = None
 
     def sized(self, size: Size) -> RenderTarget:
-        if self._buffer is None or self._buffer.size != size:
+        if self._target is None or self._target.size != size:
             self.free()
-            self._buffer = self._pool.take(size, self._precise)
-        return self._buffer
+            self._target = self._pool.acquire(size, self._precise)
+        return self._target
 
     def free(self) -> None:
         self._pool.free()
-        self._buffer = None
+        self._target = None

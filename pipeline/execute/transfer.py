@@ -1,4 +1,4 @@
-"""Pixels between NumPy and the GPU. Buffers are flat: Blender 4 reverses the strides of others."""
+"""Uploads NumPy pixels to the GPU, and reads them back."""
 
 from __future__ import annotations
 
@@ -72,7 +72,7 @@ def read_texture(texture: GPUTexture) -> PixelArray:
 
 
 def read_color(box: Box, spare: PixelArray | None = None) -> PixelArray:
-    """Pixels of the bound framebuffer, in `spare` if that has their shape."""
+    """Read pixels of the bound framebuffer, into `spare` if that has their shape."""
     shape = (box[3], box[2], 4)
     pixels = spare if spare is not None and spare.shape == shape else np.empty(shape, np.float32)
     framebuffer = gpu.state.active_framebuffer_get()
@@ -81,28 +81,28 @@ def read_color(box: Box, spare: PixelArray | None = None) -> PixelArray:
 
 
 class Grabber:
-    """Copies from a framebuffer of Blender's, which Python can do only through the CPU.
+    """Copies color from a framebuffer of Blender's, which Python can do only through the CPU.
 
-    Nor can it write into a texture, so each copy is a new one; the memory between is kept.
+    Python can't write into a texture, so each copy is a new one. Only the CPU's memory is reused.
     """
 
     def __init__(self) -> None:
         self._pixels: PixelArray | None = None
 
     def grab(self, box: Box) -> GPUTexture:
-        """Of the bound framebuffer, in 32 bits: making halves would cost the driver's time."""
+        """Copy from the bound framebuffer, in 32 bits: converting to halves would take longer."""
         self._pixels = read_color(box, self._pixels)
-        return _there_and_back("colour", self._pixels)
+        return _upload_grabbed("color", self._pixels)
 
 
 def grab_depth(box: Box) -> GPUTexture:
-    """Of the bound framebuffer."""
+    """Copy depth from the bound framebuffer, through the CPU."""
     values = np.empty((box[3], box[2]), np.float32)
     gpu.state.active_framebuffer_get().read_depth(*box, data=_as_buffer(values.reshape(-1)))
-    return _there_and_back("depth", values)
+    return _upload_grabbed("depth", values)
 
 
-def _there_and_back(name: str, pixels: PixelArray) -> GPUTexture:
+def _upload_grabbed(name: str, pixels: PixelArray) -> GPUTexture:
     pass_stats.note_copy(
         f"{name} through the CPU", (pixels.shape[1], pixels.shape[0]), pixels.nbytes
     )
@@ -110,15 +110,15 @@ def _there_and_back(name: str, pixels: PixelArray) -> GPUTexture:
 
 
 def clear(**values: Any) -> None:
-    """The `color` or the `depth` of the bound framebuffer."""
+    """Clear the `color` or the `depth` of the bound framebuffer."""
     gpu.state.active_framebuffer_get().clear(**values)
 
 
 def wait_for_gpu() -> None:
-    """Until all that was drawn into the bound framebuffer is there."""
+    """Wait until all that was drawn into the bound framebuffer is there."""
     read_color((0, 0, 1, 1))
 
 
 def _as_buffer(flat: PixelArray) -> Any:
-    """A view on the same memory."""
+    """A `gpu` buffer on the same memory. It is flat: Blender 4 reverses the strides of others."""
     return cast(Any, Buffer)("FLOAT", flat.size, flat)

@@ -1,6 +1,6 @@
-"""A parameter that holds colour curves, and their shape as Blender's widget draws it.
+"""A parameter that holds color curves, and their shape as Blender's curve widget draws it.
 
-The shape is worked out here, not asked of Blender, so that a preset runs without making data.
+The shape is computed here, not asked of Blender, so that a preset runs without making data.
 """
 
 from __future__ import annotations
@@ -15,11 +15,13 @@ from .params import Param
 Numbers = np.ndarray[Any, np.dtype[np.float64]]
 
 HANDLES = ("auto", "auto_clamped", "vector")
-_AUTO_HANDLE = 1 / 2.5614  # Blender's length of a handle, over the distance to the neighbour
+_AUTO_HANDLE = 1 / 2.5614  # Blender's length of a handle, over the distance to the neighbor
 _STEPS = np.linspace(0, 1, 65)[:, None]
 
 
 class Point(NamedTuple):
+    """A control point of a curve."""
+
     x: float
     y: float
     handle: str = "auto"
@@ -31,6 +33,8 @@ DIAGONAL: Curve = (Point(0.0, 0.0), Point(1.0, 1.0))
 
 @dataclass(frozen=True)
 class CurveSet:
+    """The four curves of an RGB Curves widget."""
+
     red: Curve = DIAGONAL
     green: Curve = DIAGONAL
     blue: Curve = DIAGONAL
@@ -52,6 +56,7 @@ class Curves(Param):
 
 
 def evaluate(curve: Curve, x: Numbers, extrapolate: bool) -> Numbers:
+    """The curve's y at each of `x`."""
     points = np.array([point[:2] for point in curve], dtype=float)
     left, right = _handles(curve, points)
     spans = zip(points, right, left[1:], points[1:], strict=False)
@@ -64,7 +69,7 @@ def evaluate(curve: Curve, x: Numbers, extrapolate: bool) -> Numbers:
 
 
 def _handles(curve: Curve, points: Numbers) -> tuple[Numbers, Numbers]:
-    """From each point to its left handle, and to its right one."""
+    """The offsets from each point to its left Bézier handle, and to its right one."""
     chords = np.diff(points, axis=0)
     before, after = np.vstack([chords[:1], chords]), np.vstack([chords, chords[-1:]])
     tangents = _unit(_unit(before) + _unit(after)) * _AUTO_HANDLE
@@ -75,12 +80,12 @@ def _handles(curve: Curve, points: Numbers) -> tuple[Numbers, Numbers]:
         elif point.handle == "auto_clamped" and 0 < i < len(curve) - 1:
             passes_through = before[i, 1] * after[i, 1] > 0
             for handle, rise in ((left[i], before[i, 1]), (right[i], after[i, 1])):
-                handle[1] = np.clip(handle[1], -abs(rise), abs(rise)) * passes_through
+                handle[1] = np.clip(handle[1], -abs(rise), abs(rise)) if passes_through else 0.0
     if len(curve) > 2:
-        # An automatic handle at either end aims at the nearest handle of its neighbour.
+        # An automatic handle at either end aims at the nearest handle of its neighbor.
         ends = ((0, 1, right, left, max), (-1, -2, left, right, min))
-        for end, neighbour, inward, outward, not_backward in ends:
-            aim = points[neighbour] + outward[neighbour] - points[end]
+        for end, neighbor, inward, outward, not_backward in ends:
+            aim = points[neighbor] + outward[neighbor] - points[end]
             aim[0] = not_backward(aim[0], 0)
             if curve[end].handle == "auto" and aim.any():
                 inward[end] = _unit(aim) * _length(inward[end])
@@ -89,7 +94,7 @@ def _handles(curve: Curve, points: Numbers) -> tuple[Numbers, Numbers]:
 
 
 def _bezier(start: Numbers, out_of: Numbers, into: Numbers, end: Numbers) -> Numbers:
-    """Handles that would pass each other are shortened, so that x never turns back."""
+    """Points along one span. Handles that would cross are shortened, so that x never turns back."""
     reach = abs(out_of[0]) + abs(into[0])
     share = min(1.0, (end[0] - start[0]) / reach) if reach else 1.0
     t, s = _STEPS, 1 - _STEPS
@@ -98,7 +103,7 @@ def _bezier(start: Numbers, out_of: Numbers, into: Numbers, end: Numbers) -> Num
 
 
 def _slope(handle: Numbers) -> float:
-    """Level for an upright handle, where Blender's curve jumps by thousands."""
+    """A handle's slope; 0 for a vertical one, where Blender's curve jumps by thousands."""
     return float(handle[1] / handle[0]) if abs(handle[0]) > 1e-9 else 0.0
 
 

@@ -1,4 +1,4 @@
-"""A frame on its way into the stack, and the result that comes out."""
+"""A frame on its way into the stack, its camera and view transform, and the result."""
 
 from __future__ import annotations
 
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 Rect = tuple[float, float, float, float]  # x, y, width, height
 Box = tuple[int, int, int, int]  # the same, in whole pixels
 
-FRAME_FLOATS = 104
+FRAME_FLOATS = 104  # in FxFrame
 BACKGROUND_DEPTH = 1e9  # FAR in lib/core.glsl; anything beyond a tenth of it is background
 
 
 @dataclass(frozen=True)
 class Lens:
-    """A camera's optics. Lengths are in millimetres, distances in scene units."""
+    """A camera's optics. Lengths are in millimeters, distances in scene units."""
 
     focal_length: float = 50.0
     sensor_width: float = 36.0  # the part of the sensor that the frame's width covers
@@ -40,6 +40,8 @@ class Lens:
 
 @dataclass(frozen=True)
 class Camera:
+    """A camera's optics and matrices at one frame."""
+
     lens: Lens
     view: Matrix  # world to view space, where the camera looks down -Z
     projection: Matrix  # view space to clip space of the whole camera frame
@@ -51,11 +53,12 @@ class Camera:
 
     @property
     def layout(self) -> int:
-        """FX_PANORAMA in shaders."""
+        """The value of FX_PANORAMA in shaders: a `Layout`, or 0 for a flat camera."""
         return int(self.panorama.layout) if self.panorama else 0
 
     @property
     def wraps(self) -> bool:
+        """Whether it is a 360° panorama, whose left edge joins its right."""
         return self.panorama is not None and self.panorama.wraps
 
     @staticmethod
@@ -69,10 +72,10 @@ class Camera:
 
 @dataclass(frozen=True)
 class ViewTransform:
-    """Scene light to display values: times `gain`, through `table`, to the power of 1 / `gamma`.
+    """Turns scene-linear light into display values: table(light × `gain`) ^ (1 / `gamma`).
 
-    Without a table, the display shows the light as it is. The table is indexed as
-    lib/view_transform.glsl says.
+    Without a table, the display shows the light as it is. lib/view_transform.glsl says how the
+    table is indexed.
     """
 
     table: Table | None = None
@@ -84,22 +87,25 @@ class ViewTransform:
 
     @cached_property
     def to_display(self) -> list[float]:
-        """The matrix between their primaries, column by column."""
+        """The matrix from the scene's primaries to the display's, column by column."""
         return list(self.scene.into(self.display.gamut).T.flat)
 
     @cached_property
     def from_screen(self) -> list[float]:
-        """The same from the primaries of Blender's interface to the scene's."""
+        """The matrix from the primaries of Blender's interface to the scene's, column by column."""
         screen = Gamut() if self.display.is_emulated else self.display.gamut
         return list(screen.into(self.scene).T.flat)
 
     @cached_property
     def only_clips(self) -> bool:
+        """Whether it is Standard on an sRGB display, with no exposure or gamma."""
         return self == ViewTransform()
 
 
 @dataclass(frozen=True)
 class Frame:
+    """The input of one run: a picture on the GPU, with its passes, camera and time."""
+
     color: GPUTexture  # linear, premultiplied
     rect: Rect  # the whole camera frame, in pixels of `color`; it may reach outside
     camera: Camera
@@ -119,35 +125,32 @@ class Frame:
 
     @property
     def lens(self) -> Lens:
-        """A panorama's has the sensor that gives a flat picture the same scale."""
+        """The camera's optics. A panorama gets the sensor of a flat picture of the same scale."""
         lens, panorama = self.camera.lens, self.camera.panorama
         if panorama is None:
             return lens
         return replace(lens, sensor_width=lens.focal_length * panorama.angles[0])
 
-    def uniforms(self, scale: float) -> bytes:
-        """The FxFrame struct that shaders get."""
-        return frame_uniforms(self.camera, self.rect, self.size, scale, self.number, self.fps)
 
-
-def frame_uniforms(
+def pack_frame_uniforms(
     camera: Camera, rect: Rect, size: Size, scale: float = 1.0, number: int = 0, fps: float = 1.0
 ) -> bytes:
+    """The per-frame uniforms, laid out as the struct FxFrame in shader_cache.py."""
     view, projection = camera.view, camera.projection
     previous = camera.previous or projection @ view
     matrices = (view, view.inverted_safe(), projection, projection.inverted_safe(), previous)
-    numbers = array("f")
+    floats = array("f")
     for matrix in matrices:
         for column in matrix.transposed()[:]:
-            numbers.extend(column[:])
-    numbers.extend((*rect, *size, scale, camera.lens.ortho_width))
-    numbers.extend((number, number / fps, fps, 0.0))
+            floats.extend(column[:])
+    floats.extend((*rect, *size, scale, camera.lens.ortho_width))
+    floats.extend((number, number / fps, fps, 0.0))
     if panorama := camera.panorama:
-        numbers.extend((camera.pixel_aspect, panorama.terms[0], panorama.angles[1], panorama.wraps))
-        numbers.extend((*panorama.span, *panorama.terms[1:]))
+        floats.extend((camera.pixel_aspect, panorama.terms[0], panorama.angles[1], panorama.wraps))
+        floats.extend((*panorama.span, *panorama.terms[1:]))
     else:
-        numbers.extend((camera.pixel_aspect, *[0.0] * 11))
-    return numbers.tobytes()
+        floats.extend((camera.pixel_aspect, *[0.0] * 11))
+    return floats.tobytes()
 
 
 @dataclass(frozen=True)

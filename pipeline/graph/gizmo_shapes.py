@@ -1,7 +1,7 @@
-"""What an effect offers to drag in the viewport.
+"""The handles and guide lines that an effect offers as a gizmo in the viewport.
 
 A place is a complex number x + iy, in frame heights from the frame's lower left corner, so that a
-turn is a product. `frame` is the upper right corner.
+rotation is a product. `frame` is the upper right corner.
 """
 
 from __future__ import annotations
@@ -20,16 +20,21 @@ _ARM = 0.06  # how far outside a shape the handle stands that turns it
 
 @dataclass(frozen=True)
 class Handle:
+    """A point that the artist can drag to change settings."""
+
     place: complex
     settings_at: Callable[[complex], Mapping[str, Any]]  # the values that put it at a new place
 
     @property
     def settings(self) -> list[str]:
+        """The names of the settings that it changes."""
         return list(self.settings_at(self.place))
 
 
 @dataclass(frozen=True)
 class Line:
+    """A guide line through some places."""
+
     places: Sequence[complex]
     is_faint: bool = False
 
@@ -38,31 +43,33 @@ Guides = Callable[[Values, complex], Iterable[Handle | Line]]
 
 
 def place_of(shares: Sequence[float], frame: complex) -> complex:
+    """The place of a position that is given in shares of the frame's width and height."""
     return complex(shares[0] * frame.real, shares[1])
 
 
 def shares_of(place: complex, frame: complex) -> tuple[float, float]:
+    """The inverse of `place_of`."""
     return (place.real / frame.real, place.imag)
 
 
 def point(p: Values, name: str, frame: complex) -> Handle:
-    """For a setting that is a position, in shares of the frame."""
+    """A handle for a setting that is a position, in shares of the frame."""
     return Handle(place_of(p[name], frame), lambda to: {name: shares_of(to, frame)})
 
 
 def length(name: str, value: float, start: complex, unit: complex) -> Handle:
-    """For a setting that counts steps of `unit` from `start`."""
+    """A handle for a setting that counts steps of `unit` from `start`."""
     return Handle(start + value * unit, lambda to: {name: ((to - start) / unit).real})
 
 
 def turn(name: str, angle: float, center: complex, arm: complex) -> Handle:
-    """For an angle that turns `arm` about `center`. It changes by the shortest way."""
+    """A handle for an angle that rotates `arm` about `center`. It changes by the shortest way."""
     tip = arm * cmath.rect(1, angle)
     return Handle(center + tip, lambda to: {name: angle + cmath.phase((to - center) / tip)})
 
 
 def oval(radii: complex, power: float = 2.0) -> list[complex]:
-    """The curve |x / a|^power + |y / b|^power = 1."""
+    """Places on the superellipse |x / a|^power + |y / b|^power = 1."""
     ways = (cmath.rect(1, math.tau * step / _SEGMENTS) for step in range(_SEGMENTS + 1))
     ends = (way / (abs(way.real) ** power + abs(way.imag) ** power) ** (1 / power) for way in ways)
     return [complex(end.real * radii.real, end.imag * radii.imag) for end in ends]
@@ -78,7 +85,7 @@ def chord(place: complex, way: complex, frame: complex) -> list[complex]:
 
 
 def shape(p: Values, frame: complex, is_round: bool = False) -> Iterator[Handle | Line]:
-    """For the settings `center` and `size`, and `rotation` if there is one."""
+    """A rectangle or an ellipse, with handles for `center`, `size` and any `rotation`."""
     center, half = place_of(p.center, frame), place_of(p.size, frame) / 2
     axis = cmath.rect(1, p.get("rotation", 0.0))
     corners = [half, -half.conjugate(), -half, half.conjugate(), half]

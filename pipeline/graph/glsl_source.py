@@ -24,7 +24,7 @@ _TRAITS = re.compile(r"/\* @([\w ]+) \*/\s*\w+\s+(\w+)")
 
 
 class Trait(Flag):
-    """What the optimiser may assume. `/* @cheap finite */` before a function in lib/ says so."""
+    """What the optimizer may assume of a function in lib/, declared as `/* @cheap finite */`."""
 
     CHEAP = auto()  # quicker to compute again in each pass than to store
     FINITE = auto()  # gives no NaN and no infinity, whatever it is given
@@ -36,24 +36,28 @@ class Trait(Flag):
 
 @dataclass(frozen=True)
 class Argument:
+    """One parameter of a GLSL function."""
+
     type: str
     name: str
     is_const: bool
 
     @cached_property
     def is_compiled_in(self) -> bool:
-        """There is one shader for each of its values."""
+        """Whether its value is a compile-time constant, with one shader variant for each."""
         return self.is_const and self.type in ("int", "bool")
 
     @cached_property
     def shape(self) -> tuple[int, int]:
-        """Of a number, a vector or a matrix: its columns, and the length of each."""
+        """The number of columns of its type, and the length of each. A float has (1, 1)."""
         length = int(self.type[-1]) if self.type[-1].isdigit() else 1
         return (length if self.type.startswith("mat") else 1, length)
 
 
 @dataclass(frozen=True, eq=False)
 class Function:
+    """The signature of a GLSL function that a pass can call."""
+
     source: Source
     returns: str
     name: str
@@ -66,13 +70,13 @@ class Function:
 
     @cached_property
     def pixel_inputs(self) -> tuple[int, ...]:
-        """The places of the arguments that would read an image at the pass's own pixel alone."""
+        """The indices of the arguments that would read an image only at the pass's own pixel."""
         return tuple(i for i, x in enumerate(self.arguments) if not x.type.startswith("sampler"))
 
 
 @dataclass(frozen=True)
 class Source:
-    """GLSL functions. It may `#include "lib/<name>.glsl"`; lib/core.glsl is always there."""
+    """A file of GLSL functions. It may `#include "lib/<name>.glsl"`, and always has lib/core."""
 
     name: str
     text: str
@@ -107,7 +111,7 @@ class Source:
 
 
 class _Library(Source):
-    """Only our own functions are taken at their word."""
+    """A file of shaders/lib/. Only its functions may declare traits."""
 
     def _traits(self, function: str) -> Trait:
         declared = (words for words, name in _TRAITS.findall(self.text) if name == function)
@@ -122,6 +126,7 @@ def load(name: str) -> Source:
 
 
 def without_comments(text: str) -> str:
+    """The text with its comments blanked, and its line numbers unchanged."""
     return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n") or " ", text)
 
 

@@ -1,4 +1,4 @@
-"""What a frame brings to the effects."""
+"""The keys of the textures that a frame brings to the effects."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from enum import Enum
 from .params import Values
 
 COLOR = "color"  # the key of the picture itself
-# What an effect that spreads light sees at most. It fits a half float with room for rounding.
+# The brightest input of an effect that spreads light. It fits a half float, even after rounding.
 CEILING = 60000.0
 
 
 class Input(Enum):
-    """What a frame can carry beside colour. Normals and velocity can be derived from depth."""
+    """A pass that a frame can carry beside color. Depth can stand in for the other two."""
 
     DEPTH = "depth"
     NORMAL = "normals"
@@ -22,6 +22,7 @@ class Input(Enum):
 
 
 def mask_needs(mask: Values) -> list[Hashable]:
+    """The `Input` or `Selection` that a frame must carry for this mask, if any."""
     if mask.type in ("objects", "screen_grab"):
         return [replace(mask.objects, is_screen_grab=mask.type == "screen_grab")]
     return [Input.DEPTH] if mask.type in ("background", "foreground", "depth") else []

@@ -47,13 +47,13 @@ class Borrowed(Image):
     name: str
     size: Size
     fetch: Callable[[], Any] = field(compare=False)
-    is_straight: bool = False  # its colours are not yet multiplied by its alpha
+    is_straight: bool = False  # its colors are not yet multiplied by its alpha
 
 
 class Table(Image):
-    """Constant RGBA floats, `(height, width, 4)` or `(depth, height, width, 4)`.
+    """A lookup texture of constant RGBA floats: `(height, width, 4)` or `(depth, h, w, 4)`.
 
-    It is uploaded once and compared by identity, so an effect keeps the ones that it makes.
+    It is uploaded once and compared by identity, so an effect should cache the ones that it makes.
     """
 
     def __init__(self, texels: PixelArray) -> None:
@@ -70,9 +70,9 @@ class Call(Image):
     arguments: tuple[Any, ...]  # an Image, numbers, or a GLSL expression, for each parameter
     owner: str  # the uid of the layer that recorded it
     precise: bool = False  # 32-bit floats even in a 16-bit pipeline
-    gamut: Gamut = field(default=Gamut())  # of the colours that it works on, for `luma`
+    gamut: Gamut = field(default=Gamut())  # of the colors that it works on, for `luma`
     serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
-    numbers: bytes | None = field(default=None, init=False)  # its uniforms, once they are packed
+    uniforms: bytes | None = field(default=None, init=False)  # its arguments, once they are packed
 
     def inputs(self) -> list[tuple[Image, bool]]:
         """Each image that it reads, and whether it may read other pixels than its own."""

@@ -1,4 +1,7 @@
-"""How a panoramic camera lays directions out. shaders/lib/panorama.glsl has the equations."""
+"""The projections of panoramic cameras. shaders/lib/panorama.glsl has the equations.
+
+A panorama's rays are compiled into its shaders, so a flat camera pays nothing for them.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +13,7 @@ NO_MIDDLE = "Left out, since a panorama of 360° has no middle and no edges"
 
 
 class Layout(IntEnum):
-    """PANORAMA_* in the shader. Raw frames store the numbers."""
+    """A panorama's projection: PANORAMA_* in the shader. Raw frames store these numbers."""
 
     SPHERE = 1  # longitude and latitude
     CYLINDER = 2  # longitude, and height on a cylinder of radius 1
@@ -21,6 +24,8 @@ class Layout(IntEnum):
 
 @dataclass(frozen=True)
 class Panorama:
+    """A projection, and the part of it that the frame covers."""
+
     layout: Layout
     span: tuple[float, ...]  # the frame's x, y, width and height, in the layout's coordinates
     terms: tuple[float, ...] = (0.0, 1.0, 0.0, 0.0, 0.0)  # of the polynomial, the constant first

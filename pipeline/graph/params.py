@@ -24,6 +24,8 @@ class Values(dict[str, Any]):
 
 
 class Unit(Enum):
+    """The unit of a numeric parameter."""
+
     NONE = auto()
     FACTOR = auto()
     PIXELS = auto()  # of the reference frame; an effect receives real pixels
@@ -35,12 +37,14 @@ class Unit(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Param:
+    """The declaration of one setting of an effect."""
+
     name: str
     default: Any
     description: str
     _: KW_ONLY
     label: str = ""
-    shown: Callable[[Values], bool] | None = None  # the panel hides a setting that has no say
+    shown: Callable[[Values], bool] | None = None  # the panel hides it while this is false
 
     @property
     def title(self) -> str:
@@ -59,6 +63,8 @@ class Param:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Number(Param):
+    """The base of the numeric parameters."""
+
     limits: Range = UNBOUNDED
     soft: Range | None = None  # the slider's range
     unit: Unit = Unit.NONE
@@ -78,7 +84,7 @@ class Vector(Number):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Color(Param):
-    """RGB in the effect's own colour space."""
+    """RGB in the effect's own color space."""
 
     limits: Range = (0.0, 1e4)
     wheel: bool = False  # show a grading wheel, not a swatch
@@ -127,7 +133,7 @@ class Picture(Param):
 
 @dataclass(frozen=True)
 class Placement:
-    """Where an object is, in world space. `direction` is its -Z axis, the way a lamp shines."""
+    """An object's position in world space. `direction` is its -Z axis, the way a light shines."""
 
     name: str
     location: tuple[float, ...]
@@ -141,11 +147,11 @@ class SceneObject(Param):
 
 @dataclass(frozen=True)
 class Selection:
-    """Objects by name, and a collection. Also the key of their coverage among a frame's inputs."""
+    """Objects by name, and a collection. It is also the key of their mask in `Frame.inputs`."""
 
     objects: tuple[str, ...] = ()
     collection: str = ""
-    is_screen_grab: bool = False  # they act as windows and are not in the picture
+    is_screen_grab: bool = False  # they are not rendered, and mask what lies behind them
 
 
 class Objects(Param):

@@ -24,6 +24,7 @@ IDEMPOTENT = ("normal", "color", "luminosity")  # a picture laid over itself sta
 
 
 def lay_over(fx: Recorder, mode: str, base: Image, top: Image) -> Image:
+    """Record `top` blended over `base` in that mode."""
     if mode == "normal":
         return top
     return fx.draw(f"lib/blend_modes:blend_mode_{mode}", base=base, top=top)

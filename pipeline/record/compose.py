@@ -1,4 +1,9 @@
-"""Records a whole stack: colour spaces, the view transform, each effect's blend and mask."""
+"""Records a whole stack, with the color conversions, blend mode, Mix and mask around each effect.
+
+The view transform is applied once, before the first display-referred effect, and is never inverted.
+From there on the picture is the display's light, in the display's primaries (color/gamut.py). Each
+call knows its primaries, for `luma`.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +19,7 @@ from ..graph.nodes import Call, Image, Supplied
 from ..graph.params import Color, Number
 from .blend_modes import lay_over
 from .effect import Layer, Space, Stack
-from .pass_builder import Notes, Passes
+from .pass_builder import Passes, SideOutputs
 from .recorder import Recording, Tape
 
 
@@ -23,7 +28,7 @@ class _Picture(NamedTuple):
 
     linear: Image
     encoded: Image | None = None  # in sRGB, after an effect that works there
-    entry: Image | None = None  # the linear picture before a row of such effects
+    entry: Image | None = None  # the linear picture before a run of such effects
     is_changed: bool = False  # since `entry`
 
 
@@ -35,19 +40,19 @@ class Stage:
     picture: _Picture
     without: _Picture  # the picture if the layer were off
     result: _Picture
-    notes: Notes
+    side_outputs: SideOutputs
     tape: Tape
     made_precise: list[Call]
-    seen: set[str]  # the settings that Python has looked at
-    inked: tuple[Image | None, Image | None]  # `Passes.inked`, before and after
+    read_by_python: set[str]  # the names of settings; any other was read by shaders alone
+    attached: tuple[Image | None, Image | None]  # `Passes.attached`, before and after
 
     @cached_property
     def bindings(self) -> dict[str, list[tuple[Call, int]]]:
-        """For each setting that only shaders have read: its calls, and its place in each."""
+        """For each setting that only shaders read: its calls, and its index in each."""
         found: dict[str, list[tuple[Call, int]]] = {
             param.name: []
             for param in self.layer.effect.params
-            if isinstance(param, Number | Color) and param.name not in self.seen
+            if isinstance(param, Number | Color) and param.name not in self.read_by_python
             if not param.name.endswith(("_size", "_texel"))  # a shader may get an image's instead
         }
         for (*_, given), call in self.tape:
@@ -57,12 +62,15 @@ class Stage:
         return found
 
     def outputs(self) -> list[Any]:
-        """All that later stages, the history or a judging view can depend on."""
-        return [self.result, self.inked, self.made_precise, self.notes.kept, self.notes.previews]
+        """Everything that later stages, the history or a debug view can depend on."""
+        side = self.side_outputs
+        return [self.result, self.attached, self.made_precise, side.kept, side.previews]
 
 
 @dataclass(frozen=True)
 class Composition:
+    """A stack as a graph of calls."""
+
     source: Image  # the frame as it entered
     output: Image
     display_referred: bool
@@ -70,28 +78,28 @@ class Composition:
 
 
 def compose(stack: Stack, recording: Recording) -> Composition:
-    """Each effect is given, and blended with, the picture as linear and premultiplied light."""
+    """Record each layer in turn. Between layers the picture is linear and premultiplied."""
     frame = recording.frame
     fx = Passes(recording)
     source = fx.draw("lib/core:finite_frame", source=Supplied(COLOR, frame.size))
     picture, display_referred = _Picture(source), False
     entries: dict[str, tuple[_Picture, bool]] = {}  # what came before each layer
     stages: list[Stage] = []
-    for layer in stack.layers_at_work:
+    for layer in stack.active_layers:
         entries[layer.uid] = (picture, display_referred)
-        seen = picture
+        without = picture
         if layer.is_group_end:
             first = next((uid for uid in entries if uid.startswith(f"{layer.uid}/")), layer.uid)
-            seen, was_displayed = entries[first]
+            without, was_displayed = entries[first]
             if display_referred and not was_displayed:
-                seen = _Picture(view_transform(fx, seen.linear, frame.view))
+                without = _Picture(view_transform(fx, without.linear, frame.view))
         elif layer.effect.is_display_referred and not display_referred:
             display_referred = True
-            seen = _Picture(view_transform(fx, picture.linear, frame.view))
+            without = _Picture(view_transform(fx, picture.linear, frame.view))
             if not layer.effect.tone_maps:
-                picture = seen
-        inked = stages[-1].inked[1] if stages else None
-        stages.append(record(Passes(recording, layer.author, inked), layer, picture, seen))
+                picture = without
+        attached = stages[-1].attached[1] if stages else None
+        stages.append(record(Passes(recording, layer.info, attached), layer, picture, without))
         picture = stages[-1].result
     image = picture.linear
     if frame.straight_alpha and stack.adds_light and not display_referred:
@@ -100,7 +108,7 @@ def compose(stack: Stack, recording: Recording) -> Composition:
 
 
 def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
-    """The light that the display gives for the picture."""
+    """Record the view transform. The result is the light that the display emits."""
     settings = {"gain": view.gain, "gamma": view.gamma, "signal": int(view.display.signal)}
     fx.gamut = view.scene
     if view.table is None:
@@ -111,15 +119,15 @@ def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
 
 
 def record(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> Stage:
-    """`fx` is new, and has the layer for its author."""
-    fx.gamut, inked = cast(Call, picture.linear).gamut, fx.inked
+    """Record one layer, with an `fx` that is new and was made for it."""
+    fx.gamut, attached = cast(Call, picture.linear).gamut, fx.attached
     result = _apply(fx, layer, picture, without)
-    traces = (fx.notes, fx.tape, fx.made_precise, fx.seen)
-    return Stage(layer, picture, without, result, *traces, (inked, fx.inked))
+    recorded = (fx.side_outputs, fx.tape, fx.made_precise, fx.read_by_python)
+    return Stage(layer, picture, without, result, *recorded, (attached, fx.attached))
 
 
 def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _Picture:
-    """The effect's result on `picture`, laid over `without`."""
+    """Record the effect on `picture`, and blend its result over `without`."""
     effect = layer.effect
     if layer.is_neutral and not effect.memory:
         # A slider that passes through neutral must not change which shader runs.
@@ -134,11 +142,11 @@ def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _P
     if effect.space is Space.LINEAR:
         after = _run(fx, layer, picture.linear)
     else:
-        is_in_row = mask is None and without is picture and layer.blend == "normal"
-        before = picture.encoded if is_in_row else None
+        stays_encoded = mask is None and without is picture and layer.blend == "normal"
+        before = picture.encoded if stays_encoded else None
         before = before or fx.draw("lib/core:linear_to_srgb", color=picture.linear)
         after = _run(fx, layer, before)
-        if is_in_row and _keeps_alpha(after, before):
+        if stays_encoded and _keeps_alpha(after, before):
             return _blend_encoded(fx, layer, picture, before, after, amount)
         after = fx.draw("lib/core:srgb_to_linear", color=after)
     if effect.needs and fx.panorama and fx.panorama.rim:
@@ -154,6 +162,7 @@ def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _P
 
 
 def _run(fx: Passes, layer: Layer, image: Image) -> Image:
+    """Record the effect itself, in the primaries that it asks for."""
     effect = layer.effect
     if layer.has_neutral_values and not (effect.is_per_pixel or effect.memory):
         return image  # for a blend mode to lay over itself
@@ -178,13 +187,13 @@ def _blend(fx: Passes, before: Image, after: Image, amount: float) -> Image:
 def _blend_encoded(
     fx: Passes, layer: Layer, picture: _Picture, before: Image, after: Image, amount: float
 ) -> _Picture:
-    """Neighbours that work in sRGB stay there, unless a `mix` needs linear values."""
+    """Mix an effect that works in sRGB, and keep the sRGB form for a next such effect."""
     blend = {"before": before, "after": after, "amount": amount}
     linear = fx.draw("lib/compose:blend_from_srgb", **blend)
     encoded = fx.draw("lib/compose:blend_in_srgb", **blend)
     if not layer.effect.is_per_pixel:
         return _Picture(linear, encoded)
-    # The curve there and back rounds, and a row of neutral effects must change no bit.
+    # Encoding and decoding rounds, and a run of neutral effects must change no bit.
     entry = picture.entry if picture.encoded else picture.linear
     is_changed = picture.is_changed or amount > 0
     if entry:
@@ -193,7 +202,10 @@ def _blend_encoded(
 
 
 def _show_light_in_alpha(fx: Passes, source: Image, image: Image, view: ViewTransform) -> Image:
-    """A PNG is laid over its backdrop in display values, so a glow's alpha is found in those."""
+    """Raise alpha where light was added over a transparent background, so that a PNG shows it.
+
+    A PNG is composited in display values, so the alpha is found after the view transform.
+    """
     both = {"color": image, "source": source}
     parts = {
         side: view_transform(fx, fx.draw(f"lib/view_transform:light_{side}", **both), view)

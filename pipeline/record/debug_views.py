@@ -1,4 +1,4 @@
-"""Views for judging a stack. Only the viewport asks for them, so none reaches a final frame."""
+"""Debug views: depth, false color, masks, previews and the wipe. None reaches a final frame."""
 
 from __future__ import annotations
 
@@ -13,6 +13,8 @@ from .pass_builder import Passes
 
 @dataclass(frozen=True)
 class Inspection:
+    """Which debug view a viewport shows."""
+
     view: str = "result"  # or "depth", "false_color", "mask", "change", or an effect's previews
     uid: str = ""  # the layer whose mask or preview is meant
     wipe: float | None = None  # left of this share of the width, the picture is unprocessed
@@ -21,8 +23,9 @@ class Inspection:
 def inspect(
     inspection: Inspection, picture: Composition, fx: Passes, view: ViewTransform
 ) -> Composition:
+    """Record the debug view, which replaces the stack's output."""
     image, display_referred = picture.output, picture.display_referred
-    previews = {stage.layer.uid: stage.notes.previews for stage in picture.stages}
+    previews = {stage.layer.uid: stage.side_outputs.previews for stage in picture.stages}
     preview = previews.get(inspection.uid, {}).get(inspection.view)
     if inspection.view == "depth":
         image = fx.draw("lib/debug_views:show_depth", depth=fx.depth, middle=fx.lens.focus_distance)
@@ -50,7 +53,7 @@ def inspect(
 
 
 def _largest_change(fx: Passes, before: Image, after: Image) -> Image:
-    """One pixel."""
+    """One pixel that holds the largest difference between two images, by parallel reduction."""
     image = fx.draw("lib/debug_views:change_of", before=before, after=after)
     while image.size != (1, 1):
         blocks = (-(-image.width // 8), -(-image.height // 8))

@@ -17,19 +17,23 @@ from ..graph.params import Choice, Mask, Param, Values
 from .blend_modes import IDEMPOTENT
 from .masks import NO_MASK
 from .pass_builder import Passes
-from .recorder import Author
+from .recorder import LayerInfo
 
 MAX_EFFECTS = 128
-_SLACK = 32  # real pixels that a look at neighbours may add to its reach: a tile, an edge's search
+_SLACK = 32  # real pixels that any spatial effect may read past its reach: a tile, an edge search
 
 
 class Space(Enum):
+    """The color space that an effect works in."""
+
     LINEAR = "linear"
     GAMMA = "gamma"  # the sRGB curve, continued above 1
     DISPLAY = "display"  # as the screen shows it, after the view transform
 
 
 class Category(Enum):
+    """An effect's submenu in Add Effect."""
+
     SCENE = "Scene"
     BLUR = "Blur"
     LIGHT = "Light"
@@ -42,7 +46,7 @@ class Category(Enum):
 
 
 class Phase(IntEnum):
-    """The way of the light, from the scene to the screen. A new effect is put in this order."""
+    """The stages of light's path from the scene to the screen. Add Effect keeps this order."""
 
     SURFACE = auto()
     AIR = auto()
@@ -72,7 +76,7 @@ _USUAL_PHASES = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Effect:
-    """Everything that PostFX knows about one type of effect. See docs/add-an-effect.md."""
+    """The declaration of one type of effect. See docs/add-an-effect.md."""
 
     type: str
     label: str
@@ -86,19 +90,19 @@ class Effect:
     shader: glsl_source.Source | None = None  # shaders/<type>.glsl unless given
     neutral: Callable[[Values], bool] | None = None  # these values change no pixel
     needs: Collection[Input] | Callable[[Values], Collection[Input]] = ()
-    per_pixel: bool = False  # `run` reads no neighbours, so it stays fused while neutral
+    per_pixel: bool = False  # `run` reads no neighbors, so it stays fused while neutral
     # How far from a pixel it reads, in reference pixels. Without it, and `per_pixel`: anywhere.
     reach: Callable[[Values], float] | None = None
-    # It is laid out around a point or within edges, which a panorama of 360° does not have.
+    # It needs a frame center or edges, so a 360° panorama skips it.
     has_middle: bool | Callable[[Values], bool] = False
-    color_only: bool = False  # a function of the pixel's colour alone, so a LUT can hold it
-    # The setting of its grain. At 0 it is `color_only`, so a LUT can hold all the rest of it.
+    color_only: bool = False  # a function of the pixel's color alone, so a LUT can hold it
+    # The name of its grain setting. At 0 the effect is `color_only`, so a LUT can hold the rest.
     grain: str = ""
     spreads_light: bool = False  # its input is limited to CEILING
     adds_light: bool = False  # it may light pixels that are transparent
     tone_maps: bool = False  # linear in, linear display light out, in place of the view transform
-    gives_way: bool = False  # in a look, it is left out of a picture that is past the line
-    # Its figures are for those primaries; linear light is converted for it.
+    only_tone_maps: bool = False  # so a look skips it if the picture is display-referred already
+    # Its constants are made for Rec. 709 primaries, so its input is converted to them.
     in_rec_709: bool = False
     # The engine's own feature that it stands in for, which a render then turns off.
     replaces: Literal["depth_of_field", "motion_blur"] | None = None
@@ -133,6 +137,7 @@ class Effect:
 
     @property
     def natural_phase(self) -> Phase:
+        """The phase in which Add Effect puts it."""
         if self.tone_maps:
             return Phase.VIEW
         phase = self.phase or _USUAL_PHASES.get(self.category, Phase.SCREEN)
@@ -149,6 +154,7 @@ class Effect:
 
 
 def choice_macros(prefix: str, params: tuple[Param, ...]) -> dict[str, int]:
+    """The number of each option of each choice, by its macro `<PREFIX>_<PARAM>_<ID>`."""
     return {
         f"{prefix}_{param.name}_{option}".upper(): index
         for param in params
@@ -159,7 +165,7 @@ def choice_macros(prefix: str, params: tuple[Param, ...]) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class Layer:
-    """One entry of the artist's list."""
+    """One entry of the artist's list: an effect with its values, mask and Mix. No view layer."""
 
     effect: Effect
     values: Values
@@ -171,7 +177,7 @@ class Layer:
     show_viewport: bool = True
     show_render: bool = True
     blend: str = "normal"
-    is_group_end: bool = False  # a look that is written out: the layers before it, under its uid
+    is_group_end: bool = False  # it mixes in a look's children: the layers "<uid>/…" before it
 
     @cached_property
     def has_neutral_values(self) -> bool:
@@ -179,21 +185,22 @@ class Layer:
 
     @cached_property
     def is_neutral(self) -> bool:
+        """Whether it changes no pixel."""
         return self.mix <= 0.0 or (self.blend in IDEMPOTENT and self.has_neutral_values)
 
     @cached_property
     def is_idle(self) -> bool:
-        """Neutral, and with no history to keep up and no view transform to hold in place."""
+        """Whether it can be skipped: it is neutral, has no history and places no view transform."""
         return self.is_neutral and not (self.effect.memory or self.effect.is_display_referred)
 
     @property
     def is_whole(self) -> bool:
-        """Its result takes the picture's place."""
+        """Whether its result replaces the picture: full Mix, no mask and no blend mode."""
         return self.mix >= 1 and self.mask.type == "none" and self.blend == "normal"
 
     @property
     def grainless(self) -> Layer:
-        """As much of it as a LUT can hold, if that is all but its grain."""
+        """The layer with its grain at 0, which a LUT can hold; or itself, if it has no grain."""
         if not self.effect.grain:
             return self
         effect = replace(self.effect, color_only=True)
@@ -201,17 +208,19 @@ class Layer:
 
     @property
     def has_middle(self) -> bool:
+        """Whether it needs a frame center or edges, which a 360° panorama lacks."""
         declared = self.effect.has_middle
         return declared(self.values) if callable(declared) else declared
 
     @cached_property
     def needs(self) -> frozenset[Hashable]:
+        """The `Input`s and `Selection`s that the effect and its masks read."""
         declared = self.effect.needs
         own = declared(self.values) if callable(declared) else declared
         return frozenset(own).union(*map(mask_needs, self.masks()))
 
     def reach(self, scale: float) -> float:
-        """In real pixels, with its masks."""
+        """How far from a pixel the effect and its masks read, in real pixels."""
         effect = self.effect
         if self.is_neutral and not effect.memory:
             return 0.0
@@ -221,9 +230,9 @@ class Layer:
         return sum(x * scale + _SLACK for x in reaches)
 
     @property
-    def author(self) -> Author:
+    def info(self) -> LayerInfo:
         effect = self.effect
-        return Author(
+        return LayerInfo(
             self.uid,
             self.name,
             lambda: effect.source,
@@ -238,6 +247,7 @@ class Layer:
         return self.effect.children(self.values, reference_height)
 
     def masks(self) -> Iterator[Values]:
+        """Its own mask, and those among its settings."""
         yield self.mask
         for param in self.effect.params:
             if isinstance(param, Mask):
@@ -280,7 +290,7 @@ class Stack:
         for layer in self.layers:
             is_group = layer.effect.is_look and not layer.is_group_end
             for each in self._flatten_look(layer) if is_group else (layer,):
-                if not (is_group and is_display_referred and each.effect.gives_way):
+                if not (is_group and is_display_referred and each.effect.only_tone_maps):
                     layers.append(each)
                 is_display_referred |= each.effect.is_display_referred
         return tuple(layers)
@@ -303,9 +313,11 @@ class Stack:
         return replace(self, layers=(*self.layers, VIEW_TRANSFORM))
 
     def only(self, is_wanted: Callable[[Layer], bool]) -> Stack:
+        """The stack with only some of its entries."""
         return replace(self, layers=tuple(filter(is_wanted, self.layers)))
 
     def for_render(self) -> Stack:
+        """The stack with only the entries that are on for final frames."""
         return self.only(lambda layer: layer.enabled and layer.show_render)
 
     @cached_property
@@ -313,7 +325,8 @@ class Stack:
         return all(layer.is_idle for layer in self.flattened)
 
     @property
-    def layers_at_work(self) -> tuple[Layer, ...]:
+    def active_layers(self) -> tuple[Layer, ...]:
+        """The layers to record: none if all are idle."""
         return () if self.is_idle else self.flattened
 
     @property
@@ -339,13 +352,13 @@ class Stack:
         return frame_height / self.reference_height if self.reference_height else 1.0
 
     def reach(self, frame_height: float, pixel_aspect: float = 1.0) -> float:
-        """From how many real pixels away the picture shows in a pixel. Effects in a row add up."""
+        """How far from a pixel the whole stack reads, in real pixels. Effects in a row add up."""
         scale = self.scale(frame_height) / min(pixel_aspect, 1)  # a size spans more narrow pixels
         return sum(layer.reach(scale) for layer in self.flattened)
 
     @cached_property
-    def all_around(self) -> Stack:
-        """For a panorama of 360°. What has no meaning there still holds the view transform."""
+    def for_360_panorama(self) -> Stack:
+        """Skips effects that need a frame center, but keeps their change to display space."""
         layers = (replace(x, mix=0.0) if x.has_middle else x for x in self.flattened)
         return replace(self, layers=tuple(layers))
 

@@ -1,7 +1,7 @@
 """A true Gaussian blur whose cost does not grow with its size.
 
-Halve the picture until sigma is a few texels, blur there with paired taps, and come back up with
-a cubic B-spline. Halving and the spline blur too, so their variance is taken off the kernel's.
+Downsample by halves until sigma is a few texels, blur there with paired bilinear taps, and upsample
+with a cubic B-spline. Both resamplings blur too, so their variance is taken off the kernel's.
 """
 
 from __future__ import annotations
@@ -23,9 +23,9 @@ _WIDEST_SIGMA = 2 * _MAX_PAIRS / _REACH
 
 
 def gaussian(fx: Recorder, image: Image, sigma: float, across: float | None = None) -> Image:
-    """`image` blurred with a standard deviation of `sigma` pixel heights, clamped at the border.
+    """Blur `image` with a standard deviation of `sigma` pixel heights, clamped at the border.
 
-    With `across`, `sigma` is only the one upward.
+    If `across` is given, it is the horizontal sigma.
     """
     sigmas = ((sigma if across is None else across) / fx.pixel_aspect, sigma)
     sigma = min(sigmas)
@@ -61,7 +61,7 @@ def gaussian(fx: Recorder, image: Image, sigma: float, across: float | None = No
 
 
 def half(size: Size) -> Size:
-    """The size whose texels are exactly two of `size`'s, with the same corner."""
+    """Half of `size`, rounded up, so that each texel covers exactly two from the same corner."""
     return ((size[0] + 1) // 2, (size[1] + 1) // 2)
 
 
@@ -80,7 +80,10 @@ def convolve(
     taps: Sequence[tuple[float, float]],
     axis: tuple[float, float],
 ) -> Image:
-    """A symmetric kernel: the centre's weight, and up to eight (offset, weight) for each side."""
+    """Convolve along `axis` with a symmetric kernel.
+
+    `center` is the middle weight, and `taps` has up to eight (offset, weight) for each side.
+    """
     packed = [number for tap in taps for number in tap]
     return fx.draw(
         "lib/resample:convolve",
@@ -94,7 +97,7 @@ def convolve(
 
 
 def narrow_gaussian(fx: Recorder, image: Image, sigma: float, axis: tuple[int, int]) -> Image:
-    """Along one axis, for a sigma up to 3.5. A tap reads two texels, placed by their weights."""
+    """Blur along one axis, for a sigma up to 3.5. Each bilinear tap reads two weighted texels."""
     pairs = min(_MAX_PAIRS, max(1, math.ceil(sigma * _REACH / 2)))
     weights = [math.exp(-0.5 * (i / max(sigma, 1e-3)) ** 2) for i in range(2 * pairs + 1)]
     total = 2 * sum(weights) - weights[0]
@@ -106,7 +109,9 @@ def narrow_gaussian(fx: Recorder, image: Image, sigma: float, axis: tuple[int, i
 
 
 def _separable(fx: Recorder, image: Image, sigmas: Sequence[float]) -> Image:
-    """Pixels that are not square make one sigma too wide for a pass. Variances add, and each pass
+    """Blur across and then up.
+
+    Pixels that are not square can make one sigma too wide for a pass. Variances add, and each pass
     leaves the picture smooth enough for taps twice as far apart.
     """
     for sigma, (x, y) in zip(sigmas, ((1, 0), (0, 1)), strict=True):

@@ -69,7 +69,7 @@ PARAMS = (
         "size", (0.5, 0.5), "Width and height, as shares of the frame's",
         limits=(0, 100), soft=(0, 1.5), shown=_when(*_SHAPES),
     ),
-    Float("rotation", 0.0, "Turn about the centre", unit=Unit.ANGLE, shown=_when(*_SHAPES)),
+    Float("rotation", 0.0, "Turn about the center", unit=Unit.ANGLE, shown=_when(*_SHAPES)),
     Picture("image", None, "The image; white lets the effect through", shown=_when("image")),
     Float(
         "feather", 0.0, "Width of the soft edge",
@@ -82,10 +82,12 @@ NO_MASK = Values({param.name: param.default for param in PARAMS})
 
 
 def handles(mask: Values, frame: complex) -> Iterable[Handle | Line]:
+    """The gizmo of a rectangle or ellipse mask."""
     return shape(mask, frame, is_round=mask.type == "ellipse") if mask.type in _SHAPES else ()
 
 
 def record(fx: Recorder, mask: Values, image: Image) -> Image:
+    """Record the mask's weight, in R. A luminance range is taken from `image`."""
     if mask.type in _SHAPES:
         place = {name: mask[name] for name in ("center", "size", "rotation", "feather")}
         weight = fx.draw(f"lib/masks:mask_{mask.type}", **place)
@@ -114,6 +116,6 @@ def _unfeathered(fx: Recorder, mask: Values, image: Image) -> Image:
 
 
 def _as_rendered(fx: Recorder) -> Image:
-    """The frame before any effect, whose outlines are where the depth has them."""
+    """The frame before any effect, whose silhouettes are where the depth has them."""
     finite = fx.draw("lib/core:finite_frame", source=Supplied(COLOR, fx.size))
     return fx.draw("lib/core:limit_light", color=finite, ceiling=CEILING)

@@ -1,4 +1,4 @@
-"""A look that a list refers to: its effects, and the values that are laid over them."""
+"""Shared looks: a list of effects within a list, and the values that a shot overrides in it."""
 
 from __future__ import annotations
 
@@ -51,20 +51,24 @@ class LookAsset(Param):
 
 
 class LookOverrides(Param):
-    """Values by the `key` of a `Setting`."""
+    """A shot's own values in a look, by the `key` of each `Setting`."""
 
 
 @dataclass(frozen=True)
 class LookData(FileData):
-    """Its content is a preset that needs no other file."""
+    """A look read from a file. Its content is a preset that needs no other file."""
 
     stack: Stack
-    sources: tuple[Path, ...] = field(default=(), compare=False)  # if it has just been read
-    notes: tuple[str, ...] = field(default=(), compare=False)  # the same: what it could not carry
+    sources: tuple[Path, ...] = field(default=(), compare=False)  # only when it has just been read
+    notes: tuple[str, ...] = field(
+        default=(), compare=False
+    )  # likewise: what could not be imported
 
 
 @dataclass(frozen=True)
 class AssetData:
+    """A look read from an asset."""
+
     name: str
     stack: Stack
 
@@ -87,7 +91,7 @@ class Setting:
 
 
 def key_for(path: Iterable[str], name: str) -> str:
-    """Such as "Bloom.intensity"."""
+    """The key of an override, such as "Bloom.intensity". A long one is shortened by a hash."""
     key = re.sub(r'["\\]', "_", ".".join((*path, name))).encode()
     if len(key) > _LONGEST_KEY:
         key = b"%08x.%s" % (zlib.crc32(key), key[9 - _LONGEST_KEY :])
@@ -95,17 +99,18 @@ def key_for(path: Iterable[str], name: str) -> str:
 
 
 def plain_params(params: Iterable[Param]) -> list[Param]:
-    """Those that can be overridden and blended."""
+    """The parameters that can be overridden and blended, with Mix."""
     return [MIX, *(x for x in params if isinstance(x, Number | Color | Bool | Choice))]
 
 
 def shared(values: Values) -> Stack:
-    """The look as everybody has it."""
+    """The effects of the look that has these values, without its overrides."""
     source = values.asset or values.file
     return source.stack if source else Stack()
 
 
 def with_overrides(values: Values) -> Stack:
+    """The effects of the look that has these values, with its overrides."""
     stack = shared(values)
     if not values.overrides:
         return stack
@@ -113,6 +118,7 @@ def with_overrides(values: Values) -> Stack:
 
 
 def settings(stack: Stack, path: tuple[str, ...] = ()) -> Iterator[Setting]:
+    """Every value in a stack that can be overridden, also those in nested looks."""
     for layer in stack.layers:
         inside = (*path, layer.name)
         yield from (Setting(inside, layer, x) for x in plain_params(layer.effect.params))
@@ -120,7 +126,7 @@ def settings(stack: Stack, path: tuple[str, ...] = ()) -> Iterator[Setting]:
 
 
 def all_layers(stack: Stack) -> Iterator[Layer]:
-    """Also those that are off, and those of the looks in it."""
+    """Every layer of the tree, also those that are off, with no overrides."""
     for layer in stack.layers:
         yield layer
         if layer.effect.is_look:
@@ -128,14 +134,15 @@ def all_layers(stack: Stack) -> Iterator[Layer]:
 
 
 def with_values(layer: Layer, changes: Mapping[str, Any]) -> Layer:
+    """The layer with some values changed. "mix" may be among them."""
     values = Values(layer.values | {name: x for name, x in changes.items() if name != MIX.name})
-    specialize = layer.effect.specialize  # a LUT's colour space is one of its settings
+    specialize = layer.effect.specialize  # a LUT's color space is one of its settings
     effect = specialize(values) if specialize else layer.effect
     return replace(layer, effect=effect, values=values, mix=changes.get(MIX.name, layer.mix))
 
 
 def scale_between(stack: Stack, reference_height: int) -> float:
-    """Real pixels have no such ratio."""
+    """The factor from the stack's sizes to those of another reference height; 1 if either is 0."""
     has_ratio = reference_height and stack.reference_height
     return reference_height / stack.reference_height if has_ratio else 1.0
 
@@ -145,7 +152,7 @@ def is_size(param: Param) -> bool:
 
 
 def rescaled(stack: Stack, reference_height: int) -> Stack:
-    """With the same sizes on screen in a list of that height."""
+    """The stack for another reference height, with the same sizes on screen."""
     factor = scale_between(stack, reference_height)
     if factor == 1:
         return stack
@@ -161,7 +168,10 @@ def rescaled(stack: Stack, reference_height: int) -> Stack:
 
 
 def as_look(stack: Stack) -> Stack:
-    """Keys need each effect to have a name of its own. Any look follows the scene's exposure."""
+    """The stack made ready to be shared as a look.
+
+    Each effect gets a unique name, which override keys need, and follows the scene's exposure.
+    """
     layers: dict[str, Layer] = {}
     for layer in stack.layers:
         names = (f"{layer.name}.{number:03}" if number else layer.name for number in count())

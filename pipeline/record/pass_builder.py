@@ -1,4 +1,4 @@
-"""What an effect's `run` function is given: a recorder of passes, and facts about the frame."""
+"""The `fx` that an effect's `run` is given: it records passes, and tells about the frame."""
 
 from __future__ import annotations
 
@@ -11,19 +11,22 @@ from ..graph.frame import Camera, Frame, Lens
 from ..graph.nodes import Call, Image, Supplied
 from ..graph.params import Values
 from . import masks
-from .recorder import Author, Recorder, Recording
+from .recorder import LayerInfo, Recorder, Recording
 
 
 @dataclass
-class Notes:
-    """What one effect leaves beside its picture."""
+class SideOutputs:
+    """What recording one effect leaves beside its picture."""
 
     kept: dict[Hashable, Image] = field(default_factory=dict)  # by history key
     previews: dict[str, Image] = field(default_factory=dict)
-    facts: dict[str, Any] = field(default_factory=dict)  # the frame's attributes that it read
+    frame_reads: dict[str, Any] = field(default_factory=dict)  # attributes of `Frame`, by name
 
-    def hold_for(self, frame: Frame) -> bool:
-        return not self.facts or all(getattr(frame, x) == value for x, value in self.facts.items())
+    def are_valid_for(self, frame: Frame) -> bool:
+        """Whether `frame` has the same values in all attributes that the effect read."""
+        return not self.frame_reads or all(
+            getattr(frame, x) == value for x, value in self.frame_reads.items()
+        )
 
 
 @dataclass(frozen=True)
@@ -33,56 +36,58 @@ class History:
     previous: Image | None  # None on the first frame, and after a scrub or a cut
     frames: int  # scene frames since `previous`
     _key: Hashable
-    _notes: Notes
+    _side_outputs: SideOutputs
 
     def keep(self, image: Image) -> Image:
         """Make `image` the next frame's `previous`."""
-        self._notes.kept[self._key] = image
+        self._side_outputs.kept[self._key] = image
         return image
 
 
 class Passes(Recorder):
-    """Records one effect's passes. Buffers, uniforms and fusion are the pipeline's business."""
+    """Records one effect's passes. The pipeline sees to render targets, uniforms and fusion."""
 
     def __init__(
-        self, recording: Recording, author: Author | None = None, inked: Image | None = None
+        self, recording: Recording, info: LayerInfo | None = None, attached: Image | None = None
     ) -> None:
-        super().__init__(recording, author)
-        self.notes = Notes()
-        self.inked = inked  # the `marks`, once an effect has drawn past the scene's outlines
+        super().__init__(recording, info)
+        self.side_outputs = SideOutputs()
+        self.attached = attached  # the `marks` of `outlines`, once an effect has called `attach`
 
     @property
     def outlines(self) -> dict[str, Image]:
-        """The `depth` and `marks` that lib/sides.glsl takes, for the picture as it is now."""
-        return self.rendered_outlines | ({"marks": self.inked} if self.inked else {})
+        """The `depth` and `marks` that lib/edge_unmix.glsl takes, for the picture as it is now."""
+        return self.rendered_outlines | ({"marks": self.attached} if self.attached else {})
 
     def attach(self, ink: Image, picture: Image) -> None:
-        """Later effects take what this one draws on `picture` for a part of the object beside it.
+        """Give what this effect draws beside an object that object's depth and motion.
 
-        `ink` has the offset to that object's edge in RG, and the share that is drawn over in B.
+        Later effects then treat it as a part of the object. `ink` has the offset to the object's
+        edge in RG, and in B how much of the pixel of `picture` is drawn over.
         """
-        mask = self.own_mask(picture) or 1.0
-        given = {"ink": ink, "mask": mask, "amount": self._author.mix if self._author else 1.0}
-        self.inked = self.draw("lib/thin_lines:ink_marks", source=picture, **self.outlines, **given)
+        mask, amount = self.own_mask(picture) or 1.0, self._layer.mix if self._layer else 1.0
+        given = {"source": picture, "ink": ink, "mask": mask, "amount": amount}
+        self.attached = self.draw("lib/thin_lines:ink_marks", **self.outlines, **given)
 
     @property
     def lens(self) -> Lens:
-        return self._fact("lens")
+        """The camera's optics."""
+        return self._read_frame("lens")
 
     @property
     def frame_number(self) -> int:
-        """The effect then records again at each frame; a shader has `frame_number()` for free."""
-        return self._fact("number")
+        """The frame number. Reading it re-records the effect at each frame; in GLSL it is free."""
+        return self._read_frame("number")
 
     @property
     def camera(self) -> Camera:
-        """The effect then records again at each move; a shader has the matrices for free."""
-        return self._fact("camera")
+        """The camera. Reading it re-records the effect at each move; GLSL has its matrices free."""
+        return self._read_frame("camera")
 
     @property
     def scene_exposure(self) -> float:
-        """In stops. Only an effect that tone-maps has a use for it."""
-        return float(self._fact("view").exposure)
+        """The scene's exposure in stops, for an effect that replaces the view transform."""
+        return float(self._read_frame("view").exposure)
 
     def mask(self, mask: Values, image: Image) -> Image | None:
         """A `Mask` parameter's weight in R, or None where it is the whole frame."""
@@ -92,10 +97,10 @@ class Passes(Recorder):
 
     def own_mask(self, image: Image) -> Image | None:
         """The mask that will limit this effect's result."""
-        return self.mask(self._author.mask, image) if self._author else None
+        return self.mask(self._layer.mask, image) if self._layer else None
 
     def uncleaned(self, image: Image) -> Image:
-        """`image` before its broken pixels were mended and its light was limited.
+        """`image` before NaN and infinity were removed from it, and its light was limited.
 
         A shader that does both itself can sample this, and so saves a copy of the frame.
         """
@@ -107,13 +112,15 @@ class Passes(Recorder):
         return image
 
     def history(self, name: str = "") -> History:
+        """The effect's history buffer of that name. The effect must declare `memory`."""
         key = (self._uid, name)
         size, frames = self._recording.past.get(key, (None, 0))
-        return History(Supplied(key, size) if size else None, frames, key, self.notes)
+        return History(Supplied(key, size) if size else None, frames, key, self.side_outputs)
 
     def preview(self, name: str, image: Image) -> None:
         """Offer `image` as one of the effect's `previews`. It is computed only while shown."""
-        self.notes.previews[name] = image
+        self.side_outputs.previews[name] = image
 
-    def _fact(self, name: str) -> Any:
-        return self.notes.facts.setdefault(name, getattr(self._recording.frame, name))
+    def _read_frame(self, name: str) -> Any:
+        """An attribute of the frame. The effect is recorded again when it changes."""
+        return self.side_outputs.frame_reads.setdefault(name, getattr(self._recording.frame, name))

@@ -16,7 +16,7 @@ from ..graph.inputs import COLOR, Input
 from ..graph.nodes import Call, Image, Size, Supplied
 from ..graph.panorama import Panorama
 from ..graph.params import Choice, Param, Values
-from .tracked_values import WatchedValues
+from .tracked_values import TrackedValues
 
 _WIRE_TILE = 8  # WIRE_TILE in lib/thin_lines.glsl
 _PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": PIXEL, "texel": "fx_pass.v[0].xy"}
@@ -36,8 +36,8 @@ class Recording:
 
 
 @dataclass(frozen=True)
-class Author:
-    """The layer that records."""
+class LayerInfo:
+    """What a recorder knows of the layer that it records."""
 
     uid: str
     name: str
@@ -49,10 +49,12 @@ class Author:
 
 
 class Recorder:
-    def __init__(self, recording: Recording, author: Author | None = None) -> None:
+    """Builds a graph of `Call`s, and binds each GLSL parameter by its name."""
+
+    def __init__(self, recording: Recording, info: LayerInfo | None = None) -> None:
         self._recording = recording
-        self._author = author
-        self._uid = author.uid if author else ""
+        self._layer = info
+        self._uid = info.uid if info else ""
         self.size: Size = recording.frame.size
         self.frame_rect: Rect = recording.frame.rect  # the camera frame, in pixels
         self.scale: float = recording.scale  # real pixels per reference pixel
@@ -60,15 +62,15 @@ class Recorder:
         self.pixel_aspect: float = recording.frame.camera.pixel_aspect
         self.panorama: Panorama | None = recording.frame.camera.panorama
         self.display: Display = recording.frame.view.display
-        self.gamut: Gamut = recording.frame.view.scene  # of the colours that it draws
+        self.gamut: Gamut = recording.frame.view.scene  # of the colors that it draws
         self.fps: float = recording.frame.fps
         self.tape: Tape = []
         self.made_precise: list[Call] = []
-        self.seen: set[str] = set()  # those of `values` that Python has looked at
+        self.read_by_python: set[str] = set()  # the names of `values`
         self._values = Values()
-        if author:
-            self._values = self.in_real_pixels(author.params.values(), author.values)
-        self.values: Values = WatchedValues(self._values, self.seen)
+        if info:
+            self._values = self.in_real_pixels(info.params.values(), info.values)
+        self.values: Values = TrackedValues(self._values, self.read_by_python)
 
     def draw(
         self, function: str | glsl_source.Function, size: Size | None = None, /, **given: Any
@@ -87,11 +89,11 @@ class Recorder:
 
     @property
     def frame_extent(self) -> tuple[float, float]:
-        """The camera frame as displayed, in pixel heights."""
+        """The camera frame's width and height as displayed, in pixel heights."""
         return (self.frame_rect[2] * self.pixel_aspect, self.frame_rect[3])
 
     def converted(self, image: Image, gamut: Gamut) -> Image:
-        """Linear light in other primaries, in which it then goes on drawing."""
+        """Convert linear light to other primaries, which later calls then work in."""
         before, self.gamut = self.gamut, gamut
         if before == gamut:
             return image
@@ -111,7 +113,7 @@ class Recorder:
 
     @property
     def rendered_outlines(self) -> dict[str, Image]:
-        """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
+        """The `depth` and `marks` that lib/edge_unmix.glsl takes, for the frame before any effect."""
         depth = self.depth
         grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
         tiles = self._shared("lib/thin_lines:wire_tiles", grid, depth=depth)
@@ -126,7 +128,7 @@ class Recorder:
 
     @property
     def face_normal(self) -> Image:
-        """The same from depth alone: faceted, but free of bump and normal maps."""
+        """View-space normals from depth alone: faceted, but free of bump and normal maps."""
         return self._shared("lib/geometry:normal_from_depth", depth=self.depth)
 
     @property
@@ -137,13 +139,15 @@ class Recorder:
         )
 
     def supplied(self, key: Hashable, what: str) -> Image:
+        """One of the frame's inputs. If it is missing, the error calls it `what`."""
         texture = self._recording.frame.inputs.get(key)
         if texture is None:
-            name = self._author.name if self._author else "This view"
+            name = self._layer.name if self._layer else "This view"
             raise PostFXError(f"{name} needs {what}, which this picture does not have")
         return Supplied(key, (texture.width, texture.height))
 
     def in_real_pixels(self, params: Iterable[Param], values: Values) -> Values:
+        """`values` with each size converted from reference pixels."""
         scaled = {x.name: x.scaled(values[x.name], self.scale) for x in params if x.is_in_pixels}
         return Values(values | scaled)
 
@@ -163,7 +167,7 @@ class Recorder:
         return call
 
     def _shared(self, function: str, size: Size | None = None, /, **given: Any) -> Image:
-        """Drawn once for all effects, and so on the tape of none."""
+        """Record a call once for all effects. It is on the tape of none."""
         derived = self._recording.derived
         if function not in derived:
             derived[function] = self._call(function, size, given)
@@ -176,7 +180,7 @@ class Recorder:
         if isinstance(function, glsl_source.Function):
             return function
         file, _, name = function.rpartition(":")
-        source = glsl_source.load(file) if file or not self._author else self._author.source()
+        source = glsl_source.load(file) if file or not self._layer else self._layer.source()
         return source.function(name)
 
     def _bind(
@@ -196,10 +200,10 @@ class Recorder:
         raise PostFXError(f"Nothing is given for '{name}' of the GLSL function '{function.name}'")
 
     def _as_number(self, name: str, value: Any) -> Any:
-        """Only the pipeline writes GLSL expressions, so text must be a choice."""
+        """Replace a choice by its index. Other text is refused: it would be taken for GLSL."""
         if not isinstance(value, str):
             return value
-        param = self._author.params.get(name) if self._author else None
+        param = self._layer.params.get(name) if self._layer else None
         if not isinstance(param, Choice):
             raise PostFXError(f"A shader can't take text for '{name}'")
         return list(param.options).index(value)

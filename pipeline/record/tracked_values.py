@@ -1,4 +1,7 @@
-"""An effect's settings as its `run` gets them: they tell afterwards which of them it looked at."""
+"""An effect's settings as its `run` gets them, with a record of which ones it read.
+
+A setting that `run` did not read can change without recording the effect again (plan_patch.py).
+"""
 
 from __future__ import annotations
 
@@ -9,22 +12,23 @@ from ...host.errors import PostFXError
 from ..graph.params import Values
 
 
-def _looking_at_all(method: Callable[..., Any]) -> Any:
-    def watched(self: WatchedValues, *arguments: Any) -> Any:
-        self._seen.update(dict.keys(self))
+def _reading_all(method: Callable[..., Any]) -> Any:
+    def tracked(self: TrackedValues, *arguments: Any) -> Any:
+        self._read.update(dict.keys(self))
         return method(self, *arguments)
 
-    return watched
+    return tracked
 
 
-class WatchedValues(Values):
-    def __init__(self, values: Values, seen: set[str]) -> None:
-        """Adds the names to `seen`."""
+class TrackedValues(Values):
+    """Read-only values that add each name that is read to the set `read`."""
+
+    def __init__(self, values: Values, read: set[str]) -> None:
         super().__init__(values)
-        self._seen = seen
+        self._read = read
 
     def __getitem__(self, name: str) -> Any:
-        self._seen.add(name)
+        self._read.add(name)
         return super().__getitem__(name)
 
     def get(self, name: str, default: Any = None) -> Any:
@@ -37,9 +41,9 @@ class WatchedValues(Values):
         return Values, (dict(self),)
 
     # With an `__iter__` of its own, `**values`, `dict(values)` and `|` go by `__getitem__` too.
-    __iter__ = _looking_at_all(dict.__iter__)
-    __eq__ = _looking_at_all(dict.__eq__)
-    __ne__ = _looking_at_all(dict.__ne__)
-    __repr__ = _looking_at_all(dict.__repr__)
-    items = _looking_at_all(dict.items)
-    values = _looking_at_all(dict.values)
+    __iter__ = _reading_all(dict.__iter__)
+    __eq__ = _reading_all(dict.__eq__)
+    __ne__ = _reading_all(dict.__ne__)
+    __repr__ = _reading_all(dict.__repr__)
+    items = _reading_all(dict.items)
+    values = _reading_all(dict.values)

@@ -1,4 +1,4 @@
-"""`postfx apply` on real footage: formats, colour tags, windows, and videos."""
+"""`postfx apply` on real footage: formats, color tags, windows, and videos."""
 
 import importlib.util
 import math
@@ -106,7 +106,7 @@ def test_a_latin_1_copyright_in_a_jpeg_is_no_error(apply, tmp_path, output):
     assert b"  Studio" in (tmp_path / output).read_bytes()
 
 
-def test_a_grey_file_becomes_colour_only_if_it_has_to(apply, tmp_path):
+def test_a_grey_file_becomes_color_only_if_it_has_to(apply, tmp_path):
     write(tmp_path / "in.png", flat(8, 8, (0.5, 0.5, 0.5, 1))[..., :1])
     apply(
         preset(effect("white_balance", temperature=3000)),

@@ -36,7 +36,7 @@ def identity(tmp_path):
 
 
 def light(peak=3.0):
-    """Of Rec. 709's colours, in the working space."""
+    """Of Rec. 709's colors, in the working space."""
     pixels = noise(16, 16)
     pixels[..., :3] = (peak * pixels[..., :3] ** 3) @ from_rec_709().T
     return pixels
@@ -102,7 +102,7 @@ def test_an_exported_lut_gives_the_look_again(wide, tmp_path, space):
     )
 
 
-def test_apply_keeps_the_wide_colours_of_a_p3_picture(scene, identity, tmp_path):
+def test_apply_keeps_the_wide_colors_of_a_p3_picture(scene, identity, tmp_path):
     source = scenes.write(tmp_path / "in.png", noise(16, 16))
     stack = scenes.write_preset(tmp_path, preset(effect("lut", file=identity)))
     options = ["--input-space", "Display P3", "--output", str(tmp_path / "out.png")]
@@ -110,7 +110,7 @@ def test_apply_keeps_the_wide_colours_of_a_p3_picture(scene, identity, tmp_path)
     np.testing.assert_allclose(scenes.read(tmp_path / "out.png"), scenes.read(source), atol=1e-3)
 
 
-def test_a_raw_frame_keeps_its_colours_in_another_working_space(wide, tmp_path):
+def test_a_raw_frame_keeps_its_colors_in_another_working_space(wide, tmp_path):
     scenes.card(scenes.stage(wide, (8, 8)), "Wall", 0, 0, 1, 1, (0.6, 0.2, 0.1))
     api.load_preset(wide, preset(effect("exposure")))
     expected = np.linalg.solve(from_rec_709(), (0.6, 0.2, 0.1))

@@ -1,4 +1,4 @@
-"""Our dither beside Blender's own, on flat cards of every kind of colour."""
+"""Our dither beside Blender's own, on flat cards of every kind of color."""
 
 import bpy
 import numpy as np
@@ -21,7 +21,7 @@ def cards(scene, path, depth):
 
 
 @pytest.mark.parametrize("view", ["Standard", "AgX", "Filmic"])
-def test_it_is_about_one_step_and_shifts_no_colour(scene, tmp_path, view):
+def test_it_is_about_one_step_and_shifts_no_color(scene, tmp_path, view):
     scenes.stage(scene, (32 * len(COLORS), 64)).view_settings.view_transform = view
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", len(COLORS)
     for index, color in enumerate(COLORS):
@@ -33,6 +33,6 @@ def test_it_is_about_one_step_and_shifts_no_colour(scene, tmp_path, view):
     assert np.abs(ours - exact).max() < 2
     np.testing.assert_allclose(ours.mean((0, 2)), exact.mean((0, 2)), atol=0.25)
     is_mixed = (exact[0, :, 0] > 1) & (exact[0, :, 0] < 250)
-    # Blender's own dither also shifts each colour, which is no part of its noise.
+    # Blender's own dither also shifts each color, which is no part of its noise.
     noise, expected = ((x - exact).std((0, 2))[is_mixed] for x in (ours, blenders))
     assert (noise / expected).min() > 0.5 and (noise / expected).max() < 1.6

@@ -37,7 +37,7 @@ def header(path):
 
 
 def scene_light():
-    """Colours of all hues, from deep shadow to lamps."""
+    """Colors of all hues, from deep shadow to lamps."""
     pixels = noise(64, 64)
     pixels[..., :3] = (0.05 + pixels[..., :3]) * np.geomspace(0.003, 16, 64)[:, None]
     return pixels

@@ -14,7 +14,7 @@ RECT = (-20, 10, 1920, 1080)
 
 def extent(scene, drawn=()):
     corners = skipped_bounds.corners_of(bpy.context.evaluated_depsgraph_get(), frozenset(drawn))
-    return skipped_bounds.extent_of(corners, scene_camera(scene, RECT[2:], scene.camera), RECT)
+    return skipped_bounds.screen_bounds(corners, scene_camera(scene, RECT[2:], scene.camera), RECT)
 
 
 @pytest.fixture

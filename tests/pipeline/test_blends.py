@@ -29,7 +29,7 @@ GRADE = effect("color_adjust", brightness=1.3, saturation=0.4)
 
 
 @pytest.mark.parametrize("mode", BLEND.options)
-def test_each_mode_follows_its_formula_on_straight_colour_in_one_pass(mode):
+def test_each_mode_follows_its_formula_on_straight_color_in_one_pass(mode):
     opaque = noise(16, 8, peak=2.0) + np.float32((0.01, 0.01, 0.01, 0))
     base, top = opaque[..., :3], api.apply(opaque, preset(GRADE))[..., :3]
     alpha = np.linspace(0, 1, 16, dtype=np.float32)[:, None]

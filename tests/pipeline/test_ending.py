@@ -32,7 +32,7 @@ def both():
         with bound(target.offscreen):
             clear(color=(0, 0, 0, 0))
         with plain_state():
-            place.finish(deferred, target.offscreen, (*ORIGIN, *SIZE))
+            place.draw_fused(deferred, target.offscreen, (*ORIGIN, *SIZE))
         expected = np.zeros((50, 60, 4))
         expected[4:34, 7:47] = download(storing.run(stack, frame).buffer)
         np.testing.assert_allclose(download(target.offscreen), expected, rtol=1e-3)  # a half's step
@@ -74,5 +74,5 @@ def test_history_and_users_code_are_as_in_a_stored_picture(both, kinds, is_saved
 
 def test_a_plan_leaves_room_for_the_largest_function_that_follows_it():
     arguments = glsl_source.load("lib/viewport").function("viewport_under_overlays").arguments
-    assert sum(x.type.startswith("sampler") for x in arguments) <= plan._ROOM_SAMPLERS
-    assert 1 + sum(x.shape[0] for x in arguments if "sampler" not in x.type) <= plan._ROOM_SLOTS
+    assert sum(x.type.startswith("sampler") for x in arguments) <= plan._RESERVED_SAMPLERS
+    assert 1 + sum(x.shape[0] for x in arguments if "sampler" not in x.type) <= plan._RESERVED_SLOTS

@@ -35,7 +35,7 @@ def test_an_empty_stack_changes_no_pixel():
     assert np.array_equal(api.apply(source, preset()), source)
 
 
-def test_six_colour_effects_are_one_pass():
+def test_six_color_effects_are_one_pass():
     assert passes_for(*map(at_work, SIX_COLOR_EFFECTS)) == 1
 
 

@@ -103,9 +103,9 @@ CASES = (
     ),
     Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), "2×", references.sobel),
     Case(
-        "Six colour effects",
+        "Six color effects",
         lambda _: list(map(at_work, SIX_COLOR_EFFECTS)),
-        (nodes.six_colours,),
+        (nodes.six_colors,),
         "3 copies",
     ),
     Case(

@@ -63,7 +63,7 @@ def grade(image: Any) -> Any:
     return add(image, "HueSat", {}, Saturation=1.3)
 
 
-def six_colours(image: Any) -> Any:
+def six_colors(image: Any) -> Any:
     image = add(image, "Exposure", {}, Exposure=0.5)
     image = add(image, "ColorBalance", {}, Type="White Point")
     image = add(image, "ColorBalance", {}, Gain=(1.15, 1.03, 0.88, 1), Gamma=(1.05, 1, 0.95, 1))

@@ -56,7 +56,7 @@ class Passes(Recorder):
 
     @property
     def outlines(self) -> dict[str, Image]:
-        """The `depth` and `marks` that lib/edge_unmix.glsl takes, for the picture as it is now."""
+        """The `depth` and `marks` that lib/sides.glsl takes, for the picture as it is now."""
         return self.rendered_outlines | ({"marks": self.attached} if self.attached else {})
 
     def attach(self, ink: Image, picture: Image) -> None:

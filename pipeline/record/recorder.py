@@ -113,7 +113,7 @@ class Recorder:
 
     @property
     def rendered_outlines(self) -> dict[str, Image]:
-        """The `depth` and `marks` that lib/edge_unmix.glsl takes, for the frame before any effect."""
+        """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
         depth = self.depth
         grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
         tiles = self._shared("lib/thin_lines:wire_tiles", grid, depth=depth)

@@ -100,7 +100,7 @@ def test_a_sequence_becomes_a_video(apply, tmp_path):
 
 
 @pytest.mark.parametrize("output", ["in.png", ".", "link.png"])
-def test_it_never_overwrites_its_input(apply, tmp_path, output):
+def test_apply_never_overwrites_its_input(apply, tmp_path, output):
     before = write(tmp_path / "in.png", noise(8, 8)).read_bytes()
     (tmp_path / "link.png").symlink_to("in.png")
     line = apply(BRIGHTER, tmp_path / "in.png", "--output", tmp_path / output, status=1)

@@ -12,7 +12,7 @@ from bl_ext.user_default.postfx.effects import EFFECTS
 STORED = json.loads(self_check.STORED.read_text())
 
 
-def test_it_reports_the_machine_and_every_effect_gives_its_stored_values(capfd):
+def test_the_doctor_reports_the_machine_and_every_effect_gives_its_stored_values(capfd):
     advice = "after changing an effect: ./run blender -b --python tools/doctor_values.py"
     assert sorted(STORED) == sorted(EFFECTS), advice
     assert cli.main(["doctor"]) == 0, advice
@@ -24,7 +24,7 @@ def test_it_reports_the_machine_and_every_effect_gives_its_stored_values(capfd):
 
 
 @pytest.mark.parametrize("kind", STORED)
-def test_it_would_notice_an_effect_that_does_nothing_or_is_upside_down(kind):
+def test_the_doctor_would_notice_an_effect_that_does_nothing_or_is_upside_down(kind):
     stored = STORED[kind]
     assert max(map(abs, stored)) > 1e-3
     assert self_check.difference([0.0] * len(stored), stored)
@@ -32,7 +32,7 @@ def test_it_would_notice_an_effect_that_does_nothing_or_is_upside_down(kind):
     assert self_check.difference(np.reshape(stored, (2, -1))[::-1].ravel(), stored)
 
 
-def test_it_names_an_effect_that_is_wrong_and_fails(monkeypatch, tmp_path, capfd):
+def test_the_doctor_names_an_effect_that_is_wrong_and_fails(monkeypatch, tmp_path, capfd):
     halved = {"exposure": [value / 2 for value in STORED["exposure"]], "fog": STORED["fog"]}
     (tmp_path / "other.json").write_text(json.dumps(halved))
     monkeypatch.setattr(self_check, "STORED", tmp_path / "other.json")

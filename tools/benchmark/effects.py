@@ -1,4 +1,4 @@
-"""Each effect beside the compositor and Godot, and how the cost grows."""
+"""Times each effect beside the compositor and Godot, and how the cost grows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -32,10 +32,11 @@ Entries = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Case:
+    """One row: our effects, the compositor's nodes for the same picture, and an exact reference."""
+
     name: str
     ours: Callable[[int], Entries]  # for a frame's width
     theirs: tuple[nodes.Nodes, ...]  # the fastest counts
-    target: str
     exact: Callable[[np.ndarray], np.ndarray] | None = None  # else: the effects one by one
     # The values that the error is taken in. Kuwahara keeps or drops a highlight as small as its
     # brush, and in linear light a few such pixels would outweigh the rest of the picture.
@@ -43,7 +44,7 @@ class Case:
 
 
 def defocus(width: int) -> dict[str, Any]:
-    """Every pixel gets a radius of 16."""
+    """A Depth of Field whose circle of confusion has a radius of 16 pixels everywhere."""
     at_f1 = 50**2 / (FOCUS * 1000 - 50) * (1 - FOCUS / DEPTH) / 2 * width / 36
     return effect("depth_of_field", use_camera=False, focus_distance=FOCUS, f_stop=at_f1 / 16)
 
@@ -58,7 +59,6 @@ def gaussian(radius: int) -> Case:
         f"Gaussian, radius {radius}",
         lambda _: [effect("gaussian_blur", radius=radius)],
         (nodes.blur("Gaussian", radius), nodes.blur("Fast Gaussian", radius)),
-        "5×",
         lambda pixels: exact_gaussian(pixels, radius / 3),
     )
 
@@ -68,13 +68,12 @@ def glare(quality: str) -> Case:
         f"Glare, beside Fog Glow at {quality}",
         lambda _: [effect("glare")],
         (nodes.fog_glow(quality),),
-        "3×",
         references.glare,
     )
 
 
 CASES = (
-    Case("Bloom", lambda _: [effect("bloom")], (nodes.bloom,), "5×", references.bloom),
+    Case("Bloom", lambda _: [effect("bloom")], (nodes.bloom,), references.bloom),
     glare("High"),
     glare("Medium"),
     gaussian(64),
@@ -83,47 +82,44 @@ CASES = (
         "Box, radius 64",
         lambda _: [effect("box_blur", radius=64)],
         (nodes.blur("Flat", 64),),
-        "3×",
         lambda pixels: references.box(pixels, 64),
     ),
     Case(
         "Depth of field, radius 16",
         lambda width: [defocus(width)],
         (nodes.defocus,),
-        "10×",
         lambda pixels: references.disc(pixels, 16),
     ),
     Case(
         "Kuwahara, size 6",
         lambda _: [effect("kuwahara", size=6)],
         (nodes.kuwahara,),
-        "2×",
         dense_kuwahara,
         judged=lambda pixels: to_srgb(pixels).clip(0, 1),
     ),
-    Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), "2×", references.sobel),
+    Case("Sobel", lambda _: [effect("edge_detect")], (nodes.sobel,), references.sobel),
     Case(
         "Six color effects",
         lambda _: list(map(at_work, SIX_COLOR_EFFECTS)),
         (nodes.six_colors,),
-        "3 copies",
     ),
     Case(
         "Bloom, depth of field, grade, vignette, grain",
         cinematic,
         (nodes.cinematic,),
-        "5×",
     ),
 )
-# By a case's name: Godot's work, the target, and whether that has the same reference.
+# By a case's name: Godot's work, and whether that has the same reference.
 GODOT = {
-    "Bloom": (godot.GLOW, "", False),
-    "Depth of field, radius 16": (godot.BOKEH, "1.5×", True),
+    "Bloom": (godot.GLOW, False),
+    "Depth of field, radius 16": (godot.BOKEH, True),
 }
 
 
 @dataclass(frozen=True)
 class Measured:
+    """What one stack costs, and the picture that it gives."""
+
     milliseconds: float
     plan: str  # its passes, and the bytes that they read and write
     buffers: float  # in frames' worth
@@ -152,9 +148,9 @@ def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measu
 
 
 def error(case: Case, result: np.ndarray | None = None) -> str:
-    """The largest as a share of the reference's peak, and the RMS as a share of its RMS.
+    """The error of a peer's `result`, or else ours, against the exact reference.
 
-    It is that of a peer's `result`, or else ours.
+    It gives the largest as a share of the reference's peak, and the RMS as a share of its RMS.
     """
     pixels = picture(*JUDGED_SIZE)
     entries = case.ours(JUDGED_SIZE[0])
@@ -173,7 +169,7 @@ def error(case: Case, result: np.ndarray | None = None) -> str:
 
 
 def chosen(only: list[str]) -> list[Case]:
-    """Those whose name starts with one of the words."""
+    """The cases whose name starts with one of the words."""
     starts = tuple(word.lower() for word in only) or ""
     return [case for case in CASES if case.name.lower().startswith(starts)]
 
@@ -187,16 +183,16 @@ def compare(heights: list[int], cases: list[Case]) -> None:
         heading(
             f"{width}×{height}",
             *("Read / written", "PostFX ms", "In copies"),
-            *("Compositor ms", "Faster", "Target", "Error"),
+            *("Compositor ms", "Faster", "Error"),
         )
         copy = measure([], pixels)
-        row("A plain copy", copy.plan, copy.milliseconds, 1.0, "", "", "", "")
+        row("A plain copy", copy.plan, copy.milliseconds, 1.0, "", "", "")
         times = {}
         for case in cases:
             ours = measure(case.ours(width), pixels)
             time = times[case] = ours.milliseconds
             theirs = min(map(compositor.milliseconds, case.theirs))
-            beside = (theirs, f"{theirs / time:.1f}×", case.target)
+            beside = (theirs, f"{theirs / time:.1f}×")
             row(case.name, ours.plan, time, time / copy.milliseconds, *beside, errors[case.name])
         if godot.about():
             _beside_godot(times, errors, height)
@@ -205,18 +201,18 @@ def compare(heights: list[int], cases: list[Case]) -> None:
 def _beside_godot(times: dict[Case, float], errors: dict[str, str], height: int) -> None:
     heading(
         f"Beside Godot, {height}p",
-        *("Godot's", "PostFX ms", "Godot ms", "Faster", "Target", "Error", "Godot's error"),
+        *("Godot's", "PostFX ms", "Godot ms", "Faster", "Error", "Godot's error"),
     )
     for case, ours in times.items():
         if case.name in GODOT:
-            work, target, is_alike = GODOT[case.name]
+            work, is_alike = GODOT[case.name]
             theirs = godot.milliseconds(work, height)
             both = (errors[case.name], error(case, godot.result(work)) if is_alike else "")
-            row(case.name, work, ours, theirs, f"{theirs / ours:.1f}×", target, *both)
+            row(case.name, work, ours, theirs, f"{theirs / ours:.1f}×", *both)
 
 
 def profile(heights: list[int], cases: list[Case]) -> None:
-    """Each pass on its own, waiting for the GPU before and after it."""
+    """Time each pass on its own, waiting for the GPU before and after it."""
     for height in heights:
         pixels = picture(height * 16 // 9, height)
         copy = _pass_times([], pixels)[0][1]

@@ -1,4 +1,4 @@
-"""What the stack adds to a final frame, and `postfx apply` beside Blender's sequencer."""
+"""Times what the stack adds to a final frame, and `postfx apply` beside Blender's sequencer."""
 
 import os
 import re
@@ -52,7 +52,7 @@ def _added_to_a_frame(folder: Path) -> None:
 
 
 def _frame_ms(scene: bpy.types.Scene, folder: Path) -> tuple[float, str]:
-    """In a background Blender, as on a farm: the time between frames."""
+    """The time between frames in a background Blender, as on a farm, and what it printed."""
     options = ("-S", scene.name, "--python-expr", CLOCK, "-o", f"{folder}/out/", "-e", 7, "-a")
     output = scenes.blender(scenes.save(folder), *options).stdout
     times = list(map(float, re.findall(r"^AT (.*)", output, re.MULTILINE)))
@@ -94,7 +94,7 @@ def _apply(folder: Path) -> None:
 
 
 def _sequencer_ms(folder: Path, source: Path, is_video: bool) -> float:
-    """With the settings that `apply` chooses."""
+    """The sequencer's time for a frame, with the settings that `apply` chooses."""
     scene = scenes.stage(bpy.data.scenes.new("Edit"), (1920, 1080))
     if source.is_dir():
         first, *others = sorted(source.iterdir())
@@ -115,7 +115,7 @@ def _sequencer_ms(folder: Path, source: Path, is_video: bool) -> float:
 
 
 def _run(*arguments: object) -> tuple[float, float]:
-    """Seconds, and the peak memory in MB of Blender or of its encoder, whichever is more."""
+    """Run Blender. Gives the seconds, and the peak MB of it or its encoder, whichever is more."""
     start = time.perf_counter()
     process = subprocess.Popen(scenes.command_line(*arguments), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)

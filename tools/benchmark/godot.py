@@ -1,4 +1,4 @@
-"""Godot as a peer. `./run benchmark` first has it run godot.gd on a project from here."""
+"""Writes the project in which `./run benchmark` has Godot run godot.gd, and reads the results."""
 
 import json
 import os
@@ -33,7 +33,7 @@ def write_project(heights: list[int]) -> None:
 
 
 def about() -> str:
-    """Its version and device, or "" if it has not run."""
+    """Godot's version and device, or "" if it has not run."""
     report = PROJECT / "report.json"
     return json.loads(report.read_text())["about"] if report.exists() else ""
 
@@ -43,6 +43,6 @@ def milliseconds(work: str, height: int) -> float:
 
 
 def result(work: str) -> np.ndarray:
-    """At `JUDGED_SIZE`."""
+    """Godot's picture, at `JUDGED_SIZE`."""
     width, height = JUDGED_SIZE
     return np.fromfile(PROJECT / f"{work} {height}.bin", np.float32).reshape(height, width, 3)

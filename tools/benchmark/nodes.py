@@ -44,7 +44,7 @@ def fog_glow(quality: str) -> Nodes:
 
 
 def defocus(image: Any) -> Any:
-    """With the depth buffer off, Z is the radius. It varies, as from a depth pass it would."""
+    """A Defocus node with Z as its radius, which varies a little, as a depth pass's would."""
     radius = add(_coordinates(image, "Normalized"), "ShaderNodeVectorMath", {"operation": "LENGTH"})
     radius = add(radius, "ShaderNodeMapRange", {}, To_Min=15.9, To_Max=16)
     return add(image, "Defocus", {"use_zbuffer": False, "blur_max": 16}, Z=radius)
@@ -103,9 +103,9 @@ class Compositor:
         self._empty: dict[int, float] = {}
 
     def milliseconds(self, nodes: Nodes) -> float:
-        """A render with the nodes less one without, which has the upload and the read-back.
+        """The time of a render with the nodes, less that of one without.
 
-        Those drown a fast node, so it is repeated in a row until it takes as long as they do.
+        Upload and read-back drown a fast node, so it is repeated until it takes as long as they do.
         """
         for copies in _COPIES:
             if copies not in self._empty:

@@ -36,7 +36,7 @@ _seconds: Counter[str] = Counter()
 
 
 def measure() -> Iterator[float | None]:
-    """It leaves the extension patched, so it comes last."""
+    """Print the table. It leaves the extension patched, so it must run last."""
     yield from window.load_factory_file()
     api.load_preset(bpy.context.scene, preset(*map(at_work, TEN)))
     for handle in viewport._handles:
@@ -62,7 +62,7 @@ def _set_pixel_work(draw: Any, make_batch: Any = shader_cache.batch_for_shader) 
 
     shader_cache.batch_for_shader = watched_batch
     shader_cache.shader_for.cache_clear()
-    viewport.handlers.free_all()
+    viewport.draw_handlers.free_all()
 
 
 def _timed(function: Any, account: str) -> Callable[..., Any]:
@@ -95,7 +95,7 @@ def _shares() -> Iterator[float | None]:
 
 
 def _clocked(handler: Any, slider: tuple[int, str] | None) -> None:
-    if slider and handler is viewport.handlers.after_view:
+    if slider and handler is viewport.draw_handlers.after_view:
         params, name = bpy.context.scene.postfx.effects[slider[0]].params, slider[1]
         setattr(params, name, getattr(params, name) + 0.001)
     _timed(handler, "all")()

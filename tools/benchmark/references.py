@@ -1,4 +1,4 @@
-"""Slow, exact NumPy versions, in 64-bit floats. Each takes and returns RGB."""
+"""Slow, exact NumPy versions of effects, in 64-bit floats. Each takes and returns RGB."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def box(pixels: np.ndarray, radius: int) -> np.ndarray:
 
 
 def spread(pixels: np.ndarray, kernel: np.ndarray) -> np.ndarray:
-    """Mirrored at the border, as bloom and depth of field are."""
+    """Convolve by FFT, mirrored at the border as bloom and depth of field are."""
     reach = len(kernel) // 2
     padded = np.pad(pixels, ((reach, reach), (reach, reach), (0, 0)), "symmetric")
     spectrum = np.fft.rfft2(kernel, padded.shape[:2])[..., None]

@@ -1,4 +1,4 @@
-"""Clocks, tables and the test picture."""
+"""The benchmark's timer, its Markdown tables and its test picture."""
 
 import statistics
 import time
@@ -13,7 +13,7 @@ VERY_LONG = 10.0  # beside this much work, compiling is nothing, and one run has
 
 
 def median_ms(work: Callable[[], object], repeats: int = 7) -> float:
-    """`work` must wait for the GPU. The first call, which compiles and uploads, is not counted."""
+    """Time `work`, which must wait for the GPU. Its first call compiles, and is not counted."""
     start = time.perf_counter()
     work()
     if (first := time.perf_counter() - start) > VERY_LONG:

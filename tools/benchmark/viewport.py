@@ -1,4 +1,4 @@
-"""A viewport's redraw: plain, by each route, and through the viewport compositor."""
+"""Times a viewport's redraw: plain, with direct and grab capture, and with Blender's compositor."""
 
 import statistics
 import time
@@ -29,7 +29,7 @@ Steps = Iterator[float | None]
 
 STACK = (effect("bloom"), at_work("color_adjust"), effect("vignette"), effect("film_grain"))
 MODES = {"Solid": "solid", "EEVEE": "eevee", "Cycles": "cycles"}
-SIDES = {"before the line": (), "past the line": (effect("tone_map"),)}
+SIDES = {"scene-linear": (), "display-referred": (effect("tone_map"),)}
 
 
 def redraw(is_moving: bool = False) -> None:
@@ -115,7 +115,7 @@ def _redraw_ms() -> Steps:
 
 
 def _paint_ms(is_moving: bool = False) -> float:
-    """From when the engine has finished until the picture is back in the viewport."""
+    """The time from when the engine has finished until the picture is back in the viewport."""
     times, paint = [], RegionRenderer.paint
 
     def timed(renderer: Any, context: Any, redraw: Any, buffers: Any, state: Any) -> None:
@@ -133,7 +133,7 @@ def _paint_ms(is_moving: bool = False) -> float:
 
 
 def _in_and_out_ms() -> float:
-    """All the passes of a stack that does nothing, which still ends in the viewport's buffer."""
+    """The time to capture and present alone, with a stack that does nothing."""
 
     def nothing(_pipeline: Any, stack: Any, frame: Any, _inspection: Any) -> DeferredPass:
         captured = Supplied(COLOR, frame.size)
@@ -158,7 +158,7 @@ def _wait_for(*buffers: Any) -> None:
 
 
 def _wait_for_other_threads() -> None:
-    """Cycles goes on sampling, on the cores that a software driver draws with."""
+    """Wait until Cycles stops sampling on the cores that a software driver draws with."""
     for _ in range(500):
         before = time.process_time()
         time.sleep(0.02)
@@ -167,9 +167,9 @@ def _wait_for_other_threads() -> None:
 
 
 @contextmanager
-def _patched(owner: Any, name: str, stand_in: Callable[..., Any]) -> Iterator[None]:
+def _patched(owner: Any, name: str, replacement: Callable[..., Any]) -> Iterator[None]:
     original = getattr(owner, name)
-    setattr(owner, name, stand_in)
+    setattr(owner, name, replacement)
     try:
         yield
     finally:

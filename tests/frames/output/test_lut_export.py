@@ -102,7 +102,7 @@ def test_an_atlas_grows_by_a_row(export):
         export(*GRADE, name="atlas.png", file_format="atlas", size=16)
 
 
-def test_it_says_what_it_holds_what_it_left_out_and_what_is_approximate(export):
+def test_the_summary_says_what_is_held_left_out_and_approximate(export):
     masked = at_work("curves") | {"mask": {"type": "ellipse"}}
     off = at_work("hue_vibrance") | {"enabled": False}
     effects = [at_work("exposure"), effect("gaussian_blur"), masked, off, effect("tone_map")]

@@ -1,4 +1,4 @@
-"""Outside the extent of the undrawn objects, the geometry pass is trusted over the engine."""
+"""The screen bounds of skipped objects, outside which the geometry pass is trusted."""
 
 import bpy
 import numpy as np
@@ -23,7 +23,7 @@ def cube():
     return bpy.data.objects["Cube"]
 
 
-def test_it_holds_an_object_as_its_modifiers_leave_it(cube):
+def test_the_bounds_hold_an_object_as_its_modifiers_leave_it(cube):
     scene = bpy.context.scene
     cube.location, cube.rotation_euler, cube.scale = (1, -1, 0), (0.3, 0.5, 1), (0.3, 0.5, 0.2)
     cube.modifiers.new("Array", "ARRAY")
@@ -50,7 +50,7 @@ def test_a_box_is_cut_off_behind_the_eye(cube):
 
 
 @pytest.mark.parametrize("case", ["instances", "displaced", "sculpted", "hair"])
-def test_what_no_box_outlines_may_be_anywhere(cube, case):
+def test_an_object_that_no_box_can_bound_may_be_anywhere(cube, case):
     if case == "instances":
         bpy.ops.mesh.primitive_cube_add()
         bpy.context.object.parent, cube.instance_type = cube, "VERTS"

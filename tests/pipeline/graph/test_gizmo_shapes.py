@@ -45,7 +45,7 @@ def test_a_handle_at_rest_changes_nothing_and_a_dragged_one_follows(kind):
 
 
 @pytest.mark.parametrize("roundness", [-0.7, 0.0, 0.6])
-def test_a_vignettes_line_and_handle_are_where_it_is_whole(roundness):
+def test_a_vignettes_line_and_handle_are_where_it_reaches_full_strength(roundness):
     given = {"size": 0.4, "softness": 0.5, "roundness": roundness, "center": (0.45, 0.5)}
     guides, values = GUIDED["vignette"]
     outer, inner = parts(Line, guides, values | given)

@@ -18,7 +18,7 @@ LOGS = {
 
 
 @pytest.mark.parametrize("driver", LOGS)
-def test_it_finds_the_line_and_the_message(driver):
+def test_the_line_and_the_message_are_found_in_each_drivers_log(driver):
     assert first_error(LOGS[driver]) == (12, "no foo")
 
 

@@ -43,7 +43,7 @@ def both():
         part.free()
 
 
-def test_it_follows_sliders_and_frames_without_a_new_shader(both):
+def test_a_deferred_pass_follows_sliders_and_frames_without_a_new_shader(both):
     stack, frame = stack_of(*LOOK, reference_height=0), frame_of(*SIZE)
     assert both(stack, frame)
     compiled = counters.compiled
@@ -72,7 +72,7 @@ def test_history_and_users_code_are_as_in_a_stored_picture(both, kinds, is_saved
         assert both(stack, frame_of(*SIZE, number)) == is_saved
 
 
-def test_a_plan_leaves_room_for_the_largest_function_that_follows_it():
+def test_a_plan_reserves_samplers_and_uniforms_for_the_largest_present_pass():
     arguments = glsl_source.load("lib/viewport").function("viewport_under_overlays").arguments
     assert sum(x.type.startswith("sampler") for x in arguments) <= plan._RESERVED_SAMPLERS
     assert 1 + sum(x.shape[0] for x in arguments if "sampler" not in x.type) <= plan._RESERVED_SLOTS

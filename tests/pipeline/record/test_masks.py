@@ -16,7 +16,7 @@ def weight(source=GREY, depth=None, reference_height=0, **mask):
     return api.apply(source, stack, depth=depth)[..., 0] / source[..., 0] - 1
 
 
-def test_a_rectangle_and_its_inverse():
+def test_a_rectangle_covers_its_inside_and_inverted_its_outside():
     inside = (abs(X - 20) < 10) & (abs(Y - 20) < 5)
     shape = {"type": "rectangle", "center": [0.25, 0.5], "size": [0.25, 0.25]}
     np.testing.assert_allclose(weight(**shape), inside, atol=1e-4)
@@ -40,7 +40,7 @@ def test_feather_is_the_width_of_the_edge_in_reference_pixels(kind):
     assert 15 <= ((row > 0.025) & (row < 0.975)).sum() <= 21
 
 
-def test_depth_background_and_foreground():
+def test_depth_background_and_foreground_masks_follow_the_depth():
     depth = np.where(X < 70, X, np.inf)
     assert np.array_equal(weight(depth=depth, type="background"), X > 70)
     assert np.array_equal(weight(depth=depth, type="foreground"), X < 70)

@@ -1,4 +1,4 @@
-"""A plan that takes new numbers gives the very picture of a plan that is made for them."""
+"""A plan that is patched with new uniforms gives exactly the picture of a new plan."""
 
 import copy
 import json
@@ -50,7 +50,7 @@ def with_values(stack, index, **values):
 
 
 @pytest.mark.parametrize("kind", sorted(EFFECTS))
-def test_each_slider_of_each_effect(pipeline, kind):
+def test_a_patched_plan_equals_a_new_one_for_each_slider_of_each_effect(pipeline, kind):
     stack, frame = stack_of(at_work(kind), reference_height=180), frame_of(48, 36)
     pipeline.run(stack, frame)
     for param in stack.layers[0].effect.params:
@@ -65,7 +65,7 @@ def test_each_slider_of_each_effect(pipeline, kind):
     assert assert_as_new(pipeline, edited(stack, 0, mix=0.5), frame) == 0
 
 
-def test_any_series_of_edits(pipeline):
+def test_a_patched_plan_equals_a_new_one_after_any_series_of_edits(pipeline):
     chance = random.Random(3)
     kinds = ("exposure", "exposure", "color_adjust", "gaussian_blur", "vignette", "outline")
     neutral = stack_of(*map(effect, kinds), reference_height=180)
@@ -191,7 +191,7 @@ def test_a_setting_named_like_the_size_of_an_image_stays_unused(pipeline):
     assert_as_new(pipeline, with_values(stack, 0, source_size=(2.0, 2.0)), frame)
 
 
-def test_judging_views_follow_too(pipeline):
+def test_a_patched_plan_updates_its_debug_view(pipeline):
     stack, frame = stack_of(effect("bloom"), reference_height=180), frame_of(48, 36)
     glow, depth = Inspection("glow", stack.layers[0].uid), Inspection("depth")
     pipeline.run(stack, frame, glow)

@@ -21,7 +21,7 @@ def cards(scene, path, depth):
 
 
 @pytest.mark.parametrize("view", ["Standard", "AgX", "Filmic"])
-def test_it_is_about_one_step_and_shifts_no_color(scene, tmp_path, view):
+def test_dither_is_about_one_step_and_shifts_no_color(scene, tmp_path, view):
     scenes.stage(scene, (32 * len(COLORS), 64)).view_settings.view_transform = view
     scene.camera.data.type, scene.camera.data.ortho_scale = "ORTHO", len(COLORS)
     for index, color in enumerate(COLORS):

@@ -1,1 +1,1 @@
-"""Bytes to values and back, and safe publishing. Nothing here knows the scene."""
+"""File formats and atomic writing. Nothing here knows the scene."""

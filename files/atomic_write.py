@@ -1,4 +1,4 @@
-"""Files appear whole or not at all."""
+"""Writes files atomically, so that a file under its final name is always complete."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ PROBE_BYTES = 2**16
 
 
 def publish(content: IO[bytes], target: Path, makes_folder: bool = False) -> None:
-    """Copy beside `target`, then rename. After a kill, the next run takes over the part."""
+    """Writes `content` to a .part file beside `target`, and then renames it."""
     with suppress(OSError):  # writing will name the cause
         target = Path(os.path.realpath(target)) if target.is_symlink() else target
     part = target.with_name(f"{target.name}.part")  # Samba would keep a dot's file hidden for good
@@ -52,13 +52,13 @@ def _rename(part: Path, target: Path) -> None:
 
 
 def print_saved_line(target: Path) -> None:
-    """As Blender says it. Render managers count these lines."""
+    """Prints Blender's "Saved:" line, which render managers count."""
     say(f"Saved: '{target}'")
 
 
 @contextmanager
 def staged(target: Path) -> Iterator[Path]:
-    """A path to write to. All that lands in its folder is then published beside `target`."""
+    """Yields a temporary path. All files in its folder are then published beside `target`."""
     with temp_files.folder() as folder:
         yield folder / target.name
         with ExitStack() as each:  # one view that fails must not lose the others
@@ -73,7 +73,10 @@ def _publish_file(file: Path, target: Path) -> None:
 
 
 def check_writable(folder: Path) -> None:
-    """Not with `tempfile`, which on Windows takes a refusal for a clash and tries on and on."""
+    """Raises unless a file can be written in the folder.
+
+    It avoids `tempfile`, which on Windows takes a refusal for a name clash and retries endlessly.
+    """
     probe = folder / f"{uuid.uuid4().hex}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True)

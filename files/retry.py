@@ -1,4 +1,4 @@
-"""Windows can't replace, move or delete a file while a viewer or a virus scanner has it open."""
+"""Retries file operations, which Windows refuses while a viewer or virus scanner has the file."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # seconds
 
 
 def is_busy(error: OSError) -> bool:
-    """Windows denies access. Linux says so for a mount point, or a network share's open file."""
+    """Whether the error may mean that another program has the file open."""
     return error.errno in (errno.EACCES, errno.EPERM, errno.EBUSY, errno.ETXTBSY)
 
 

@@ -1,1 +1,1 @@
-"""The files of game engines, to presets and back. See docs/game-engines.md."""
+"""Converts Godot's and Unity's files to presets and back. See docs/game-engines.md."""

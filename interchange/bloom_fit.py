@@ -1,4 +1,4 @@
-"""Any of our glows as a threshold and a sum of gaussians, to fit another engine's glow to."""
+"""Describes any bloom effect as a sum of Gaussians, to fit a game engine's bloom to it."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ GODOT_SIGMA, UNITY_SIGMA = 2.25, 2.0  # of a level, in its own texels, with all 
 
 @dataclass(frozen=True)
 class BloomShape:
+    """A bloom's threshold, strength and point spread function, independent of its method."""
+
     threshold: float
     gain: float
     gaussians: dict[float, float]  # shares by sigma, in pixels
@@ -24,7 +26,7 @@ class BloomShape:
     limit: float = 0.0  # 0 for none
 
     def by_level(self, sigma: float, count: int) -> np.ndarray[Any, Any]:
-        """Each bell's share goes to the two levels around it; the first has texels of 2 pixels."""
+        """Splits each Gaussian's weight between its two nearest mip levels, from half size down."""
         places = np.log2(np.maximum(list(self.gaussians), 1e-3) / (2 * sigma)).clip(0, count - 1)
         weights = (1 - np.abs(places - np.arange(count)[:, None])).clip(0)
         shares = weights @ list(self.gaussians.values())
@@ -48,12 +50,13 @@ def shape_of(placed: PlacedLayer, plan: ExportPlan) -> BloomShape:
         weights, sigma = [1.0] * max(math.floor(p.diffusion - 0.1), 1), 1.3
     else:
         weights = scatter_weights(p.scatter, min(p.levels, 8))
-        sigma = UNITY_SIGMA * (1 + p.quarter_size)
+        sigma = 2 * UNITY_SIGMA if p.quarter_size else UNITY_SIGMA
     gaussians = {sigma * 2**index: weight for index, weight in enumerate(weights, 1)}
     gain = mix * unity_bloom.gain_of(p) * sum(weights)
     return BloomShape(unity_bloom.to_linear(p.threshold), gain, gaussians, p.tint)
 
 
 def scatter_weights(scatter: float, count: int) -> list[float]:
+    """Returns the weight of each mip level in Unity's bloom."""
     passed = 0.05 + 0.9 * scatter
     return [passed**index * (1 - passed if index < count - 1 else 1) for index in range(count)]

@@ -1,4 +1,4 @@
-"""A stack on its way into an engine, which has one of each effect, in an order of its own."""
+"""Prepares a stack for a game engine, which has one of each effect, in a fixed order."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ from .report import Report
 
 @dataclass(frozen=True)
 class PlacedLayer:
+    """An effect, with what comes before it in the list."""
+
     layer: Layer
     gain: float  # of the exposures before it
     is_after_grade: bool
@@ -47,7 +49,7 @@ class PlacedLayer:
 class ExportPlan:
     """Sorts the layers into an exposure, a `grade` that a LUT can hold, and the others.
 
-    The grade always holds a tone map, or else calls for the view transform.
+    The grade always holds a tone map or the view transform.
     """
 
     def __init__(self, stack: Stack, view: ViewSettings, engine: str, report: Report) -> None:
@@ -68,7 +70,7 @@ class ExportPlan:
     def take(
         self, *kinds: str, comes_last: bool = False, mixes: bool = False
     ) -> PlacedLayer | None:
-        """The first of these effects. If it `mixes`, the caller sees to its mix."""
+        """Takes out the first effect of these types. With `mixes`, the caller applies its Mix."""
         placed = next((x for x in self._others if x.layer.effect.type in kinds), None)
         if placed:
             self._others.remove(placed)
@@ -80,7 +82,7 @@ class ExportPlan:
         return placed
 
     def report_unsupported(self, placed: PlacedLayer, *names: str) -> None:
-        """Report those of these settings that are not at their defaults."""
+        """Reports those of these settings that are not at their defaults."""
         params = placed.layer.effect.by_name
         defaults = default_values(tuple(params[name] for name in names))
         for name in names:
@@ -98,16 +100,17 @@ class ExportPlan:
         return None
 
     def remove_gain(self, gain: float) -> None:
-        """The engine applies this much of the exposure already, before everything."""
+        """Takes out the part of the exposure that the engine already applies before everything."""
         self.gain /= gain
         self._others = [replace(placed, gain=placed.gain / gain) for placed in self._others]
 
     def finish(self) -> None:
+        """Reports the effects that no exporter has taken."""
         for placed in self._others:
             self.report.left_out(placed.name, f"{self._engine} has no place for it")
 
     def tone_map_at(self, index: int) -> Values | None:
-        """The settings of the tone map there. The Standard view transform is a linear one."""
+        """Returns the values of the grade's tone map at `index`. Standard counts as linear."""
         layer = self.grade[index]
         if layer.effect.type == "tone_map":
             return layer.values if is_whole(layer) and not layer.values.exposure else None
@@ -132,7 +135,7 @@ class ExportPlan:
         return linear_to_srgb(result.reshape(-1, 4)[:count, :3].clip(0, 1)).reshape(light.shape)
 
     def lens_of(self, placed: PlacedLayer) -> Lens:
-        """That of a Depth of Field, with the f-stop that blurs as much on a sensor of 36 mm."""
+        """Returns a Depth of Field's lens, with the f-stop that blurs as much on a 36 mm sensor."""
         p, lens = placed.values, scene_camera(bpy.context.scene, (1920, 1080)).lens
         if not p.use_camera:
             lens = Lens(
@@ -174,8 +177,8 @@ class ExportPlan:
     def _take_tone_maps_exposure(self) -> None:
         first = self.grade[0]
         if first.effect.type == "tone_map" and is_whole(first):
-            follows = first.values.use_scene_exposure
-            self.gain *= 2 ** (first.values.exposure + follows * self.view.exposure)
+            scene_stops = self.view.exposure if first.values.use_scene_exposure else 0.0
+            self.gain *= 2 ** (first.values.exposure + scene_stops)
             unexposed = {"exposure": 0.0, "use_scene_exposure": False}
             self.grade[0] = replace(first, values=Values(first.values | unexposed))
 
@@ -191,13 +194,13 @@ def layer_of(kind: str, **values: Any) -> Layer:
 
 
 def inverse(curve: Callable[[Any], Any], top: float, results: Any) -> Any:
-    """The light, up to `top`, from which a rising curve gives each of `results`."""
+    """Inverts a rising curve: returns the input, up to `top`, that gives each of `results`."""
     light = top * np.linspace(0, 1, 8192) ** 4
     return np.interp(results, curve(light), light)
 
 
 def is_same(first: Any, second: Any) -> bool:
-    """But for what Blender's 32-bit properties do to a number."""
+    """Compares two settings, and ignores the rounding of Blender's 32-bit properties."""
     if isinstance(first, Constructor) and isinstance(second, Constructor):
         return is_same(first.arguments, second.arguments)
     if isinstance(first, dict) and isinstance(second, dict):

@@ -1,4 +1,4 @@
-"""A preset while it is being made from an engine's file."""
+"""Builds a preset from a game engine's file."""
 
 from __future__ import annotations
 
@@ -24,9 +24,11 @@ from .report import Report
 
 @dataclass
 class ImportBuilder:
+    """Collects an import's effects, its report and the files that it has read."""
+
     report: Report = field(default_factory=Report)
     effects: list[dict[str, Any]] = field(default_factory=list)
-    sources: list[Path] = field(default_factory=list)  # every file that has a say in it
+    sources: list[Path] = field(default_factory=list)  # every file that it depends on
 
     def preset(self) -> dict[str, Any]:
         return {"format": FORMAT, "reference_height": 1080, "effects": self.effects}
@@ -36,7 +38,7 @@ class ImportBuilder:
         return read_limited(path, limit)
 
     def add(self, kind: str, name: str = "", /, **params: Any) -> None:
-        """A number past our limits is brought within them, and reported."""
+        """Appends an effect. A number outside its limits is clamped, and reported."""
         effect = EFFECTS[kind]
         name = name or effect.label
         for key, value in params.items():
@@ -53,7 +55,7 @@ class ImportBuilder:
             self.add("exposure", name, stops=stops_of(gain))
 
     def is_picture(self, what: str, path: Path) -> bool:
-        """Whether Blender can read it. Git LFS, for one, leaves text in a picture's place."""
+        """Whether Blender can read the image, or else reports it. Git LFS may leave text there."""
         self.sources.append(path)
         if not path.is_file():
             self.report.left_out(what, f"{path} is missing")
@@ -66,7 +68,7 @@ class ImportBuilder:
         return False
 
     def is_lut(self, what: str, path: Path, layout: str) -> bool:
-        """A texture that we can't read costs its own effect, and no other."""
+        """Whether the file is a readable LUT; if not, it is reported and the import goes on."""
         param = EFFECTS["lut"].by_name["file"]
         assert isinstance(param, File)
         self.sources.append(path)

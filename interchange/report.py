@@ -1,4 +1,4 @@
-"""What an import or an export could not carry whole."""
+"""The report of an import or an export."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Report:
+    """Lines for the user about settings that were left out or are approximate."""
+
     lines: list[str] = field(default_factory=list)
 
     def left_out(self, what: str, why: str) -> None:

@@ -1,4 +1,4 @@
-"""Looks: the bundled presets, and the user's own in their Blender user folder."""
+"""Lists the looks: the bundled presets, and the user's own in their Blender user folder."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _DEVICES = re.compile(r"^(?=(?:CON|PRN|AUX|NUL|COM\d|LPT\d) *(?:\.|$))", re.IGNO
 
 @dataclass(frozen=True)
 class Look:
+    """A preset file that the look picker offers."""
+
     path: Path
 
     @property
@@ -44,7 +46,7 @@ def all_looks() -> list[Look]:
 
 
 def find(title: str) -> Look:
-    """By title or file name, in any case. The user's own comes before a bundled one."""
+    """Finds a look by title or file name, in any case. The user's own wins over a bundled one."""
     for look in reversed(all_looks()):
         if title.lower() in (look.title.lower(), look.path.stem.lower()):
             return look
@@ -52,6 +54,7 @@ def find(title: str) -> Look:
 
 
 def own_look(title: str) -> Look:
+    """Returns where the user's look of that title is saved, under a name valid on any system."""
     name = _NOT_IN_FILE_NAMES.sub("_", title).strip(" .")[:100]
     if not name:
         raise PostFXError("The look needs a name")

@@ -1,4 +1,4 @@
-"""The copy of a shared look that travels in the .blend: a preset that needs no other file."""
+"""The copy of a shared look that is embedded in the .blend: a preset that needs no other file."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _reading = threading.local()
 
 
 class HeldData(bpy.types.PropertyGroup):
-    """What a copy names. The pointer keeps it in the .blend, and leads to its evaluated state."""
+    """A pointer to an object or image that a copy names, so that it is saved and evaluated."""
 
     object: PointerProperty(type=bpy.types.Object)
     image: PointerProperty(type=bpy.types.Image)
@@ -39,7 +39,7 @@ class HeldData(bpy.types.PropertyGroup):
 
 @contextmanager
 def cycle_guard(key: object, name: str) -> Iterator[None]:
-    """While one look is read, and with it those that it includes."""
+    """Wraps the reading of a look, and refuses one that includes itself or nests too deep."""
     chain = vars(_reading).setdefault("chain", [])
     if key in chain:
         raise PostFXError(f'the look "{name}" includes itself')
@@ -53,6 +53,7 @@ def cycle_guard(key: object, name: str) -> Iterator[None]:
 
 
 def checked_look(stack: Stack) -> Stack:
+    """Refuses a look of too many effects, and returns any other with unique names."""
     count = sum(1 for _ in nested_stack.all_layers(stack))
     if count > MAX_EFFECTS:
         raise PostFXError(f"a look of {count} effects is past the limit of {MAX_EFFECTS}")
@@ -60,6 +61,7 @@ def checked_look(stack: Stack) -> Stack:
 
 
 def copy_of(stack: Stack, path: str = "") -> LookData:
+    """Encodes a stack as a preset with all its files and assets embedded."""
     entries = [_self_contained(layer) for layer in stack.layers]
     preset = presets.dump((), stack.reference_height) | {"effects": entries}
     data = files.from_bytes(path, presets.encode(preset).encode())
@@ -67,6 +69,7 @@ def copy_of(stack: Stack, path: str = "") -> LookData:
 
 
 def parse_copy(data: FileData) -> LookData:
+    """Parses an embedded copy, once for each digest."""
     stack = _parsed.get(data.digest)
     if stack is None:
         with cycle_guard(data.digest, data.name):
@@ -80,6 +83,7 @@ def forget() -> None:
 
 
 def store_pointers(slots: Any, stack: Stack) -> None:
+    """Fills `slots` with a `HeldData` for each object and image that the look names."""
     slots.clear()
     for value in (x for layer in nested_stack.all_layers(stack) for x in layer.values.values()):
         if isinstance(value, Placement | Borrowed):
@@ -92,7 +96,7 @@ def store_pointers(slots: Any, stack: Stack) -> None:
 
 
 def with_current_data(value: Any, slots: Any) -> Any:
-    """A copy is parsed once, but a lamp that it names goes on moving."""
+    """Refreshes the objects and images in a parsed copy, since a lamp that it names may move."""
     if isinstance(value, LookData):
         layers = (
             replace(x, values=Values({k: with_current_data(v, slots) for k, v in x.values.items()}))

@@ -1,4 +1,4 @@
-"""A shared look as Blender data: an empty that holds a list, and is in no scene.
+"""A shared look as an asset: an empty that holds a list of effects, and is in no scene.
 
 An object is the one kind of asset that can be dropped anywhere in a viewport and replaces nothing.
 """
@@ -37,6 +37,7 @@ def is_look(candidate: Any) -> bool:
 
 
 def data_of(asset: Any) -> AssetData:
+    """Reads a look asset's list."""
     settings = asset.postfx
     migration.check_format(settings.format)
     with embedded_copy.cycle_guard(asset.name_full, asset.name):
@@ -45,13 +46,13 @@ def data_of(asset: Any) -> AssetData:
 
 
 def local_look(name: str) -> Any:
-    """None if this file has none of that name."""
+    """Returns this file's own look asset of that name, or None."""
     found = bpy.data.objects.get((name, None))
     return found if found and is_look(found) else None
 
 
 def publish(name: str, stack: Stack) -> Any:
-    """A new asset, or new effects for this file's own of that name."""
+    """Creates a look asset, or replaces the effects of this file's own of that name."""
     asset = local_look(name)
     if asset and asset in _reached_from(stack):
         raise PostFXError(f'The look "{name}" would include itself')
@@ -71,11 +72,12 @@ def publish(name: str, stack: Stack) -> Any:
 
 
 def owners() -> list[Any]:
-    """All that have a list: the scenes, and the looks that they use."""
+    """Returns the scenes, and the look assets that they use."""
     return [*bpy.data.scenes, *used_by(*bpy.data.scenes)]
 
 
 def used_by(*scenes: Any) -> list[Any]:
+    """Returns the look assets that these scenes use, directly or through other looks."""
     found = list(scenes)
     for owner in found:
         assets = (item.look.asset for item in owner.postfx.effects if item.type == "look")
@@ -84,7 +86,7 @@ def used_by(*scenes: Any) -> list[Any]:
 
 
 def keep_copy(group: Any) -> None:
-    """It serves where the asset's library is missing, and once the asset has been deleted."""
+    """Updates an item's embedded copy, which is used if the asset is missing or deleted."""
     asset = group.asset
     if not asset or asset.is_missing:
         return
@@ -111,7 +113,7 @@ def forget() -> None:
 
 
 def _layer_of(item: Any) -> Layer:
-    """As for a viewport, which must not ask for trust, but with no last good shader."""
+    """Reads an asset's item without asking for trust. A broken shader is an error."""
     layer, declared = read_layer(item, is_final=False), item_values.declared_effect(item)
     if user_shaders.is_shader(declared) and (error := user_shaders.state_of(item, declared).error):
         raise PostFXError(f"{item.name}: {error}")
@@ -126,6 +128,8 @@ def _reached_from(stack: Stack) -> Iterator[Any]:
 
 
 class LookAssetField(Field):
+    """The pointer from a Shared Look to its asset."""
+
     kind = LookAsset
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A shared look from a file. Where the file is there it wins, and else the .blend's copy serves."""
+"""A shared look from a file. The file is used if it exists, and else the .blend's embedded copy."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ _cached_files: dict[Path, _CachedFile] = {}
 
 
 class LookFileField(FileField):
+    """The path from a Shared Look to its preset file, with the embedded copy."""
+
     kind = LookFile
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -82,7 +84,7 @@ class LookFileField(FileField):
         return embedded_copy.with_current_data(data, group.held) if group.held else data
 
     def write(self, group: Any, param: Any, value: FileData | None) -> None:
-        """It comes from the user's preset, or from an item that was trusted."""
+        """Stores and trusts a look, which must come from the user's preset or a trusted item."""
         super().write(group, param, value)
         trust.approve(group)
 
@@ -106,7 +108,7 @@ def file_exists(group: Any) -> bool:
 
 
 def follow(group: Any, param: LookFile, is_polled: bool = False) -> bool:
-    """Bring the copy up to date. Returns whether that changed anything."""
+    """Updates the embedded copy from the file. Returns whether the copy or its error changed."""
     path, before = location(group), (group.file_digest, group.file_error)
     if path and file_exists(group):
         cached = _read(path, param, is_polled)
@@ -120,7 +122,7 @@ def follow(group: Any, param: LookFile, is_polled: bool = False) -> bool:
 
 
 def notes(group: Any) -> tuple[str, ...]:
-    """What its file holds and the look lacks, as of the last `follow`."""
+    """Returns the import report of the look's file, as of the last `follow`."""
     path = location(group)
     cached = _cached_files.get(path) if path else None
     return cached.data.notes if cached and cached.data else ()
@@ -141,7 +143,7 @@ def forget() -> None:
 
 
 def _read(path: Path, param: LookFile, is_polled: bool) -> _CachedFile:
-    """From disk only if one of its files has changed, or to see whether a fault has been mended."""
+    """Reads a look again only if one of its files has changed, or to retry after an error."""
     last = _cached_files.get(path)
     is_known = last and (last.data or (is_polled and time.monotonic() < last.time + _RETRY_SECONDS))
     if last and is_known and all(stamp(x) == known for x, known in last.stamps.items()):

@@ -1,4 +1,4 @@
-"""A preset from a file and to one, in the format that the file's suffix names."""
+"""Reads and writes preset files: PostFX's JSON, Godot's or Unity's, as the suffix says."""
 
 from __future__ import annotations
 
@@ -35,8 +35,8 @@ MAX_BYTES = 256 * 2**20  # a preset can hold LUTs
 class _GameEngine:
     name: str
     read: Callable[[Path, ImportBuilder], None]
-    check_writable: Callable[[Path], object]  # of a file that is there
-    # Of the stack, and of the one in that file. By name, to lie beside the path.
+    check_writable: Callable[[Path], object]  # raises unless an existing file can be merged into
+    # From the new plan and that of the existing file: the contents to write, by file name.
     files: Callable[[ExportPlan, ExportPlan | None, Path], dict[str, bytes]]
 
 
@@ -52,6 +52,8 @@ SUFFIXES = (".json", *_GAME_ENGINES)
 
 @dataclass(frozen=True)
 class LoadedPreset:
+    """A preset that was read from a file, with its parsed stack and its import report."""
+
     preset: dict[str, Any]  # its paths are absolute
     stack: Stack
     sources: tuple[Path, ...]  # the file, and those that it refers to
@@ -59,7 +61,7 @@ class LoadedPreset:
 
 
 def read(path: str | Path) -> LoadedPreset:
-    """A file whose suffix names no other format is taken for JSON."""
+    """Reads and checks a preset file. One with an unknown suffix is taken for JSON."""
     path = Path(path).absolute()
     suffix, builder = path.suffix.lower(), ImportBuilder()
     try:
@@ -80,9 +82,9 @@ def read(path: str | Path) -> LoadedPreset:
 
 
 def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
-    """Returns a line for each setting that was left out or is approximate.
+    """Writes a preset file, and returns a line for each setting that is left out or approximate.
 
-    An engine gets the current scene's view transform, unless the preset has a tone map.
+    A game engine's file gets the current scene's view transform, unless the preset has a tone map.
     """
     path, stack, report = Path(path).absolute(), presets.parse(preset), Report()
     check_not_included(stack, path)
@@ -105,7 +107,7 @@ def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
 
 
 def _stack_in(path: Path, engine: _GameEngine) -> Stack | None:
-    """That of a file which is about to be saved over."""
+    """Imports a file that is about to be saved over, so that only changes are written to it."""
     if not path.is_file() or not path.stat().st_size:
         return None
     try:
@@ -116,7 +118,7 @@ def _stack_in(path: Path, engine: _GameEngine) -> Stack | None:
 
 
 def check_not_included(stack: Stack, path: Path) -> None:
-    """Before a list is saved over a look that it refers to, whose effects would then be gone."""
+    """Refuses to save a list over a look that it refers to, whose effects would be lost."""
     files = (layer.values.file for layer in all_layers(stack) if layer.effect.is_look)
     paths = (located(file.path) for file in files if file and file.path)
     if any(each.resolve() == path.resolve() for each in paths):
@@ -124,7 +126,7 @@ def check_not_included(stack: Stack, path: Path) -> None:
 
 
 def _with_absolute_paths(preset: dict[str, Any], stack: Stack) -> tuple[dict[str, Any], list[Path]]:
-    """The preset as it holds in any folder, and the files that it names."""
+    """Returns the preset with absolute paths, and the files that it names."""
     entries = []
     files: list[Path] = []
     for entry, layer in zip(preset["effects"], stack.layers, strict=True):

@@ -1,6 +1,6 @@
-"""Between a list and a look: taking one in, sharing the list, and making a shared look local.
+"""Moves effects between a scene's list and a shared look: import, share, unpack and apply.
 
-Each gives notes for the user, on what it could not carry along.
+Functions that return a list of strings return warnings for the user.
 """
 
 from __future__ import annotations
@@ -34,11 +34,12 @@ _SWITCHES = ("enabled", "show_viewport", "show_render")
 
 
 def empty_reference() -> Stack:
+    """Returns a stack of one Shared Look that has no source yet."""
     return _reference(look.EFFECT.label, Stack())
 
 
 def reference_to_file(path: str) -> Stack:
-    """A list of one effect, which refers to that file."""
+    """Returns a stack of one Shared Look that refers to the file. A bundled look is copied."""
     data = linked_file.FIELD.load(look.EFFECT.by_name["file"], path)
     name = Path(data.name).stem.replace("_", " ").title()
     if BUNDLED.resolve() in located(path).resolve().parents:
@@ -59,7 +60,7 @@ def replace_all(scene: Scene, stack: Stack) -> list[str]:
 
 
 def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
-    """In place of the list, or added where a grade belongs. What lies on strips stays."""
+    """Replaces the list, or inserts `stack` where a grade belongs. Effects on look strips stay."""
     settings, notes = scene.postfx, list[str]()
     going = list(look_strips.always_on(scene)) if replaces else []
     if len(going) == len(settings.effects):
@@ -79,7 +80,7 @@ def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
 
 
 def shareable_stack(scene: Scene) -> Stack:
-    """The list, but for what lies on strips."""
+    """Returns the scene's effects, except those on look strips."""
     layers = tuple(map(read_layer, look_strips.always_on(scene).values()))
     if not layers:
         raise PostFXError("There are no effects to make a look of")
@@ -87,7 +88,7 @@ def shareable_stack(scene: Scene) -> Stack:
 
 
 def write_file(stack: Stack, path: Path) -> None:
-    """With relative paths, so that the show's folder can lie anywhere."""
+    """Saves a shared look with relative paths, so that the project's folder can be moved."""
     preset_files.check_not_included(stack, path)
     embedded_copy.checked_look(stack)
     preset = presets.dump((), stack.reference_height)
@@ -105,7 +106,7 @@ def write_file(stack: Stack, path: Path) -> None:
 
 
 def replace_with_reference(scene: Scene, referring: Stack) -> list[str]:
-    """Put a look that was made of the list in its place. Animated values become overrides."""
+    """Replaces the list with the look that was made of it. Animated values become overrides."""
     effects, notes = scene.postfx.effects, list[str]()
     indices = list(look_strips.always_on(scene))
     (layer,) = referring.layers
@@ -121,6 +122,7 @@ def replace_with_reference(scene: Scene, referring: Stack) -> list[str]:
 
 
 def unpack(scene: Scene, index: int) -> list[str]:
+    """Replaces the Shared Look at `index` with its effects, which take over its animation."""
     settings = scene.postfx
     item = settings.effects[index]
     layer = read_layer(item)
@@ -157,7 +159,7 @@ def unpack(scene: Scene, index: int) -> list[str]:
 
 
 def apply_overrides(scene: Scene, index: int) -> None:
-    """Write the shot's values to the look itself. Those that it can't hold stay the shot's."""
+    """Writes the scene's overrides to the look itself. Animated ones stay with the scene."""
     item = scene.postfx.effects[index]
     own, asset = read_layer(item).values, item.params.asset
     animated = {curve.path for curve in fcurve_snapshot.read(scene, index)}
@@ -202,7 +204,7 @@ def _reference(name: str, stack: Stack, **source: Any) -> Stack:
 
 
 def _animate_overrides(scene: Scene, index: int, inner: Layer) -> bool:
-    """For the look at the list's end. Returns whether all that item's curves found a place."""
+    """Moves an item's animation to overrides of the list's last look. Returns whether all fit."""
     item, target = scene.postfx.effects[index], scene.postfx.effects[-1]
     curves, readers = fcurve_snapshot.read(scene, index), fcurves.readers(scene, index)
     for setting in nested_stack.settings(Stack((inner,))):
@@ -219,7 +221,7 @@ def _animate_overrides(scene: Scene, index: int, inner: Layer) -> bool:
 
 
 def _is_always_at_full_mix(scene: Scene, index: int, layer: Layer) -> bool:
-    """Always, so that its effects give the same picture one by one."""
+    """Whether the look is never faded or masked, so its effects give the same image one by one."""
     item = scene.postfx.effects[index]
     is_animated = any(
         ".uniforms[" not in curve.path for curve in fcurve_snapshot.read(scene, index)
@@ -232,7 +234,7 @@ def _is_always_at_full_mix(scene: Scene, index: int, layer: Layer) -> bool:
 def _change_file(
     group: Any, within: dict[str, nested_stack.Setting], writable: dict[str, Any]
 ) -> None:
-    """The rest of it stays as its author wrote it."""
+    """Writes these values into the look's JSON file, and leaves its other entries as they are."""
     path, param = linked_file.location(group), look.EFFECT.by_name["file"]
     assert path
     names = [layer.name for layer in linked_file.FIELD.load(param, str(path)).stack.layers]

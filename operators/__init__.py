@@ -1,4 +1,4 @@
-"""The buttons: `bpy.ops.postfx.*`."""
+"""The operators, `bpy.ops.postfx.*`."""
 
 import bpy
 

@@ -1,4 +1,4 @@
-"""What the buttons share."""
+"""Base classes of the operators."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ..host.temp_data import in_scene
 
 
 class BaseOperator(Operator):
-    """An operator whose `act` may raise: the user gets the cause, and the operator is cancelled."""
+    """An operator that reports the error and cancels if its `act` raises."""
 
     bl_options: Any = {"REGISTER", "UNDO"}
 
@@ -40,12 +40,16 @@ class BaseOperator(Operator):
 
 
 class InViewport:
+    """Mix-in for an operator that is available only in a 3D viewport."""
+
     @classmethod
     def poll(cls, context: Context) -> bool:
         return bool(context.space_data and context.space_data.type == "VIEW_3D")
 
 
 class EffectOperator(BaseOperator):
+    """An operator on the effect at `index`."""
+
     bl_options: Any = {"UNDO", "INTERNAL"}
 
     index: IntProperty(

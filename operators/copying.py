@@ -19,7 +19,7 @@ from .hover import UsesHoveredEffect, target_index
 
 
 def other_scenes(scene: Scene) -> list[Scene]:
-    """Those that can be edited."""
+    """Returns the other scenes that can be edited."""
     scenes: Any = bpy.data.scenes
     return [x for x in scenes if x != scene and not (x.library or x.name.startswith("."))]
 
@@ -98,6 +98,8 @@ class POSTFX_OT_paste(UsesHoveredEffect, _OnOneOrAll):
 
 
 class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
+    """Copy one effect, or the whole list, to other scenes"""
+
     bl_idname = "postfx.copy_to_scenes"
     bl_label = "Copy to Scenes"
     bl_options = {"UNDO"}

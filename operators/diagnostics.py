@@ -1,4 +1,4 @@
-"""Copy Diagnostics."""
+"""The button that copies the doctor's report to the clipboard."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Saves the stack's colour effects as a LUT."""
+"""The button that exports the stack's color effects as a LUT."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Dragging an effect by its grip, and the keys over one."""
+"""Drag and drop in the list of effects, and the keyboard shortcuts over an effect."""
 
 from __future__ import annotations
 
@@ -65,7 +65,10 @@ class POSTFX_OT_drag(Operator):
             context.region.tag_redraw()
 
     def _follow(self, context: Context, y: int) -> None:
-        """A tall neighbour is still under the mouse after the swap, so the way counts too."""
+        """Moves the effect to the hovered place, if the mouse has moved in that direction.
+
+        A tall neighbor is still under the mouse after the swap, and would otherwise swap back.
+        """
         to = hovered(context) if is_over(context, GRIP, BACKDROP) else None
         if to is None or to == self._index:
             return
@@ -117,7 +120,7 @@ class POSTFX_OT_header_keys(Operator):
 
 
 def _bindings() -> list[tuple[str, str, dict[str, bool]]]:
-    """Of two keys for one operator, menus show the later."""
+    """Returns the keymap's items. Of two keys for one operator, menus show the later."""
     bindings = [
         ("postfx.drag", "LEFTMOUSE", {}),
         ("postfx.remove", "DEL", {}),

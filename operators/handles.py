@@ -1,4 +1,4 @@
-"""An effect's handles in the viewport: which there are, showing them, and dragging one."""
+"""Finds, shows and drags an effect's handles (gizmos) in the viewport."""
 
 from __future__ import annotations
 
@@ -19,17 +19,20 @@ from ..stack.properties import MASK
 from ..viewport.draw_handlers import frame_rect
 from .base import BaseOperator, InViewport
 
-_FINE = 0.1  # of the mouse's way, while Shift is down
+_FINE = 0.1  # of the mouse's movement, while Shift is down
 
 
 @dataclass(frozen=True)
 class Guide:
+    """A handle or a line, with the property group that it edits."""
+
     group: Any  # the properties that it shows
     part: Handle | Line
     is_mask: bool
 
 
 def guides_of(item: Any, frame: complex = 1 + 1j) -> Iterator[Guide]:
+    """Yields the guides of an effect and its masks. `frame` is the frame's size as x + yj."""
     effect = EFFECTS.get(item.type)
     if effect is None:
         return
@@ -44,7 +47,7 @@ def guides_of(item: Any, frame: complex = 1 + 1j) -> Iterator[Guide]:
 
 @dataclass(frozen=True)
 class RegionGuides:
-    """The guides in one region."""
+    """The guides that a viewport region shows, and where the frame lies in it."""
 
     guides: list[Guide]
     corner: complex  # of the frame, in the region's pixels
@@ -82,6 +85,8 @@ class POSTFX_OT_show_handles(InViewport, BaseOperator):
 
 
 class POSTFX_OT_drag_handle(InViewport, Operator):
+    """Change an effect's settings by dragging a handle"""
+
     bl_idname = "postfx.drag_handle"
     bl_label = "Drag Handle"
     bl_options = {"UNDO", "INTERNAL", "BLOCKING"}

@@ -1,4 +1,4 @@
-"""The effect under the mouse, for the keys and the grip that the modifier stack has.
+"""Finds the effect under the mouse, for shortcuts and dragging as in the modifier stack.
 
 Python can't ask where a panel lies, only which property's button the mouse is on.
 """
@@ -17,7 +17,7 @@ GRIP, BACKDROP = "postfx_grip", "postfx_backdrop"
 
 
 def hovered_property(context: Context) -> tuple[str, int]:
-    """The data path and the array index of the scene's property under the mouse."""
+    """Returns the data path and the array index of the scene's property under the mouse."""
     owner, path, index = getattr(context, "property", None) or (None, "", -1)
     return (path, index) if owner and owner == scene_in(context) else ("", -1)
 
@@ -27,7 +27,7 @@ def is_over(context: Context, *names: str) -> bool:
 
 
 def hovered(context: Context) -> int | None:
-    """The index of the effect under the mouse."""
+    """Returns the index of the effect under the mouse."""
     path, index = hovered_property(context)
     if not is_over(context, GRIP, BACKDROP):
         is_cut_short = path and "." not in path and bpy.app.version < (5, 0)
@@ -36,7 +36,7 @@ def hovered(context: Context) -> int | None:
 
 
 def _copied_path(context: Context) -> str:
-    """Blender 4 gives only the last name of an add-on's property, but copies its whole path."""
+    """Gets the hovered data path through the clipboard, as Blender 4 gives only its last name."""
     manager = context.window_manager
     copy: Any = bpy.ops.ui.copy_data_path_button
     if not (scene_in(context).postfx.effects and copy.poll()):
@@ -48,13 +48,13 @@ def _copied_path(context: Context) -> str:
 
 
 def target_index(context: Context) -> int | None:
-    """The effect whose menu is open, or else the one under the mouse."""
+    """Returns the index of the effect whose menu is open, or else of the one under the mouse."""
     item = getattr(context, "postfx_item", None)
     return list(item.id_data.postfx.effects).index(item) if item else hovered(context)
 
 
 class UsesHoveredEffect:
-    """For an operator with an `index`. Without one, its key does nothing away from the list."""
+    """Mix-in that defaults `index` to the hovered effect, and else lets the key pass through."""
 
     def invoke(self: Any, context: Context, event: Event) -> Any:
         if not self.properties.is_property_set("index"):

@@ -1,4 +1,4 @@
-"""Buttons that change what one viewport shows, and never a final frame."""
+"""The Inspect tools: debug views, solo, the plan and the wipe. They never change a final frame."""
 
 from __future__ import annotations
 

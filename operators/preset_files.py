@@ -1,4 +1,4 @@
-"""Buttons that take a stack to and from files, looks and the clipboard."""
+"""Buttons that load and save presets and looks."""
 
 from __future__ import annotations
 
@@ -33,14 +33,14 @@ def _save(scene: Scene, path: Path) -> tuple[str, ...]:
 
 
 def _report_notes(operator: BaseOperator, path: Path, notes: Sequence[str]) -> None:
-    """The status bar shows only the last of them, so a button's user gets all in a popup."""
+    """Reports warnings, and shows them in a popup too, since the status bar shows only the last."""
     operator.warn(notes)
     if notes and operator.options.is_invoke and not bpy.app.background:
         popup(f"{path.name}: not all of it was carried", *notes, icon="INFO")
 
 
 class ImportOptions:
-    """How a look is taken in."""
+    """Mix-in with the options for loading a look: replace or add, and copy or link."""
 
     mode: EnumProperty(
         name="List",
@@ -86,6 +86,8 @@ class POSTFX_OT_load_preset(ImportOptions, BaseOperator, ImportHelper):
 
 
 class POSTFX_FH_preset(bpy.types.FileHandler):
+    """Loads a preset file that is dropped into a 3D viewport."""
+
     bl_label = "PostFX Preset"
     bl_import_operator = POSTFX_OT_load_preset.bl_idname
     bl_file_extensions = ";".join(preset_files.SUFFIXES)
@@ -116,7 +118,7 @@ class POSTFX_OT_save_preset(BaseOperator, ExportHelper):  # type: ignore[misc]
     last_format: StringProperty(default=".json", options={"HIDDEN"})
 
     def check(self, context: Any) -> bool:
-        """Of the suffix and the format, the one that the user has just changed sets the other."""
+        """Keeps the suffix and the format in step. The one that the user has just changed wins."""
         typed, before = Path(self.filepath).suffix.lower(), self.filename_ext
         if before == self.last_format and typed in preset_files.SUFFIXES:
             self.filename_ext = typed

@@ -23,13 +23,13 @@ _SUFFIXES = {"glsl": ".glsl", "isf": ".fs"}
 
 
 def _item(context: Context) -> Any:
-    """The effect whose panel holds the button, or None."""
+    """Returns the effect whose panel holds the button, or None."""
     group = getattr(context, "postfx_group", None)
     return group and group.id_data.path_resolve(group.path_from_id().rpartition(".")[0])
 
 
 def _show(context: Context, text: Any) -> None:
-    """In a Text Editor that is open, or else in a new window."""
+    """Shows a Text in an open Text Editor, or else in a new window."""
     windows = context.window_manager.windows
     area = next((x for w in windows for x in w.screen.areas if x.type == "TEXT_EDITOR"), None)
     if area is None and bpy.ops.wm.window_new() == {"FINISHED"}:
@@ -103,7 +103,7 @@ class POSTFX_OT_reload_file(bpy.types.Operator):
     name: StringProperty(options={"HIDDEN", "SKIP_SAVE"})  # of the setting; "" for all
 
     def execute(self, context: Context) -> Any:
-        """A script, which has no panel, reloads every file of the scene."""
+        """Reloads the button's file. Called from a script, it reloads every file of the scene."""
         pressed = _item(context)
         for item in [pressed] if pressed else context.scene.postfx.effects:
             declared = EFFECTS.get(item.type)

@@ -1,4 +1,4 @@
-"""A Blender camera as the pipeline sees it."""
+"""Converts a Blender camera to the pipeline's `Camera`."""
 
 from __future__ import annotations
 
@@ -30,9 +30,10 @@ def frame_rate(scene: Scene) -> float:
 def scene_camera(
     scene: Scene, size: Size, camera: Object | None = None, pixel_aspect: float = 1.0
 ) -> Camera:
-    """`camera`, or the scene's, for a whole frame of `size`. Pass evaluated data.
+    """Converts `camera`, or the scene's, for a whole frame of `size`. Pass evaluated data.
 
-    `pixel_aspect` is a file's own. Files that have none say 1, so then the scene's counts.
+    `pixel_aspect` is that of an input file. Files that have none say 1, so then the scene's is
+    used.
     """
     camera, render = camera or scene.camera, scene.render
     if pixel_aspect == 1:
@@ -65,7 +66,7 @@ def scene_camera(
 
 
 def aperture_of(camera: Object | None) -> dict[str, Any]:
-    """Those fields of a `Lens`; none for what is no camera."""
+    """Returns the aperture's fields of a `Lens`, or none if the object is no camera."""
     if camera is None or camera.type != "CAMERA":
         return {}
     dof = camera.data.dof
@@ -78,7 +79,7 @@ def aperture_of(camera: Object | None) -> dict[str, Any]:
 
 
 def eye_camera(scene: Scene, size: Size, camera: Object | None, view: Any) -> Camera:
-    """The camera of one of the scene's views."""
+    """Returns the camera of one stereo or multi-view `view`."""
     if camera is None or camera.type != "CAMERA":
         return scene_camera(scene, size, camera)
     if scene.render.views_format == "MULTIVIEW":  # cameras named alike but for the view's suffix
@@ -87,7 +88,8 @@ def eye_camera(scene: Scene, size: Size, camera: Object | None, view: Any) -> Ca
         sibling = scene.objects.get(camera.name.removesuffix(own) + view.camera_suffix)
         return scene_camera(scene, size, sibling or camera)
     middle, stereo = scene_camera(scene, size, camera), camera.data.stereo
-    side = (view.name == "right") - {"LEFT": 0.0, "CENTER": 0.5, "RIGHT": 1.0}[stereo.pivot]
+    pivot = {"LEFT": 0.0, "CENTER": 0.5, "RIGHT": 1.0}[stereo.pivot]
+    side = (1.0 if view.name == "right" else 0.0) - pivot
     offset = side * stereo.interocular_distance
     slope = offset / stereo.convergence_distance
     to_eye, projection = Matrix.Translation((-offset, 0, 0)), middle.projection.copy()

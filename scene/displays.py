@@ -1,4 +1,4 @@
-"""Blender's working space and displays, as the pipeline sees them."""
+"""Converts Blender's working color space and displays to the pipeline's `Gamut` and `Display`."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ SIGNALS = {
 
 
 def from_rec_709() -> PixelArray:
-    """A matrix into the working space."""
+    """Returns the matrix from linear Rec.709 to the working space."""
     columns = [Color(axis).from_rec709_linear_to_scene_linear()[:] for axis in np.eye(3).tolist()]
     return np.array(columns, dtype=np.float32).T
 

@@ -1,4 +1,4 @@
-"""Blender animates a list's items by index, so their data paths must follow when they move."""
+"""Finds F-Curves and drivers, and keeps their data paths right when a list's items move."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ _PLACE = re.compile(r"(?:location|rotation_\w+|scale)$")
 
 
 def renumber(owner: Any, moves: Mapping[int, int | None]) -> None:
-    """Follow each old index to its new one; None deletes its keyframes and drivers."""
+    """Changes each old index in data paths to its new one. None deletes the item's animation."""
     if not moves:
         return
     for curves in _curve_lists(owner):
@@ -32,13 +32,13 @@ def renumber(owner: Any, moves: Mapping[int, int | None]) -> None:
 
 
 def readers(owner: Any, index: int) -> list[Any]:
-    """The targets of all drivers that read that item."""
+    """Returns the targets of all drivers that read the item at `index`."""
     targets = (x for x in set(_driver_targets()) if x.id == owner or x.id is None)
     return [target for target in targets if index_in(target.data_path) == index]
 
 
 def redirect(targets: list[Any], path: str, new_path: str) -> bool:
-    """Returns whether any of them read that setting, or a component of it."""
+    """Points the driver targets that read `path` at `new_path`. Returns whether there were any."""
     found = [x for x in targets if x.data_path == path or x.data_path.startswith(f"{path}[")]
     for target in found:
         target.data_path = new_path + target.data_path.removeprefix(path)
@@ -46,7 +46,7 @@ def redirect(targets: list[Any], path: str, new_path: str) -> bool:
 
 
 def close_gap(owner: Any, index: int, count: int) -> None:
-    """After the item at `index` was removed from a list of `count`."""
+    """Renumbers the animation after the item at `index` was removed from a list of `count`."""
     renumber(owner, {index: None} | {later: later - 1 for later in range(index + 1, count)})
 
 
@@ -62,7 +62,7 @@ def animated_paths(owner: Any) -> set[str]:
 
 
 def curves_of(owner: Any, attribute: str) -> list[Any]:
-    """The keyframes and drivers of one property."""
+    """Returns the F-Curves and drivers of one property."""
     block = owner.id_data
     if block.animation_data is None:
         return []
@@ -72,7 +72,7 @@ def curves_of(owner: Any, attribute: str) -> list[Any]:
 
 
 def action_curve(owner: Any, attribute: str) -> Any:
-    """The curve in the active action that sets one property, or None."""
+    """Returns the F-Curve in the active action that sets one property, or None."""
     data = owner.id_data.original.animation_data
     if data is None or data.action is None:
         return None
@@ -86,9 +86,9 @@ def action_curve(owner: Any, attribute: str) -> Any:
 
 
 def has_jumped(mover: Any, frame: int, known: dict[Any, bool] | None = None) -> bool:
-    """Whether a constant key has put the object, one of its bones or a parent in another place.
+    """Whether a constant keyframe moves the object, a bone or a parent at this frame.
 
-    `known` keeps the answers for this frame, since many meshes have one rig.
+    `known` caches the answers for this frame, since many meshes share one rig.
     """
     known = {} if known is None else known
     if mover not in known:
@@ -103,7 +103,7 @@ def has_jumped(mover: Any, frame: int, known: dict[Any, bool] | None = None) -> 
 
 
 def _playing(data: Any, frame: int) -> Iterator[tuple[Any, float, float]]:
-    """The users of actions, each with its own time and how far that moves in a frame."""
+    """Yields the users of actions that play at `frame`, with their action time and its step."""
     if data and data.action:
         yield data, frame, 1.0
     tracks = (x for x in data.nla_tracks if not x.mute) if data and data.use_nla else ()
@@ -125,7 +125,7 @@ def with_index(path: str, index: object) -> str:
 
 
 def _curve_lists(owner: Any, for_editing: bool = True) -> list[Any]:
-    """The drivers, and the curves of the action and of each NLA strip's."""
+    """Returns the drivers, and the F-Curves of the action and of each NLA strip."""
     data = owner.animation_data
     if data is None:
         return []
@@ -138,13 +138,13 @@ def _curve_lists(owner: Any, for_editing: bool = True) -> list[Any]:
 
 
 def action_users(data: Any) -> list[Any]:
-    """Of the animation data itself and its NLA strips, those that have an action."""
+    """Returns the animation data itself and its NLA strips, as far as they have an action."""
     users = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
     return [user for user in users if user.action]
 
 
 def stop_sharing(data: Any, action: Any) -> None:
-    """A copied scene shares its action, but has a list of its own."""
+    """Copies an action that is linked or shared, as by a copied scene, before it is edited."""
     own_users = [user for user in action_users(data) if user.action == action]
     if action.library or action.users - action.use_fake_user > len(own_users):
         own = action.copy()
@@ -153,6 +153,7 @@ def stop_sharing(data: Any, action: Any) -> None:
 
 
 def curves_in(user: Any) -> list[Any]:
+    """Returns the F-Curve collections of a user's action, whether that is layered or legacy."""
     if not hasattr(user, "action_slot"):
         return [user.action.fcurves]
     strips = (strip for layer in user.action.layers for strip in layer.strips)
@@ -161,7 +162,7 @@ def curves_in(user: Any) -> list[Any]:
 
 
 def data_blocks() -> Iterator[tuple[str, Any]]:
-    """Each with a key that finds it again after undo. Embedded node trees count too."""
+    """Yields all data-blocks and embedded node trees, each with a key that survives undo."""
     for prop in bpy.data.bl_rna.properties:
         for block in getattr(bpy.data, prop.identifier) if prop.type == "COLLECTION" else ():
             key = f"{prop.identifier}/{block.name_full}"

@@ -1,4 +1,4 @@
-"""Blender's panoramic cameras, in the pipeline's few layouts."""
+"""Converts Blender's panoramic cameras to the pipeline's `Panorama`."""
 
 from __future__ import annotations
 
@@ -17,13 +17,13 @@ def is_panoramic(scene: Scene, camera: Object | None) -> bool:
 
 
 def is_all_around(scene: Scene) -> bool:
-    """Whether the left edge of the scene's frame joins its right."""
+    """Whether the scene's camera is a 360° panorama, whose left edge joins its right."""
     camera: Any = scene.camera
     return is_panoramic(scene, camera) and panorama_of(camera.data, (1, 1)).wraps
 
 
 def panorama_of(data: Any, sensor: tuple[float, float]) -> Panorama:
-    """`sensor` is the frame's width and height in millimetres."""
+    """Converts a camera's data. `sensor` is the frame's width and height in millimeters."""
     layout, (x, y, width, height) = _unshifted(data, sensor)
     span = (x + data.shift_x * width, y + data.shift_y * height, width or 1e-6, height or 1e-6)
     if data.panorama_type != "FISHEYE_LENS_POLYNOMIAL":
@@ -54,10 +54,13 @@ def _unshifted(data: Any, sensor: tuple[float, float]) -> tuple[Layout, tuple[fl
 
 
 def _rim(data: Any) -> float:
+    """Returns the radius of the image circle in the layout's units, or 0 if there is none."""
     kind, angle = data.panorama_type, data.fisheye_fov / 2
     if kind == "FISHEYE_EQUISOLID":
         return math.sin(min(angle, math.pi) / 2)
-    return float(angle if kind.startswith("FISHEYE") else kind == "MIRRORBALL")
+    if kind.startswith("FISHEYE"):
+        return float(angle)
+    return 1.0 if kind == "MIRRORBALL" else 0.0
 
 
 def _between(across: tuple[float, float], up: tuple[float, float]) -> tuple[float, ...]:

@@ -1,4 +1,4 @@
-"""The objects that a mask's selection stands for."""
+"""Resolves a mask's `Selection` to the names of its objects."""
 
 from __future__ import annotations
 
@@ -18,5 +18,6 @@ def members(selection: Selection) -> frozenset[str]:
 
 
 def screen_grab_members(selections: Iterable[Any]) -> frozenset[str]:
+    """Returns the objects of screen-grab masks, which are hidden from the render."""
     panes = (members(x) for x in selections if isinstance(x, Selection) and x.is_screen_grab)
     return frozenset().union(*panes)

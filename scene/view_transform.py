@@ -1,4 +1,4 @@
-"""The scene's view transform as a table, baked by letting Blender save a lattice of colours."""
+"""Bakes the scene's view transform into a 3D LUT, by letting Blender save a lattice of colors."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _tables: dict[ViewSettings, Table] = BoundedCache(4)
 
 @dataclass(frozen=True)
 class ViewSettings:
-    """All that decides the view transform."""
+    """A hashable copy of the color management settings that decide the view transform."""
 
     display: str = "sRGB"
     view_transform: str = "Standard"
@@ -38,11 +38,11 @@ class ViewSettings:
     white_balance: tuple[Any, ...] = ()
     curves: tuple[Any, ...] = ()
     working_space: str = REC_709
-    is_emulated: bool = False  # editors show another display's colours in sRGB
+    is_emulated: bool = False  # editors show another display's colors in sRGB
 
     @staticmethod
     def of(owner: Any, space: str = "") -> ViewSettings:
-        """`owner` is a scene, or image settings that override its colour management.
+        """Reads a scene, or image settings that override its color management.
 
         `space` is the working space, for a caller that has it already.
         """
@@ -62,7 +62,7 @@ class ViewSettings:
 
     @staticmethod
     def standard_of(scene: Scene, space: str) -> ViewSettings:
-        """`of(scene, space).standard`, without reading the rest."""
+        """Returns `of(scene, space).standard`, without reading the rest."""
         display = scene.display_settings.display_device
         return _standard(display, space, _is_emulated(scene, display))
 
@@ -85,7 +85,7 @@ class ViewSettings:
 
     @property
     def standard(self) -> ViewSettings:
-        """The same display, with nothing but its own encoding."""
+        """The same display under the Standard view transform, with no look or exposure."""
         return _standard(self.display, self.working_space, self.is_emulated)
 
     @property
@@ -94,14 +94,14 @@ class ViewSettings:
 
     @cached_property
     def baked_part(self) -> ViewSettings | None:
-        """What needs a table. Exposure and gamma stay out of it, so their sliders bake nothing."""
+        """The settings that need a LUT. Exposure and gamma don't, so their sliders bake nothing."""
         exposure = self.exposure if self.curves else 0.0  # curves come before exposure
         part = replace(self, exposure=exposure, gamma=1.0, is_emulated=False)
         return None if part == ViewSettings() else part
 
     @cached_property
     def is_colorimetric(self) -> bool:
-        """It only changes primaries and clips, which takes no table."""
+        """Whether it only changes primaries and clips, which needs no LUT."""
         part = self.baked_part
         return part is None or (part == part.standard and part.display in SIGNALS)
 
@@ -112,12 +112,12 @@ def _standard(display: str, space: str, is_emulated: bool) -> ViewSettings:
 
 
 def is_baked(settings: ViewSettings) -> bool:
-    """If not, `view_transform` will add and remove data, which a draw handler must not."""
+    """Whether a draw handler may call `view_transform`. Baking adds and removes Blender data."""
     return settings.is_colorimetric or settings.baked_part in _tables
 
 
 def view_transform(settings: ViewSettings, is_needed: bool = True) -> ViewTransform:
-    """One that is not needed only tells of the primaries."""
+    """Returns the pipeline's view transform, baked if need be; unless `is_needed`, only a gamut."""
     if not is_needed:
         return ViewTransform(scene=working_gamut())
     found = _with_table(settings, None if settings.is_colorimetric else settings.baked_part)
@@ -126,7 +126,7 @@ def view_transform(settings: ViewSettings, is_needed: bool = True) -> ViewTransf
 
 
 def as_table(settings: ViewSettings) -> ViewTransform:
-    """Without one only where it is the sRGB curve alone."""
+    """Returns the view transform with a LUT, unless it is the sRGB curve alone."""
     return _with_table(settings, settings.baked_part)
 
 
@@ -138,7 +138,7 @@ def _with_table(settings: ViewSettings, part: ViewSettings | None) -> ViewTransf
 
 
 def lattice() -> PixelArray:
-    """The light at each node of the table: `(blue, green, red, 4)`."""
+    """Returns the scene-linear input at each node of the LUT: `(blue, green, red, 4)`."""
     axis = (np.exp2(np.linspace(0, _STOPS, _NODES)) - 1) / 1023
     light = np.ones((_NODES, _NODES, _NODES, 4), dtype=np.float32)
     light[..., 2], light[..., 1], light[..., 0] = np.meshgrid(axis, axis, axis, indexing="ij")

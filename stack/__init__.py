@@ -1,4 +1,4 @@
-"""The artist's list as Blender data: properties, snapshots, presets and volumes."""
+"""The list of effects as Blender data: its properties, snapshots, presets and volumes."""
 
 from . import migration, properties, screen_grab
 

@@ -1,4 +1,4 @@
-"""An item's own settings: from its properties, to them, from a preset, and in the panel."""
+"""Reads, writes, parses and draws an item's settings, also those of a user's shader or a look."""
 
 from __future__ import annotations
 
@@ -23,6 +23,7 @@ from .fields.id_properties import own_params
 
 
 def declared_effect(item: Any) -> Effect:
+    """Returns the declaration of the item's type, and raises if it is not registered."""
     if effect := EFFECTS.get(item.type):
         return effect
     if not item.type:
@@ -31,7 +32,10 @@ def declared_effect(item: Any) -> Effect:
 
 
 def read(item: Any, is_final: bool) -> tuple[Effect, Values]:
-    """`is_final` is false for the viewport, where an effect may show its last good state."""
+    """Returns the item's effect and values.
+
+    `is_final` is false for the viewport, where a broken shader shows its last good version.
+    """
     declared = declared_effect(item)
     if user_shaders.is_shader(declared):
         return user_shaders.read(item, declared, is_final)
@@ -51,7 +55,10 @@ def write(item: Any, effect: Effect, values: Values) -> None:
 
 
 def parse(effect: Effect, given: Any, folder: Path) -> tuple[Effect, Values]:
-    """The declared settings come first, since they say which others there are."""
+    """Returns the effect and values for a preset's "params".
+
+    The declared settings are parsed first, since a shader's source says which others there are.
+    """
     if effect.is_look:
         return effect, look_overrides.parse(parse_values(effect.params, given, folder))
     if not (effect.specialize and isinstance(given, dict)):

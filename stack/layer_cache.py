@@ -1,4 +1,4 @@
-"""Layers read before: a viewport reads the list at each redraw, when little has changed."""
+"""Caches snapshots of items: a viewport reads the list at each redraw, when little has changed."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ..host.bounded_cache import BoundedCache
 from ..pipeline import Bool, Choice, Color, Effect, Float, Int, Mask, Vector
 from ..pipeline.record.effect import MAX_EFFECTS, Layer
 
-# By `is_final`. An item that is on is enabled, and shown there.
+# By `is_final`. `enabled` and that side's own switch are on for every item that is cached.
 _HEADERS = {
     is_final: attrgetter("uid", "name", other, "mix", "blend", "mask.type")
     for is_final, other in ((True, "show_viewport"), (False, "show_render"))
@@ -21,7 +21,7 @@ _layers = BoundedCache[Hashable, Layer](4 * MAX_EFFECTS)  # a slider adds one at
 
 
 def cached_layer(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) -> Layer:
-    """Of an item that is on: the very same layer for the same settings, with its caches."""
+    """Returns the layer of an enabled item: the same object while its settings are the same."""
     effect = EFFECTS.get(item.type)
     settings_of = effect and _settings_getter(effect)
     if not settings_of:
@@ -37,7 +37,10 @@ def cached_layer(item: Any, read: Callable[[Any, bool], Layer], is_final: bool) 
 
 @lru_cache(maxsize=256)
 def _settings_getter(effect: Effect) -> Callable[[Any], Hashable] | None:
-    """None if a setting stands for more than its own value, as a file or an object does."""
+    """Returns a function that reads an item's settings as a cache key.
+
+    None if a setting refers to data that can change by itself, such as a file or an object.
+    """
     single = [x.name for x in effect.params if type(x) in (Float, Int, Bool, Choice)]
     single += [f"{x.name}.type" for x in effect.params if type(x) is Mask]
     arrays = [x.name for x in effect.params if type(x) in (Vector, Color)]

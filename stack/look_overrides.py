@@ -1,6 +1,7 @@
-"""The values that a shot, a volume or a camera lays over a shared look's.
+"""Overrides of a shared look's values, by a scene, a volume or a camera.
 
-They are custom properties of `item.params.uniforms`, as a shader's settings are, under their keys.
+They are custom properties of `item.params.uniforms`, as a shader's settings are. Each is named by
+its key, such as "Bloom.intensity".
 """
 
 from __future__ import annotations
@@ -22,12 +23,12 @@ from .fields.base import field_of, quote
 
 
 def settings(values: Values) -> dict[str, Setting]:
-    """By key, with the values that everybody has."""
+    """Returns the look's settings by key, with their values before any override."""
     return {setting.key: setting for setting in nested_stack.settings(nested_stack.shared(values))}
 
 
 def as_param(setting: Setting) -> Param:
-    """Named after its key, and with the look's value as its default."""
+    """Describes an override as a parameter: named by its key, with the look's value as default."""
     param, value = setting.param, setting.value
     if isinstance(param, Choice):
         numbers = {option: index for index, option in enumerate(param.options)}
@@ -43,7 +44,7 @@ def keys(group: Any) -> list[str]:
 
 
 def read(group: Any, values: Values) -> Values:
-    """`values` with their overrides. One whose effect has left the look is kept, and has no say."""
+    """Returns `values` with the stored overrides. One whose effect has left the look is ignored."""
     held = keys(group)
     known = settings(values) if held else {}
     params = [as_param(known[key]) for key in held if key in known]
@@ -68,13 +69,14 @@ def set_override(group: Any, setting: Setting, value: Any) -> None:
 
 
 def parse(values: Values) -> Values:
-    """Only the look itself says which overrides there can be."""
+    """Checks the overrides of a preset's entry against the look that it refers to."""
     if values.file and values.asset:
         raise PostFXError('give either "file" or "asset", not both')
     return Values(values, overrides=checked(values, values.overrides))
 
 
 def checked(values: Values, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Parses `given` by the look's own parameters, and refuses a key that the look lacks."""
     known = settings(values) if given else {}
     for key in given:
         if key not in known:
@@ -87,7 +89,7 @@ def checked(values: Values, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _typed(param: Param, value: Any) -> Any:
-    """A custom property takes its type from its value."""
+    """Converts whole numbers to floats, since a custom property takes its type from its value."""
     if isinstance(param, Vector | Color):
         return tuple(map(float, value))
     return float(value) if isinstance(param, Float) else value

@@ -1,4 +1,4 @@
-"""An effect of the edit's list can be tied to strips, and then shows as much as they do."""
+"""Look strips: adjustment strips in the sequencer that fade an effect by their opacity."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _EFFECT = "postfx_effect"  # a strip's custom property: the uid of its effect
 
 
 def add(scene: Scene, item: Any, start: int, end: int, above: int | None = None) -> Any:
-    """An adjustment strip, which changes no pixel by itself. `end` is its last frame.
+    """Ties `item` to a new adjustment strip from `start` to its last frame `end`, and returns it.
 
     It takes the first free channel `above` that one, so titles further up stay as they are.
     """
@@ -35,7 +35,7 @@ def add(scene: Scene, item: Any, start: int, end: int, above: int | None = None)
 
 
 def check(layer: Layer) -> None:
-    """The sequencer hands on colours alone."""
+    """Refuses a look that needs depth or objects, since the sequencer provides only color."""
     for each in Stack((layer,)).flattened:
         if Stack((each,)).needs(even_if_neutral=True):
             raise PostFXError(
@@ -45,46 +45,48 @@ def check(layer: Layer) -> None:
 
 
 def always_on(scene: Scene) -> dict[int, Any]:
-    """The list's other items, by index. A preset or a look has no strips."""
+    """Returns the items that are not tied to strips, by index."""
     return {index: item for index, item in enumerate(scene.postfx.effects) if not item.on_strips}
 
 
 def effect_uid(strip: Any) -> str:
+    """Returns the uid of a look strip's effect, or "" for any other strip."""
     return str(strip.get(_EFFECT, "")) if strip.type == "ADJUSTMENT" else ""
 
 
 def strips_of(scene: Scene, uid: str) -> list[Any]:
-    """A strip that is split or duplicated keeps its effect."""
+    """Returns an effect's strips. A strip that is split or duplicated keeps its effect."""
     return [strip for strip in compat.all_strips(scene) if effect_uid(strip) == uid]
 
 
 def without_looks(scene: Scene, stack: Stack) -> Stack:
-    """What goes on the sequencer's result."""
+    """Returns the effects that apply to the sequencer's result: those not tied to strips."""
     tied = {item.uid for item in scene.postfx.effects if item.on_strips}
     return stack.only(lambda layer: layer.uid not in tied)
 
 
 def opacity(scene: Scene, uid: str) -> float:
+    """Returns the highest opacity among an effect's strips at the current frame."""
     strips = strips_of(scene, uid) if scene.render.use_sequencer else ()
     return max((_opacity(strip, scene.frame_current) for strip in strips), default=0.0)
 
 
 def span(strip: Any) -> tuple[int, int]:
-    """Its first frame, and the one after its last."""
+    """Returns the strip's first frame, and the one after its last."""
     if hasattr(strip, "left_handle"):
         return strip.left_handle, strip.right_handle
     return strip.frame_final_start, strip.frame_final_end
 
 
 def with_parents(strip: Any) -> Iterator[Any]:
-    """It, and the meta strips around it."""
+    """Yields the strip, and then the meta strips around it."""
     while strip:
         yield strip
         strip = strip.parent_meta()
 
 
 def channel_path(strip: Any) -> list[int]:
-    """Of two strips that play at once, the upper has the greater."""
+    """Returns the channels from the outermost meta strip inward. An upper strip sorts later."""
     return [each.channel for each in with_parents(strip)][::-1]
 
 
@@ -94,7 +96,7 @@ def is_channel_off(strip: Any) -> bool:
 
 
 def plays(strip: Any, frame: int) -> bool:
-    """By itself, whatever a meta strip around it does."""
+    """Whether the strip covers `frame` and is not muted. Meta strips around it are not checked."""
     first, after = span(strip)
     return first <= frame < after and not (strip.mute or is_channel_off(strip))
 

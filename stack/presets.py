@@ -1,4 +1,4 @@
-"""Presets: a stack as JSON."""
+"""Converts between a `Stack` and a preset, which is its JSON form."""
 
 from __future__ import annotations
 
@@ -33,6 +33,7 @@ _LAYER_KEYS = (
 
 
 def decode(text: str | bytes) -> Any:
+    """Reads JSON text, and refuses a key that occurs twice."""
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)
     except PostFXError:
@@ -46,7 +47,10 @@ def encode(preset: dict[str, Any]) -> str:
 
 
 def parse(preset: Any, folder: Path = Path()) -> Stack:
-    """Every effect of the preset, also those that are off. Relative paths start at `folder`."""
+    """Checks a preset and returns all its effects, also those that are off.
+
+    Relative paths start at `folder`. A preset of an older format gets that format's defaults.
+    """
     if isinstance(preset, dict) and isinstance(preset.get("format"), int):
         check_format(preset["format"])  # first: a later format may have keys that this one lacks
     check_keys(preset, [*(key.name for key in _STACK_KEYS), "effects"])
@@ -62,6 +66,7 @@ def parse(preset: Any, folder: Path = Path()) -> Stack:
 
 
 def dump(items: Any, reference_height: int) -> dict[str, Any]:
+    """Returns the preset for these items of a list, with every value written out."""
     effects = [dump_layer(read_layer(item)) for item in items]
     return {"format": FORMAT, "reference_height": reference_height, "effects": effects}
 
@@ -97,6 +102,7 @@ def _effect_type(given: Any) -> str:
 
 
 def dump_layer(layer: Layer) -> dict[str, Any]:
+    """Returns one entry of a preset's "effects"."""
     shared = dump_values(_LAYER_KEYS, vars(layer))  # type: ignore[arg-type]
     entry = {"type": layer.effect.type, "name": layer.name, **shared}
     usual = {"name": layer.effect.label, "show_viewport": True, "show_render": True}

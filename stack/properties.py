@@ -1,4 +1,4 @@
-"""The scene properties. Each effect's group is generated from its declaration."""
+"""Declares `scene.postfx` and `object.postfx`, with a generated property group for each effect."""
 
 from __future__ import annotations
 
@@ -72,6 +72,8 @@ class EffectItem(bpy.types.PropertyGroup):
 
 
 class SceneSettings(bpy.types.PropertyGroup):
+    """`scene.postfx`: the list of effects, and the settings that apply to all of them."""
+
     format: IntProperty(options={"HIDDEN"}, default=FORMAT)
     enabled: BoolProperty(
         name="PostFX", description="Use the effects, in viewports and on final frames", default=True
@@ -118,11 +120,11 @@ class SceneSettings(bpy.types.PropertyGroup):
 
 
 class OverriddenValue(bpy.types.PropertyGroup):
-    """Its name is "<uid of the effect>/<setting>"."""
+    """Marks one setting as overridden. Its name is "<uid of the effect>/<setting>"."""
 
 
 class ObjectSettings(bpy.types.PropertyGroup):
-    """The values that a volume or a camera lays over the scene's, or the list of a look asset."""
+    """`object.postfx`: the overrides of a volume or a camera, or the list of a look asset."""
 
     is_look: BoolProperty(options={"HIDDEN"})
     format: IntProperty(options={"HIDDEN"}, default=FORMAT)
@@ -163,7 +165,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
 
 
 def add_effect_type(effect: Effect) -> None:
-    """Give items a group for `effect`. Stored values of that type come back with it."""
+    """Registers the property group of `effect`. Stored values of that type come back with it."""
     for name in (effect.type, *effect.by_name):
         if not _IDENTIFIER.fullmatch(name):
             raise PostFXError(f"{name!r} is not a name of lower-case letters, digits and _")
@@ -180,7 +182,7 @@ def add_effect_type(effect: Effect) -> None:
 
 
 def remove_effect_type(kind: str) -> None:
-    """Items of this type keep their values, and say that the effect is missing."""
+    """Unregisters an effect. Its items keep their values, and say that it is missing."""
     _remove_group(kind)
     del EFFECTS[kind]
 

@@ -1,4 +1,4 @@
-"""From scene properties to an immutable `Stack`."""
+"""Copies a scene's list of effects into an immutable `Stack`, which the pipeline runs."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from .properties import MASK
 
 
 def snapshot(scene: Scene, is_final: bool = True) -> Stack:
-    """The effects that are on, for final frames or for the viewport.
+    """Returns the effects that are on, for final frames or for the viewport.
 
     Pass an evaluated scene to get the animated and driven values of its dependency graph.
     """
@@ -36,6 +36,7 @@ def snapshot(scene: Scene, is_final: bool = True) -> Stack:
 
 
 def read_layer(item: Any, is_final: bool = True) -> Layer:
+    """Returns one item as a `Layer`, whether it is on or not. An error names the item."""
     try:
         effect, own = item_values.read(item, is_final)
         mask, blend = (field_of(param).read(item, param) for param in (MASK, BLEND))

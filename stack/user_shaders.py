@@ -1,4 +1,4 @@
-"""Items that hold a user's shader: is it trusted, does it compile, and what runs meanwhile."""
+"""Items that hold a user's shader: checks trust, compiles it, and keeps the last good version."""
 
 from __future__ import annotations
 
@@ -22,6 +22,8 @@ _last_good: dict[str, tuple[Effect, Values]] = {}  # by item; the values are the
 
 @dataclass(frozen=True)
 class ShaderState:
+    """The version of a shader that runs, and why the current source does not."""
+
     running: tuple[Effect, Values] | None  # the present version, or else the last good one
     error: str = ""
 
@@ -49,7 +51,10 @@ def read(item: Any, declared: Effect, is_final: bool) -> tuple[Effect, Values]:
 
 
 def write(item: Any, declared: Effect, effect: Effect, values: Values) -> None:
-    """After the source. Values come from the user's preset, or from an item that was trusted."""
+    """Stores the shader's settings, after its source has been written, and trusts the item.
+
+    The values must come from the user's preset, or from an item that was trusted.
+    """
     trust.approve(item.params)
     id_properties.write(
         item.params, id_properties.own_params(declared, effect), effect.space, values
@@ -57,6 +62,7 @@ def write(item: Any, declared: Effect, effect: Effect, values: Values) -> None:
 
 
 def state_of(item: Any, declared: Effect, may_ask: bool = False) -> ShaderState:
+    """Checks trust and compiles the shader. A draw handler must not pass `may_ask`."""
     assert declared.specialize
     group = item.params
     if has_source(group) and not trust.is_trusted(group, may_ask):

@@ -31,7 +31,7 @@ def overridable(effect: Effect) -> dict[str, Param]:
 
 
 def effect_of(item: Any) -> Effect:
-    """Of one of the scene's items. A shader's or a look's has the settings within it too."""
+    """Returns an item's effect, with the settings inside a shader or a look as parameters."""
     return _with_settings(item)[0]
 
 
@@ -49,7 +49,7 @@ def _of_look(setting: Setting) -> Param:
 
 
 def data_path(item: Any, name: str) -> str:
-    """Of a setting, or of its override."""
+    """Returns the data path of an item's setting, or of a look's override."""
     if name == MIX.name:
         return str(item.path_from_id(name))
     if name in item_values.declared_effect(item).by_name:
@@ -58,6 +58,7 @@ def data_path(item: Any, name: str) -> str:
 
 
 def overridden(owner: Object, uid: str, effect: Effect) -> list[Param]:
+    """Returns the parameters of the effect `uid` that a volume or a camera overrides."""
     return [p for p in overridable(effect).values() if f"{uid}/{p.name}" in owner.postfx.overridden]
 
 
@@ -75,6 +76,7 @@ def draw_setting(layout: UILayout, item: Any, param: Param) -> None:
 
 
 def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
+    """Gives a volume or a camera values for the scene's item `target`. Returns their holder."""
     effect, within = _with_settings(target)
     params = overridable(effect)
     check_keys(dict(given), list(params))
@@ -99,6 +101,7 @@ def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:
 
 
 def set_own_overrides(item: Any, given: Mapping[str, Any]) -> Any:
+    """Gives the scene its own values for settings of the shared look `item`."""
     effect, own = item_values.read(item, is_final=False)
     if not effect.is_look:
         raise PostFXError(f"{item.name} is not a shared look; set its values themselves")
@@ -132,7 +135,7 @@ def blend(
     position: Vector,
     depsgraph: Depsgraph | None = None,
 ) -> Stack:
-    """`stack` as seen from `position`: volumes by rising priority, then the camera's own values."""
+    """Returns `stack` with the overrides at `position`: volumes by priority, then the camera's."""
     owners = [volume.evaluated_get(depsgraph) if depsgraph else volume for volume in volumes]
     owners.sort(key=lambda volume: (volume.postfx.priority, volume.name))
     weighted = [(volume, _influence(volume, position)) for volume in owners]
@@ -189,7 +192,7 @@ def _interpolate(start: Any, end: Any, weight: float) -> Any:
 
 
 def _influence(volume: Object, position: Vector) -> float:
-    """1 inside, and 1 - (distance / blend distance)² outside, as in Unity."""
+    """Returns 1 inside the volume, and 1 - (distance / blend distance)² outside, as in Unity."""
     radii: Any
     if volume.type == "EMPTY":
         center, radii = Vector(), Vector((volume.empty_display_size,) * 3)

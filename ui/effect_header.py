@@ -1,4 +1,4 @@
-"""An effect's header. Where the names need the room, buttons that its menu has too give way."""
+"""Draws an effect's header. In a narrow panel, it drops the buttons that its menu has too."""
 
 from __future__ import annotations
 
@@ -19,13 +19,15 @@ _BUTTON, _TIME = 20, 58
 
 
 def spare_width(items: Any, has_times: bool) -> float:
-    """Beside the longest name, so that all headers have the same buttons."""
+    """Returns the width left beside the longest name, so that all headers get the same buttons."""
     longest = max((text_width(item.name) for item in items), default=0)
-    return panel_width() - _ALWAYS - longest - _TIME * has_times
+    return panel_width() - _ALWAYS - longest - (_TIME if has_times else 0)
 
 
 @dataclass(frozen=True)
 class EffectHeader:
+    """The row with an effect's switches, name, time, menu and grip."""
+
     spare: float
     milliseconds: float | None
 
@@ -67,7 +69,7 @@ class EffectHeader:
 
 
 def _draw_grip(layout: UILayout, context: Context, index: int) -> None:
-    """A button acts on release. A disabled one leaves the press to the keymap, and so to a drag."""
+    """Draws the drag handle on a disabled button, which passes the mouse press to the keymap."""
     cell = layout.column(align=True)
     cell.ui_units_x = 1
     target = underlay(cell, 1)

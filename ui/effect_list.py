@@ -1,4 +1,4 @@
-"""The list of effects, laid out as the modifier stack is."""
+"""Draws the list of effects, laid out as the modifier stack is."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ def _draw_item(
     if effect is None:
         return
     body.separator(type="LINE")
-    rows = _rows((BLEND, MIX, *masks.PARAMS), item.mask) + bool(effect.presets)
+    rows = _rows((BLEND, MIX, *masks.PARAMS), item.mask) + (1 if effect.presets else 0)
     with _section(body, index, rows) as shared:
         shared.prop(item, "blend")
         shared.prop(item, "mix")
@@ -107,16 +107,16 @@ def _draw_item(
 
 
 def _rows(params: Sequence[Param], group: Any) -> float:
-    """At least."""
+    """Returns a lower bound of the rows that these settings take."""
     shown = (param for param in params if param.shown is None or param.shown(group))
     return sum(len(param.default) if isinstance(param, Vector) else 1.1 for param in shown)
 
 
 @contextmanager
 def _section(body: UILayout, index: int, rows: float) -> Iterator[UILayout]:
-    """A column in which the mouse is over this effect also between buttons: on a blank one.
+    """Yields a column over a blank button, so that the effect is hovered between its buttons too.
 
-    The button that is made last has the mouse. During a drag, that must be this one.
+    The button that is made last has the mouse. During a drag, that must be the blank one.
     """
     section = body.column()
     backdrop = underlay(section, rows)
@@ -149,7 +149,7 @@ def _draw_tools(
 
 
 def _milliseconds(states: list[draw_handlers.RegionState]) -> dict[str, float]:
-    """By effect. Those that are fused into one pass share its time evenly."""
+    """Returns the time of each effect. Those that are fused into one pass share its time evenly."""
     costs: dict[str, float] = {}
     renderer = next((state.renderer for state in states if state.renderer), None)
     for owners, seconds in renderer.timings if renderer else ():

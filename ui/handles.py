@@ -17,6 +17,8 @@ _WHITE, _MASK_BLUE = (1.0, 1.0, 1.0), (0.35, 0.75, 1.0)
 
 
 class POSTFX_GT_lines(Gizmo):
+    """Draws the guide lines of the effect whose handles are shown."""
+
     bl_idname = "POSTFX_GT_lines"
 
     def draw(self, context: Context) -> None:
@@ -41,6 +43,8 @@ class POSTFX_GT_lines(Gizmo):
 
 
 class POSTFX_GGT_handles(GizmoGroup):
+    """The gizmo group with a draggable dot for each handle."""
+
     bl_label = "Effect Handles"
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"
@@ -75,7 +79,7 @@ class POSTFX_GGT_handles(GizmoGroup):
 
 
 def _clamp_to_region(context: Context, place: complex) -> tuple[float, float]:
-    """Inside the region, and clear of the bars that lie over it."""
+    """Moves a point inside the region, clear of the toolbar, sidebar and headers over it."""
     own, inset = context.region, _INSET * context.preferences.system.ui_scale
     left, bottom, right, top = 0, 0, own.width, own.height
     for bar in context.area.regions:

@@ -25,6 +25,8 @@ _tried: set[Path] = set()
 
 
 class POSTFX_PT_looks(Panel):
+    """The popover with the bundled looks and the user's own."""
+
     bl_label = "Looks"
     bl_description = "Start from a finished look. It replaces the list, or joins it"
     bl_space_type = "VIEW_3D"
@@ -54,7 +56,7 @@ def _draw_grid(layout: UILayout, looks: list[Look]) -> None:
 
 
 def _draw_look(cell: UILayout, look: Look) -> None:
-    """A button's own icon can't be large, so the picture lies on a blank one."""
+    """Draws a thumbnail over a blank button, since a button's own icon can't be large."""
     chosen = {"name": look.path.stem, "mode": _choice().mode, "is_shared": _choice().is_shared}
     button(underlay(cell, _SIZE), "postfx.use_look", {"text": " "}, **chosen)
     cell.template_icon(_icon(look), scale=_SIZE)
@@ -62,7 +64,7 @@ def _draw_look(cell: UILayout, look: Look) -> None:
 
 
 def _choice() -> Any:
-    """The operator's own settings, which Blender keeps from one use to the next."""
+    """Returns the operator's settings, which Blender keeps from one use to the next."""
     return bpy.context.window_manager.operator_properties_last("postfx.use_look")
 
 
@@ -86,7 +88,7 @@ def draw_button(layout: UILayout) -> None:
 
 
 def _ask_for_thumbnails(looks: list[Look]) -> None:
-    """For looks that were put in the folder by hand. Drawing a panel is no time to make them."""
+    """Queues missing thumbnails for the poll timer, since a panel's draw must not render them."""
     untried = [look for look in looks if look.path not in _tried]
     _tried.update(look.path for look in untried)
     _pending.extend(look for look in untried if look.is_own and not look.thumbnail.exists())

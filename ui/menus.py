@@ -26,7 +26,7 @@ def _category_menu(category: Category) -> type:
 
 
 def _draw_for_search(layout: UILayout) -> None:
-    """Blender searches only the text that it shows."""
+    """Lists every effect with its keywords, since Blender searches only the text that it shows."""
     for effect in sorted(EFFECTS.values(), key=lambda effect: effect.label):
         text = (
             f"{effect.label}  ({', '.join(effect.keywords)})" if effect.keywords else effect.label
@@ -50,6 +50,8 @@ def _scenes_entry(layout: UILayout, context: Context, menu: str) -> None:
 
 
 class POSTFX_MT_effect_to_scene(Menu):
+    """Copy this effect to another scene"""
+
     bl_label = "Copy to Scene"
 
     def draw(self, context: Context) -> None:
@@ -57,6 +59,8 @@ class POSTFX_MT_effect_to_scene(Menu):
 
 
 class POSTFX_MT_stack_to_scene(Menu):
+    """Replace another scene's effects with these"""
+
     bl_label = "Copy All to Scene"
 
     def draw(self, context: Context) -> None:
@@ -64,8 +68,9 @@ class POSTFX_MT_stack_to_scene(Menu):
 
 
 class POSTFX_MT_presets(Menu):
+    """Start from named values"""
+
     bl_label = "Presets"
-    bl_description = "Start from named values"
 
     def draw(self, context: Context) -> None:
         layout, index = self.layout, target_index(context)
@@ -74,8 +79,9 @@ class POSTFX_MT_presets(Menu):
 
 
 class POSTFX_MT_add(Menu):
+    """Add an effect to the list. Type to search"""
+
     bl_label = "Add Effect"
-    bl_description = "Add an effect to the list. Type to search"
     bl_options = {"SEARCH_ON_KEY_PRESS"}
 
     def draw(self, context: Context) -> None:
@@ -92,6 +98,8 @@ class POSTFX_MT_add(Menu):
 
 
 class POSTFX_MT_effect(Menu):
+    """Copy, move, reset or delete this effect"""
+
     bl_label = "Effect Options"
 
     def draw(self, context: Context) -> None:
@@ -125,6 +133,8 @@ class POSTFX_MT_effect(Menu):
 
 
 class POSTFX_MT_delete_look(Menu):
+    """Delete one of your own looks"""
+
     bl_label = "Delete Look"
 
     def draw(self, context: Context) -> None:
@@ -137,6 +147,8 @@ class POSTFX_MT_delete_look(Menu):
 
 
 class POSTFX_MT_stack(Menu):
+    """Copy, load, save or share the whole list"""
+
     bl_label = "Stack Options"
 
     def draw(self, context: Context) -> None:
@@ -166,7 +178,7 @@ class POSTFX_MT_stack(Menu):
 
 
 def draw_in_view_menu(self: Any, context: Context) -> None:
-    """Beside Blender's Viewport Render, which can't show effects."""
+    """Adds Viewport Render with Effects to the View menu, beside Blender's own."""
     if context.scene.postfx.effects:
         self.layout.separator()
         self.layout.operator_context = "INVOKE_REGION_WIN"

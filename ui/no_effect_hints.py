@@ -1,4 +1,4 @@
-"""Why an effect shows nothing."""
+"""The hints that tell why an effect, or the whole list, changes nothing in the viewport."""
 
 from __future__ import annotations
 
@@ -44,13 +44,15 @@ def for_effect(context: Context, layer: Layer) -> str:
 
 
 def _as_measured(context: Context, layer: Layer) -> str:
+    """Returns a hint if the viewport has measured that the effect changes no pixel."""
     effect = layer.effect
     limits = [
         p.title
         for p in effect.params
         if isinstance(p, Mask) and layer.values[p.name].type != "none"
     ]
-    limits += ["Mask"] * (layer.mask.type != "none")
+    if layer.mask.type != "none":
+        limits.append("Mask")
     if not (effect.why_unseen or limits) or context.screen.is_animation_playing:
         return ""
     states: Any = draw_handlers.states_in(context.area)

@@ -51,6 +51,8 @@ def _effect(item: Any) -> Effect:
 
 
 class POSTFX_MT_add_override(Menu):
+    """Give this object a value of its own for a setting of an effect"""
+
     bl_label = "Add Override"
 
     def draw(self, context: Context) -> None:
@@ -65,6 +67,8 @@ class POSTFX_MT_add_override(Menu):
 
 
 class POSTFX_MT_override_setting(Menu):
+    """Choose the setting to override"""
+
     bl_label = "Setting"
 
     def draw(self, context: Context) -> None:

@@ -64,6 +64,8 @@ class _Output:
 
 
 class POSTFX_PT_stack(_Stack, _InSidebar, Panel):
+    """The list of effects in the 3D viewport's sidebar."""
+
     def draw_header_preset(self, context: Context) -> None:
         settings = viewport_settings(context)
         icon = "RESTRICT_VIEW_OFF" if settings.enabled else "RESTRICT_VIEW_ON"
@@ -71,10 +73,12 @@ class POSTFX_PT_stack(_Stack, _InSidebar, Panel):
 
 
 class POSTFX_PT_output(_Output, _InSidebar, Panel):
-    pass
+    """The render buttons in the 3D viewport's sidebar."""
 
 
 class POSTFX_PT_inspect(_InSidebar, Panel):
+    """A viewport's debug views, wipe, histogram, timings and plan."""
+
     bl_label = "Inspect"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -114,6 +118,8 @@ def _draw_plan(layout: UILayout, context: Context) -> None:
 
 
 class POSTFX_PT_volumes(_InSidebar, Panel):
+    """Adds volumes, and shows the active object's overrides."""
+
     bl_label = "Volumes and Cameras"
     bl_options = {"DEFAULT_CLOSED"}
 
@@ -128,18 +134,22 @@ class POSTFX_PT_volumes(_InSidebar, Panel):
 
 
 class POSTFX_PT_render_stack(_Stack, _InProperties, Panel):
-    pass
+    """The list of effects in the Render properties."""
 
 
 class POSTFX_PT_render_output(_Output, _InProperties, Panel):
+    """The render buttons in the Render properties."""
+
     bl_parent_id = "POSTFX_PT_render_stack"
 
 
 class POSTFX_PT_image_stack(_Stack, _InImageEditor, Panel):
-    pass
+    """The list of effects beside the Render Result."""
 
 
 class POSTFX_PT_object(_InProperties, Panel):
+    """A volume's or camera's overrides in the Object properties."""
+
     bl_label = "PostFX Overrides"
     bl_context = "object"
     bl_options = {"DEFAULT_CLOSED"}

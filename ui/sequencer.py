@@ -27,6 +27,8 @@ class _InSequencer:
 
 
 class POSTFX_PT_edit_stack(_InSequencer, Panel):
+    """The list of effects in the sequencer's sidebar."""
+
     bl_label = "PostFX"
 
     def draw_header(self, context: Context) -> None:
@@ -48,6 +50,8 @@ class POSTFX_PT_edit_stack(_InSequencer, Panel):
 
 
 class POSTFX_PT_edit_preview(_InSequencer, Panel):
+    """The settings of the sequencer's preview."""
+
     bl_label = "Preview"
 
     def draw(self, context: Context) -> None:
@@ -59,8 +63,9 @@ class POSTFX_PT_edit_preview(_InSequencer, Panel):
 
 
 class POSTFX_MT_add_look_strip(Menu):
+    """Lay a look on a stretch of the edit. It fades with the strip's opacity"""
+
     bl_label = "PostFX Look"
-    bl_description = "Lay a look on a stretch of the edit. It fades with the strip's opacity"
 
     def draw(self, context: Context) -> None:
         layout = self.layout

@@ -1,4 +1,4 @@
-"""What a shared look has in the list beside its source: this scene's overrides, and Unpack."""
+"""The extra rows in a Shared Look's panel: the scene's overrides, and Unpack."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _TAKEN = 36  # the width of a box and of the button beside a value
 
 
 def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer | None) -> None:
-    """`layer` is None if it can't be read."""
+    """Draws the rows, or the look's error if `layer` is None."""
     if item.on_strips:
         layout.prop(item, "on_strips", text="Only on Strips")
         if not look_strips.strips_of(context.scene, item.uid):
@@ -80,8 +80,9 @@ def _revert_button(layout: UILayout, index: int, key: str) -> None:
 
 
 class POSTFX_MT_override_in_look(Menu):
+    """Give this scene a value of its own. The rest goes on following the look"""
+
     bl_label = "Override"
-    bl_description = "Give this scene a value of its own. The rest goes on following the look"
 
     def draw(self, context: Context) -> None:
         item = context.postfx_item
@@ -108,8 +109,9 @@ class POSTFX_MT_override_in_look(Menu):
 
 
 class POSTFX_MT_look_report(Menu):
+    """The settings of the game's file that are left out, or approximate"""
+
     bl_label = "What Was Not Carried"
-    bl_description = "The settings of the game's file that are left out, or approximate"
 
     def draw(self, context: Context) -> None:
         item = context.postfx_item

@@ -22,19 +22,20 @@ CATEGORY_ICONS = {
 
 
 def viewport_settings(context: Context) -> Any:
-    """None in the Properties editor."""
+    """Returns the 3D viewport's own PostFX settings, or None in any other editor."""
     space = context.space_data
     return space.shading.postfx if space and space.type == "VIEW_3D" else None
 
 
 def button(layout: UILayout, operator: str, style: dict[str, Any], **properties: Any) -> None:
+    """Draws an operator. `style` goes to `layout.operator`, and `properties` to the operator."""
     made = layout.operator(operator, **style)
     for name, value in properties.items():
         setattr(made, name, value)
 
 
 def underlay(layout: UILayout, rows: float) -> UILayout:
-    """A place this many rows tall that takes no room: what `layout` gets next lies over it."""
+    """Returns a layout this many rows tall that takes no space: the next item is drawn over it."""
     holder = layout.column(align=True)
     holder.ui_units_y, holder.use_property_split = 0.001, False
     inner = holder.column()

@@ -10,6 +10,8 @@ from ..viewport.draw_handlers import picture_box
 
 
 class POSTFX_GGT_wipe(GizmoGroup):
+    """The gizmo that drags the Before / After wipe."""
+
     bl_label = "Before / After"
     bl_space_type = "VIEW_3D"
     bl_region_type = "WINDOW"

@@ -1,4 +1,4 @@
-"""Godot's text files: scenes, resources, `project.godot` and `.import`.
+"""Parses and writes Godot's text files: scenes, resources, `project.godot` and `.import`.
 
 Each property keeps its text, and is parsed only if asked for: most of a scene is meshes.
 """
@@ -30,7 +30,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 @dataclass(frozen=True)
 class Constructor:
-    """Such as `Color(1, 0, 0, 1)` or `SubResource("id")`."""
+    """A value written as a call, such as `Color(1, 0, 0, 1)` or `SubResource("id")`."""
 
     name: str
     arguments: Any
@@ -38,6 +38,8 @@ class Constructor:
 
 @dataclass
 class Section:
+    """A `[header]` and the properties under it, kept as text."""
+
     kind: str
     header: dict[str, str] = field(default_factory=dict)  # the values' texts, by name
     texts: dict[str, str] = field(default_factory=dict)
@@ -50,7 +52,7 @@ class Section:
 
 
 def parse(content: bytes) -> list[Section]:
-    """Properties before the first header are in a section of the kind ""."""
+    """Splits a file into sections. Properties before the first header get one of the kind ""."""
     if content.startswith((b"RSRC", b"RSCC")):
         raise PostFXError("a binary resource; save it from Godot as .tres or .tscn")
     try:
@@ -86,7 +88,7 @@ def encode(sections: Iterable[Section]) -> bytes:
 
 
 def text_of(value: Any) -> str:
-    """Strings are our own names and ids, which need no escapes."""
+    """Formats a value in Godot's syntax. Strings are not escaped."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
@@ -105,7 +107,7 @@ def text_of(value: Any) -> str:
 
 
 def _end_of_value(text: str, at: int) -> int:
-    """The end of its line, or of a later one if a bracket or a string is open."""
+    """Returns where a value ends: at the first line break outside brackets and strings."""
     awaited: list[str] = []
     for match in _STRUCTURE.finditer(text, at):
         mark = match[0]
@@ -149,7 +151,7 @@ def _value(name: str, text: str) -> Any:
 
 @dataclass
 class _ValueReader:
-    """Its text has passed `_end_of_value`, which bounds the nesting."""
+    """Parses one value recursively. `_end_of_value` has already limited its nesting."""
 
     text: str
     at: int = 0
@@ -205,7 +207,7 @@ class _ValueReader:
 
 
 def _packed(text: str) -> np.ndarray[Any, Any]:
-    """Numbers; bytes may be in base 64."""
+    """Parses a packed array of numbers. Bytes may be in base 64."""
     try:
         if text.startswith('"'):
             return np.frombuffer(base64.b64decode(text.strip('"'), validate=True), np.uint8)

@@ -1,4 +1,4 @@
-"""Unity's text assets: one YAML document for each object. Every scalar is read as text."""
+"""Parses and writes Unity's text assets, a YAML document for each object. Scalars stay text."""
 
 from __future__ import annotations
 
@@ -22,12 +22,14 @@ _HEADER = re.compile(r"^--- !u!\d{1,10} &(-?\d{1,20}).*\n?", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Document:
+    """One object of an asset, kept as text and parsed on demand."""
+
     text: str  # with its header
     line: int
 
     @cached_property
     def fields(self) -> dict[str, Any]:
-        """Those under the name of its class."""
+        """The object's fields, which the file has under the name of its class."""
         whole = _load(self.text.partition("\n")[2], self.line + 1)
         inner = next(iter(whole.values()), None) if isinstance(whole, dict) else None
         if not isinstance(inner, dict):
@@ -35,20 +37,20 @@ class Document:
         return inner
 
     def with_fields(self, values: Mapping[str, Any]) -> Document:
-        """The text of all the others stays as it is."""
+        """Returns a copy with these fields set, and the text of all others unchanged."""
         indent, texts = self._field_texts()
         for name, value in values.items():
             texts[name] = "".join(f"{indent}{line}\n" for line in _lines({name: value}))
         return replace(self, text="".join(texts.values()))
 
     def with_replaced(self, names: Iterable[str], old: str, new: str) -> Document:
-        """In the text of these fields."""
+        """Returns a copy with `old` replaced by `new` in the text of these fields."""
         texts = self._field_texts()[1]
         texts |= {name: texts[name].replace(old, new) for name in names if name in texts}
         return replace(self, text="".join(texts.values()))
 
     def _field_texts(self) -> tuple[str, dict[str, str]]:
-        """The fields' indentation, and each one's lines. Those before the first are under ""."""
+        """Returns the indentation, and each field's lines. Those before the first are under ""."""
         header, *lines = (f"{line}\n" for line in self.text.rstrip("\n").split("\n"))
         fields = _load("".join(lines), self.line + 1, as_nodes=True).value[0][1]
         if fields.flow_style:
@@ -60,7 +62,7 @@ class Document:
 
 
 def parse(content: bytes) -> dict[str, Document]:
-    """By file id. Each is parsed when it is first asked for its fields."""
+    """Splits an asset into its documents, by file id."""
     try:
         text = content.decode("utf-8-sig").replace("\r\n", "\n")
     except UnicodeDecodeError:
@@ -80,7 +82,7 @@ def parse(content: bytes) -> dict[str, Document]:
 
 
 def behaviour(file_id: str, script: str, name: str, fields: Mapping[str, Any]) -> Document:
-    """An object of the script with that GUID. A profile's components are hidden in it."""
+    """Creates a MonoBehaviour of the script with that GUID. A profile's components are hidden."""
     nothing = {"fileID": 0}
     common = {
         "m_ObjectHideFlags": 0 if "components" in fields else 3,
@@ -103,7 +105,7 @@ def encode(documents: list[Document]) -> bytes:
 
 
 def block(fields: Mapping[str, Any]) -> str:
-    """In Unity's own style, since its reader takes only a part of YAML."""
+    """Formats fields in Unity's own style, since its reader takes only a subset of YAML."""
     return "".join(f"{line}\n" for line in _lines(fields))
 
 

@@ -1,4 +1,4 @@
-"""Object masks from the engine's Cryptomatte pass, which knows hair, cut-outs and motion blur."""
+"""Reads object masks from a Cryptomatte pass, which includes hair, cut-outs and motion blur."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ PASS = "CryptoObject"
 
 
 def coverage(layers: Layers, layer: str, view: str, names: Collection[str]) -> PixelArray | None:
-    """None if the file has no such pass."""
+    """Returns each pixel's coverage by the named objects, or None if there is no such pass."""
     manifest = _manifest(layers, layer)
     if manifest is None:
         return None
@@ -44,6 +44,6 @@ def _manifest(layers: Layers, layer: str) -> dict[str, str] | None:
 
 
 def _as_stored(bits: int) -> int:
-    """An id is a hash read as a float, with an exponent kept from denormals, infinity and NaN."""
+    """Converts a hash to a stored id, a float whose exponent avoids denormals, infinity and NaN."""
     exponent = min(max(bits >> 23 & 255, 1), 254)
     return bits & ~(255 << 23) | exponent << 23

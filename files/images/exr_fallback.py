@@ -1,4 +1,4 @@
-"""Uncompressed EXR files. Without OpenImageIO, frames leave and enter Blender as these."""
+"""Reads and writes uncompressed EXR files, for Blender builds that lack OpenImageIO."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _FLOAT_CHANNEL = struct.pack("<4i", 2, 0, 1, 1)
 
 @dataclass
 class Spec:
-    """As much of OpenImageIO's `ImageSpec` as layers need."""
+    """The part of OpenImageIO's `ImageSpec` that multilayer files need."""
 
     channelnames: tuple[str, ...]
     attributes: dict[str, Any]  # texts, tuples of texts, and floats
@@ -35,7 +35,7 @@ class Spec:
 
 
 def read(path: Path) -> tuple[Spec, PixelArray]:
-    """A file of one part, as Blender 4 writes it."""
+    """Reads a single-part file, as Blender 4 writes it."""
     with path.open("rb") as file:
         magic, flags = struct.unpack("<4si", file.read(8))
         header = {} if magic != _MAGIC else dict(_attributes(file))
@@ -55,11 +55,13 @@ def read(path: Path) -> tuple[Spec, PixelArray]:
 
 def write(path: Path, parts: Sequence[tuple[Spec, PixelArray]]) -> None:
     is_multi_part = len(parts) > 1
-    flags = _VERSION | _LONG_NAMES | _MULTI_PART * is_multi_part
+    flags = _VERSION | _LONG_NAMES
     headers = b"".join(_header(spec, pixels, is_multi_part) for spec, pixels in parts)
-    blocks = [_rows(*part, [index] * is_multi_part) for index, part in enumerate(parts)]
+    if is_multi_part:
+        flags, headers = flags | _MULTI_PART, headers + b"\0"
+    blocks = [_rows(*part, [index] if is_multi_part else []) for index, part in enumerate(parts)]
     with path.open("wb") as file:
-        file.write(_MAGIC + struct.pack("<i", flags) + headers + b"\0" * is_multi_part)
+        file.write(_MAGIC + struct.pack("<i", flags) + headers)
         start = file.tell() + 8 * sum(map(len, blocks))
         for rows in blocks:
             file.write((start + rows[0].nbytes * np.arange(len(rows), dtype="<u8")).tobytes())
@@ -124,7 +126,7 @@ def _encoded(value: Any) -> tuple[str, bytes]:
 
 
 def _rows(spec: Spec, pixels: PixelArray, part: list[int]) -> Any:
-    """From the top: the part's number if there are several, y, the size, and each channel."""
+    """Returns the scanline blocks from the top: any part number, y, the size, and each channel."""
     order = sorted(range(len(spec.channelnames)), key=spec.channelnames.__getitem__)
     values = pixels[::-1, :, order].transpose(0, 2, 1).astype("<f4").reshape(len(pixels), -1)
     starts = np.array([[*part, y, values[0].nbytes] for y in range(len(values))], dtype="<i4")

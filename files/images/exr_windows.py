@@ -1,4 +1,4 @@
-"""An EXR's windows. Each part may store less than the frame that is displayed, or more."""
+"""Handles an EXR's data window, which may be smaller or larger than its display window."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .image_files import Part, check_pixel_count
 
 
 class Window(NamedTuple):
-    """As files count: from the top left."""
+    """A rectangle of pixels, measured from the top left as in the file."""
 
     left: int
     top: int
@@ -40,13 +40,13 @@ def union(*windows: Window) -> Window:
 
 
 def inside(window: Window, outer: Window) -> tuple[int, int, int, int]:
-    """As our arrays count: x and y from the bottom left, width and height."""
+    """Returns a window as x and y from the bottom left of `outer`, width and height."""
     left, top, right, bottom = window
     return (left - outer.left, outer.bottom - bottom, right - left, bottom - top)
 
 
 def placed(part: Part, window: Window) -> Part:
-    """In a window that holds its own. Around it is nothing, infinitely far away."""
+    """Pads a part to a larger window, with zeros and infinite depth."""
     if data(part) == window:
         return part
     pixels = np.empty((*inside(window, window)[:1:-1], part.spec.nchannels), dtype=np.float32)
@@ -57,7 +57,7 @@ def placed(part: Part, window: Window) -> Part:
 
 
 def shrunk(part: Part, before: Part, window: Window) -> Part:
-    """Back in its own window, unless it has changed outside that, as under a glow."""
+    """Crops a part back to `window`, unless an effect such as bloom has changed pixels outside."""
     if data(part) == window:
         return part
     own = _slices(window, data(part))
@@ -67,7 +67,7 @@ def shrunk(part: Part, before: Part, window: Window) -> Part:
 
 
 def resized(part: Part, pixels: PixelArray) -> Part:
-    """With other pixels, which fill both windows."""
+    """Returns the part with other pixels, which fill both its windows."""
     if isinstance(part.spec, exr_fallback.Spec):  # it holds no size
         return Part(part.spec, pixels)
     spec = _with_window(part.spec, Window(0, 0, pixels.shape[1], pixels.shape[0]))

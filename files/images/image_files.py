@@ -1,4 +1,4 @@
-"""Image files as named float channels, bottom row first, through OpenImageIO."""
+"""Reads and writes images through OpenImageIO, as named float channels, bottom row first."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def check_pixel_count(width: int, height: int) -> None:
 
 @contextmanager
 def opened_content(content: bytes, suffix: str, purpose: str) -> Iterator[Any]:
-    """A reader of a file's bytes, which leaves alpha straight. None if they are no image."""
+    """Opens an image from its bytes, with straight alpha. Yields None if they are no image."""
     library = open_image_io(purpose)
     as_stored = library.ImageSpec()
     as_stored.attribute("oiio:UnassociatedAlpha", 1)
@@ -65,12 +65,12 @@ def opened_content(content: bytes, suffix: str, purpose: str) -> Iterator[Any]:
 
 
 def read_uncompressed_exr(path: Path) -> list[Part]:
-    """Like `exr_part` and `write_exr`, it also works without OpenImageIO."""
+    """Reads an uncompressed EXR. Like `exr_part` and `write_exr`, it works without OpenImageIO."""
     return read(path) if has_open_image_io() else [Part(*exr_fallback.read(path))]
 
 
 def read_spec(path: Path) -> Any:
-    """Of the first part, without its pixels."""
+    """Reads the header of the first part, without its pixels."""
     file = _opened(path)
     try:
         return open_image_io().ImageSpec(file.spec())
@@ -132,7 +132,7 @@ def write_exr(path: Path, parts: list[Part]) -> None:
 
 
 def write(path: Path, parts: list[Part], suffix: str = "") -> None:
-    """In the format of that suffix, or else of the path's."""
+    """Writes the parts in the format of `suffix`, or else of the path's suffix."""
     oiio = open_image_io()
     file = oiio.ImageOutput.create(f"image{suffix or path.suffix}")
     if file is None:

@@ -1,4 +1,4 @@
-"""How a clip asks to be shown. Blender reads its turn only since 4.4, and its shape never."""
+"""Reads an MP4's rotation and pixel aspect. Blender reads only the first, and only since 4.4."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _LONGEST_DESCRIPTION = 2**20
 
 
 def quarter_turns(path: Path) -> int:
-    """Clockwise. 0 for a file that is no MP4 or QuickTime."""
+    """Returns the clockwise rotation, or 0 for a file that is no MP4 or QuickTime."""
     with path.open("rb") as file:
         for _, end in _boxes(file, 0, path.stat().st_size, (b"moov", b"trak", b"tkhd")):
             file.seek(max(end - _MATRIX_AND_SIZE.size, 0))
@@ -26,7 +26,7 @@ def quarter_turns(path: Path) -> int:
 
 
 def pixel_aspect(path: Path) -> float:
-    """Before any turn. 1 for a file that does not say."""
+    """Returns the pixel aspect before any rotation, or 1 for a file that has none."""
     with path.open("rb") as file:
         for start, end in _boxes(file, 0, path.stat().st_size, _TO_DESCRIPTIONS):
             file.seek(start)
@@ -40,7 +40,7 @@ def pixel_aspect(path: Path) -> float:
 def _boxes(
     file: IO[bytes], start: int, end: int, box_path: tuple[bytes, ...]
 ) -> Iterator[tuple[int, int]]:
-    """Where the content of each box at the end of that way starts and ends."""
+    """Yields the start and end of the content of each box at `box_path`."""
     while start + 16 <= end:
         file.seek(start)
         size, kind, large = struct.unpack(">I4sQ", file.read(16))

@@ -1,4 +1,4 @@
-"""The layers, passes and views of Blender's multilayer EXR files."""
+"""Reads and writes the view layers, passes and views of Blender's multilayer EXR files."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _ORDER = "RGBUVXYZWA"
 
 
 class Channel(NamedTuple):
+    """The four parts of a channel's name."""
+
     layer: str
     pass_name: str
     view: str
@@ -26,6 +28,8 @@ class Channel(NamedTuple):
 
 
 class RenderPass(NamedTuple):
+    """The pixels of one pass, of one view layer and view."""
+
     layer: str
     name: str
     view: str
@@ -38,6 +42,8 @@ class RenderPass(NamedTuple):
 
 
 class Layers:
+    """The channels of a multilayer EXR, by view layer, pass and view."""
+
     def __init__(self, parts: list[Part]) -> None:
         self.parts = parts
         listed = parts[0].spec.getattribute("multiView") or ()
@@ -50,7 +56,7 @@ class Layers:
         }
 
     def identify(self, part: Part, name: str) -> Channel:
-        """From "layer.pass.view.component", where a file's first view may go unnamed."""
+        """Splits "layer.pass.view.component", where a file's first view may go unnamed."""
         *words, component = name.split(".")
         view = part.spec.get_string_attribute("view") or self.views[0]
         if words and words[-1] in self.views:
@@ -85,7 +91,7 @@ class Layers:
         return list(dict.fromkeys(layers))
 
     def main(self, preferred: Collection[str]) -> tuple[str, str]:
-        """The layer that is the picture, and the one whose depth belongs to it."""
+        """Returns the layer with the final image, and the view layer whose depth goes with it."""
         present = self.with_pictures()
         rendered = [x for x in (*preferred, *present) if x in present and x != COMPOSITE]
         scene_layer = rendered[0] if rendered else COMPOSITE
@@ -98,7 +104,7 @@ def write_like(
     passes: Iterable[RenderPass],
     dropped: Collection[tuple[str, str]] = (),
 ) -> None:
-    """A file like `layout`, with the values of `passes` and without the `dropped` ones."""
+    """Writes a file like `layout`, with the values of `passes` and without the `dropped` ones."""
     values = {
         Channel(*each[:3], component.upper()): each.pixels[..., index]
         for each in passes
@@ -115,7 +121,7 @@ def write_like(
 
 
 def write_passes(path: Path, passes: Sequence[RenderPass], attributes: dict[str, Any]) -> None:
-    """For Blender to read. It keeps the order of parts; views need one part, which it sorts."""
+    """Writes passes for Blender to read. It keeps the order of parts, but views need one part."""
     views = tuple(dict.fromkeys(each.view for each in passes))
     if len(views) == 1:
         parts = [
@@ -132,14 +138,14 @@ def write_passes(path: Path, passes: Sequence[RenderPass], attributes: dict[str,
 
 
 def is_among(key: Channel | RenderPass, names: Collection[tuple[str, str]]) -> bool:
-    """`names` are of layers and passes. Cryptomatte's passes add a number to theirs."""
+    """Whether the (layer, pass) is in `names`, ignoring the number of a Cryptomatte pass."""
     return (key[0], key[1].rstrip("0123456789")) in names
 
 
 def cryptomatte_prefixes(
     metadata: Mapping[str, str], passes: Collection[tuple[str, str]]
 ) -> tuple[str, ...]:
-    """How the keys begin that describe those passes."""
+    """Returns the prefixes of the metadata keys that describe these Cryptomatte passes."""
     names = {f"{layer}.{name}" for layer, name in passes}
     keys = (
         key for key, text in metadata.items() if key.startswith("cryptomatte/") and text in names

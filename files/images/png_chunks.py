@@ -1,4 +1,4 @@
-"""A PNG's chunks. OpenImageIO drops some that describe colour, and rewrites text."""
+"""Edits a PNG's chunks, since OpenImageIO drops some that describe color and rewrites text."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ def data_of(content: bytes, kind: bytes) -> bytes:
 
 
 def described_like(content: bytes, original: bytes, has_its_channels: bool) -> bytes:
-    """A grey picture's ICC profile is not valid for a coloured one."""
+    """Copies the color and text chunks of `original`, but no gray ICC profile to a color image."""
     header, *rest = (chunk for chunk in _chunks(content) if chunk[4:8] not in _DESCRIBING)
     kinds = [kind for kind in _DESCRIBING if has_its_channels or kind != b"iCCP"]
     copied = (chunk for chunk in _chunks(original) if chunk[4:8] in kinds)
@@ -28,7 +28,7 @@ def without_texts(content: bytes, keys: Collection[str]) -> bytes:
 
 
 def _chunks(content: bytes) -> Iterator[bytes]:
-    """Each with its length, kind, data and checksum."""
+    """Yields each chunk with its length, type, data and checksum."""
     start = len(SIGNATURE)
     while start < len(content):
         end = start + 12 + int.from_bytes(content[start : start + 4], "big")

@@ -1,4 +1,4 @@
-"""An image file that is graded: its picture as light, and the same file with another picture."""
+"""Decodes an image file to linear light, and writes the same file with a graded image."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _ORIENTATIONS = {
 
 
 class InputImage:
-    """Its pictures cover the display window, and any of the picture's data that lies outside."""
+    """An image file to grade. `views` cover its display window and any data outside that."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class InputImage:
         untagged: ColorSpace | None,
         from_rec_709: PixelArray,
     ) -> None:
-        """`from_rec_709` leads to the working space, in which floats are unless they say else."""
+        """`from_rec_709` converts to the working space, which untagged floats are in already."""
         self.path, self._parts = path, parts
         self.spec = spec = parts[0].spec
         if "RY" in spec.channelnames:
@@ -73,7 +73,7 @@ class InputImage:
         return (y, x, height, width) if self._turn[2] else (x, y, width, height)
 
     def write(self, path: Path, views: Mapping[str, PixelArray]) -> None:
-        """With all that it had beside the picture: depth, windows, tags, metadata and passes."""
+        """Writes `views` with the input's bit depth, windows, tags, metadata and other passes."""
         if all(np.array_equal(views[name], light) for name, light in self.views.items()):
             path.write_bytes(self.path.read_bytes())
             return
@@ -100,7 +100,7 @@ class InputImage:
             )
 
     def _find_picture(self, preferred: Collection[str]) -> dict[str, list[tuple[int, int]]]:
-        """For each view, the part and channel of grey or of R, G and B, and then of any alpha."""
+        """Returns by view the (part, channel) of gray or of R, G and B, and then of any alpha."""
         layers = self.layers
         if layers is None:
             return {"": [(0, channel) for channel in range(self.spec.nchannels)]}

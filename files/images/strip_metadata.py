@@ -1,4 +1,4 @@
-"""Takes fields out of the metadata that Blender writes into a PNG or a JPEG."""
+"""Removes fields from the metadata that Blender writes into a PNG or a JPEG."""
 
 from __future__ import annotations
 

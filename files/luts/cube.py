@@ -1,4 +1,4 @@
-"""`.cube` files, in Adobe's (Iridas) dialect and in DaVinci Resolve's."""
+"""Reads and writes `.cube` files, in Adobe's (Iridas) dialect and in DaVinci Resolve's."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _VIDEO_BLACK, _VIDEO_SPAN = 64 / 1023, 876 / 1023
 
 
 def parse(content: bytes) -> Lut:
-    """A 1D table, a 3D one, or the first as a shaper before the second."""
+    """Reads a 1D table, a 3D one, or the first as a shaper before the second."""
     # Titles and comments come in any encoding, and nothing reads them.
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace")
     reader = _CubeReader()
@@ -42,7 +42,7 @@ def parse(content: bytes) -> Lut:
 
 
 def encode(cube: Entries, title: str, comments: Iterable[str] = ()) -> bytes:
-    """A 1D or 3D table over 0 to 1, in the form that both dialects share."""
+    """Writes a 1D or 3D table over 0 to 1, in the form that both dialects share."""
     header = [
         *(f"# {_one_line(comment)}" for comment in comments),
         'TITLE "{}"'.format(_one_line(title).replace('"', "'")),
@@ -120,7 +120,7 @@ class _CubeReader:
         return int(self.keywords.get(keyword, (0,))[0])
 
     def _stage(self, entries: Entries, ranges: tuple[str, ...], is_first: bool = True) -> LutStage:
-        """DOMAIN_MIN and DOMAIN_MAX bound the file's input, so they belong to its first table."""
+        """Gives a table its input range. DOMAIN_MIN and DOMAIN_MAX belong to the file's first."""
         given = [keyword for keyword in ranges if keyword in self.keywords][:1]
         start, end = self.keywords[given[0]] if given else (0.0, 1.0)
         ends: dict[str, Triple] = {"DOMAIN_MIN": (start,) * 3, "DOMAIN_MAX": (end,) * 3}

@@ -1,4 +1,4 @@
-"""A colour look-up table, whatever file it came from."""
+"""A color lookup table (LUT) in memory, whatever file it came from."""
 
 from __future__ import annotations
 
@@ -16,9 +16,9 @@ MAX_3D_SIZE = 129
 
 @dataclass(frozen=True, eq=False)
 class LutStage:
-    """`entries` is `(size, 3)`, a curve for each channel, or `(blue, green, red, 3)`, a cube.
+    """One table of a LUT, whose first entry is for the input `low` and whose last is for `high`.
 
-    Its first entry is for the input `low`, and its last for `high`.
+    `entries` is `(size, 3)`, a curve for each channel, or `(blue, green, red, 3)`, a cube.
     """
 
     entries: Entries
@@ -38,6 +38,6 @@ Lut = tuple[LutStage, ...]  # applied in order
 
 
 def identity_cube(size: int) -> Entries:
-    """Each entry's own input."""
+    """Returns the cube that changes no color."""
     blue, green, red = np.indices((size,) * 3, dtype=np.float32) / np.float32(size - 1)
     return np.stack([red, green, blue], axis=-1)

@@ -1,4 +1,4 @@
-"""`.3dl` files, of Autodesk's Lustre and Flame, and of Nuke. Blue changes fastest."""
+"""Reads `.3dl` files, of Autodesk's Lustre and Flame, and of Nuke. Blue changes fastest."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _LARGEST = 2**20
 
 
 def parse(content: bytes) -> Lut:
-    """A line of input levels, which may be missing, and then the cube."""
+    """Reads an optional line of input levels, and then the cube."""
     first, values, bits = _read(content)
     size = round(math.cbrt(len(values) // 3))
     if len(first) == 3 and size**3 != len(values) // 3:  # it was a row like the others
@@ -36,7 +36,7 @@ def parse(content: bytes) -> Lut:
 
 
 def _read(content: bytes) -> tuple[list[float], array[float], int]:
-    """The first line of numbers, those of all the others, and the output's bits if it says so."""
+    """Returns the first line of numbers, all later numbers, and the output's bits if stated."""
     first: list[float] = []
     values, bits = array("f"), 0
     lines = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace")
@@ -62,7 +62,7 @@ def _read(content: bytes) -> tuple[list[float], array[float], int]:
 
 
 def _white(largest: float) -> int:
-    """Files seldom state their depth. As in OpenColorIO, a value may overshoot to twice white."""
+    """Guesses the code value of white. As in OpenColorIO, values may overshoot to twice white."""
     if largest < 4:
         return 1
     return 2 ** next((bits for bits in _DEPTHS if largest < 2 ** (bits + 1)), 16) - 1

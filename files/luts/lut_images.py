@@ -1,4 +1,4 @@
-"""LUTs in pictures. Red always grows to the right, and the rest is the layout's business.
+"""Reads and writes LUTs as images. Red grows to the right in each of the layouts:
 
 grid     square slices in reading order, one for each level of blue; a strip is one row or column
 grid_up  the same with green growing upward in each slice, as Unity has it
@@ -28,7 +28,7 @@ _PURPOSE = "A LUT in a picture"
 
 
 def parse(content: bytes, layout: str = "auto", row: int = 1, suffix: str = ".png") -> Lut:
-    """`row` counts an atlas's strips from the top."""
+    """Reads a cube in that layout, or in the likeliest. `row` counts an atlas's strips downward."""
     pixels = decode(content, suffix, _check_shape)
     height, width = pixels.shape[:2]
     fitting = _layouts(width, height)
@@ -45,7 +45,7 @@ def parse(content: bytes, layout: str = "auto", row: int = 1, suffix: str = ".pn
 
 
 def encode(cube: Entries, layout: str = "strip_down") -> bytes:
-    """An 8-bit PNG: "strip_down", "strip_up", a square "grid", or "hald"."""
+    """Writes a cube as an 8-bit PNG: "strip_down", "strip_up", a square "grid", or "hald"."""
     size = len(cube)
     if layout.startswith("strip"):
         return _png(_tiled(cube[:, ::-1] if layout == "strip_up" else cube, size))
@@ -56,7 +56,7 @@ def encode(cube: Entries, layout: str = "strip_down") -> bytes:
 
 
 def add_to_atlas(atlas: bytes, cube: Entries) -> bytes:
-    """With `cube` as one more strip, at the bottom. An atlas of 16 bits keeps them."""
+    """Returns the atlas with `cube` as one more strip at the bottom, at the same bit depth."""
     pixels, size = decode(atlas), len(cube)
     height, width = pixels.shape[:2]
     if width != size**2 or height % size:
@@ -71,7 +71,7 @@ def is_8_bit(values: Entries) -> bool:
 def decode(
     content: bytes, suffix: str = ".png", check: Callable[[int, int], None] | None = None
 ) -> Entries:
-    """RGB as it is stored, top row first. `check` sees the width and height beforehand."""
+    """Returns RGB as it is stored, top row first. `check` sees the width and height beforehand."""
     with opened_content(content, suffix, _PURPOSE) as file:
         if file is None:
             raise PostFXError("the picture is damaged")
@@ -91,7 +91,7 @@ def is_picture(name: str) -> bool:
 
 
 def _layouts(width: int, height: int) -> list[str]:
-    """Those that the shape allows. Where the content can't tell, the first is meant."""
+    """Returns the layouts that fit this size, the most usual first."""
     size, strip = round(math.cbrt(width * height)), math.isqrt(width)
     is_grid = size > 1 and size**3 == width * height and width % size == height % size == 0
     fits = {
@@ -129,14 +129,14 @@ def _tiled(cube: Entries, columns: int) -> Entries:
 
 
 def _layout_cost(pixels: Entries, layout: str) -> float:
-    """A part of a smooth grid can be smoother than the whole, and still is no atlas's row."""
+    """Rates how unlikely a layout is. Atlas has a floor, as a part of a grid can be smoother."""
     return max(_roughness(_cube(pixels, layout, 1)), 1.5 if layout == "atlas" else 0.0)
 
 
 def _roughness(cube: Entries) -> float:
-    """The way that the result travels along the axes: 1 for the identity.
+    """Measures a cube's total variation along its axes: 1 for the identity.
 
-    In a wrong layout, it runs back and forth.
+    In a wrong layout, the values run back and forth.
     """
     step = max(len(cube) // 16, 1)
     lines = (np.moveaxis(cube, axis, 0)[:, ::step, ::step] for axis in range(3))
@@ -144,7 +144,7 @@ def _roughness(cube: Entries) -> float:
 
 
 def _green_runs_upward(cube: Entries) -> bool:
-    """A grade brightens with green as with red and blue, and a negative darkens with all three."""
+    """Whether green is flipped: the result should rise or fall with it as with red and blue."""
     blue, green, red = (
         float((cube.take(-1, axis) - cube.take(0, axis)).mean()) for axis in range(3)
     )

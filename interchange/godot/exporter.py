@@ -1,4 +1,4 @@
-"""A stack as a Godot Environment: in a .tres, or with its camera attributes in a .tscn."""
+"""Exports a stack as a Godot Environment: a .tres, or a .tscn with camera attributes too."""
 
 from __future__ import annotations
 
@@ -30,13 +30,14 @@ _TOLERANCE = 3 / 255
 
 
 def files(plan: ExportPlan, before: ExportPlan | None, path: Path) -> dict[str, bytes]:
+    """Returns the content to write, by file name. `before` is the plan of the existing file."""
     target = merge.existing(path) if before else merge.blank(path)
     new, old = _settings(plan, target), _settings(before, target) if before else {}
     return {path.name: target.encode(new, old, plan.report)}
 
 
 def _settings(plan: ExportPlan, target: merge.TargetFile) -> Settings:
-    """Those of the Environment and of the camera attributes, whose names all differ."""
+    """Returns the settings of the Environment and the camera attributes, whose names all differ."""
     is_scene, iso = target.node is not None, target.exposure["exposure_sensitivity"]
     plan.remove_gain(max(target.exposure["exposure_multiplier"], 2**-32))
     camera = _depth_of_field(plan, is_scene) | _auto_exposure(plan, is_scene, iso)
@@ -93,7 +94,7 @@ def _fog(plan: ExportPlan) -> Settings:
 
 
 def _glow(placed: PlacedLayer, plan: ExportPlan) -> tuple[Settings, float | None]:
-    """Also the white that its blend needs. Godot does all of the exposure before the glow."""
+    """Returns the glow's settings, and the white that its blend needs. Godot exposes before it."""
     later = plan.gain / placed.gain
     if placed.layer.effect.type == "glow":
         p = Values(placed.values | {"intensity": placed.values.intensity * placed.layer.mix})
@@ -153,7 +154,7 @@ def _tone_and_grade(plan: ExportPlan, white: float | None, is_soft: bool) -> Set
 
 
 def _as_lut(plan: ExportPlan, white: float) -> Settings:
-    """Filmic packs the light into 0 to 1, and the LUT unpacks it before the grade.
+    """Bakes the grade into a LUT. Godot's Filmic packs the light into 0 to 1 as its shaper.
 
     Its white only scales the result, and the brightness undoes that, so a glow can have any.
     """
@@ -174,7 +175,7 @@ def _as_lut(plan: ExportPlan, white: float) -> Settings:
 def _table(
     plan: ExportPlan, layers: list[Layer], light_of: Any, is_display_referred: bool
 ) -> Entries:
-    """A ramp if no channel depends on another; else the smallest cube that is near enough."""
+    """Bakes a 1D ramp if the channels are independent, else the smallest cube within tolerance."""
     plan.report_lut(layers)
 
     def bake(codes: Any) -> Entries:
@@ -195,7 +196,7 @@ def _table(
 
 
 def _with_lut(env: Settings, table: Entries) -> Settings:
-    """See godot_luts.py for the contrast."""
+    """Adds the LUT to the settings. luts.py explains the contrast."""
     contrast = env.get("adjustment_contrast", 1.0) * (len(table) - 1) / len(table)
     adjustments = {"adjustment_enabled": True, "adjustment_contrast": contrast}
     return env | adjustments | {merge.LUT: table}
@@ -208,7 +209,7 @@ def _is_adjustment(layer: Layer) -> bool:
 
 
 def _own_size(layers: list[Layer]) -> int:
-    """A lone cube keeps its entries."""
+    """Returns the size of the cube if the layers are a single 3D LUT, and else 0."""
     p = layers[0].values
     if len(layers) > 1 or layers[0].effect is not lut.EFFECT or not p.file:
         return 0
@@ -224,7 +225,7 @@ def _for_camera(plan: ExportPlan, kind: str, is_scene: bool) -> PlacedLayer | No
 
 
 def _as_ranges(placed: PlacedLayer, plan: ExportPlan) -> Values:
-    """A lens blurs by `gain` (1 - focus / distance), which is whole only at infinity."""
+    """Converts a lens to near and far ranges. Its blur is `gain` × (1 - focus / distance)."""
     lens, widest = plan.lens_of(placed), placed.values.max_radius
     focus = lens.focus_distance
     gain = (
@@ -257,7 +258,7 @@ def _depth_of_field(plan: ExportPlan, is_scene: bool) -> Settings:
 
 
 def _auto_exposure(plan: ExportPlan, is_scene: bool, iso: float) -> Settings:
-    """An exposure before it only moves its limits."""
+    """Returns the auto exposure's settings. An exposure before it only moves its limits."""
     if not (placed := _for_camera(plan, "auto_exposure", is_scene)):
         return {}
     p = placed.values

@@ -1,4 +1,4 @@
-"""A Godot Environment and its camera attributes as effects, in the order of Godot 4.6."""
+"""Imports a Godot Environment and its camera attributes, in the effect order of Godot 4.6."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ def _of_resource(file: GodotFile) -> tuple[Resource | None, Resource | None]:
 
 
 def _of_scene(file: GodotFile, builder: ImportBuilder) -> tuple[Resource | None, Resource | None]:
-    """The current camera's own come before the world's."""
+    """Returns a scene's Environment and camera attributes. The current camera's own win."""
     nodes = [section for section in file.sections if section.kind == "node"]
     cameras = [x for x in nodes if x.attribute("type") in ("Camera3D", "XRCamera3D")]
     cameras.sort(key=lambda node: node.texts.get("current") != "true")
@@ -160,7 +160,7 @@ def _blur_by_lens(camera: Resource, builder: ImportBuilder) -> None:
 
 
 def _auto_exposure(camera: Resource, builder: ImportBuilder) -> None:
-    """Godot multiplies by the scale over the picture's mean, which it holds within two limits."""
+    """Adds auto exposure. Godot's gain is its scale over the image's clamped mean."""
     if not camera["auto_exposure_enabled"]:
         return
     scale, iso = (max(camera[x], 1e-6) for x in ("auto_exposure_scale", "exposure_sensitivity"))
@@ -190,7 +190,7 @@ def _auto_exposure(camera: Resource, builder: ImportBuilder) -> None:
 
 
 def _finish(env: Resource, builder: ImportBuilder) -> None:
-    """Exposure, glow, tone map, adjustments and colour correction."""
+    """Adds exposure, glow, tone map, adjustments and color correction."""
     builder.expose("Exposure", env["tonemap_exposure"])
     lut, size = _correction(env, builder)
     adjustments = _adjustments(env, size)
@@ -273,7 +273,7 @@ def _report_the_rest(resource: Resource, builder: ImportBuilder) -> None:
 
 
 def _report_the_project(file: GodotFile, builder: ImportBuilder) -> None:
-    """Other versions and renderers draw the same Environment differently."""
+    """Reports a Godot version or renderer that draws the Environment differently."""
     project = project_of(file.path)
     is_plain = all(
         x["params"].get("method") == "linear" and x["type"] != "glow" for x in builder.effects

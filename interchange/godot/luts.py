@@ -1,7 +1,7 @@
-"""Godot's colour correction: a ramp for each channel in a 2D texture, or a cube in a 3D one.
+"""Reads and writes Godot's color correction: a 1D LUT in a 2D texture, or a cube in a 3D one.
 
-Godot looks 0 and 1 up at a texture's edges, where a LUT has them at its first and last entries.
-Of N entries, that is a contrast of N / (N - 1) before the table, which the adjustments can hold.
+Godot looks 0 and 1 up at a texture's edges, where a LUT has them at its first and last entries. Of
+N entries, that is a contrast of N / (N - 1) before the table, which the adjustments can hold.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ _WIDEST = 16384
 
 
 def read(texture: Resource | Path, builder: ImportBuilder) -> tuple[dict[str, Any], int]:
-    """The settings of a LUT effect, and the table's size."""
+    """Returns the settings of a LUT effect for that texture, and the table's size."""
     if isinstance(texture, Path):
         return _from_file(texture, builder)
     if texture.type == "GradientTexture1D":
@@ -52,7 +52,7 @@ def read(texture: Resource | Path, builder: ImportBuilder) -> tuple[dict[str, An
 
 
 def sections(table: Entries, name: str) -> list[Section]:
-    """A texture that needs no file and no import. It is the last of them, and has the id `name`."""
+    """Returns the sub-resources of an embedded texture. The last is the texture, with id `name`."""
     is_cube = table.ndim == 4
     made = []
     for number, image in enumerate(table if is_cube else table[None, None]):
@@ -76,7 +76,7 @@ def sub_resource(kind: str, name: str, values: dict[str, Any]) -> Section:
 
 
 def _from_file(path: Path, builder: ImportBuilder) -> tuple[dict[str, Any], int]:
-    """The file beside a picture says whether Godot cuts it into slices."""
+    """Reads a LUT from an image. Its .import file says whether Godot cuts it into slices."""
     if not lut_images.is_picture(path.name):
         raise PostFXError(f"{path.name} is neither a picture nor a text resource")
     pixels = lut_images.decode(builder.read(path, godot_text.MAX_BYTES), path.suffix.lower())

@@ -1,4 +1,4 @@
-"""Our settings in a Godot file. Of a file that is there, only what the user has changed changes."""
+"""Writes settings into a Godot file. In an existing file, only what the user changed is changed."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ _IMPLIED = (
 
 @dataclass
 class TargetFile:
-    """The sections of the file to write, which start as those of the file that is there."""
+    """The sections of the file to write, which start as those of the existing file."""
 
     path: Path
     sections: list[Section]
@@ -43,7 +43,7 @@ class TargetFile:
     exposure: Settings = field(default_factory=lambda: dict(PRACTICAL))  # of the camera that stays
 
     def encode(self, new: Settings, before: Settings, report: Report) -> bytes:
-        """`before` is the export of what the file holds: where `new` agrees, the file stays."""
+        """Returns the file, changed where `new` differs from `before`, its own export."""
         names = new.keys() | before.keys()
         changed = {_group(x) for x in names if not is_same(new.get(x), before.get(x))}
         new = {name: value for name, value in new.items() if _group(name) in changed}
@@ -65,7 +65,7 @@ class TargetFile:
         return godot_text.encode([header, *_in_use(sections)])
 
     def _textures(self, new: Settings, before: Settings, report: Report) -> list[Section]:
-        """Puts references to them in `new`. One that is the same, or was not imported, stays."""
+        """Returns new texture sections, and refers to them in `new`. Unchanged textures stay."""
         texts, added = self.environment.texts, []
         for name in (LUT, MAP):
             switch = f"{_group(name)}_enabled"
@@ -107,7 +107,7 @@ class TargetFile:
 
     @staticmethod
     def _set(section: Section, kind: str, new: Settings, changed: set[str]) -> None:
-        """In Godot's order, since setting the fog's mode resets its density.
+        """Writes the changed settings in Godot's order, since the fog's mode resets its density.
 
         An effect that has gone is switched off, and keeps its values.
         """
@@ -134,7 +134,7 @@ def blank(path: Path) -> TargetFile:
 
 
 def existing(path: Path) -> TargetFile:
-    """Raises unless we can write into it."""
+    """Opens a file to merge into, and raises if that would lose some of it."""
     file = GodotFile(path, ImportBuilder())
     nodes = [section for section in file.sections if section.kind == "node"]
     if nodes and [node.attribute("type") for node in nodes] != ["WorldEnvironment"]:
@@ -160,12 +160,12 @@ def _sub_resource(kind: str) -> Section:
 
 
 def _group(name: str) -> str:
-    """Settings that are written together. Auto exposure may hand a gain on to the tone map."""
+    """Returns the group that a setting is written with. Auto exposure goes with the tone map."""
     return name.partition("_")[0].replace("auto", "tonemap")
 
 
 def _in_use(sections: list[Section]) -> list[Section]:
-    """A resource comes after those that it uses."""
+    """Drops resources that nothing refers to. A resource comes after those that it uses."""
     used: list[Section] = []
     mentions = ""
     for section in reversed(sections):

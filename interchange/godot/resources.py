@@ -1,4 +1,4 @@
-"""Resources in a Godot project's text files, and the references between them."""
+"""Reads the resources in a Godot project's text files, and follows references between them."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from .settings import DEFAULTS
 
 
 class GodotFile:
+    """A parsed .tres or .tscn file."""
+
     def __init__(self, path: Path, builder: ImportBuilder) -> None:
         self.path, self._draft = path, builder
         self.sections = godot_text.parse(builder.read(path, godot_text.MAX_BYTES))
@@ -25,14 +27,14 @@ class GodotFile:
         self._by_id = {(x.kind, x.header.get("id", "").strip('"')): x for x in self.sections}
 
     def main(self) -> Resource:
-        """What a .tres holds."""
+        """Returns the resource that a .tres holds."""
         section = self._by_id.get(("resource", ""))
         if section is None:
             raise PostFXError("the file ends before its [resource]")
         return Resource(str(self.sections[0].attribute("type")), section, self)
 
     def follow(self, reference: Any) -> Resource | Path | None:
-        """A path stands for a file that is no text resource."""
+        """Resolves a SubResource or ExtResource. A file that is no .tres is returned as a path."""
         if reference is None:
             return None
         kinds = {"SubResource": "sub_resource", "ExtResource": "ext_resource"}
@@ -56,7 +58,7 @@ class GodotFile:
             raise PostFXError(f"{path.name}: {describe(error)}") from error
 
     def _locate(self, given: str) -> Path:
-        """Outside a project, a file is looked for beside this one."""
+        """Resolves a resource's path. Outside a project, it is looked for near this file."""
         if "\0" in given:
             raise PostFXError("a resource's path is damaged")
         if not given.startswith("res://"):
@@ -70,7 +72,7 @@ class GodotFile:
 
 @dataclass
 class Resource:
-    """It remembers which properties were asked for, so that the others can be reported."""
+    """A Godot resource. It records which properties were read, so the others can be reported."""
 
     type: str
     section: Section
@@ -78,7 +80,7 @@ class Resource:
     asked: set[str] = field(default_factory=set)
 
     def __getitem__(self, name: str) -> Any:
-        """Of its default's type."""
+        """Returns a property, or its default, in the default's type."""
         self.asked.add(name)
         default = DEFAULTS[self.type][name]
         if name not in self.section.texts:

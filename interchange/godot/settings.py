@@ -91,5 +91,5 @@ SENSITIVITY = 0.125  # times a sensitivity, over the camera's ISO, is a limit of
 
 
 def firefly_level(cap: float, exposure: float) -> float:
-    """Godot tames specks before its exposure, and we after."""
+    """Returns the glow's firefly limit. Godot applies it before the exposure, and PostFX after."""
     return max(cap, 6.0) * exposure

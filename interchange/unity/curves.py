@@ -1,4 +1,4 @@
-"""Unity's curves, whose keys have slopes, as Blender's, whose points have handles; and back.
+"""Converts between Unity's curves, whose keys have slopes, and Blender's, which have handles.
 
 Each way, a point is added where the two are furthest apart, until they agree.
 """
@@ -22,7 +22,7 @@ _KEY = ("time", "value", "inSlope", "outSlope")
 
 
 def points_of(given: Any, what: str, loops: bool) -> list[list[Any]] | None:
-    """As a preset has them. None for a curve with no keys."""
+    """Converts a Unity curve to a preset's points. None if it has no keys."""
     keys = _keys(given, what)
     if not len(keys):
         return None
@@ -45,7 +45,7 @@ def is_weighted(given: Any) -> bool:
 
 
 def texture_curve(curve: Curve, extrapolate: bool, loops: bool, at_rest: float) -> dict[str, Any]:
-    """A `TextureCurve`. `at_rest` is its value without keys."""
+    """Converts a curve to Unity's `TextureCurve`. `at_rest` is its value without keys."""
     wanted = evaluate(curve, _X, extrapolate).clip(0, 1)
     slopes = np.gradient(wanted, _X, edge_order=2)
     keys = np.stack([_X, wanted, slopes, slopes], axis=-1)
@@ -98,7 +98,7 @@ def _keys(given: Any, what: str) -> Numbers:
 
 
 def _hermite(keys: Numbers) -> Numbers:
-    """Level outside its keys. An infinite slope makes a step."""
+    """Evaluates Unity's Hermite spline: flat outside its keys, and a step at an infinite slope."""
     if len(keys) == 1:
         return np.full_like(_X, keys[0, 1])
     span = (np.searchsorted(keys[:, 0], _X, side="right") - 1).clip(0, len(keys) - 2)

@@ -1,4 +1,4 @@
-"""A stack as the components of a URP Volume profile."""
+"""Exports a stack as the components of a URP Volume profile."""
 
 from __future__ import annotations
 
@@ -27,6 +27,7 @@ Settings = dict[str, Any]
 
 
 def files(plan: ExportPlan, before: ExportPlan | None, path: Path) -> dict[str, bytes]:
+    """Returns the contents to write, by file name. `before` is the plan of the existing file."""
     profile = merge.existing(path) if before else merge.blank(path)
     new, old = _written(plan, path), _written(before, path).components if before else {}
     content = merge.encode(profile, new.components, old, plan.report)
@@ -102,7 +103,7 @@ def _motion_blur(plan: ExportPlan, writer: ProfileWriter) -> None:
 
 
 def _bloom(plan: ExportPlan, writer: ProfileWriter) -> None:
-    """Unity's exposure comes after its bloom, so the levels of light are those before it."""
+    """Adds Bloom. Unity exposes after its bloom, so the threshold is in unexposed light."""
     if not (placed := plan.take(*bloom_fit.KINDS, mixes=True)):
         return
     p = placed.values
@@ -157,7 +158,7 @@ def _lens(plan: ExportPlan, writer: ProfileWriter) -> None:
 
 
 def _vignette(placed: PlacedLayer, plan: ExportPlan) -> Settings:
-    """The least squares over a quarter of a 16:9 frame."""
+    """Fits Unity's vignette by least squares over a quarter of a 16:9 frame."""
     p = placed.values
     x, y = np.meshgrid(np.linspace(0, 0.5, 12), np.linspace(0, 0.5, 12))
     circle = np.array([16, 9]) * math.sqrt(2) / math.hypot(16, 9)
@@ -179,18 +180,19 @@ def _vignette(placed: PlacedLayer, plan: ExportPlan) -> Settings:
 
 
 def _aberration(placed: PlacedLayer, plan: ExportPlan) -> Settings:
-    """The same width of fringe at the corners."""
+    """Fits Unity's chromatic aberration to the same width of fringe at the corners."""
     plan.report_unsupported(placed, "center")
     whole = math.hypot(FRAME_WIDTH, 1080) * 0.1 / 3
     return {"aberration": min(abs(placed.values.amount) * placed.layer.mix / whole, 1.0)}
 
 
 def _distortion(placed: PlacedLayer, plan: ExportPlan) -> Settings:
-    """The same bend and the same view halfway to the corners and at them."""
+    """Fits Unity's lens distortion at the corners and halfway to them."""
     p = placed.values
     shares, trials = np.array([0.5, 1.0]), np.linspace(-0.9, 0.75, 166)[:, None] + 1e-4
     tightest = 1.0 if p.amount > 0 else 9 / math.hypot(16, 9)
-    wanted = (1 + p.amount * shares**2) / p.zoom / (1 + p.amount * tightest**2 * p.fit)
+    fit_zoom = 1 + p.amount * tightest**2 if p.fit else 1
+    wanted = (1 + p.amount * shares**2) / p.zoom / fit_zoom
     radii, angle = shares * math.sqrt(0.5), np.radians(160 * np.abs(trials))
     width = 2 * np.tan(angle / 2)
     seen = (
@@ -212,7 +214,7 @@ def _grain(plan: ExportPlan, writer: ProfileWriter) -> None:
 
 
 def _grade(plan: ExportPlan, writer: ProfileWriter) -> None:
-    """URP grades before its tone map and LUT in its HDR mode, and after them in LDR."""
+    """Adds the grade. URP applies it before the tone map and LUT in HDR mode, and after in LDR."""
     order = writer.project.grading or "hdr"
     grade = plan.grade[0 if order == "hdr" else -1]
     is_own = grade.values.get("pipeline") == order and is_whole(grade)
@@ -248,7 +250,7 @@ def _lookup(layers: list[Layer], plan: ExportPlan, writer: ProfileWriter) -> Non
 
 
 def _in_place_of_tone_map(plan: ExportPlan, writer: ProfileWriter) -> float:
-    """Neutral packs the light into 0 to 1, and the LUT unpacks it. Returns the stops for that."""
+    """Bakes the grade into a LUT with Neutral as its shaper. Returns the exposure that needs."""
 
     def curve(x: Any) -> Any:
         return (x * (0.2 * x + 0.0696) + 0.00544) / (x * (0.2 * x + 0.29) + 0.0816) - 0.02 / 0.3

@@ -1,4 +1,4 @@
-"""A Unity profile's exposure, grade, tone map and lookup texture, in its pipeline's order."""
+"""Imports a Unity profile's exposure, grade, tone map and LUT, in its pipeline's order."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A profile of URP, HDRP or Post Processing v2 as effects, in Unity's order."""
+"""Imports a profile of URP, HDRP or Post Processing v2, in Unity's effect order."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def read(path: Path, builder: ImportBuilder) -> None:
 
 
 def _intensity(component: Component) -> float:
-    """At 0, none of its settings has a say."""
+    """Returns the component's intensity. At 0, its other settings are not reported."""
     intensity = component.number("intensity", 0)
     if not intensity:
         component.skip()
@@ -73,7 +73,7 @@ def _hdrp_exposure(exposure: Component, builder: ImportBuilder) -> None:
 
 
 def _v2_exposure(exposure: Component, builder: ImportBuilder) -> None:
-    """It multiplies by the key over the picture's mean, which it holds within two limits."""
+    """Adds auto exposure. Unity's gain is its key over the image's clamped mean."""
     if not exposure.fields:
         return
     key = stops_of(exposure.number("keyValue", 1))
@@ -97,7 +97,7 @@ def _v2_exposure(exposure: Component, builder: ImportBuilder) -> None:
 
 
 def _lens_blur(dof: Component, bokeh: float, builder: ImportBuilder, **settings: Any) -> None:
-    """The f-stop makes up for the size at which Unity draws a blur circle."""
+    """Adds depth of field, with the f-stop that gives Unity's circle of confusion."""
     builder.add(
         "depth_of_field",
         use_camera=False,
@@ -125,7 +125,7 @@ def _urp_blur(dof: Component, builder: ImportBuilder) -> None:
 
 
 def _by_quality(component: Component, name: str, levels: tuple[float, float, float]) -> float:
-    """A component's own value counts only at the quality Custom. `levels` are HDRP's defaults."""
+    """Returns HDRP's default in `levels` for the quality, or the component's value at Custom."""
     own, quality = component.number(name, levels[1]), component.choice("quality", 1, 4)
     return (*levels, own)[quality]
 

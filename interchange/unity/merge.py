@@ -1,4 +1,4 @@
-"""A URP profile and its textures. Of one that is there, only what the user has changed changes."""
+"""Writes a URP profile and its textures. In an existing one, only the user's changes are made."""
 
 from __future__ import annotations
 
@@ -23,15 +23,17 @@ Settings = dict[str, Any]
 
 
 class ProfileWriter:
+    """Collects the components and textures of an export."""
+
     def __init__(self, path: Path, in_use: Collection[Path]) -> None:
-        """The files `in_use` are the stack's own, so none of them is written over."""
+        """`in_use` are files that the stack reads, which must not be overwritten."""
         self.project = Project(path, [])
         self.components: dict[str, Settings] = {}
         self.textures: dict[str, bytes] = {}
         self._path, self._in_use = path, in_use
 
     def add(self, component: str, **values: Any) -> None:
-        """Unity gives what a component lacks its default, not overridden."""
+        """Sets values of a component. Unity leaves the others at their defaults, not overridden."""
         self.components.setdefault(component, {}).update(values)
 
     def in_project(self, path: Path) -> Settings | None:
@@ -39,7 +41,7 @@ class ProfileWriter:
         return _reference(guid) if guid and self.project.find(guid) else None
 
     def texture(self, path: Path) -> Settings:
-        """One from outside the project is copied beside the profile."""
+        """Returns a texture's reference. One outside the project is copied beside the profile."""
         return self.in_project(path) or self.new_texture(
             "Dirt", path.suffix, path.read_bytes(), True
         )
@@ -54,7 +56,7 @@ class ProfileWriter:
         return _reference(guid)
 
     def _is_free(self, path: Path) -> bool:
-        """Nothing is there, or a texture of ours that nobody has touched."""
+        """Whether the path is unused, or holds an unmodified texture from an earlier export."""
         if not path.exists():
             return True
         is_ours = path.is_file() and _signature(path.read_bytes()) in meta_of(path, 2**16)
@@ -67,7 +69,7 @@ def blank(path: Path) -> Profile:
 
 
 def existing(path: Path) -> Profile:
-    """Raises unless we can write into it."""
+    """Opens a profile to merge into, and raises unless it is one of URP."""
     profile = Profile(unity_yaml.parse(read_limited(path, unity_yaml.MAX_BYTES)), Report())
     if profile.pipeline != "urp":
         raise PostFXError("it is not a profile of URP")
@@ -77,7 +79,7 @@ def existing(path: Path) -> Profile:
 def encode(
     profile: Profile, new: dict[str, Settings], before: dict[str, Settings], report: Report
 ) -> bytes:
-    """`before` is the export of what the profile holds: where `new` agrees, the profile stays."""
+    """Returns the profile with the values that differ from `before`, the export of its content."""
     documents = dict(profile.documents)
     listed = list(documents[profile.main_id].fields["components"])
     for name in dict.fromkeys([*new, *before]):
@@ -101,13 +103,13 @@ def encode(
 
 
 def _edited(document: Document, changes: Settings, new: Settings, before: Settings) -> Document:
-    """What has gone is switched off, and keeps its values."""
+    """Applies changes to a component. A removed one is switched off, and keeps its values."""
     if not new:
         return document.with_fields({"active": 0})
     was_active = before and document.fields.get("active") != "0"
     if not (changes or was_active):
         return document
-    # Values that lay idle must not wake with their component.
+    # Activating a component must not bring its old overrides into effect.
     gone = before.keys() - new.keys() if was_active else Component("", document.fields).overridden()
     released = document.with_replaced(gone, "m_OverrideState: 1", "m_OverrideState: 0")
     return released.with_fields({"active": 1} | changes)
@@ -122,7 +124,7 @@ def _signature(content: bytes) -> str:
 
 
 def _texture_meta(guid: str, is_srgb: bool, signature: str) -> bytes:
-    """Uncompressed, unscaled, clamped, and with no mipmaps."""
+    """Returns the .meta file of an uncompressed, unscaled, clamped texture with no mipmaps."""
     platform = {"serializedVersion": 3, "buildTarget": "DefaultTexturePlatform"}
     importer = {
         "serializedVersion": 11,

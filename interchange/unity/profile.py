@@ -1,4 +1,4 @@
-"""The components of a Volume profile, or of a Post Processing v2 one, and the values they set."""
+"""Reads the components of a Volume profile or a Post Processing v2 profile."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _HDRP_FIELDS = {
 
 @dataclass
 class Component:
-    """It remembers which values were asked for, so that the others can be reported."""
+    """One effect of a profile. It records which values were read, so the others can be reported."""
 
     name: str
     fields: dict[str, Any] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Component:
         return [str(name) for name, x in parameters if any(x.get(key) == "1" for key in states)]
 
     def raw(self, name: str) -> Any:
-        """None unless the profile overrides it."""
+        """Returns a value as the file has it, or None unless the profile overrides it."""
         self.asked.add(name)
         if name not in self.overridden():
             return None
@@ -67,16 +67,18 @@ class Component:
         return tuple(number_of(parts.get(x), f"{self.name}.{name}.{x}") for x in letters)
 
     def texture(self, name: str) -> str:
-        """Its GUID, or ""."""
+        """Returns a texture's GUID, or ""."""
         given = self.raw(name)
         return text_of(given.get("guid")) if isinstance(given, dict) else ""
 
     def skip(self, *names: str) -> None:
-        """These have no say in the picture here; with no names, none has."""
+        """Marks these values, or else all, as having no effect, so that they are not reported."""
         self.asked.update(names or self.overridden())
 
 
 class Profile:
+    """A profile's active components by name, and the render pipeline that it is for."""
+
     def __init__(self, documents: dict[str, Document], report: Report) -> None:
         self._report = report
         self.documents, self.main_id = documents, _main_id(documents)
@@ -94,7 +96,7 @@ class Profile:
         self.pipeline = "v2" if "components" not in main.fields else _pipeline(every)
 
     def __getitem__(self, name: str) -> Component:
-        """One that is missing or not active has only defaults."""
+        """Returns a component. One that is missing or not active has only defaults."""
         found = self.components.get(name) or Component(name)
         found.asked.add("")
         return found

@@ -1,4 +1,4 @@
-"""The Unity project around a profile: its files by their GUIDs, and its grading mode."""
+"""Looks things up in the Unity project around a profile."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ _found: dict[tuple[Path, str], Path] = {}
 
 
 class Project:
+    """A Unity project: its files by GUID, and URP's grading mode and LUT size."""
+
     def __init__(self, profile: Path, sources: list[Path]) -> None:
         """`sources` gets the settings files that were read."""
         self._folder, self._sources = profile.parent, sources
@@ -27,7 +29,7 @@ class Project:
         self._root = next(real, tops[0].parent if tops else None)
 
     def find(self, guid: str, suffixes: tuple[str, ...] = TEXTURES) -> Path | None:
-        """Outside a project, a file is looked for in and below the profile's folder."""
+        """Finds a file by its GUID. Outside a project, it searches the profile's folder."""
         key = (self._root or self._folder, guid)
         if key not in _found or guid_of(_found[key]) != guid:
             names = tuple(f"{suffix}.meta" for suffix in suffixes)

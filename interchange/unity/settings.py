@@ -86,6 +86,6 @@ TONE_METHODS = ("linear", "unity_neutral", "unity_aces", "unity_custom")  # in U
 GRAIN = 0.3  # our intensity over Unity's, worked out from the noise of Post Processing v2
 GRAIN_SIZES = (1.0, 1.0, 1.5, 1.5, 1.5, 1.5, 1.5, 1.5, 2.2, 2.2, 1.5)  # by type: thin to large
 FRAME_WIDTH = 1920.0
-# The radius in pixels of a blur circle 1 mm wide on the sensor; ours is for one 36 mm wide.
+# The radius in pixels of a circle of confusion 1 mm wide on the sensor; ours is for one 36 mm wide.
 OUR_BOKEH, URP_BOKEH, V2_BOKEH = FRAME_WIDTH / 72, 14.0, 1080 / 48
 GAUSSIAN_RADIUS = 6.0  # pixels, at URP's Max Radius of 1

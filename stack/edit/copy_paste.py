@@ -1,4 +1,4 @@
-"""Copies of effects, with their keyframes, drivers and overrides: in one scene, or to another."""
+"""Copies effects with their keyframes, drivers and overrides, within a scene or to another."""
 
 from __future__ import annotations
 
@@ -17,8 +17,10 @@ from . import fcurve_snapshot, operations, override_remap
 
 @dataclass(frozen=True)
 class CopiedEffect:
+    """An effect with its animation, as plain values that outlive the item."""
+
     layer: Layer
-    index: int = -1  # and the rest, of the item that it was taken from
+    index: int = -1  # of the original item, as is `uid`
     uid: str = ""
     is_expanded: bool = True
     curves: list[fcurve_snapshot.SavedFCurve] = field(default_factory=list)
@@ -34,7 +36,10 @@ def copy_items(scene: Scene, indices: Iterable[int]) -> list[CopiedEffect]:
 
 
 def paste_items(scene: Scene, copies: Sequence[CopiedEffect], index: int) -> None:
-    """A copy keeps its uid where that is free, so volumes and cameras know it in any scene."""
+    """Inserts the copies at `index`.
+
+    A copy keeps its uid if that is free, so overrides of volumes and cameras find it in any scene.
+    """
     operations.check_capacity(scene, len(copies))
     copies = [_rescaled(copy, scene.postfx.reference_height) for copy in copies]
     for place, copy in enumerate(copies, index):
@@ -58,14 +63,13 @@ def duplicate(scene: Scene, index: int) -> None:
 
 
 def check_target_capacity(copy: CopiedEffect, target: Scene) -> None:
-    """Before `copy_one_to_scene`, so that no scene changes if one is full."""
-    operations.check_capacity(
-        target, int(all(item.uid != copy.uid for item in target.postfx.effects))
-    )
+    """Raises if `copy_one_to_scene` would overfill `target`. Call it before any scene changes."""
+    if all(item.uid != copy.uid for item in target.postfx.effects):
+        operations.check_capacity(target, 1)
 
 
 def copy_one_to_scene(copy: CopiedEffect, target: Scene) -> None:
-    """It takes the place of an earlier copy of itself."""
+    """Adds the effect to `target`, or replaces an earlier copy of it there."""
     items = target.postfx.effects
     index = next((i for i, item in enumerate(items) if copy.uid and item.uid == copy.uid), None)
     if index is None:
@@ -76,7 +80,7 @@ def copy_one_to_scene(copy: CopiedEffect, target: Scene) -> None:
 
 
 def copy_all_to_scene(copies: Sequence[CopiedEffect], source: Scene, target: Scene) -> list[str]:
-    """Looks on strips belong to their own edit, so they neither come nor go."""
+    """Replaces the list of `target`, and returns warnings. Effects on look strips stay put."""
     coming, going = look_strips.always_on(source), look_strips.always_on(target)
     copies = [copy for copy in copies if copy.index in coming]
     operations.check_capacity(target, len(copies) - len(going))
@@ -90,7 +94,7 @@ def copy_all_to_scene(copies: Sequence[CopiedEffect], source: Scene, target: Sce
 
 
 def overriding_objects(scene: Scene, copies: Sequence[CopiedEffect]) -> list[Any]:
-    """The scene's volumes and cameras that have values for any of these."""
+    """Returns the scene's volumes and cameras that override any of these effects."""
     uids = {copy.uid for copy in copies}
     owners: Any = scene.objects
     return [owner for owner in owners if any(item.uid in uids for item in owner.postfx.effects)]

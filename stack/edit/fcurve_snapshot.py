@@ -1,4 +1,4 @@
-"""An item's keyframes and drivers as plain values, which outlast the item, undo and its file."""
+"""Saves and restores an item's keyframes and drivers, as plain values that survive undo."""
 
 from __future__ import annotations
 
@@ -30,6 +30,8 @@ class _Variable:
 
 @dataclass(frozen=True)
 class SavedFCurve:
+    """A copy of one F-Curve or driver that holds no reference into Blender."""
+
     path: str
     array_index: int
     settings: Settings
@@ -41,6 +43,7 @@ class SavedFCurve:
 
 
 def read(owner: Any, index: int) -> list[SavedFCurve]:
+    """Returns the F-Curves and drivers of the item at `index`, also those in NLA strips."""
     data = owner.animation_data
     if data is None:
         return []
@@ -57,7 +60,10 @@ def read(owner: Any, index: int) -> list[SavedFCurve]:
 
 
 def write(owner: Any, curves: list[SavedFCurve], places: Mapping[int, int]) -> None:
-    """`places` gives the new index of each item that was copied, for drivers that read one too."""
+    """Recreates the curves on `owner`.
+
+    `places` maps each copied item's old index to its new one, also for drivers that read it.
+    """
     for curve in curves:
         data = owner.animation_data or owner.animation_data_create()
         path = fcurves.with_index(curve.path, places[fcurves.index_in(curve.path)])
@@ -137,7 +143,7 @@ def _write_variable(made: Any, variable: _Variable, owner: Any, places: Mapping[
 
 
 def _keyed(owner: Any, strip: Settings | None) -> Any:
-    """The curves of the owner's action, or of an NLA strip with these settings."""
+    """Returns the F-Curves of the owner's action or of the matching NLA strip, made if need be."""
     data = owner.animation_data
     strips = (user for user in fcurves.action_users(data) if user != data)
     user = next((x for x in strips if _picked(x, _OF_STRIPS) == strip), None) if strip else data

@@ -1,4 +1,4 @@
-"""Changes to a scene's list of effects. Keyframes and drivers stay with their effect."""
+"""Adds, moves, resets and removes a scene's effects. Keyframes and drivers follow their effect."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from ..snapshot import read_layer
 
 
 def add(scene: Scene, kind: str, in_order: bool = False) -> Any:
-    """A new effect at its defaults, where it belongs on the way from the scene to the screen.
+    """Adds an effect with its defaults, at the place of its `Phase`, and returns the item.
 
     `in_order` puts it last on its side of the view transform, for a script that sets the order.
     """
@@ -76,7 +76,7 @@ def check_capacity(scene: Scene, count: int) -> None:
 
 
 def use_preset(item: Any, title: str) -> None:
-    """Settings that none of the effect's presets names, such as its place, stay as they are."""
+    """Applies one of the effect's named presets. Settings that no preset names are kept."""
     effect = item_values.declared_effect(item)
     if title not in effect.presets:
         raise PostFXError(f'{effect.label} has no preset "{title}"')
@@ -85,17 +85,16 @@ def use_preset(item: Any, title: str) -> None:
 
 
 def reset(scene: Scene, index: int) -> None:
+    """Resets an item's settings, mix, blend and mask, but keeps its LUT, shader or look."""
     item = scene.postfx.effects[index]
     effect = item_values.declared_effect(item)
     defaults = default_values(effect.params)
-    # A LUT or a shader is what the effect is, not a setting of it.
     sources = tuple(p for p in effect.params if isinstance(p, File | ShaderText | LookAsset))
     defaults.update(read_values(item.params, sources))
     if sources and effect.specialize:
         if user_shaders.is_shader(effect):
-            item_values.read(
-                item, is_final=True
-            )  # raises unless it is trusted, since writing trusts it
+            # This raises for an untrusted shader, which writing it back would make trusted.
+            item_values.read(item, is_final=True)
         effect = effect.specialize(defaults)
         defaults = Values(default_values(effect.params) | defaults)
     _write(item, Layer(effect, defaults, masks.NO_MASK))
@@ -114,7 +113,7 @@ def replace(scene: Scene, stack: Stack) -> None:
 
 
 def first_display_referred(items: Any) -> int:
-    """The index from which the picture is display-referred; the list's length if it never is."""
+    """Returns the index from which the image is display-referred, or else the list's length."""
     for index, item in enumerate(items):
         try:
             if item.enabled and Stack((read_layer(item, is_final=False),)).is_display_referred:
@@ -125,7 +124,7 @@ def first_display_referred(items: Any) -> int:
 
 
 def default_index(items: Any, effect: Effect) -> int:
-    """The last place with the fewest effects on its wrong side: the list may be in any order."""
+    """Returns the last index with the fewest effects out of phase order. The list may be mixed."""
     phase = effect.natural_phase
     others = [_phase(item) or phase for item in items]
     last = first_display_referred(items) if phase <= Phase.VIEW else len(items)

@@ -1,4 +1,4 @@
-"""When a list gives way to another, volumes and cameras keep their say over the same effects."""
+"""Moves the overrides of volumes and cameras to the matching effects when a list is replaced."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from . import fcurve_snapshot
 
 @dataclass(frozen=True)
 class _Target:
-    """An effect of the list, or one within a look of it."""
+    """What an override applies to: an effect of the list, or one inside a look."""
 
     uid: str
     path: tuple[str, ...]  # within the look
@@ -42,9 +42,10 @@ class _Override:
 
 @contextmanager
 def remapping(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
-    """Adds a note for those that find no such effect. They stay, and wait for one.
+    """Remaps the overrides after the `with` block has changed the list.
 
-    It gives a table to fill: by uid, the name that a new item had before it was made unique.
+    Overrides with no matching effect are kept, and named in `notes`. The block may fill the yielded
+    dict with the name, by uid, that a new item had before it was made unique.
     """
     before = {item.uid for item in scene.postfx.effects}
     overrides = list(_overrides_in(scene))
@@ -62,8 +63,9 @@ def remapping(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
     for override in overrides:
         match = matches.get(override.place)
         is_found = match is not None and not (override.place.path or match.path)
-        if not (is_found or (match and _move(override, items[match.uid], match))):
-            lost += [override] * (override.place.uid in before)
+        is_remapped = is_found or (match and _move(override, items[match.uid], match))
+        if not is_remapped and override.place.uid in before:
+            lost.append(override)
     names = dict.fromkeys(f"{x.place.name} of {x.owner.name}" for x in lost)
     if names:
         notes.append(f"These overrides have no effect to act on now: {', '.join(names)}")
@@ -87,7 +89,7 @@ def _settings_in(item: Any) -> dict[str, nested_stack.Setting]:
 
 
 def _overrides_in(scene: Scene) -> Iterator[_Override]:
-    """Those for its effects, and those that wait for one."""
+    """Yields the overrides of the scene's effects, and those whose effect is in no scene."""
     targets = {item.uid: item for item in scene.postfx.effects}
     elsewhere = _uids_in_use() - targets.keys()
     owners: Any = scene.objects
@@ -118,7 +120,7 @@ def _overrides_of(owner: Any, index: int, target: Any) -> Iterator[_Override]:
 
 
 def _match_targets(old: list[_Target], new: list[_Target]) -> dict[_Target, _Target]:
-    """First by name, and then by type. Two shaders or looks are alike only by their names."""
+    """Pairs old effects with new ones by name, then by type. Shaders and looks go by name alone."""
     matches: dict[_Target, _Target] = {}
     for by_name in (True, False):
         for place in (x for x in old if x not in matches):
@@ -146,7 +148,7 @@ def _move(override: _Override, target: Any, match: _Target) -> bool:
 
 
 def write_curves(owner: Any, curves: list[fcurve_snapshot.SavedFCurve], path: str) -> None:
-    """Another setting's keyframes and drivers, for the one at `path`."""
+    """Gives the setting at `path` the keyframes and drivers that were saved from another."""
     in_place = {index: index for index in range(len(owner.postfx.effects))}
     fcurve_snapshot.write(owner, [replace(curve, path=path) for curve in curves], in_place)
 

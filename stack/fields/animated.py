@@ -1,4 +1,4 @@
-"""Numbers that are read with their keyframes."""
+"""The field for a number whose effect needs its whole F-Curve, not only the current value."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ _sampled_curves = BoundedCache[Hashable, SampledCurve](64)
 
 
 def with_keys(value: float, owner: Any, attribute: str, param: AnimatedFloat) -> float:
+    """Returns `value` with its F-Curve sampled at each frame, if it has keyframes."""
     curve = fcurves.action_curve(owner, attribute)
     if curve is None:
         return value
@@ -48,13 +49,15 @@ def with_keys(value: float, owner: Any, attribute: str, param: AnimatedFloat) ->
 
 
 def _shape_of(curve: Any) -> Hashable:
-    """All that decides its values, but for modifiers."""
+    """Returns a cache key of all that decides the curve's values, except its modifiers."""
     points = curve.keyframe_points or curve.sampled_points
     parts = _POINT_PARTS if curve.keyframe_points else _POINT_PARTS[:1]
     return (curve.extrapolation, *(array_of(points, *part).tobytes() for part in parts))
 
 
 class AnimatedFloatField(FloatField):
+    """A float property that is read together with its keyframes."""
+
     kind = AnimatedFloat
 
     def read(self, group: Any, param: Any) -> float:

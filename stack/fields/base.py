@@ -1,4 +1,4 @@
-"""How one kind of parameter is stored in a .blend, written in a preset and drawn in a panel."""
+"""The base class of fields, which store a kind of parameter in a .blend, a preset and a panel."""
 
 from __future__ import annotations
 
@@ -21,24 +21,25 @@ class Field:
     kind: ClassVar[type[Param]]
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
-        """The `bpy.props` that hold it, by name."""
+        """Returns the `bpy.props` that hold the parameter, by name."""
         raise NotImplementedError
 
     def default(self, param: Any) -> Any:
         return param.default
 
     def read(self, group: Any, param: Any) -> Any:
-        """An immutable value that can be compared, and that holds no reference into Blender."""
+        """Returns an immutable, comparable value that holds no reference into Blender."""
         return getattr(group, param.name)
 
     def write(self, group: Any, param: Any, value: Any) -> None:
         setattr(group, param.name, value)
 
     def parse(self, param: Any, given: Any, folder: Path) -> Any:
-        """The value for a preset's JSON. Relative paths start at `folder`."""
+        """Checks a preset's JSON and returns the value. Relative paths start at `folder`."""
         raise NotImplementedError
 
     def dump(self, param: Any, value: Any) -> Any:
+        """Returns the value as a preset's JSON."""
         return value
 
     def draw(self, layout: UILayout, group: Any, param: Any) -> None:

@@ -1,4 +1,4 @@
-"""Files that travel inside the .blend, so that a render farm needs nothing beside it."""
+"""The field for a file that is embedded in the .blend, so that a render farm needs no copy."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _unpacked = BoundedCache[str, dict[str, bytes]](MAX_EFFECTS)
 
 
 def _read_file(param: File, path: str, folder: Path | None = None) -> FileData:
-    """`path` may start with Blender's "//", or be relative to `folder`."""
+    """Reads a file and those it refers to. `path` may start with "//", or at `folder`."""
     location = located(path, folder)
     try:
         content = read_limited(location, param.max_bytes)
@@ -45,7 +45,7 @@ def _read_file(param: File, path: str, folder: Path | None = None) -> FileData:
 
 
 def reload(group: Any, param: File) -> bool:
-    """Copy the file in again. If that fails, the old content stays and the reason is kept."""
+    """Embeds the file again. If that fails, the old content stays and the error is stored."""
     path, field = getattr(group, param.name), cast(FileField, field_of(param))
     try:
         field.store(group, param, field.load(param, path) if path else None)
@@ -56,7 +56,7 @@ def reload(group: Any, param: File) -> bool:
 
 
 def read_stored(group: Any, param: File) -> FileData | None:
-    """The last content that was good."""
+    """Returns the embedded content, even if the last reload failed."""
     digest = getattr(group, f"{param.name}_digest")
     if not digest:
         return None
@@ -71,7 +71,7 @@ def read_stored(group: Any, param: File) -> FileData | None:
 
 
 def stamp(path: Path) -> tuple[int, int] | None:
-    """Its time and size; None if it is not there."""
+    """Returns a file's modification time and size, or None if it is missing."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -84,7 +84,7 @@ def from_bytes(path: str, content: bytes) -> FileData:
 
 
 def embedded(data: FileData) -> dict[str, str]:
-    """As a preset holds a file that it can't name."""
+    """Returns the JSON of a file that a preset embeds instead of naming it."""
     return {"path": data.path, "data": _pack(data)}
 
 
@@ -137,6 +137,8 @@ def _unpack(param: File, packed: str) -> dict[str, bytes]:
 
 
 class FileField(Field):
+    """A path, with the file's content, digest and last error in hidden properties beside it."""
+
     kind: ClassVar[type[Param]] = File
     _is_writing = False
 
@@ -166,7 +168,7 @@ class FileField(Field):
             setattr(group, f"{param.name}_data", _pack(data) if data else "")
 
     def on_chosen(self, group: Any, param: Any) -> None:
-        """The user has set a path, and the file was read."""
+        """Called after the user has set a path and the file was read."""
 
     def read(self, group: Any, param: Any) -> FileData | None:
         if error := getattr(group, f"{param.name}_error"):
@@ -178,7 +180,7 @@ class FileField(Field):
         self.store(group, param, value)
 
     def rename(self, group: Any, param: Any, path: str) -> None:
-        """Another path for the content that it has."""
+        """Changes the path without reading the file again."""
         self._is_writing = True
         try:
             setattr(group, param.name, path)
@@ -186,7 +188,7 @@ class FileField(Field):
             self._is_writing = False
 
     def parse(self, param: Any, given: Any, folder: Path) -> FileData | None:
-        """A path, or {"path": ..., "data": ...} as `dump` writes it."""
+        """Takes a path, or {"path": ..., "data": ...} as `dump` writes it."""
         if isinstance(given, dict):
             check_keys(given, ["path", "data"])
             entries = _unpack(param, given.get("data", ""))
@@ -196,7 +198,7 @@ class FileField(Field):
         return self.load(param, given, folder) if given else None
 
     def dump(self, param: Any, value: FileData | None) -> Any:
-        """The path alone while the file on disk is still the same."""
+        """Returns the path if the file on disk is unchanged, and else the embedded content."""
         if value is None:
             return None
         try:

@@ -1,6 +1,6 @@
-"""The values of a shader's own settings: custom properties of `item.params.uniforms`, by name.
+"""Stores a user shader's settings as custom properties of `item.params.uniforms`.
 
-Blender can't add a registered property to one item alone. Custom properties have ranges, colour
+Blender can't add a registered property to one item alone. Custom properties have ranges, color
 pickers, menus, keyframes and drivers too, and they stay when an edit removes their uniform.
 """
 
@@ -26,15 +26,16 @@ _SUBTYPES = {Unit.PIXELS: "PIXEL", Unit.ANGLE: "ANGLE", Unit.DISTANCE: "DISTANCE
 
 
 class ShaderUniforms(bpy.types.PropertyGroup):
-    pass
+    """An empty group that holds the custom properties."""
 
 
 def own_params(declared: Effect, effect: Effect) -> tuple[Param, ...]:
+    """Returns the parameters that a shader's source adds to the declared ones."""
     return tuple(param for param in effect.params if param.name not in declared.by_name)
 
 
 def read(group: Any, params: Sequence[Param]) -> dict[str, Any]:
-    """A property that is not there yet, or has another type, reads as the default."""
+    """Returns the values by name. A missing property, or one of another type, reads as default."""
     stored = group.uniforms
     return {param.name: _value(param, _plain(stored.get(param.name))) for param in params}
 
@@ -49,7 +50,7 @@ def write(group: Any, params: Sequence[Param], space: Space, values: Values) -> 
 
 
 def bring_up_to_date(group: Any, declared: Effect) -> bool:
-    """Give each setting of the present source its property. Returns whether that changed any."""
+    """Declares a property for each setting of the current source. Returns whether any changed."""
     assert declared.specialize
     try:
         effect = declared.specialize(read_values(group, declared.params))
@@ -70,7 +71,7 @@ def draw(layout: UILayout, group: Any, params: Sequence[Param], taken: float | N
     for param in params:
         path = f'["{param.name}"]'
         if param.name not in stored:
-            continue  # until the watcher's next look
+            continue  # until the next poll
         if isinstance(param, ShaderImage):
             layout.template_ID(stored, path, open="image.open", text=param.title)
         else:
@@ -106,7 +107,7 @@ def _limited(param: Any, number: float) -> float:
 
 
 def _kept(stored: Any, param: Param) -> Any:
-    """The artist's value. One that was never changed follows the default in the source."""
+    """Returns the stored value, or the source's new default if the user never changed it."""
     held = _plain(stored.get(param.name))
     if isinstance(held, int | float | tuple):
         former = stored.id_properties_ui(param.name).as_dict().get("default")
@@ -117,6 +118,7 @@ def _kept(stored: Any, param: Param) -> Any:
 
 
 def declare(stored: Any, param: Any, space: Space, value: Any) -> None:
+    """Creates or updates one custom property, with its range, default and tooltip."""
     name = param.name
     if isinstance(param, ShaderImage):
         value = value and bpy.data.images[value.name]

@@ -1,4 +1,4 @@
-"""A mask's settings, as a group of their own."""
+"""The field for a mask."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ class MaskSettings(bpy.types.PropertyGroup):
 
 
 class MaskField(Field):
+    """A mask, stored as `MaskSettings`. A preset gets only the settings that its type uses."""
+
     kind = Mask
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Numbers, colours, switches and choices."""
+"""The fields for numbers, vectors, colors, switches and choices."""
 
 from __future__ import annotations
 
@@ -26,12 +26,15 @@ _UNITS: dict[Unit, dict[str, Any]] = {
 
 
 def stored_number(option: str) -> int:
-    """What a .blend holds for a choice: it follows from the id alone, and fits a keyframe."""
+    """Returns the number that a .blend stores for a choice: a hash that a keyframe can hold."""
     return zlib.crc32(option.encode()) & 0xFFFFF
 
 
 def steps_and_digits(param: Any) -> dict[str, int]:
-    """With a unit, Blender counts the digits before the point too: at 1, 1.5 m reads "2 m"."""
+    """Returns a slider's step and precision.
+
+    With a unit, Blender counts the digits before the point too: at 1, 1.5 m reads "2 m".
+    """
     low, high = param.soft or param.limits
     is_coarse = high - low > 20 or param.unit is Unit.ANGLE
     if param.unit in (Unit.DISTANCE, Unit.ANGLE, Unit.MILLIMETERS, Unit.SECONDS):
@@ -74,11 +77,13 @@ def _numbers(param: Any, given: Any) -> tuple[float, ...]:
 
 
 def shortest_decimal(value: float) -> float:
-    """The shortest decimal that gives the same 32-bit float."""
+    """Returns the shortest decimal that gives the same 32-bit float."""
     return float(str(np.float32(value)))
 
 
 class FloatField(Field):
+    """A real number within limits."""
+
     kind: ClassVar[type[Param]] = Float
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -92,6 +97,8 @@ class FloatField(Field):
 
 
 class IntField(Field):
+    """A whole number within limits."""
+
     kind = Int
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -104,6 +111,8 @@ class IntField(Field):
 
 
 class VectorField(Field):
+    """Two to four real numbers, which a preset gives as a list."""
+
     kind: ClassVar[type[Param]] = Vector
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -121,6 +130,8 @@ class VectorField(Field):
 
 
 class ColorField(VectorField):
+    """An RGB color, drawn as a swatch or a grading wheel."""
+
     kind = Color
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -146,6 +157,8 @@ class ColorField(VectorField):
 
 
 class BoolField(Field):
+    """A checkbox."""
+
     kind = Bool
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -158,6 +171,8 @@ class BoolField(Field):
 
 
 class ChoiceField(Field):
+    """An enum, stored by `stored_number` so that options can be added and reordered."""
+
     kind = Choice
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Parameters that point at Blender's data: images, objects and collections. Presets name them."""
+"""The fields that point at Blender's images, objects and collections. Presets name them."""
 
 from __future__ import annotations
 
@@ -20,10 +20,13 @@ from .base import Field, check_keys, quote, refuse
 
 
 class ObjectSlot(bpy.types.PropertyGroup):
+    """One entry of a list of objects."""
+
     object: PointerProperty(type=bpy.types.Object, name="Object")
 
 
 def find_named(param: Any, given: Any, data: Any, what: str) -> Any:
+    """Returns the data-block that a preset names, and raises if the file lacks it."""
     if given is None:
         return None
     if not isinstance(given, str):
@@ -46,6 +49,7 @@ def _image_texture(name: str) -> gpu.types.GPUTexture:
 
 
 def borrow(image: Any) -> Borrowed | None:
+    """Wraps a Blender image for the pipeline, which fetches its texture when it runs."""
     if image is None:
         return None
     width, height = image.original.size
@@ -58,6 +62,8 @@ def borrow(image: Any) -> Borrowed | None:
 
 
 class PictureField(Field):
+    """An image. A preset gives its name, or the path of a file to load."""
+
     kind = Picture
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -86,6 +92,7 @@ class PictureField(Field):
 
 
 def placement(target: Any) -> Placement | None:
+    """Returns an object's location and direction, or None if it has been deleted."""
     if target is None or not target.original.users_collection:  # deleted, but held by this pointer
         return None
     matrix = target.matrix_world
@@ -95,6 +102,8 @@ def placement(target: Any) -> Placement | None:
 
 
 class SceneObjectField(Field):
+    """One object, read as its location and direction."""
+
     kind = SceneObject
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -114,6 +123,8 @@ class SceneObjectField(Field):
 
 
 class ObjectsField(Field):
+    """A list of objects and a collection, read as their names."""
+
     kind = Objects
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -138,7 +149,7 @@ class ObjectsField(Field):
         group.collection = find(bpy.data.collections, value.collection)
 
     def parse(self, param: Any, given: Any, folder: Path) -> Selection:
-        """A list of names, or {"objects": [...], "collection": name}."""
+        """Takes a list of names, or {"objects": [...], "collection": name}."""
         given = {"objects": given} if isinstance(given, list) else given
         check_keys(given, ["objects", "collection"])
         names = given.get("objects", [])

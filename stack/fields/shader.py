@@ -1,4 +1,4 @@
-"""Where a user's shader comes from, and how its own settings are written in a preset."""
+"""The fields for a user shader's source, and for the kinds of setting that only shaders have."""
 
 from __future__ import annotations
 
@@ -26,6 +26,8 @@ def _chosen_by_user(group: Any, param: Param) -> None:
 
 
 class ShaderFileField(FileField):
+    """A shader's file. Choosing one trusts it and clears the Text."""
+
     kind = ShaderFile
 
     def on_chosen(self, group: Any, param: Any) -> None:
@@ -34,6 +36,8 @@ class ShaderFileField(FileField):
 
 
 class ShaderTextField(Field):
+    """A shader's Text, with the properties that hold its settings and its trust."""
+
     kind = ShaderText
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -67,7 +71,7 @@ class ShaderTextField(Field):
         setattr(group, param.name, text)
 
     def parse(self, param: Any, given: Any, folder: Path) -> TextData | None:
-        """Source code, a Text's name, or {"name": ..., "source": ...} as `dump` writes it."""
+        """Takes source code, a Text's name, or {"name": ..., "source": ...} as `dump` writes it."""
         if given is None or given == "":
             return None
         name, source = "Shader", given
@@ -95,11 +99,13 @@ class ShaderTextField(Field):
 
 
 def _is_text(given: Any) -> bool:
-    """JSON can spell half a surrogate pair, which Blender can't store."""
+    """Whether Blender can store it as a string. JSON can spell half a surrogate pair."""
     return isinstance(given, str) and given.encode(errors="replace").decode() == given
 
 
 class RgbaField(VectorField):
+    """A color with alpha, which a preset may leave out."""
+
     kind = Rgba
 
     def parse(self, param: Any, given: Any, folder: Path) -> tuple[float, ...]:
@@ -108,10 +114,12 @@ class RgbaField(VectorField):
 
 
 class MenuField(Field):
+    """A shader's choice between labelled numbers."""
+
     kind = Menu
 
     def parse(self, param: Any, given: Any, folder: Path) -> str:
-        """An option's label, or the number that the shader sees."""
+        """Takes an option's label, or the number that the shader sees."""
         wanted = "_".join(given.lower().split()) if isinstance(given, str) else given
         is_plain = isinstance(wanted, str | int | float)
         matches = [x for x, number in param.numbers.items() if is_plain and wanted in (x, number)]
@@ -122,6 +130,8 @@ class MenuField(Field):
 
 
 class ShaderImageField(PictureField):
+    """An image that a shader samples, as color or as data."""
+
     kind = ShaderImage
 
     def parse(self, param: Any, given: Any, folder: Path) -> Any:

@@ -1,7 +1,7 @@
-"""Whether a shader may run. One can hang a GPU, so Blender's rule for scripts holds for it.
+"""Decides whether a user's shader may run. One can hang a GPU, so the rule for scripts applies.
 
-A shader that the user chose since the file was opened carries this session's token. Any other
-runs only if Blender would run the file's scripts.
+A shader that the user chose since the file was opened carries this session's token. Any other runs
+only if Blender would run the file's scripts.
 """
 
 from __future__ import annotations
@@ -40,11 +40,15 @@ def start_session() -> None:
 
 
 def approve(group: Any) -> None:
+    """Trusts this item's shader until another file is opened."""
     group.session = _session.token
 
 
 def is_trusted(group: Any, may_ask: bool) -> bool:
-    """Asking Blender makes a scene for a moment, which a draw handler must not do."""
+    """Whether the item's shader may run.
+
+    `may_ask` lets it ask Blender, which adds a temporary scene. A draw handler must not do that.
+    """
     if group.session == _session.token:
         return True
     # On a command line, -y can still follow a script that was told no.
@@ -65,9 +69,10 @@ def _circumstances() -> tuple[bool, bool]:
 
 
 def _ask_blender() -> bool:
-    """Python can't read the flag that the preference, the excluded paths, -y and -Y add up to.
+    """Finds out whether Blender runs this file's scripts, by evaluating a Python driver.
 
-    But a driver obeys it, and a refused one brings up Blender's own offer to trust the file.
+    Python can't read the flag that the preference, the excluded paths, -y and -Y add up to. A
+    refused driver also brings up Blender's own offer to trust the file.
     """
     with scratch_scene("trust") as scene, captured_console():
         scene["is_trusted"] = 0.0

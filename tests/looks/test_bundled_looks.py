@@ -19,7 +19,7 @@ every_look = pytest.mark.parametrize("name", LOOKS)
 
 
 def still_life():
-    """Coloured cards and a lamp before a wall that is lit from the right, with their depth."""
+    """Colored cards and a lamp before a wall that is lit from the right, with their depth."""
     pixels, depth = flat(192, 108), np.full((108, 192), 12, dtype=np.float32)
     pixels[..., :3] = np.geomspace(0.02, 0.9, 192)[:, None]
     cards = [(0.6, 0.05, 0.04), (0.1, 0.4, 0.06), (0.05, 0.15, 0.7), (0.6, 0.35, 0.25)]

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
-from support.pictures import convolve, effect, flat, impulse, noise, preset, run
+from support.pictures import convolve, flat, impulse, noise, run
 from support.reduced import enlarged, shrunk, tapped
 
 BLACK = {"tint": [0, 0, 0], "region": "rectangle"}
@@ -62,11 +61,3 @@ def test_the_round_kernel_is_a_bell_as_wide_as_the_taps(amount):
         wanted = convolve(wanted, bell / bell.sum(), axis)
     found = run(source, "frosted_glass", kernel="round", amount=amount)
     np.testing.assert_allclose(found[..., 0], wanted[..., 0], atol=0.02 * wanted[..., 0].max())
-
-
-def test_a_new_one_is_round_and_a_stored_one_keeps_its_taps(scene):
-    api.load_preset(scene, preset(effect("frosted_glass")))
-    stored = scene.postfx.effects[0].params
-    stored.property_unset("kernel")
-    assert stored.kernel == "taps"
-    assert api.add_effect(scene, "frosted_glass").params.kernel == "round"

@@ -291,7 +291,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     second.screen.areas[0].type = "VIEW_3D"
     yield 0.1
     (view,) = (x for x in second.screen.areas[0].regions if x.type == "WINDOW")
-    yield from window.until(lambda: view.as_pointer() in window.handlers.regions, 30)
+    yield from window.until(lambda: view.as_pointer() in window.draw_handlers.regions, 30)
     assert state(view).renderer.capture_mode is CaptureMode.DIRECT and not state(view).error
     with bpy.context.temp_override(window=second):
         ops.wm.window_close()

@@ -123,7 +123,7 @@ def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
     yield from settle()
 
     def most_triangles():
-        entries = window.handlers.scene_state.shapes._entries.values()
+        entries = window.draw_handlers.scene_state.shapes._entries.values()
         return max(len(shape.triangles) for entry in entries for shape in entry.shapes)
 
     assert most_triangles() == (80_000 if is_ground else 12)

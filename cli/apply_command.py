@@ -26,6 +26,7 @@ from ..frames.footage.video_input import Clip
 from ..frames.frame_state import (
     collect_geometry,
     draw_missing,
+    possible_stack,
     read_shot,
     scene_depsgraph,
     selections,
@@ -37,7 +38,7 @@ from ..host import temp_data
 from ..host.console import say
 from ..host.errors import PostFXError
 from ..host.workarounds import gpu_context
-from . import targets
+from . import farm_frames, targets
 from .sequence import find_inputs
 from .targets import Inputs
 from .tiles import Tiles
@@ -57,6 +58,7 @@ def apply_to_files(scene: Scene, names: list[str], options: Options) -> None:
     tiles = Tiles(find_inputs(names, scene.frame_current))
     inputs = tiles.inputs
     gpu_context.ensure()
+    possible_stack(scene)  # asks Blender if shaders are trusted, which it can't between frames
     with ExitStack() as exits:
         application = _Application(scene, options, tiles, exits)
         if videos := [path for _, path in inputs if path.suffix.lower() in video_input.SUFFIXES]:
@@ -127,11 +129,13 @@ class _Application:
         scene = self._scene
         scene.frame_set(number)
         depsgraph = scene_depsgraph(scene)
-        stack = read_shot(scene, depsgraph).stack
-        needs = stack.needs()
+        shot = read_shot(scene, depsgraph)
+        stack, needs = shot.stack, shot.stack.needs()
         loaded = self._tiles.join(load(needs), stack)
         raw = loaded.frame
-        if masks := raw.lacking(selections(needs)):
+        if farm_frames.is_render_of(scene, loaded):
+            farm_frames.complete(scene, loaded, shot, needs)
+        elif masks := raw.lacking(selections(needs)):
             draw_missing(raw, masks, collect_geometry(depsgraph, needs))
 
         image = None if is_video else target

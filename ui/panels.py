@@ -61,6 +61,7 @@ class _Output:
         layout.use_property_split, layout.use_property_decorate = True, False
         setting(layout, context.scene.postfx, "reference_height", "Reference Height")
         layout.prop(context.scene.postfx, "keep_raw")
+        layout.operator("postfx.set_up_farm_passes", icon="RENDERLAYERS")
 
 
 class POSTFX_PT_stack(_Stack, _InSidebar, Panel):

@@ -1,0 +1,102 @@
+"""Sets a scene up for a farm without PostFX, whose frames `postfx apply` finishes later."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterator
+from typing import Any, NamedTuple
+
+from bpy.types import Context, Scene
+
+from ..frames.frame_state import possible_stack, selections
+from ..host.compat import format_settings
+from ..host.errors import PostFXError
+from ..host.temp_data import assign
+from ..pipeline import Input
+from ..pipeline.record.effect import Stack
+from ..scene import fcurves
+from ..scene.selections import screen_grab_members
+from .base import BaseOperator
+
+# Half floats or a lossy codec would damage the passes, and `apply` needs all views in one file.
+_FORMAT = {"color_depth": "32", "exr_codec": "ZIP", "views_format": "MULTIVIEW"}
+_PASSES: dict[Hashable, str] = {
+    Input.DEPTH: "use_pass_z",
+    Input.NORMAL: "use_pass_normal",
+    Input.VELOCITY: "use_pass_vector",
+}
+
+
+class _Switch(NamedTuple):
+    """A checkbox, and the value that it needs."""
+
+    owner: Any
+    attribute: str
+    value: bool
+
+
+class POSTFX_OT_set_up_farm_passes(BaseOperator):
+    """Turns on the passes that the effects need, and turns off what the effects replace."""
+
+    bl_idname = "postfx.set_up_farm_passes"
+    bl_label = "Set Up Passes for a Farm"
+    bl_description = (
+        "For a farm that can't install PostFX: output multilayer EXR with the passes that the "
+        "effects need, and turn off the engine's blurs that they replace. The command "
+        '"postfx apply" then finishes those frames'
+    )
+
+    def act(self, context: Context) -> None:
+        scene = context.scene
+        stack = possible_stack(scene)
+        if not stack.layers:
+            raise PostFXError("The scene has no effect that is on for renders")
+        needs = stack.needs(even_if_neutral=True)
+        switches = [*_passes(scene, needs), *_replaced_by_effects(scene, stack)]
+        changes = [x for x in switches if getattr(x.owner, x.attribute) != x.value or _curves(x)]
+        for change in changes:
+            if (block := change.owner.id_data).library:
+                raise PostFXError(f'"{block.name}" is linked, so it can\'t be changed')
+        assign(scene.render.image_settings, format_settings("OPEN_EXR_MULTILAYER", **_FORMAT))
+        for change in changes:
+            for curve in _curves(change):
+                curve.mute = True
+            setattr(change.owner, change.attribute, change.value)
+        self.report({"INFO"}, _summary(changes))
+        if names := ", ".join(sorted(screen_grab_members(needs))):
+            self.warn([f"Turn off Ray Visibility, or the farm will show: {names}"])
+
+
+def _passes(scene: Scene, needs: Collection[Hashable]) -> Iterator[_Switch]:
+    names = {_PASSES[need] for need in needs if need in _PASSES}
+    if selections(needs):  # a mask that PostFX draws itself takes its cut-outs from depth
+        names |= {"use_pass_cryptomatte_object", "use_pass_z"}
+    for layer in scene.view_layers:
+        if layer.use:
+            yield from (_Switch(layer, name, True) for name in sorted(names))
+
+
+def _replaced_by_effects(scene: Scene, stack: Stack) -> Iterator[_Switch]:
+    replaced = {layer.effect.replaces for layer in stack.flattened}
+    if "depth_of_field" in replaced:
+        for camera in {scene.camera, *(marker.camera for marker in scene.timeline_markers)}:
+            if camera and camera.type == "CAMERA":
+                yield _Switch(camera.data.dof, "use_dof", False)
+    if "motion_blur" in replaced:
+        yield _Switch(scene.render, "use_motion_blur", False)
+    yield _Switch(scene.render, "use_stamp", False)  # the effects would blur its text
+
+
+def _curves(switch: _Switch) -> list[Any]:
+    return [curve for curve in fcurves.curves_of(switch.owner, switch.attribute) if not curve.mute]
+
+
+def _summary(changes: list[_Switch]) -> str:
+    parts = ["The output is multilayer EXR"]
+    for value, word in ((True, "on"), (False, "off")):
+        labels = {x.owner.bl_rna.properties[x.attribute].name for x in changes if x.value is value}
+        if labels:
+            parts.append(f"Turned {word}: {', '.join(sorted(labels))}")
+    return ". ".join(parts)
+
+
+CLASSES = (POSTFX_OT_set_up_farm_passes,)

@@ -64,6 +64,14 @@ def add_mesh(primitive: str, material: Any, smooth: bool = True, **options: Any)
     return made
 
 
+def mirror_sky(tree: Any) -> None:
+    """Mirror the sky below the horizon, since EEVEE's floor does not block light from there."""
+    ramp, height = tree.nodes["Color Ramp"], tree.nodes.new("ShaderNodeMath")
+    height.operation = "ABSOLUTE"
+    tree.links.new(ramp.inputs[0].links[0].from_socket, height.inputs[0])
+    tree.links.new(height.outputs[0], ramp.inputs[0])
+
+
 def _sky(scene: Any) -> None:
     scene.world = bpy.data.worlds.new("Dusk")
     if scene.world.node_tree is None:

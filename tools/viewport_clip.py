@@ -58,14 +58,6 @@ def add(kind: str, **values: Any) -> Any:
     return item
 
 
-def mirror_sky(tree: Any) -> None:
-    """In EEVEE the floor does not keep the horizon's glow from shining up from below."""
-    ramp, height = tree.nodes["Color Ramp"], tree.nodes.new("ShaderNodeMath")
-    height.operation = "ABSOLUTE"
-    tree.links.new(ramp.inputs[0].links[0].from_socket, height.inputs[0])
-    tree.links.new(height.outputs[0], ramp.inputs[0])
-
-
 def set_up() -> Steps:
     scene = bpy.context.scene
     scene.render.engine, scene.eevee.taa_samples, scene.eevee.use_shadows = EEVEE, 8, False
@@ -114,7 +106,7 @@ def step(steps: Steps = record()) -> float:  # noqa: B008
 
 if bpy.app.background:  # a window has no context for operators just after a file is loaded
     FOLDER.mkdir(parents=True, exist_ok=True)
-    mirror_sky(demo_scene.build().world.node_tree)
+    demo_scene.mirror_sky(demo_scene.build().world.node_tree)
     bpy.ops.wm.save_as_mainfile(filepath=str(BLEND))
 else:
     bpy.context.preferences.view.show_splash = False

@@ -1,0 +1,170 @@
+"""Follows docs/tutorial.md in a real window, and saves its screenshots: `./run tutorial`."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+import OpenImageIO as oiio
+
+from bl_ext.user_default.postfx import api
+
+ROOT = Path(__file__).parent.parent
+sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
+import demo_scene  # noqa: E402
+
+from support import scenes, window  # noqa: E402
+
+Steps = Iterator[float | None]
+
+ZIP = Path(os.environ["POSTFX_ZIP"])
+BLEND = ZIP.with_name("courtyard.blend")
+
+
+def shoot(name: str, part: Any = np.s_[:]) -> Steps:
+    yield 3  # menus and the image editor give no sign of having drawn
+    image = oiio.ImageBuf(np.ascontiguousarray(window.screen()[::-1][part], dtype=np.uint8))
+    image.specmod().attribute("compression", "jpeg:80")
+    image.specmod().attribute("jpeg:subsampling", "4:4:4")
+    image.write(str(ROOT / "docs" / "pictures" / f"{name}.jpg"))
+
+
+def point(x: int, y: int) -> Steps:
+    """Move the mouse to a place that is counted from the screen's top left."""
+    for shift in (1, 0):
+        window.window().event_simulate("MOUSEMOVE", "NOTHING", x=x + shift, y=699 - y)
+        yield 0.5
+
+
+def click(x: int, y: int) -> Steps:
+    yield from point(x, y)
+    yield from window.press("LEFTMOUSE", x=x, y=699 - y)
+
+
+def rest() -> Steps:
+    yield from point(500, 690)
+    yield from window.settle(1)
+    yield from window.until(lambda: not window.state().awaits_table)
+    yield from window.settle(1)
+
+
+def expand(*names: str) -> None:
+    for item in bpy.context.scene.postfx.effects:
+        item.show_expanded = item.name in names
+
+
+def install() -> Steps:
+    yield from point(400, 300)
+    with window.in_viewport():
+        bpy.ops.extensions.package_install_files("INVOKE_DEFAULT", url=str(ZIP))
+    yield from shoot("tutorial_install", np.s_[240:420, 8:460])
+    yield from window.press("ESC")
+
+
+def choose_look() -> Steps:
+    with window.in_viewport():
+        bpy.ops.screen.screen_full_area()
+    yield 1
+    view = window.space()
+    view.show_region_toolbar = view.show_gizmo = view.overlay.show_overlays = False
+    view.show_region_tool_header = False
+    view.region_3d.view_perspective, view.region_3d.view_camera_zoom = "CAMERA", 14
+    view.region_3d.view_camera_offset = (0.084, 0)
+    bpy.context.scene.camera.data.passepartout_alpha = 1
+    yield from window.open_sidebar()
+    view.shading.type = "RENDERED"
+    yield from rest()
+    yield from click(1020, 92)
+    yield from shoot("tutorial_looks", np.s_[26:600])
+    yield from click(529, 210)
+    yield from window.until(lambda: bpy.context.scene.postfx.effects, 20)
+    yield from window.press("ESC", x=529, y=489)
+
+
+def adjust() -> Steps:
+    expand("Bloom")
+    bpy.context.scene.postfx.effects["Bloom"].params.intensity = 0.4
+    yield from rest()
+    yield from shoot("tutorial_adjust", np.s_[26:666])
+    expand()
+    yield from window.settle()
+    yield from shoot("farm_button", np.s_[350:516, 832:1094])
+
+
+def render() -> Steps:
+    bpy.context.preferences.system.use_region_overlap = False  # so the whole frame is in view
+    window.space().shading.type = "SOLID"
+    with window.in_viewport():
+        bpy.ops.render.render("INVOKE_DEFAULT")
+    yield from window.until(lambda: not bpy.app.is_job_running("RENDER"), 900)
+    editor = window.area("IMAGE_EDITOR")
+    editor.spaces.active.show_region_ui = True
+    yield 2
+    regions = {region.type: region for region in editor.regions}
+    regions["UI"].active_panel_category = "PostFX"
+    with bpy.context.temp_override(window=window.window(), area=editor, region=regions["WINDOW"]):
+        bpy.ops.image.view_all(fit_view=True)
+    yield from shoot("tutorial_render", np.s_[26:620])
+
+
+def grade() -> Steps:
+    api.add_effect(bpy.context.scene, "white_balance").params.temperature = 4500
+    expand("White Balance")
+    yield 5
+    yield from shoot("tutorial_grade", np.s_[26:620])
+
+
+def video() -> Steps:
+    scene = bpy.context.scene
+    scenes.set_format(scene, "FFMPEG")
+    scene.render.ffmpeg.format, scene.render.filepath = "MPEG4", "//courtyard.mp4"
+    editor = window.area("IMAGE_EDITOR")
+    editor.type = "PROPERTIES"
+    yield 1
+    editor.spaces.active.context = "OUTPUT"
+    yield 1
+    for header in (333, 106):  # collapse Frame Range and Format
+        yield from click(100, header)
+    yield from click(110, 411)  # expand Encoding
+    yield from shoot("tutorial_video", np.s_[85:475])
+    scene.frame_end, scene.render.resolution_percentage = 2, 10
+    bpy.ops.render.render("INVOKE_DEFAULT", animation=True)
+    yield from window.until(lambda: not bpy.app.is_job_running("RENDER"))
+    yield from window.until(BLEND.with_suffix(".mp4").exists, 60)
+
+
+def follow() -> Steps:
+    bpy.ops.wm.open_mainfile(filepath=str(BLEND))
+    yield 0.5
+    for part in (install, choose_look, adjust, render, grade, video):
+        yield from part()
+
+
+def step(steps: Steps = follow()) -> float:  # noqa: B008
+    status = 0
+    try:
+        return next(steps) or 0.02
+    except StopIteration:
+        pass
+    except BaseException:
+        traceback.print_exc()
+        status = 1
+    os._exit(status)
+
+
+if bpy.app.background:  # a window has no context for operators just after a file is loaded
+    built = demo_scene.build()
+    demo_scene.mirror_sky(built.world.node_tree)
+    built.render.engine, built.eevee.use_shadows = scenes.EEVEE, False
+    built.eevee.taa_samples = built.eevee.taa_render_samples = 8
+    bpy.ops.wm.save_as_mainfile(filepath=str(BLEND))
+else:
+    preferences = bpy.context.preferences.view
+    preferences.show_splash = preferences.show_tooltips = False
+    preferences.render_display_type = "AREA"
+    window.start_counting()
+    bpy.app.timers.register(step, persistent=True)

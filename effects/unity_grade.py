@@ -233,6 +233,7 @@ EFFECT = Effect(
             "basic",
             "Which settings the panel shows. All of them apply",
             label="Show",
+            is_tab=True,
             options={
                 "basic": ("Color Adjustments", "White balance, contrast, filter, hue, saturation"),
                 "split": ("Split Toning", "Not in Post Processing v2"),

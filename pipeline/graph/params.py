@@ -102,6 +102,7 @@ class Choice(Param):
     """
 
     options: Mapping[str, tuple[str, str]]
+    is_tab: bool = False  # it only picks which settings the panel shows, and changes no pixel
 
 
 @dataclass(frozen=True)

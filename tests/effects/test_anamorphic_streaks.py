@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from support.pictures import flat, impulse, run
+from support.effect_checks import assert_a_panorama_has_no_seam, assert_pixel_aspect_is_respected
+from support.pictures import effect, flat, impulse, run
 
 SOURCE = impulse(512, 96, value=1000)
 EVEN = {"soft_limit": 0, "taper": 0}
@@ -65,3 +66,9 @@ def test_a_suns_streak_shows_on_a_bright_sky_and_does_not_whiten_the_shade():
     result = run(source, "anamorphic_streaks", reference_height=1080)
     assert result[120, 125, 2] > 1.5 * result[60, 125, 2]
     assert result[:, 195:, :3].min(axis=2).max() < 0.4
+
+
+def test_a_short_streak_respects_the_pixel_aspect_and_crosses_a_panoramas_seam():
+    entry = effect("anamorphic_streaks", length=300)
+    assert_pixel_aspect_is_respected(entry)
+    assert_a_panorama_has_no_seam(entry)

@@ -3,7 +3,9 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.stack import presets
+from support.effect_checks import assert_the_working_space_does_not_matter
 from support.pictures import LUMA, effect, flat, noise, preset, run
+from support.samples import at_work
 
 
 def grey(level):
@@ -96,3 +98,7 @@ def test_godots_metering_takes_the_plain_mean_of_the_brightest_channel():
     source[:4] = (0.2, 3.0, 1.0, 1)
     result = run(source, "auto_exposure", metering="mean")
     np.testing.assert_allclose(result[..., :3], source[..., :3] * 0.18 / 0.75, rtol=1e-4)
+
+
+def test_it_does_the_same_in_a_wider_working_space():
+    assert_the_working_space_does_not_matter(at_work("auto_exposure"))

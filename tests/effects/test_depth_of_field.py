@@ -3,7 +3,8 @@ import pytest
 
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support import traced
-from support.pictures import centroid, flat, impulse, noise, pixel_centers, run
+from support.effect_checks import assert_a_panorama_has_no_seam, assert_pixel_aspect_is_respected
+from support.pictures import centroid, effect, flat, impulse, noise, pixel_centers, run
 from support.traced import Shot, card
 
 RED, GREEN = (1, 0, 0), (0, 1, 0)
@@ -293,3 +294,11 @@ def test_what_shows_through_a_near_rim_is_alike_in_a_frame_twice_as_large():
         return blurred[width // 16, :, :3].reshape(40, -1, 3).mean(axis=1)
 
     np.testing.assert_allclose(across(1280), across(640), atol=0.06)
+
+
+def test_a_wide_blur_respects_the_pixel_aspect_and_crosses_a_panoramas_seam():
+    entry = effect(
+        "depth_of_field", use_camera=False, focus_distance=6, focal_length=85, f_stop=0.15
+    )
+    assert_pixel_aspect_is_respected(entry)
+    assert_a_panorama_has_no_seam(entry)

@@ -1,19 +1,37 @@
-"""What must hold for every effect. A new one is checked with no edit here."""
+"""What must hold for every effect.
+
+No effect is named here: which checks apply, and with what values, follows from its declaration.
+"""
 
 import json
 import re
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 from mathutils import Matrix
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.color.gamut import Display, Gamut, Signal
-from bl_ext.user_default.postfx.color.spaces import SPACES
+from bl_ext.user_default.postfx.color.gamut import Display, Signal
+from bl_ext.user_default.postfx.custom.params import ShaderFile
 from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Bool, Choice, Color, Float, Int, Vector
+from bl_ext.user_default.postfx.effects.algorithms.animated_params import (
+    AnimatedFloat,
+    AnimatedValue,
+    SampledCurve,
+)
+from bl_ext.user_default.postfx.pipeline import (
+    Bool,
+    Category,
+    Choice,
+    Color,
+    FileData,
+    Float,
+    Int,
+    Values,
+    Vector,
+)
 from bl_ext.user_default.postfx.pipeline.compile import codegen
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
@@ -24,30 +42,18 @@ from bl_ext.user_default.postfx.pipeline.record.effect import Stack
 from bl_ext.user_default.postfx.stack import presets
 from bl_ext.user_default.postfx.stack.fields.plain import stored_number
 from support import traced
-from support.cameras import ALL_AROUND, graded, still_life
+from support.cameras import graded, still_life
+from support.effect_checks import (
+    assert_a_panorama_has_no_seam,
+    assert_pixel_aspect_is_respected,
+    assert_the_working_space_does_not_matter,
+    with_values,
+)
 from support.pictures import effect, flat, noise, preset
 from support.pipelines import frame_of, stack_of
 from support.samples import at_work
 
 every_effect = pytest.mark.parametrize("kind", sorted(EFFECTS))
-
-SCENIC = {kind for kind in EFFECTS if EFFECTS[kind].needs}
-ON_REAL_PIXELS = {"fxaa", "deband", "glsl", "isf"}  # a pixel's own steps and noise; users' code
-IDLE_WITHOUT_FILE = {"glsl", "isf", "lut", "posterize"}  # with no shader or table to run
-SILENT_HERE = {  # settings that one small picture can't show; the effect's own tests do
-    "auto_exposure": {"max_brighten", "brighten_time", "darken_time"},
-    "bloom": {"clamp"},
-    "crt": {"grille", "phosphors", "scanlines"},
-    "depth_of_field": {"quality"},
-    "edge_detect": {"background"},
-    "film_stock": {"use_scene_exposure"},
-    "flare_ghosts": {"use_camera"},
-    "glare": {"use_camera"},
-    "lut": {"layout", "row"},
-    "shake": {"steady_zoom"},
-    "tone_map": {"use_scene_exposure"},
-    "unity_grade": {"page"},  # of its panel
-}
 
 METAL_WORDS = (
     "kernel vertex fragment device constant thread threadgroup half sampler texture2d template "
@@ -57,19 +63,13 @@ METAL_WORDS = (
 )
 
 
-def is_about_light_itself(kind):
-    """Others take colours or thresholds as settings, or treat each channel on its own."""
-    declared = EFFECTS[kind]
-    by_luma = ("white_balance", "hue_vibrance", "auto_exposure", "exposure")
-    return declared.in_rec_709 or declared.is_display_referred or kind in by_luma
+def every_effect_that(holds):
+    return pytest.mark.parametrize("kind", sorted(x for x in EFFECTS if holds(EFFECTS[x])))
 
 
-def plain_to_see(kind):
-    """In a small frame, the examples of these spread by under a pixel, or over all of it."""
-    own = {"depth_of_field": {"f_stop": 0.15}, "radial_blur": {"spin": 0.5}}
-    own |= {"flare_ghosts": {"size": 16, "threshold": 2}, "anamorphic_streaks": {"length": 300}}
-    own |= {"glare": {"length": 24}}
-    return effect(kind, **at_work(kind)["params"] | own.get(kind, {}))
+def example_and_presets(kind):
+    entry = at_work(kind)
+    return [entry, *(with_values(entry, values) for values in EFFECTS[kind].presets.values())]
 
 
 def slope(width, height):
@@ -83,12 +83,18 @@ def slope(width, height):
 
 
 def process(pixels, *entries, reference_height=270):
-    """The last of two frames, so that history has a say, from a camera that moves."""
+    return run_two_frames(stack_of(*entries, reference_height=reference_height), pixels)
+
+
+def run_two_frames(stack, pixels, earlier=1.0, exposure=0.0, **optics):
+    """The second frame of a moving camera. The first is `earlier` times as bright."""
     height, width = pixels.shape[:2]
-    camera = traced.camera((width, height), previous=Matrix.Translation((1, 0, 0)) @ traced.LEVEL)
-    stack, pipeline = stack_of(*entries, reference_height=reference_height), Pipeline()
-    for number, color in enumerate((pixels[::-1], pixels), start=1):
-        frame = replace(traced.Shot(color, slope(width, height), camera).frame(), number=number)
+    previous = Matrix.Translation((1, 0, 0)) @ traced.LEVEL
+    camera, pipeline = traced.camera((width, height), previous, **optics), Pipeline()
+    first = pixels[::-1] * np.float32([earlier, earlier, earlier, 1])
+    for number, color in enumerate((first, pixels), start=1):
+        frame = traced.Shot(color, slope(width, height), camera).frame()
+        frame = replace(frame, number=number, view=ViewTransform(exposure=exposure))
         buffer = pipeline.run(stack, frame).buffer
     result = download(buffer)
     pipeline.free()
@@ -168,38 +174,90 @@ def test_a_frame_processed_twice_is_the_same_and_compiles_nothing(kind):
     assert counters.compiled == compiled
 
 
+def extremes(param, value):
+    """Each option of a choice, each end of a slider, or another value than `value`."""
+    if isinstance(param, Float | Int):
+        return param.limits
+    if isinstance(param, Choice):
+        return tuple(param.options)
+    if isinstance(param, Bool):
+        return (not value,)
+    if isinstance(param, Color | Vector):
+        return (np.clip([0.3, 0.9, 0.1, 0.6][: len(param.default)], *param.limits).tolist(),)
+    return ()
+
+
+def varied_picture(zoom):
+    """Noise, a faint gradient, a highlight and a dark corner."""
+    pixels = noise(24, 20, peak=4)
+    pixels[:10, :12, :3] = np.linspace(0.2, 0.25, 12)[:, None]
+    pixels[14, 17, :3] = 50
+    pixels[:4, 12:, :3] /= 200
+    return pixels.repeat(zoom, 0).repeat(zoom, 1)
+
+
+def in_a_small_frame(entry):
+    return process(varied_picture(1), entry, reference_height=54)
+
+
+def in_a_large_frame(entry):
+    """Just brighter than the frame before, through a fast lens, with Exposure and keyframes."""
+    (layer,) = stack_of(entry).layers
+    keyframed = {
+        x.name: AnimatedValue(value, ((1.0, SampledCurve(0, (value,), peak=2 * value)),))
+        for x in layer.effect.params
+        if isinstance(x, AnimatedFloat) and (value := layer.values[x.name])
+    }
+    stack = Stack((replace(layer, values=Values(layer.values | keyframed)),), 540)
+    return run_two_frames(stack, varied_picture(27), 0.5, exposure=1.0, blades=5, f_stop=0.5)
+
+
+def at_nightfall(entry):
+    dark = varied_picture(1) * np.float32([0.01, 0.01, 0.01, 1])
+    return run_two_frames(stack_of(entry, reference_height=54), dark, earlier=100)
+
+
+def changes_a_pixel(param, values, entry, situation):
+    usual = situation(entry)
+    varied = (situation(with_values(entry, {param.name: value})) for value in values)
+    return any(np.abs(result - usual).max() >= 1e-5 for result in varied)
+
+
+def is_shown(param, values):
+    """A panel has a file's path in place of its content."""
+    paths = {name: x.path for name, x in values.items() if isinstance(x, FileData)}
+    return param.shown is None or param.shown(Values(values | paths))
+
+
 @every_effect
-def test_every_choice_and_each_end_of_every_slider_works_and_has_a_say(kind, unguarded):
-    source, entry = noise(24, 20, peak=4), at_work(kind)
-    source[:10, :12, :3] = np.linspace(0.2, 0.25, 12)[:, None]  # for those that pass over noise
-    source[14, 17, :3] = 50
-    source[:4, 12:, :3] /= 200
-    usual, (layer,) = process(source, entry, reference_height=54), stack_of(entry).layers
+def test_every_choice_and_each_end_of_every_slider_gives_a_finite_picture(kind, unguarded):
+    entry = at_work(kind)
+    (layer,) = stack_of(entry).layers
     for param in EFFECTS[kind].params:
-        tried = ()
-        if isinstance(param, Float | Int):
-            tried = param.limits
-        elif isinstance(param, Choice):
-            tried = param.options
-        elif isinstance(param, Bool):
-            tried = (not layer.values[param.name],)
-        elif isinstance(param, Color | Vector):
-            tried = (np.clip([0.3, 0.9, 0.1, 0.6][: len(param.default)], *param.limits).tolist(),)
-        changes = [0.0]
-        for value in tried:
-            varied = entry | {"params": entry["params"] | {param.name: value}}
-            result = process(source, varied, reference_height=54)
+        for value in extremes(param, layer.values[param.name]):
+            result = in_a_small_frame(with_values(entry, {param.name: value}))
             assert np.isfinite(result).all(), (param.name, value)
-            changes.append(np.abs(result - usual).max())
-        if tried and max(changes) < 1e-5 and param.name not in SILENT_HERE.get(kind, ()):
-            assert param.shown and not param.shown(layer.values), f"{param.name} has no say"
+
+
+@every_effect
+def test_every_setting_that_the_panel_shows_can_change_a_pixel(kind):
+    """With the effect's example or one of its presets, in one of three situations."""
+    entries = example_and_presets(kind)
+    (layer,) = stack_of(entries[0]).layers
+    for param in EFFECTS[kind].params:
+        values = extremes(param, layer.values[param.name])
+        if values and is_shown(param, layer.values) and not getattr(param, "is_tab", False):
+            if isinstance(param, Float) and param.soft:  # both ends may mean "no limit"
+                values += (0.9 * param.soft[0] + 0.1 * param.soft[1],)
+            tries = product((in_a_small_frame, at_nightfall, in_a_large_frame), entries)
+            assert any(changes_a_pixel(param, values, y, x) for x, y in tries), param.name
 
 
 def neutral_layers(kind):
-    """From its working values, each least set of settings at rest that makes it neutral."""
+    """Each smallest set of changes to the example that makes the effect neutral."""
     entry = at_work(kind)
     (layer,) = stack_of(entry).layers
-    assert not layer.is_neutral, "tests/support/samples.py has no working values for it"
+    assert not layer.is_neutral, "give it an `example` that changes the picture"
     rests = []
     for param in EFFECTS[kind].params:
         if isinstance(param, Float | Int):
@@ -208,6 +266,8 @@ def neutral_layers(kind):
             rests.append({param.name: (0,) * len(param.default)})
         elif isinstance(param, Color):
             rests.append({param.name: (0.5, 0.5, 0.5)})
+        elif isinstance(param, Choice):
+            rests += [{param.name: option} for option in param.options]
     changes = [*rests, *(a | b for a, b in combinations(rests, 2))]
     changes.append({name: rest[name] for rest in rests[::-1] for name in rest})
     changes.append(
@@ -215,15 +275,13 @@ def neutral_layers(kind):
     )
     found = []
     for change in changes:
-        resting = replace(layer, values=type(layer.values)(layer.values | change))
+        resting = replace(layer, values=Values(layer.values | change))
         if resting.is_neutral and not any(x.items() <= change.items() for x in found):
             found.append(change)
             yield change, resting
 
 
-@pytest.mark.parametrize(
-    "kind", sorted({x for x in EFFECTS if EFFECTS[x].neutral} - IDLE_WITHOUT_FILE)
-)
+@every_effect_that(lambda x: x.neutral and not isinstance(x.by_name.get("file"), ShaderFile))
 def test_its_shader_changes_no_pixel_at_the_values_for_which_it_is_skipped(kind):
     frame, layers = frame_of(24, 20, precise=True), list(neutral_layers(kind))
     assert layers
@@ -238,30 +296,22 @@ def test_its_shader_changes_no_pixel_at_the_values_for_which_it_is_skipped(kind)
         np.testing.assert_allclose(*results, atol=2e-3, err_msg=str(change))
 
 
-@pytest.mark.parametrize("kind", sorted(kind for kind in EFFECTS if EFFECTS[kind].color_only))
+@every_effect_that(lambda x: x.color_only)
 def test_a_colour_effect_grades_a_half_transparent_pixel_like_an_opaque_one(kind):
     source = noise(24, 20)
     opaque = process(source, at_work(kind))
     np.testing.assert_allclose(process(source / 2, at_work(kind)), opaque / 2, atol=1e-4)
 
 
-@pytest.mark.parametrize(
-    "kind", sorted({kind for kind in EFFECTS if not EFFECTS[kind].color_only} - ON_REAL_PIXELS)
+# Image effects repair the real pixels' own steps and noise, and custom ones run a user's code.
+@every_effect_that(
+    lambda x: not x.color_only and x.category not in (Category.IMAGE, Category.CUSTOM)
 )
 def test_it_looks_the_same_on_pixels_that_are_not_square(kind):
-    def change(shot):
-        result = graded(shot, plain_to_see(kind), reference_height=54)
-        changed = np.minimum(result, 1) - np.minimum(shot.color, 1)
-        return changed.reshape(36, -1, 48, changed.shape[1] // 48, 4).mean(axis=(1, 3))
-
-    wanted = change(still_life(96, 72))
-    for shot in (still_life(192, 72, 0.5), still_life(96, 144, 2)):
-        unaware = replace(shot, camera=replace(shot.camera, pixel_aspect=1))
-        error, of_ignoring = (np.abs(change(x) - wanted).mean() for x in (shot, unaware))
-        assert error <= max(0.6 * of_ignoring, 0.05 * np.abs(wanted).mean())
+    assert_pixel_aspect_is_respected(*example_and_presets(kind))
 
 
-@pytest.mark.parametrize("kind", sorted(kind for kind in EFFECTS if EFFECTS[kind].reach))
+@every_effect_that(lambda x: x.reach)
 def test_it_reads_no_further_than_its_reach(kind):
     """So a border render with that margin equals its part of the frame."""
     (layer,) = presets.parse(preset(at_work(kind))).layers
@@ -275,49 +325,24 @@ def test_it_reads_no_further_than_its_reach(kind):
     np.testing.assert_allclose(part[:, -1], whole[:, -1], atol=1e-3)
 
 
-@pytest.mark.parametrize("kind", sorted({x for x in EFFECTS if EFFECTS[x].spreads_light} | SCENIC))
+@every_effect_that(lambda x: x.spreads_light or x.needs)
 def test_a_panorama_has_no_seam(kind):
-    """Turned halfway round, it gives the same picture, turned. Or the effect is left out."""
-    shot = still_life(192, 96)
-    shot.camera = replace(shot.camera, panorama=ALL_AROUND)
-    entry = plain_to_see(kind)
-    result = graded(shot, entry)
-    if presets.parse(preset(entry)).layers[0].has_middle:
-        np.testing.assert_allclose(result, graded(shot, entry | {"mix": 0}), atol=1e-6)
-        return
-    shift = {x: np.roll(getattr(shot, x), -57, axis=1) for x in ("color", "depth", "velocity")}
-    moved = replace(shot, **shift)  # the ball is now on the join
-    turned = replace(shot, **{x: np.roll(values, 96, axis=1) for x, values in shift.items()})
-    if kind == "light_shafts":
-        entries = [effect(kind, position=[x, 0.8]) for x in (0.05, 0.55)]
-    else:
-        entries = [entry, entry]
-    found = graded(moved, entries[0], reference_height=384)
-    wanted = np.roll(graded(turned, entries[1], reference_height=384), 96, axis=1)
-    at_join = np.s_[:, [0, 1, -2, -1]]
-    change = np.abs(wanted - moved.color)[at_join].mean()
-    assert np.abs(found - wanted)[at_join].mean() <= 0.05 * change + 1e-6
+    assert_a_panorama_has_no_seam(at_work(kind))
 
 
-@pytest.mark.parametrize("kind", sorted(x for x in EFFECTS if is_about_light_itself(x)))
+# Others may take colors or thresholds as settings, or treat each channel on its own.
+@every_effect_that(lambda x: x.in_rec_709 or x.is_display_referred)
 def test_it_does_the_same_to_the_same_light_in_a_wider_working_space(kind):
-    shot = still_life(48, 40)
-    wanted = graded(shot, at_work(kind))[..., :3]
-    to_wide = np.linalg.inv(SPACES["ACEScg"].to_rec_709)
-    shot.color[..., :3] = shot.color[..., :3] @ to_wide.T
-    view = ViewTransform(scene=Gamut.of(SPACES["ACEScg"].to_rec_709))
-    found = graded(shot, at_work(kind), view=view)[..., :3]
-    if not EFFECTS[kind].is_display_referred:  # there it may give colours that Rec. 709 lacks
-        found = np.maximum(found @ SPACES["ACEScg"].to_rec_709.T, 0)
-    assert np.quantile(np.abs(found - wanted) / (1 + np.abs(wanted)), 0.99) < 1e-3
+    assert_the_working_space_does_not_matter(at_work(kind))
 
 
-@pytest.mark.parametrize("kind", sorted(x for x in EFFECTS if EFFECTS[x].is_display_referred))
+@every_effect_that(lambda x: x.is_display_referred)
 def test_on_an_hdr_display_its_white_is_no_brighter(kind):
     shot = still_life(48, 40)
     shot.color = np.minimum(shot.color, 1)
     view = ViewTransform(display=Display(signal=Signal.PQ))
-    entry = effect(kind) if kind == "lut" else at_work(kind)  # a table may ask for any value
+    is_a_table = EFFECTS[kind].color_only and "file" in EFFECTS[kind].by_name
+    entry = effect(kind) if is_a_table else at_work(kind)  # a file's table may hold any value
     assert graded(shot, entry, view=view).max() < 1.01 * max(graded(shot, entry).max(), 1)
 
 

@@ -1,7 +1,9 @@
 import numpy as np
 
 from bl_ext.user_default.postfx import api
+from support.effect_checks import assert_the_working_space_does_not_matter
 from support.pictures import effect, noise, preset, run
+from support.samples import at_work
 
 
 def test_each_stop_doubles_the_light():
@@ -19,3 +21,7 @@ def test_six_stops_down_and_up_again_shows_no_banding():
         effect("exposure", stops=6),
     )
     np.testing.assert_allclose(api.apply(source, stack), source, rtol=1e-4)
+
+
+def test_it_does_the_same_in_a_wider_working_space():
+    assert_the_working_space_does_not_matter(at_work("exposure"))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from support.pictures import centroid, flat, impulse, pixel_centers, run
+from support.effect_checks import assert_pixel_aspect_is_respected
+from support.pictures import centroid, effect, flat, impulse, pixel_centers, run
 
 EVEN = {"soft_limit": 0, "rim": 0, "barrel": 0, "halo": 0}
 
@@ -127,3 +128,7 @@ def test_a_street_of_lamps_shares_the_limit_and_keeps_its_order():
     assert 1 < added(street).sum() / added(street[:1]).sum() < 3
     pair = added([(80, 90, 30000), (240, 90, 3000)])
     assert pair[:, 160:].sum() / pair[:, :160].sum() == pytest.approx(10, rel=0.05)
+
+
+def test_small_ghosts_keep_their_shape_on_pixels_that_are_not_square():
+    assert_pixel_aspect_is_respected(effect("flare_ghosts", intensity=0.3, size=16, threshold=2))

@@ -4,7 +4,8 @@ import OpenImageIO as oiio
 import pytest
 
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
-from support.pictures import bilinear, centroid, flat, impulse, noise, run
+from support.effect_checks import assert_a_panorama_has_no_seam, assert_pixel_aspect_is_respected
+from support.pictures import bilinear, centroid, effect, flat, impulse, noise, run
 
 ALL_OF_IT = {"intensity": 1, "threshold": 0, "length": 60}
 SOURCE = impulse(161, 150, value=1000)
@@ -176,3 +177,9 @@ def test_a_large_images_small_core_counts_in_full_however_short_the_star(scene, 
     light = glare(source, reference_height=120, length=8, image=kernel(weights))
     side = 2 * 8 / 3
     assert light[..., 0].max() == pytest.approx(500 + 500 / side**2, rel=0.02)
+
+
+def test_a_small_star_respects_the_pixel_aspect_and_crosses_a_panoramas_seam():
+    entry = effect("glare", intensity=0.3, length=24)
+    assert_pixel_aspect_is_respected(entry)
+    assert_a_panorama_has_no_seam(entry)

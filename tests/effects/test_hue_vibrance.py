@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from support.effect_checks import assert_the_working_space_does_not_matter
 from support.pictures import flat, noise, run
+from support.samples import at_work
 
 # Ottosson's matrices from XYZ, not the ones from sRGB that the shader has.
 TO_XYZ = [[0.41239, 0.35758, 0.18048], [0.21264, 0.71517, 0.07219], [0.01933, 0.11919, 0.95053]]
@@ -50,3 +52,7 @@ def test_the_range_says_how_far_similar_hues_reach():
     narrow, wide = (run(orange, "hue_vibrance", range=x, **params)[0, 0, :3] for x in (0.2, 2))
     np.testing.assert_allclose(narrow, orange[0, 0, :3], atol=1e-4)
     assert np.ptp(wide) < 1e-5
+
+
+def test_it_does_the_same_in_a_wider_working_space():
+    assert_the_working_space_does_not_matter(at_work("hue_vibrance"))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from support.pictures import bilinear, exact_gaussian, noise, pixel_centers, run
+from support.effect_checks import assert_pixel_aspect_is_respected
+from support.pictures import bilinear, effect, exact_gaussian, noise, pixel_centers, run
 
 
 @pytest.mark.parametrize(("zoom", "spin"), [(0.4, 0), (0, 0.5), (0.3, -0.4)])
@@ -23,3 +24,7 @@ def test_the_clear_radius_stays_sharp():
     result = run(source, "radial_blur", zoom=0.5, spin=0.5, clear_radius=0.25)
     np.testing.assert_allclose(result[distance < 20], source[distance < 20], atol=1e-3)
     assert result[(distance > 32) & (distance < 38), 0].std() < 0.1
+
+
+def test_a_spin_is_round_on_pixels_that_are_not_square():
+    assert_pixel_aspect_is_respected(effect("radial_blur", spin=0.5))

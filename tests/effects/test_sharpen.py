@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from support.effect_checks import assert_pixel_aspect_is_respected
 from support.pictures import flat, run, to_linear, to_srgb
+from support.samples import at_work
 
 
 def sharpened(row, **params):
@@ -41,3 +43,7 @@ def test_an_outline_on_transparent_film_is_no_edge():
     source = flat(16, 4, (0, 0, 0, 0))
     source[:, :8], source[:, 8] = (0.4, 0.3, 0.2, 1), (0.2, 0.15, 0.1, 0.5)
     np.testing.assert_allclose(run(source, "sharpen", amount=2), source, atol=1e-5)
+
+
+def test_it_looks_the_same_on_pixels_that_are_not_square():
+    assert_pixel_aspect_is_respected(at_work("sharpen"))

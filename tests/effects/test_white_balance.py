@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from support.effect_checks import assert_the_working_space_does_not_matter
 from support.pictures import LUMA, flat, run
+from support.samples import at_work
 
 GREY = flat(1, 1, (0.18, 0.18, 0.18, 1))
 
@@ -30,3 +32,7 @@ def test_grey_keeps_its_luminance(params):
 
 def test_nothing_jumps_beside_the_neutral_value():
     np.testing.assert_allclose(balanced(GREY, temperature=6501), 0.18, atol=1e-4)
+
+
+def test_it_does_the_same_in_a_wider_working_space():
+    assert_the_working_space_does_not_matter(at_work("white_balance"))

@@ -1,6 +1,7 @@
 """Checks that test_every_effect.py makes on each effect, and its own tests on further values."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -28,19 +29,21 @@ def assert_pixel_aspect_is_respected(*entries):
     small as a pixel. So the entries are tried at several scales, until one shows it to be right.
     """
     for pixel_aspect in (0.5, 2):
-        assert any(_is_respected(entry, pixel_aspect) for entry in entries), pixel_aspect
+        assert _is_respected(entries, pixel_aspect), pixel_aspect
 
 
-def _is_respected(entry, pixel_aspect):
-    for height in (144, 288):
+def _is_respected(entries, pixel_aspect):
+    for entry, height in product(entries, (144, 288)):
         largest = 0.0
         for reference_height in (54, 270, 1080):
             error, of_ignoring = _aspect_errors(entry, pixel_aspect, height, reference_height)
-            print(f"{height} of {reference_height} px: {error:.3f}, ignored {of_ignoring:.3f}")
+            print(f"{height} px for {reference_height}: {error:.3f}, if ignored {of_ignoring:.3f}")
             if of_ignoring > _NEGLIGIBLE and error <= ASPECT_TOLERANCE * of_ignoring:
                 return True
             largest = max(largest, error, of_ignoring)
-    return largest <= _NEGLIGIBLE  # the aspect does not matter to it, as to fog
+        if entry is entries[0] and largest <= _NEGLIGIBLE:  # the aspect doesn't matter, as in fog
+            return True
+    return False
 
 
 def _aspect_errors(entry, pixel_aspect, height, reference_height):
@@ -57,7 +60,7 @@ def _close_up(width, height, pixel_aspect=1.0):
     """Near enough for a wide circle of confusion, with a ball that outruns a limit on its blur."""
     shot = still_life(width, height, pixel_aspect)
     shot.velocity[shot.depth < 12] *= 8
-    return replace(shot, depth=shot.depth / 6)
+    return replace(shot, depth=shot.depth / 9)
 
 
 def _change(shot, entry, reference_height):

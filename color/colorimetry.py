@@ -1,4 +1,4 @@
-"""Matrices between sets of primaries and between whites."""
+"""RGB-to-XYZ matrices, and Bradford chromatic adaptation between white points."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _WEAKEST_CONE = 0.05  # a light with no blue at all would ask for an infinite ga
 
 
 def to_xyz(primaries: Primaries, white: Chromaticity = D65) -> Matrix:
-    """From RGB to CIE XYZ, with (1, 1, 1) at `white`."""
+    """The matrix from RGB to CIE XYZ, with (1, 1, 1) at `white`."""
     columns = np.array([(x, y, 1 - x - y) for x, y in primaries]).T
     return columns * np.linalg.solve(columns, _xyz(white))
 

@@ -1,4 +1,4 @@
-"""The primaries that a picture's numbers are in, and the display that it is bound for."""
+"""The primaries of an image, and the display that it is bound for."""
 
 from __future__ import annotations
 
@@ -15,18 +15,18 @@ _SAME = (1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0)
 
 @dataclass(frozen=True)
 class Gamut:
-    """Rec. 709 unless given. White is (1, 1, 1) in each."""
+    """A set of RGB primaries, Rec. 709 by default. White is (1, 1, 1) in each."""
 
     to_rec_709: tuple[float, ...] = _SAME  # a matrix, row by row
 
     @staticmethod
     def of(to_rec_709: Any) -> Gamut:
-        """Blender's matrices between like primaries are off by under 0.001."""
+        """The gamut with this matrix. Within 0.001, Blender's own error, it counts as Rec. 709."""
         numbers = np.ravel(to_rec_709)
         return Gamut() if np.allclose(numbers, _SAME, atol=1e-3) else Gamut(tuple(numbers.tolist()))
 
     def into(self, other: Gamut) -> Any:
-        """The matrix."""
+        """The matrix from these primaries to the other's."""
         return np.eye(3) if other == self else np.linalg.solve(other._matrix, self._matrix)
 
     @cached_property
@@ -39,7 +39,7 @@ class Gamut:
 
 
 class Signal(IntEnum):
-    """How a display's values stand for light. SIGNAL_* in lib/display.glsl."""
+    """A display's transfer function. SIGNAL_* in lib/display.glsl."""
 
     SRGB = 0
     GAMMA_2_4 = 1
@@ -49,14 +49,16 @@ class Signal(IntEnum):
 
 @dataclass(frozen=True)
 class Display:
-    """Past the view transform, a picture is the light of this. 1 is white; HDR goes beyond."""
+    """The display whose light a display-referred image holds. 1 is white, and HDR goes beyond."""
 
     gamut: Gamut = Gamut()
     signal: Signal = Signal.SRGB
-    is_emulated: bool = False  # Blender shows its colours in sRGB, and else its values as they are
+    is_emulated: bool = (
+        False  # Blender converts it to sRGB for the screen; else it sends the values
+    )
 
     @cached_property
     def on_screen(self) -> dict[str, Any]:
-        """For the function of that name in lib/display.glsl."""
+        """The arguments for `on_screen` in lib/display.glsl."""
         to_screen = self.gamut.into(Gamut()).T.ravel().tolist()
         return {"signal": int(self.signal), "is_emulated": self.is_emulated, "to_screen": to_screen}

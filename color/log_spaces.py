@@ -15,7 +15,7 @@ _LOG10_OF_2 = math.log10(2)
 
 @dataclass(frozen=True)
 class LogCurve:
-    """`gain` log2(x + `shift`) + `offset` above `cut`, and below it a line through `black`."""
+    """A log encoding: `gain` log2(x + `shift`) + `offset`, and below `cut` a line to `black`."""
 
     gain: float
     shift: float
@@ -29,7 +29,7 @@ class LogCurve:
 
     @property
     def terms(self) -> dict[str, tuple[float, ...]]:
-        """As shaders/lut.glsl takes them."""
+        """The curve as arguments for shaders/lut.glsl."""
         return {
             "arc": (self.gain, self.shift, self.offset),
             "toe": (self.slope, self.black, self.cut),
@@ -44,6 +44,8 @@ class LogCurve:
 
 @dataclass(frozen=True)
 class LogSpace:
+    """A color space that a LUT may expect: a log curve with its primaries."""
+
     label: str
     description: str
     curve: LogCurve
@@ -52,12 +54,12 @@ class LogSpace:
 
     @property
     def is_camera_log(self) -> bool:
-        """It has primaries of its own, and its LUTs give sRGB. Else both are the scene's."""
+        """Whether it has its own primaries, and LUTs that give sRGB. Else both are the scene's."""
         return self.primaries != REC_709
 
     @cached_property
     def from_scene(self) -> Matrix:
-        """From Rec. 709."""
+        """The matrix from Rec. 709 to its primaries."""
         return np.linalg.solve(to_xyz_d65(self.primaries, self.white), to_xyz_d65(REC_709))
 
     @cached_property
@@ -66,13 +68,13 @@ class LogSpace:
 
 
 def _base_10(c: float, a: float, b: float, d: float, cut: float, black: float) -> LogCurve:
-    """From the usual form, c log10(a x + b) + d."""
+    """The curve for the usual form, c log10(a x + b) + d."""
     return LogCurve(c * _LOG10_OF_2, b / a, d + c * math.log10(a), cut, black)
 
 
 _LOG_C = _base_10(0.247190, 5.555556, 0.052272, 0.385537, 0.010591, 0.092809)
 
-# Its tables give the screen's light, not its values, so PostFX reads them and writes none.
+# Its LUTs give linear display light, not display values, so PostFX reads them and writes none.
 UNITY_LOG = LogSpace(
     "Unity Log",
     "An external LUT of HDRP or Post Processing v2, in place of the view transform",

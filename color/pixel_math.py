@@ -1,6 +1,6 @@
-"""Colour arithmetic on the CPU, at the border between the pipeline and files.
+"""Color arithmetic on NumPy pixels, between the pipeline and files.
 
-No function changes its argument, and one may return it.
+No function changes its argument, but one may return it.
 """
 
 from __future__ import annotations
@@ -48,7 +48,7 @@ def straight(pixels: PixelArray) -> PixelArray:
 
 
 def _scaled(pixels: PixelArray, operation: Any, factors: PixelArray) -> PixelArray:
-    """NumPy is several times as fast on whole pixels as on three channels of four."""
+    """Scales RGB and keeps alpha. NumPy is several times faster on all four channels at once."""
     if is_opaque(pixels):
         return pixels
     result = operation(pixels, factors)
@@ -57,12 +57,12 @@ def _scaled(pixels: PixelArray, operation: Any, factors: PixelArray) -> PixelArr
 
 
 def encoded(pixels: PixelArray) -> PixelArray:
-    """Straight, and through the sRGB curve."""
+    """Converts linear, premultiplied pixels to straight sRGB values."""
     return with_alpha(linear_to_srgb(straight(pixels)), pixels[..., 3])
 
 
 def transformed(pixels: PixelArray, matrix: Any) -> PixelArray:
-    """Into other primaries. Blender's matrices between like ones are off by under 0.001."""
+    """Converts to other primaries. Within 0.001, Blender's own error, they count as the same."""
     if np.allclose(matrix, np.eye(3), atol=1e-3):
         return pixels
     whole = np.eye(pixels.shape[-1], dtype=np.float32)

@@ -1,4 +1,4 @@
-"""What a file says of its colours, and the way from its values to linear Rec. 709 and back."""
+"""The color spaces of image files: their tags, transfer curves and primaries."""
 
 from __future__ import annotations
 
@@ -29,9 +29,11 @@ _CINEON_BLACK = 10 ** ((95 - 685) / 300)
 
 @dataclass(frozen=True)
 class TransferCurve:
+    """The conversion between a file's values and linear light."""
+
     decode: Callable[[Any], Any]
     encode: Callable[[Any], Any]
-    is_for_display: bool = True  # the values are past a view transform
+    is_for_display: bool = True  # the values are display-referred
 
 
 def _gamma(power: float) -> TransferCurve:
@@ -77,9 +79,11 @@ _CINEON_CURVE = TransferCurve(
 
 @dataclass(frozen=True, eq=False)
 class ColorSpace:
+    """A file's color space: the matrix to CIE XYZ under D65, and the transfer curve."""
+
     to_xyz: Any
     curve: TransferCurve
-    display: str = "sRGB"  # the display of Blender's that shows it
+    display: str = "sRGB"  # the Display Device that shows it
 
     @property
     def to_rec_709(self) -> Any:
@@ -112,14 +116,14 @@ def named(name: str) -> ColorSpace:
     for known, space in SPACES.items():
         if known.lower() == name.lower():
             return space
-    raise PostFXError(f'There is no colour space "{name}"; known are {", ".join(SPACES)}')
+    raise PostFXError(f'There is no color space "{name}"; known are {", ".join(SPACES)}')
 
 
 def tagged(spec: Any, cicp: bytes = b"") -> ColorSpace | None:
-    """None for a file that says nothing. `cicp` is a PNG's chunk of that name."""
+    """The color space that a file's tags name, or None. `cicp` is a PNG's chunk of that name."""
     if len(cicp) == 4:
         if cicp[0] not in _CICP_PRIMARIES or cicp[1] not in _CICP_CURVES:
-            raise PostFXError(f"its colours are of a kind that is not known: cICP {list(cicp)}")
+            raise PostFXError(f"its colors are of a kind that is not known: cICP {list(cicp)}")
         return _known(_CICP_PRIMARIES[cicp[0]], _CICP_CURVES[cicp[1]])
     kind, _, rest = spec.get_string_attribute("colorInteropID").partition("_")
     if kind == "lin" and (name := rest.partition("_")[0]) in _INTEROP:
@@ -133,7 +137,7 @@ def tagged(spec: Any, cicp: bytes = b"") -> ColorSpace | None:
 
 
 def _from_icc(profile: bytes) -> ColorSpace | None:
-    """A profile of three primaries. A curve that is no plain power is taken to be sRGB's."""
+    """Reads a matrix ICC profile. A curve that is no plain power is taken to be sRGB's."""
     try:
         (count,) = struct.unpack_from(">I", profile, 128)
         entries = (struct.unpack_from(">4sI", profile, 132 + 12 * i) for i in range(count))
@@ -142,7 +146,7 @@ def _from_icc(profile: bytes) -> ColorSpace | None:
             struct.unpack_from(">3i", profile, places[x] + 8) for x in (b"rXYZ", b"gXYZ", b"bXYZ")
         ]
         kind, length, number = struct.unpack_from(">4s4xII", profile + bytes(4), places[b"rTRC"])
-    except (KeyError, struct.error):  # grey, or a printer's
+    except (KeyError, struct.error):  # gray, or a printer's
         return None
     powers = {(b"curv", 0): 1.0, (b"curv", 1): (number >> 16) / 256, (b"para", 0): number / 65536}
     power = powers.get((kind, length))
@@ -151,6 +155,7 @@ def _from_icc(profile: bytes) -> ColorSpace | None:
 
 
 def _known(to_xyz: Any, curve: TransferCurve) -> ColorSpace:
+    """The entry of `SPACES` that matches, or else a new color space."""
     same = (
         x for x in SPACES.values() if x.curve is curve and np.allclose(x.to_xyz, to_xyz, atol=2e-3)
     )

@@ -1,4 +1,4 @@
-"""The images and numbers that a user's shader is handed."""
+"""Prepares the images and uniforms that a user's shader receives."""
 
 from __future__ import annotations
 
@@ -18,7 +18,11 @@ _LARGEST_CANVAS = 4096  # unless the buffer is larger; a zoomed camera view can 
 
 @lru_cache(maxsize=1024)
 def blank(name: str, level: float = CLEAR) -> Table:
-    """One for each name: two names for one sampler would both be hidden by a local of either."""
+    """A 1×1 image for a sampler that has none.
+
+    Each name gets its own: if two names shared a sampler, a local variable of either would hide
+    both.
+    """
     return Table(np.full((1, 1, 4), level, dtype=np.float32))
 
 
@@ -32,13 +36,13 @@ def settings(fx: Passes, params: Iterable[Param], space: Space, unset: float) ->
 
 
 def draw(fx: Passes, function: Function, size: Size, given: dict[str, Any]) -> Image:
-    """With those of `given` that the function takes."""
+    """Draws `function` with those arguments of `given` that it takes."""
     names = function.argument_names
     return fx.draw(function, size, **{name: given[name] for name in names if name in given})
 
 
 def resized(fx: Passes, image: Image, size: Size) -> Image:
-    """Halving on the way down, so that no pixel is passed over."""
+    """Resizes bilinearly, by at most a half at each step so that no pixel is skipped."""
     while image.size != size:
         step = (max(size[0], image.width // 2), max(size[1], image.height // 2))
         image = fx.draw("lib/resample:resize_bilinear", step, source=image)
@@ -46,7 +50,7 @@ def resized(fx: Passes, image: Image, size: Size) -> Image:
 
 
 def to_canvas(fx: Passes, image: Image) -> Image:
-    """The camera frame alone, with straight alpha, for shaders that know no other frame."""
+    """Crops to the camera frame, with straight alpha, as Shadertoy and ISF shaders expect."""
     if not _is_whole_frame(fx):
         size = fx.frame_rect[2:]
         factor = min(1.0, max(_LARGEST_CANVAS, *fx.size) / max(size))
@@ -56,7 +60,7 @@ def to_canvas(fx: Passes, image: Image) -> Image:
 
 
 def from_canvas(fx: Passes, canvas: Image, image: Image, keeps_alpha: bool = False) -> Image:
-    """`canvas` in the place of the camera frame in `image`."""
+    """Puts `canvas` in the place of the camera frame in `image`."""
     if not keeps_alpha:
         canvas = fx.draw("lib/custom:custom_premultiply", color=canvas)
     if canvas.size != fx.size or not _is_whole_frame(fx):

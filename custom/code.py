@@ -14,13 +14,13 @@ from .language.constants import value_of
 from .language.parser import parse
 from .language.preprocessor import Preprocessor
 from .language.syntax import Declaration, Definition, SourceError
-from .language.writer import OF_THE_HOST
+from .language.writer import HOST_QUALIFIERS
 from .limits import MAX_SOURCE_BYTES
 
 
 @dataclass(frozen=True)
 class Variable:
-    """One that PostFX has to supply: a uniform, a varying or an output."""
+    """A global that PostFX has to supply: a uniform, a varying or an output."""
 
     qualifiers: frozenset[str]
     type: str
@@ -32,12 +32,16 @@ class Variable:
 
 @dataclass(frozen=True)
 class Signature:
+    """A function's return type and parameters, and its line in the user's file."""
+
     returns: str
     parameters: tuple[tuple[str, str], ...]  # type and name
     line: int
 
 
 class Code:
+    """A user's GLSL file, preprocessed and parsed."""
+
     def __init__(self, name: str, source: str) -> None:
         if len(source) > MAX_SOURCE_BYTES or len(source.encode()) > MAX_SOURCE_BYTES:
             raise PostFXError(f"{name} is larger than the limit of {MAX_SOURCE_BYTES // 1024} KiB")
@@ -58,7 +62,7 @@ class Code:
         self.pragmas = expanded.pragmas
 
     def reached_from(self, names: Iterable[str]) -> set[str]:
-        """Every word in these definitions and the globals' initialisers, and in what those use."""
+        """Every word in these definitions and the globals' initializers, and in what those use."""
         found = {*names, *self._initialized}
         pending = list(found)
         while pending:
@@ -68,6 +72,7 @@ class Code:
         return found
 
     def refuse(self, line: int, reason: str) -> NoReturn:
+        """Raises the error that the user sees for this line."""
         raise PostFXError(f"{self.name}, line {line}: {reason}")
 
     @contextmanager
@@ -87,7 +92,7 @@ class Code:
         self.names |= names | ({declaration.struct.name} if declaration.struct else set())
         if isinstance(item, Definition):
             self._read_function(item, words)
-        elif item.qualifiers & OF_THE_HOST:
+        elif item.qualifiers & HOST_QUALIFIERS:
             self._read_variables(item)
         elif any(declarator.initializer for declarator in item.declarators):
             self._initialized |= words

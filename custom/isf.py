@@ -1,4 +1,4 @@
-"""The Interactive Shader Format: one fragment shader, run once for each pass."""
+"""Translates the Interactive Shader Format (ISF): one fragment shader, run for each pass."""
 
 from __future__ import annotations
 
@@ -106,7 +106,7 @@ def _function(header: IsfHeader, code: Code, vertex: Code | None) -> Function:
 
 
 def _take_declarations(wrapper: Wrapper, code: Code, vertex: Code | None) -> None:
-    """Those of uniforms, outputs and varyings, which are all the host's business."""
+    """Checks the declarations of uniforms, outputs and varyings, which the host must supply."""
     for file in filter(None, (code, vertex)):
         for variable in file.variables:
             if "uniform" in variable.qualifiers:
@@ -121,7 +121,7 @@ def _take_declarations(wrapper: Wrapper, code: Code, vertex: Code | None) -> Non
 
 
 def _offer_image(wrapper: Wrapper, name: str, argument: str) -> None:
-    """With the variables that Vidvox's hosts declare for it, which older files read."""
+    """Offers an image, with the variables that Vidvox's hosts declare and older files read."""
     sampler = f"${{{argument}}}"
     offers = {
         name: ("sampler2D", sampler),
@@ -151,6 +151,7 @@ def _check_sizes(name: str, header: IsfHeader) -> None:
 def _sizes(
     name: str, passes: tuple[IsfPass, ...], frame: Size, variables: Mapping[str, float]
 ) -> list[Size]:
+    """Evaluates each pass's size, and raises an error past the limits."""
     sizes = []
     for number, each in enumerate(passes):
         try:

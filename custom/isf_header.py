@@ -31,6 +31,8 @@ _IMAGE_SUFFIXES = (
 
 @dataclass(frozen=True)
 class IsfPass:
+    """An entry of PASSES: the buffer that it writes, and that buffer's size and format."""
+
     target: str  # "" for none
     is_persistent: bool
     is_float: bool
@@ -40,6 +42,8 @@ class IsfPass:
 
 @dataclass(frozen=True)
 class IsfHeader:
+    """What an ISF file's JSON declares."""
+
     description: str
     inputs: tuple[Uniform, ...]  # without the one that gets the picture
     picture: str  # that one's name; "" for a generator
@@ -133,7 +137,7 @@ def _typed(entry: dict[str, Any], common: dict[str, Any]) -> tuple[str, Any]:
 
 
 def _numbers(entry: dict[str, Any], key: str) -> tuple[float, ...]:
-    """A number or a list of them. Editors also write them as text."""
+    """Reads a number or a list of them. Editors also write them as text."""
     given = entry.get(key)
     listed = [] if given is None else given if isinstance(given, list) else [given]
     try:

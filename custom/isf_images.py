@@ -14,23 +14,25 @@ from .limits import MAX_BUFFER_SIDE, MAX_IMPORTED_PIXELS
 
 
 def load_images(paths: Mapping[str, str], files: Mapping[str, bytes]) -> dict[str, Table]:
-    """By name, with the values that the files hold: straight, and not linearised."""
+    """Loads the images by name, with the files' own values: straight, and not linearized."""
     tables = {}
-    room = MAX_IMPORTED_PIXELS
+    pixels_left = MAX_IMPORTED_PIXELS
     for name, path in paths.items():
         if path not in files:
             raise PostFXError(f"{path} can only be imported by a shader in a file beside it")
-        table = tables[name] = _load(path, files[path], room)
-        room -= table.width * table.height
+        table = tables[name] = _load(path, files[path], pixels_left)
+        pixels_left -= table.width * table.height
     return tables
 
 
-def _load(path: str, content: bytes, room: int) -> Table:
+def _load(path: str, content: bytes, pixels_left: int) -> Table:
     with opened_content(content, Path(path).suffix, f"Importing {path}") as file:
         if file is None:
             raise PostFXError(f"{path} is not an image that can be read")
         spec = file.spec()
-        is_small = spec.image_pixels() <= room and max(spec.width, spec.height) <= MAX_BUFFER_SIDE
+        is_small = (
+            spec.image_pixels() <= pixels_left and max(spec.width, spec.height) <= MAX_BUFFER_SIDE
+        )
         if not is_small or spec.depth > 1:
             raise PostFXError(
                 f"{path} is past the limit of {MAX_IMPORTED_PIXELS // 2**20} megapixels in all "

@@ -1,7 +1,7 @@
 """An ISF file's own vertex shader, run inside the fragment shader.
 
 A host draws one quad. So each pixel runs the vertex shader for the four corners and weighs what
-it wrote, as a rasteriser would, and such a pass is like any other to the pipeline.
+it wrote, as a rasterizer would, and such a pass is like any other to the pipeline.
 """
 
 from __future__ import annotations

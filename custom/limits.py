@@ -1,4 +1,4 @@
-"""How much a user's shader may ask for. docs/shaders.md states the same figures."""
+"""The limits on a user's shader. docs/shaders.md states the same figures."""
 
 from ..pipeline.compile.fuse import MAX_SAMPLERS
 

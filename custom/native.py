@@ -1,4 +1,4 @@
-"""PostFX's own kind of shader: a function `effect`, and perhaps passes before it."""
+"""Translates PostFX's own shader format: a function `effect`, and any passes before it."""
 
 from __future__ import annotations
 
@@ -25,8 +25,8 @@ _READERS = {
     "velocity": ("vec2", "tap({0}, uv).xy"),
     "mask": ("float", "tap({0}, uv).r"),
 }
-_OF_THE_SCENE = {"depth": Input.DEPTH, "normal": Input.NORMAL, "velocity": Input.VELOCITY}
-_OF_THE_LENS = ("focal_length", "focus_distance", "f_stop")
+_SCENE_INPUTS = {"depth": Input.DEPTH, "normal": Input.NORMAL, "velocity": Input.VELOCITY}
+_LENS_VALUES = ("focal_length", "focus_distance", "f_stop")
 _PARAMETERS = {
     ("vec3", "color"): "straight(color)",
     ("vec4", "color"): "color",
@@ -46,8 +46,8 @@ _AS_VEC4 = {
     "vec4": "{}",
 }
 _LIBRARIES = ("lib/geometry", "lib/noise")
-# With one of these, the result depends on more than the pixel's colour.
-_NOT_OF_COLOR = (
+# With one of these, the result depends on more than the pixel's color.
+_POSITION_WORDS = (
     "frame_",
     "buffer_",
     "camera_",
@@ -78,11 +78,14 @@ def translate(base: Effect, code: Code) -> ShaderEffect:
     reads = {name for stage in stages for name in stage.reads}
     # A pass that is read before it has run gives what it held one frame earlier.
     remembered = {x for i, stage in enumerate(stages) for x in stage.reads if x in names[i:]}
-    remembered |= {ENTRY} if "previous" in reads else set()
+    if "previous" in reads:
+        remembered.add(ENTRY)
     words = frozenset().union(*(stage.words for stage in stages))
     is_per_pixel = not names and last.scale == 1 and not reads & {"color", "previous"}
-    is_of_color = [name for _, name in code.functions[ENTRY].parameters] == ["color"] and not any(
-        word.startswith(_NOT_OF_COLOR) or word in _OF_THE_LENS for word in words - code.names
+    reads_color_only = [name for _, name in code.functions[ENTRY].parameters] == [
+        "color"
+    ] and not any(
+        word.startswith(_POSITION_WORDS) or word in _LENS_VALUES for word in words - code.names
     )
     params = [uniform.param for uniform in uniforms]
     return derive(
@@ -91,9 +94,9 @@ def translate(base: Effect, code: Code) -> ShaderEffect:
         [stage.function for stage in stages],
         partial(_run, stages, params, pragmas.space, remembered),
         space=pragmas.space,
-        needs=tuple(kind for name, kind in _OF_THE_SCENE.items() if name in reads),
+        needs=tuple(kind for name, kind in _SCENE_INPUTS.items() if name in reads),
         per_pixel=is_per_pixel,
-        color_only=is_per_pixel and is_of_color and not reads,
+        color_only=is_per_pixel and reads_color_only and not reads,
         spreads_light=not is_per_pixel,
         adds_light="add_light" in words,
         memory=(lambda p, fps: pragmas.memory) if remembered else None,
@@ -112,7 +115,7 @@ def _stage(
     sampled |= taken & _READERS.keys() - {"color"}  # which comes from the pass before, fused
 
     wrapper = Wrapper(code)
-    for setting in filter(wrapper.mentions, _OF_THE_LENS):
+    for setting in filter(wrapper.mentions, _LENS_VALUES):
         wrapper.offer_function("float", setting, "", wrapper.argument("float", f"lens_{setting}"))
     for image, (kind, lookup) in readers.items():
         # Every pass holds the whole text, so a reader that this one never calls must still exist.
@@ -161,13 +164,13 @@ def _run(
     p: Values,
 ) -> Image:
     given: dict[str, Any] = buffers.settings(fx, params, space, buffers.WHITE)
-    given |= {f"lens_{name}": getattr(fx.lens, name) for name in _OF_THE_LENS}
+    given |= {f"lens_{name}": getattr(fx.lens, name) for name in _LENS_VALUES}
     histories = {name: fx.history(name) for name in sorted(remembered)}
     images = {name: x.previous or buffers.blank(name) for name, x in histories.items()}
     if ENTRY in histories:
         images["previous"] = histories[ENTRY].previous or image
     for name in sorted({name for stage in stages for name in stage.reads}):
-        if name in _OF_THE_SCENE:
+        if name in _SCENE_INPUTS:
             images[name] = getattr(fx, name)
         elif name == "mask":
             is_linear = space is Space.LINEAR

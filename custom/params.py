@@ -18,21 +18,23 @@ _TAKEN = ("file", "text", "name")  # by the effect's own settings, and by every 
 
 
 class ShaderFile(File):
-    """A shader on disk."""
+    """A setting that holds a shader file."""
 
 
 @dataclass(frozen=True)
 class TextData:
+    """The name and content of a Text data-block."""
+
     name: str
     source: str
 
 
 class ShaderText(Param):
-    """A Text of the .blend. Its value is a `TextData`, or None."""
+    """A setting that points to a Text data-block. Its value is a `TextData`, or None."""
 
 
 class Rgba(Color):
-    """A colour with straight alpha."""
+    """A color setting with straight alpha."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -43,11 +45,11 @@ class Menu(Choice):
 
 
 class ShaderImage(Picture):
-    """An image that is converted to the shader's colour space, unless it is a `DataImage`."""
+    """An image that is converted to the shader's color space, unless it is a `DataImage`."""
 
 
 class DataImage(Borrowed):
-    """An image in a colour space such as Non-Color."""
+    """An image that holds data, as one in Non-Color does, and is never converted."""
 
 
 def check_name(name: Any) -> str:
@@ -67,7 +69,7 @@ def label_for(name: str) -> str:
 
 
 def menu(entries: Iterable[tuple[str, int]], default: int, **common: Any) -> Menu:
-    """From labels with their numbers. Either may stand twice."""
+    """A `Menu` from labels with their numbers. A label or a number may occur twice."""
     options: dict[str, tuple[str, str]] = {}
     numbers = {}
     for label, number in entries:

@@ -1,4 +1,4 @@
-"""The `#pragma` lines with which a shader picks its colour space and declares its passes."""
+"""The `#pragma` lines with which a shader picks its color space and declares its passes."""
 
 from __future__ import annotations
 
@@ -11,11 +11,13 @@ from .language.arithmetic import number
 from .limits import ENDLESS, MAX_PASSES
 from .params import check_name
 
-_OF_GLSL_ITSELF = ("optimize", "debug", "STDGL", "once")
+_STANDARD_PRAGMAS = ("optimize", "debug", "STDGL", "once")
 
 
 @dataclass(frozen=True)
 class PassDeclaration:
+    """A `#pragma pass`: a function that runs first, at a share of the frame's size."""
+
     name: str
     scale: float = 1.0
     is_precise: bool = False
@@ -24,6 +26,8 @@ class PassDeclaration:
 
 @dataclass
 class Pragmas:
+    """All that a shader's `#pragma` lines declare."""
+
     space: Space
     passes: dict[str, PassDeclaration] = field(default_factory=dict)
     memory: float = ENDLESS
@@ -31,14 +35,14 @@ class Pragmas:
 
 
 def read_pragmas(code: Code, space: Space, known: tuple[str, ...]) -> Pragmas:
-    """`space` holds unless the code names another."""
+    """Reads the pragmas, and refuses any that is not `known`. `space` is the default."""
     pragmas = Pragmas(space)
     for text, line in code.pragmas:
         keyword, *words = text.split() or [""]
         try:
             if keyword in known:
                 _read(pragmas, keyword, words, line)
-            elif not keyword.startswith(_OF_GLSL_ITSELF):
+            elif not keyword.startswith(_STANDARD_PRAGMAS):
                 raise PostFXError(f"#pragma takes {' or '.join(known)} here, not {keyword!r:.40}")
         except PostFXError as error:
             code.refuse(line, str(error))

@@ -1,4 +1,4 @@
-"""The effect that one version of a user's shader stands for."""
+"""Builds and caches the `Effect` for one version of a user's shader."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ Translator = Callable[[Effect, Origin], "ShaderEffect"]
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ShaderEffect(Effect):
+    """An effect whose settings and passes come from a user's shader."""
+
     functions: tuple[Function, ...]
 
     @property
@@ -40,12 +42,13 @@ class ShaderEffect(Effect):
 def derive(
     base: Effect, settings: Sequence[Param], functions: Sequence[Function], run: Run, **traits: Any
 ) -> ShaderEffect:
+    """`base` with the shader's own settings and `run`. `traits` are further fields of `Effect`."""
     if len(settings) > MAX_SETTINGS:
         name = functions[0].source.name
         raise PostFXError(f"{name} has {len(settings)} settings; the limit is {MAX_SETTINGS}")
 
     def checked_run(fx: Passes, image: Image, p: Values) -> Image:
-        effect.check()  # alone, since line numbers in a fused pass could be any guest's
+        effect.check()  # alone, since line numbers in a fused pass could be any user shader's
         return run(fx, image, p)
 
     declaration = {field.name: getattr(base, field.name) for field in fields(base)}
@@ -55,6 +58,7 @@ def derive(
 
 
 def specialize(base: Effect, values: Values, translate: Translator) -> Effect:
+    """The effect for the chosen file or Text, or `base` while there is none."""
     if values.file and values.text:
         raise PostFXError('give either "file" or "text", not both')
     if not (values.file or values.text):
@@ -76,7 +80,7 @@ def decode(content: bytes) -> str:
 
 @lru_cache(maxsize=256)
 def _translated(base: Effect, origin: Origin, translate: Translator) -> ShaderEffect | str:
-    """An error is kept too, since every redraw asks again."""
+    """The effect, or the error's text. That is cached too, since every redraw asks again."""
     try:
         return translate(base, origin)
     except PostFXError as error:

@@ -1,4 +1,4 @@
-"""Shadertoy's kind of shader: `mainImage`, with the picture in `iChannel0`."""
+"""Translates a Shadertoy shader: `mainImage`, with the image in `iChannel0`."""
 
 from __future__ import annotations
 
@@ -42,7 +42,9 @@ def translate(base: Effect, code: Code) -> ShaderEffect:
         if name in code.words:
             param = ShaderImage(name, None, f"The image in {name}", label=f"Channel {number}")
             uniforms.append(Uniform("sampler2D", name, param))
-    params = [uniform.param for uniform in uniforms] + [_MOUSE] * ("iMouse" in code.words)
+    params = [uniform.param for uniform in uniforms]
+    if "iMouse" in code.words:
+        params.append(_MOUSE)
 
     wrapper = Wrapper(code)
     for uniform in uniforms:

@@ -1,4 +1,4 @@
-"""From `uniform float amount = 0.5;  // @range(0, 1) How much` to a parameter."""
+"""Turns a line such as `uniform float amount = 0.5;  // @range(0, 1) How much` into a setting."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ _TAGS = {
 
 @dataclass(frozen=True)
 class Uniform:
+    """A uniform of the user's shader, with the setting that feeds it."""
+
     type: str
     name: str
     param: Param
@@ -46,7 +48,7 @@ class Uniform:
 
 
 def read_uniforms(code: Code, built_in: frozenset[str] = frozenset()) -> list[Uniform]:
-    """Each `uniform` but the `built_in` ones."""
+    """Reads each `uniform` but the `built_in` ones."""
     lines = code.source.split("\n")
     uniforms: dict[str, Uniform] = {}
     for variable in code.variables:
@@ -65,7 +67,7 @@ def read_uniforms(code: Code, built_in: frozenset[str] = frozenset()) -> list[Un
 
 
 def _comment(lines: list[str], first: int, last: int) -> str:
-    """The one behind the declaration, or else the line above if that has a tag."""
+    """The comment behind the declaration, or else the one on the line above if that has a tag."""
     behind = lines[last - 1].partition("//")[2]
     above = lines[first - 2].strip() if first > 1 else ""
     return behind or (above[2:] if above.startswith("//") and _TAG.search(above) else "")
@@ -130,7 +132,7 @@ def _range(tags: dict[str, str]) -> tuple[float | None, float | None]:
 
 
 def _numbers(text: str) -> tuple[float, ...]:
-    """Separated by the commas that no bracket holds."""
+    """Evaluates a list of expressions, split at the commas outside brackets."""
     parts, depth = [""], 0
     for piece in re.split(r"([(),])", text):
         depth += (piece == "(") - (piece == ")")

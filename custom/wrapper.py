@@ -27,7 +27,10 @@ _ALWAYS_THERE = {
 
 
 class Wrapper:
-    """Collects what the code is offered. In all GLSL given here, `${own}` is the prefix."""
+    """Builds the GLSL function that calls a user's code, with the names that PostFX offers it.
+
+    In all GLSL given here, `${own}` stands for the prefix of the user's names.
+    """
 
     def __init__(self, *files: Code) -> None:
         self._files = files
@@ -40,15 +43,16 @@ class Wrapper:
         self._assignments: list[str] = []
 
     def argument(self, kind: str, name: str, is_const: bool = False) -> str:
-        """Something that `Passes.draw` is given as `name`. Returns its GLSL expression."""
+        """Declares an argument that `Passes.draw` is given as `name`. Returns its expression."""
         self._arguments[name] = Argument(kind, name, is_const)
         return f"${{{name}}}"
 
     def offer(self, kind: str, name: str, expression: str) -> None:
+        """Makes `name` stand for `expression` in the user's code."""
         self._values[name] = Value(expression, kind)
 
     def offer_variable(self, kind: str, name: str, value: str = "", length: str = "") -> Value:
-        """A global, which the code can assign to."""
+        """Offers a global variable, which the user's code can assign to."""
         variable = Value(f"${{own}}_{name}", Array(kind, length) if length else kind)
         spelled = self._support.spelled(variable.type)
         self._declarations.append(f"{self._support.take()} {spelled} {variable.text};")
@@ -58,11 +62,11 @@ class Wrapper:
         return variable
 
     def assign(self, target: Value, value: str) -> None:
-        """Before any of the code runs."""
+        """Adds an assignment that runs before any of the user's code."""
         self._assignments.append(f"{target.text} = {value};")
 
     def offer_function(self, returns: str, name: str, parameters: str, result: str = "") -> None:
-        """Its full name is `${own}g_<name>`."""
+        """Offers a function that returns `result`. Its full name is `${own}g_<name>`."""
         full_name = f"${{own}}g_{name}"
         self._declarations.append(f"{returns} {full_name}({parameters}) {{ return {result}; }}")
         kinds = tuple(parameter.split()[0] for parameter in parameters.split(",") if parameter)
@@ -76,7 +80,10 @@ class Wrapper:
         return f"${{own}}{'fv'[file]}_{name}"
 
     def finish(self, body: str, libraries: Iterable[str] = ()) -> Function:
-        """`body` returns a vec4. It has `uv`, and `color` if that is an argument."""
+        """Returns the entry function, whose `body` returns a vec4.
+
+        The body can use `uv`, and `color` if that is an argument.
+        """
         name = self._files[0].name
         images = sum(argument.type == "sampler2D" for argument in self._arguments.values())
         if images > MAX_IMAGES:

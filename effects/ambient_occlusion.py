@@ -1,6 +1,6 @@
-"""Ambient occlusion from horizons (GTAO, Jimenez et al. 2016), at half size.
+"""Ambient Occlusion: screen-space, from horizons (GTAO), at half size.
 
-The samples differ over a tile of 4×4 texels, and a tent that weighs each alike removes the pattern.
+The samples differ over a tile of 4×4 texels, and a tent blur removes that pattern.
 """
 
 from ..pipeline import (
@@ -42,19 +42,19 @@ EFFECT = Effect(
         Float(
             "intensity",
             1.1,
-            "How dark it gets; at 1, by the share of the sky that is hidden",
+            "Strength of the shade; at 1 a surface darkens by the share of its sky that is hidden",
             limits=(0, 16),
             soft=(0, 4),
         ),
         Float(
             "radius",
             0.5,
-            "How far a surface casts shade, up to a third of the frame's height on screen",
+            "How far away a surface still casts shade, up to a third of the frame's height",
             limits=(0.001, 1e4),
             soft=(0.05, 10),
             unit=Unit.DISTANCE,
         ),
-        Color("color", (0.0, 0.0, 0.0), "What the deepest shade is multiplied by", limits=(0, 1)),
+        Color("color", (0.0, 0.0, 0.0), "Color of the deepest shade", limits=(0, 1)),
         Float(
             "bias",
             0.1,

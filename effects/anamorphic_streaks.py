@@ -1,4 +1,4 @@
-"""The level streaks that the cylindrical glass of an anamorphic lens draws through lights."""
+"""Anamorphic Streaks: the horizontal flares that a cylindrical lens draws through lights."""
 
 import math
 
@@ -14,16 +14,16 @@ from .algorithms.bloom_pyramid import (
 from .algorithms.resample import downsample, upsample, whole_factor
 
 _OCTAVES = (3.0, 3.0, 2.0, 1.0)
-_RESAMPLING = math.sqrt(3 / 8)  # the sigma of the way down and up again, in small texels
+_RESAMPLING = math.sqrt(3 / 8)  # the sigma that downsampling and upsampling add, in small texels
 _SPOT = 8.0  # reference pixels; the sigma over which a light is weighed against the limit
-_SKY = 0.133  # that of its backdrop, as a share of the length
+_SKY = 0.133  # the sigma of its surroundings, as a share of the length
 # Beside the line lie shorter, fainter ones: their distances in thicknesses, and their shares.
 _FLANKS = ((0.9, 0.24), (1.9, 0.1), (3.4, 0.11), (5.6, 0.05))
 _FLANK_LENGTH = 0.3
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    sigma = p.thickness / 2.355  # of a bell that is this wide at half its height
+    sigma = p.thickness / 2.355  # from the Gaussian's full width at half maximum
     factor = whole_factor(2 ** math.floor(math.log2(max(sigma / _RESAMPLING, 1.0))))
     spent = _RESAMPLING**2 if factor > 1 else 0.0
     up, across = (math.sqrt(max((s / factor) ** 2 - spent, 0.0)) for s in (sigma, p.length / 3))
@@ -43,7 +43,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 EFFECT = Effect(
     type="anamorphic_streaks",
     label="Anamorphic Streaks",
-    description="Long, level lines through bright lights, as from a widescreen cinema lens",
+    description="Long horizontal lines through bright lights, as from a widescreen cinema lens",
     category=Category.LENS,
     phase=Phase.GLARE,
     params=(
@@ -65,9 +65,9 @@ EFFECT = Effect(
             "taper", 0.7, "Shorter lines beside the streak, which make it widest at its light",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
-        Color("tint", (0.2, 0.45, 1.0), "Colour of the streaks"),
+        Color("tint", (0.2, 0.45, 1.0), "Color of the streaks"),
         Float(
-            "source_color", 0.3, "How much of its light's own colour a streak keeps",
+            "source_color", 0.3, "How much of its light's own color a streak keeps",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
     ),

@@ -1,4 +1,4 @@
-"""An exposure that follows the picture's geometric mean luminance, as an eye does."""
+"""Auto Exposure: eye adaptation to the frame's geometric mean luminance."""
 
 import math
 
@@ -24,7 +24,7 @@ def _lag(seconds: float, half_life: float) -> float:
 
 
 def memory(p: Values, fps: float) -> float:
-    """Until the widest swing of exposure is down to a factor of 1 + 1/255."""
+    """The frames until the widest swing of exposure has decayed to a factor of 1 + 1/255."""
     swing = (p.max_brighten + p.max_darken) / math.log2(1 + 1 / 255)
     return math.ceil(math.log2(max(swing, 1)) * max(p.brighten_time, p.darken_time) * fps)
 
@@ -39,7 +39,7 @@ EFFECT = Effect(
         Float(
             "compensation",
             0.0,
-            "Stops above 18 % grey to which the picture's average is brought",
+            "Target for the picture's average brightness, in stops above 18 % gray",
             limits=(-16, 16),
             soft=(-4, 4),
         ),
@@ -48,14 +48,14 @@ EFFECT = Effect(
             "center",
             "Which part of the frame sets the exposure. Transparent pixels never do",
             options={
-                "average": ("Average", "All of it alike"),
+                "average": ("Average", "The whole frame equally"),
                 "center": ("Center Weighted", "The middle more than the border"),
                 "spot": ("Spot", "Only the middle"),
                 "mean": ("Godot", "The plain mean of the brightest channel, black included"),
             },
         ),
-        Float("max_brighten", 4.0, "It brightens by at most these stops", limits=(0, 20)),
-        Float("max_darken", 6.0, "It darkens by at most these stops", limits=(0, 20)),
+        Float("max_brighten", 4.0, "The most that it brightens, in stops", limits=(0, 20)),
+        Float("max_darken", 6.0, "The most that it darkens, in stops", limits=(0, 20)),
         Float(
             "brighten_time",
             0.6,

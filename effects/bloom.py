@@ -1,4 +1,4 @@
-"""Bloom, with the controls of EEVEE's old one."""
+"""Bloom: a mip pyramid of the highlights, with the controls of EEVEE Legacy's bloom."""
 
 from ..pipeline import (
     CEILING,
@@ -90,7 +90,7 @@ EFFECT = Effect(
         Mask(
             "source_mask",
             None,
-            "Only light from here glows, and its glow spreads past the outline",
+            "Only light from here glows, and its glow spreads past the mask's edge",
             label="Source",
         ),
     ),

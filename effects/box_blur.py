@@ -1,6 +1,6 @@
 """An exact box blur whose cost grows with the logarithm of its radius.
 
-The windows of four neighbouring texels share nearly all their length. That core is found once for
+The windows of four neighboring texels share nearly all their length. That core is found once for
 the four, as a window over the means of blocks of four texels: the same problem, a quarter the size.
 Nothing is subtracted, as running sums would, so a very bright pixel leaves no error behind it.
 """
@@ -22,7 +22,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     small = downsample(fx, image, factor)
     for axis, texels in across_and_up(fx, factor).items():
         ratio = texel * texels
-        # The centre texel follows the frame's scale like the others, once there is a blur.
+        # The center texel follows the frame's scale like the others, once there is a blur.
         reach = max(p.radius * ratio + 0.5 * (ratio - 1) * min(p.radius, 1), 0.0)
         small = _mean(fx, small, small.size, axis, -reach, reach + 1)
     return upsample(fx, small, factor)
@@ -58,7 +58,7 @@ def _mean(fx: Passes, source: Image, size: Size, axis: Axis, start: float, end: 
 def _tapped(
     fx: Passes, source: Image, size: Size, axis: Axis, stride: int, start: float, end: float
 ) -> Image:
-    """The mean from `stride` x + `start` to `stride` x + `end`, two texels to a tap."""
+    """The mean from `stride` x + `start` to `stride` x + `end`, by taps that read two texels."""
     taps: list[float] = []
     for edge in range(math.floor(start), math.ceil(end), 2):
         near, far = (max(min(at + 1, end) - max(at, start), 0) for at in (edge, edge + 1))
@@ -86,10 +86,10 @@ EFFECT = Effect(
     category=Category.BLUR,
     params=(
         Float(
-            "radius", 5.0, "Texels on each side of the centre; a fraction counts in part",
+            "radius", 5.0, "How far the blur reaches to each side, in pixels times Downsample",
             limits=(0, 4096), soft=(0, 128),
         ),
-        Int("downsample", 1, "How many pixels wide a texel is", limits=(1, 4)),
+        Int("downsample", 1, "Blur at a resolution that is this many times lower", limits=(1, 4)),
     ),
     run=run,
     reach=lambda p: (p.radius + 3) * p.downsample,

@@ -1,4 +1,4 @@
-"""Each channel as a weighted sum of all three."""
+"""Channel Mixer: each channel as a weighted sum of all three."""
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Values
 
@@ -23,7 +23,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
 
 def _toned(*tone: float) -> dict[str, float]:
-    """The luminance, times a colour."""
+    """The weights that give the luminance times the color `tone`."""
     shares = (gain * part for gain in tone for part in (0.2126, 0.7152, 0.0722))
     return {weight.name: share for weight, share in zip(_WEIGHTS, shares, strict=True)}
 
@@ -31,7 +31,7 @@ def _toned(*tone: float) -> dict[str, float]:
 EFFECT = Effect(
     type="channel_mixer",
     label="Channel Mixer",
-    description="Build red, green and blue anew, each from any share of all three",
+    description="Mix each of red, green and blue from all three",
     category=Category.COLOR,
     params=_WEIGHTS,
     run=run,

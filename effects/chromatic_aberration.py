@@ -17,7 +17,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 EFFECT = Effect(
     type="chromatic_aberration",
     label="Chromatic Aberration",
-    description="Colour fringes that grow towards the corners, as from a simple lens",
+    description="Color fringes that grow toward the corners, as from a simple lens",
     category=Category.LENS,
     params=(
         Float(
@@ -25,7 +25,7 @@ EFFECT = Effect(
             limits=(-256, 256), soft=(-24, 24), unit=Unit.PIXELS,
         ),
         Float(
-            "falloff", 1.5, "Power of the distance from the centre; higher keeps more of it clean",
+            "falloff", 1.5, "Power of the distance from the center; higher keeps more of it clean",
             limits=(1, 8), soft=(1, 4),
         ),
         Vector("center", (0.5, 0.5), "The point in the frame that stays sharp", soft=(0, 1)),

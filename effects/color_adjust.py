@@ -1,30 +1,30 @@
-"""Brightness, saturation and contrast, in that order."""
+"""Color Adjust: brightness, saturation and contrast, in that order."""
 
 from ..pipeline import Category, Choice, Effect, Float, Space
 
 EFFECT = Effect(
     type="color_adjust",
     label="Color Adjust",
-    description="Brightness, saturation and contrast, as a game's settings have them",
+    description="Brightness, saturation and contrast, as in a game's settings",
     category=Category.COLOR,
     space=Space.GAMMA,
     params=(
-        Float("brightness", 1.0, "Multiplies the colour", limits=(0, 100), soft=(0, 3)),
+        Float("brightness", 1.0, "Multiplies the color", limits=(0, 100), soft=(0, 3)),
         Float(
-            "saturation", 1.0, "0 is grey; above 1 is more vivid", limits=(-100, 100), soft=(0, 3)
+            "saturation", 1.0, "0 is gray; above 1 is more vivid", limits=(-100, 100), soft=(0, 3)
         ),
         Float(
-            "contrast", 1.0, "Scales the distance from mid-grey", limits=(-100, 100), soft=(0, 3)
+            "contrast", 1.0, "Scales the distance from mid-gray", limits=(-100, 100), soft=(0, 3)
         ),
         Choice(
             "method",
             "usual",
-            "Whose arithmetic it follows",
+            "Which formulas it uses",
             options={
-                "usual": ("Usual", "All on sRGB values, and grey has the color's luma"),
+                "usual": ("Usual", "All on sRGB values, and gray has the color's luma"),
                 "godot": (
                     "Godot",
-                    "Brightness scales light, grey is the mean of R, G and B; ends at white",
+                    "Brightness scales light, gray is the mean of R, G and B; ends at white",
                 ),
             },
         ),

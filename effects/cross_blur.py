@@ -10,12 +10,12 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 EFFECT = Effect(
     type="cross_blur",
     label="Cross Blur",
-    description="A slight blur in one pass, from three taps each way along both axes",
+    description="A slight blur in one pass, from three samples each way along both axes",
     category=Category.BLUR,
     params=(
-        Float("step", 1.0, "Distance between taps", limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS),
+        Float("step", 1.0, "Sample spacing", limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS),
         Float(
-            "base", 1.0, "Sum of all the weights; higher leaves more to the centre and blurs less",
+            "base", 1.0, "Sum of all the weights; higher leaves more to the center and blurs less",
             limits=(0.1, 1000), soft=(1, 10),
         ),
     ),

@@ -1,4 +1,4 @@
-"""A cathode-ray tube. The beam, the phosphors and the glass all work on linear light."""
+"""CRT: a cathode-ray tube. The beam, the phosphors and the glass all work on linear light."""
 
 from ..pipeline import (
     Category,

@@ -1,4 +1,4 @@
-"""RGB curves, baked into a table."""
+"""RGB Curves, baked into a 1D look-up table."""
 
 from functools import lru_cache
 

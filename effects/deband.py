@@ -1,4 +1,4 @@
-"""Removes the steps that few bits leave in a gradient."""
+"""Deband: removes the banding that a low bit depth leaves in a gradient."""
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Space, Unit, Values
 

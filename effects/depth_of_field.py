@@ -1,9 +1,9 @@
-"""Thin-lens depth of field, in layers.
+"""Depth of Field: a thin lens, by scatter-as-gather on a pyramid of depth layers.
 
-Every pixel spreads into its own blur circle. It does so in the level of a pyramid where that circle
-is a few texels wide, and each texel there is counted: no sample is random, and a wide circle costs
-no more than a narrow one. A wider circle is also further from the plane of focus, so the levels
-are depth layers, and hide each other as such.
+Every pixel spreads into its own circle of confusion (CoC), in the pyramid level where that is a few
+texels wide. Every texel there is counted, so no sample is random, and a wide CoC costs no more than
+a narrow one. A wider CoC is also further from the plane of focus, so the levels are depth layers,
+and occlude each other as such.
 """
 
 from __future__ import annotations
@@ -31,10 +31,10 @@ from .algorithms.aperture import RATIOS, ratio_of
 from .algorithms.dof_layers import backdrop, blur_layers
 
 _BARREL = 1.0  # at a full Cat's Eye, a corner's bokeh is √2 - 1 as wide as it is long
-_FRINGE = 0.2  # at full Fringes, the share of the radius that is coloured
+_FRINGE = 0.2  # at full Fringes, the share of the radius that is colored
 _WIDEST = 500.0  # real pixels; a packed texel holds no wider radius
-_HALVING_VARIANCE = 4.5  # in texels squared, as it weighs on a circle of a level's full reach
-# The widest circle, in texels, of the half-size level and of the cheaper levels above it.
+_HALVING_VARIANCE = 4.5  # in texels squared, for a CoC of a level's full reach
+# The widest CoC, in texels, of the half-size level and of the cheaper levels above it.
 _REACH = {"low": (4, 7), "medium": (10, 12), "high": (14, 18)}
 
 
@@ -76,7 +76,10 @@ def _lens(fx: Passes, p: Values) -> Lens:
 
 
 def _radius_gain(lens: Lens, frame_width: float) -> float:
-    """The blur radius in pixels is this times 1 - S/z; for parallel rays, times z/S - 1."""
+    """The factor k in the CoC radius k (1 - S/z), in pixels, for focus distance S and depth z.
+
+    For an orthographic camera the radius is k (z/S - 1).
+    """
     f_stop = max(lens.f_stop, 1e-3)
     if lens.ortho_width:  # Cycles gives this camera an aperture 1/N scene units wide
         return 0.5 / f_stop * frame_width / lens.ortho_width
@@ -86,6 +89,7 @@ def _radius_gain(lens: Lens, frame_width: float) -> float:
 
 
 def _reaches(quality: str, widest: float) -> list[int]:
+    """The largest CoC radius of each pyramid level, in its own texels."""
     first, other = _REACH[quality]
     reaches = [first]
     while reaches[-1] * 2 ** len(reaches) < widest:
@@ -96,7 +100,7 @@ def _reaches(quality: str, widest: float) -> list[int]:
 def _aperture(fx: Passes, lens: Lens, ratio: float, reach: int) -> dict[str, object]:
     """The bokeh's shape as a table of distances, and its area at radius 1."""
     blades = lens.blades if lens.blades >= 3 else 0
-    # Halving widens a circle evenly, and its radius is cut to suit the longer axis alone.
+    # Downsampling widens the bokeh evenly, and its radius is cut to suit the longer axis alone.
     spare = _HALVING_VARIANCE / reach**2
     x, y = (max(x * x - spare * (1 - x * x), x * x / 2) for x in (min(1 / ratio, 1), min(ratio, 1)))
     extent = (math.sqrt(x), math.sqrt(y))
@@ -105,14 +109,14 @@ def _aperture(fx: Passes, lens: Lens, ratio: float, reach: int) -> dict[str, obj
     shape = {"area": area * extent[0] * extent[1], "extent": extent, "is_round": is_round}
     if is_round:
         return shape
-    middle = reach + 2  # the middle of a block may lie past the widest circle
+    middle = reach + 2  # the middle of a block may lie past the widest CoC
     form = {"blades": blades, "rotation": lens.blade_rotation, "extent": extent}
     table = fx.draw("lib/dof_gather:dof_aperture", (2 * middle + 1,) * 2, middle=middle, **form)
     return shape | {"aperture": table}
 
 
 def _character(fx: Passes, p: Values) -> dict[str, object]:
-    """What a real lens adds to the aperture's shape. A panorama has no corners."""
+    """The arguments for Cat's Eye, Rim and Fringes. A panorama has no corners, so no cat's eye."""
     barrel = 0.0 if fx.panorama else _BARREL * p.cats_eye
     return {
         "barrel": barrel,
@@ -140,21 +144,21 @@ EFFECT = Effect(
         Vector(
             "near_range",
             (1.0, 2.0),
-            "The near blur is whole up to the first distance, and gone at the second",
+            "The near blur is at full strength up to the first distance, and gone at the second",
             soft=(0, 20),
             shown=lambda p: p.use_ranges,
         ),
         Vector(
             "far_range",
             (10.0, 15.0),
-            "The far blur starts at the first distance, and is whole at the second",
+            "The far blur starts at the first distance, and is at full strength at the second",
             soft=(0, 100),
             shown=lambda p: p.use_ranges,
         ),
         Vector(
             "range_blur",
             (1.0, 1.0),
-            "The whole near and far blurs, as shares of Max Radius",
+            "Strength of the near and the far blur, as shares of Max Radius",
             limits=(0, 1),
             shown=lambda p: p.use_ranges,
         ),
@@ -202,7 +206,7 @@ EFFECT = Effect(
         Float(
             "rotation",
             0.0,
-            "Turns the bokeh's polygon",
+            "Rotation of the bokeh's polygon",
             limits=(-math.tau, math.tau),
             soft=(-math.pi, math.pi),
             unit=Unit.ANGLE,
@@ -238,7 +242,7 @@ EFFECT = Effect(
         Float(
             "max_radius",
             96.0,
-            f"No blur circle grows past this radius, nor past {_WIDEST:.0f} real pixels",
+            f"Largest radius of the blur (circle of confusion); at most {_WIDEST:.0f} real pixels",
             limits=(0, 500),
             soft=(0, 200),
             unit=Unit.PIXELS,

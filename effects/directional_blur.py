@@ -1,4 +1,4 @@
-"""An even blur along a straight line."""
+"""Directional Blur: a box blur along a straight line, in a few passes whose taps multiply."""
 
 import math
 
@@ -22,7 +22,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
 
 def _first_pass(fx: Passes, image: Image, length: float, angle: float, stride: float) -> Image:
-    """Taps `stride` pixels apart, each spread over a few pixels more.
+    """Blurs with taps `stride` pixels apart, each spread over a few pixels more.
 
     Later passes lay copies of this line end to end, and between pixels only soft ends join evenly.
     The spread taps are merged into seven, on the columns or rows that the line crosses.
@@ -46,11 +46,11 @@ EFFECT = Effect(
     category=Category.BLUR,
     params=(
         Float(
-            "length", 48.0, "Length of the line that a point becomes, centred on it",
+            "length", 48.0, "Length of the line that a point becomes, centered on it",
             limits=(0, 4096), soft=(0, 400), unit=Unit.PIXELS,
         ),
         Float(
-            "angle", 0.0, "Direction of the line, anticlockwise from level",
+            "angle", 0.0, "Direction of the line, counterclockwise from horizontal",
             soft=(-3.1416, 3.1416), unit=Unit.ANGLE,
         ),
     ),

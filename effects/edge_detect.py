@@ -28,14 +28,14 @@ EFFECT = Effect(
     category=Category.STYLE,
     space=Space.GAMMA,
     params=(
-        Color("color", (0.0, 0.0, 0.0), "Colour of the lines"),
-        Color("background", (1.0, 1.0, 1.0), "Colour that Edge Only puts behind the lines"),
+        Color("color", (0.0, 0.0, 0.0), "Color of the lines"),
+        Color("background", (1.0, 1.0, 1.0), "Color that Edge Only puts behind the lines"),
         Float(
             "edge_only", 0.0, "How far the background replaces the picture",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float(
-            "width", 1.0, "Distance between the filter's taps; further apart gives thicker lines",
+            "width", 1.0, "Distance between the filter's samples; more gives thicker lines",
             limits=(0, 256), soft=(0.5, 8), unit=Unit.PIXELS,
         ),
         Float("strength", 1.0, "Higher shows fainter edges", limits=(0, 1000), soft=(0, 8)),

@@ -10,7 +10,7 @@ EFFECT = Effect(
     phase=Phase.FILM,
     params=(
         Float(
-            "intensity", 0.08, "How much a mid-grey's light varies, as a standard deviation",
+            "intensity", 0.08, "How much a mid-gray's light varies, as a standard deviation",
             limits=(0, 1), soft=(0, 0.4),
         ),
         Float(
@@ -18,7 +18,7 @@ EFFECT = Effect(
             limits=(0.1, 64), soft=(1, 6), unit=Unit.PIXELS,
         ),
         Float(
-            "saturation", 0.3, "0 is the grain of silver; at 1 each channel has its own",
+            "saturation", 0.3, "At 0 the grain is gray; at 1 each channel has its own",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float(

@@ -1,4 +1,4 @@
-"""Colour film: light exposes a negative, and the negative exposes a print that is projected.
+"""Film Stock: light exposes a color negative, and the negative exposes a print.
 
 Densities are logarithms: a layer of density D lets 10^-D of the light through.
 """
@@ -8,7 +8,7 @@ import math
 from ..pipeline import Bool, Category, Color, Effect, Float, Image, Passes, Unit, Values
 from .algorithms.tone_curves import SCENE_EXPOSURE
 
-_GREY = 0.18
+_GRAY = 0.18
 _NEGATIVE_GAMMA = 0.6  # FILM_STOCK_GAMMA in the shader
 _DENSEST = (3.0, 1.3)  # a fresh print's black, and a faded one's
 _STEEPER = (1.0, -0.2, -1.0)  # at a crossover of 1, by tenths: red, green and blue
@@ -16,15 +16,15 @@ _STEEPER = (1.0, -0.2, -1.0)  # at a crossover of 1, by tenths: red, green and b
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     stops = p.exposure + (fx.scene_exposure if p.use_scene_exposure else 0.0)
-    # The print's density is densest / (1 + e^(pivot + slope · D)), for D above grey.
+    # The print's density is densest / (1 + e^(pivot + slope · D)), for D above gray.
     densest = _DENSEST[0] + p.fade * (_DENSEST[1] - _DENSEST[0])
-    share = -math.log10(_GREY) / densest
+    share = -math.log10(_GRAY) / densest
     slope = p.contrast / (_NEGATIVE_GAMMA * densest * share * (1 - share))
     crossover = p.crossover * min(2 * p.saturation, 1)  # black and white has one layer
     return fx.draw(
         "film_stock",
         color=image,
-        gain=2.0**stops / _GREY,
+        gain=2.0**stops / _GRAY,
         densest=densest,
         pivot=math.log(1 / share - 1),
         slopes=[slope * (1 + 0.1 * crossover * part) for part in _STEEPER],
@@ -42,24 +42,24 @@ EFFECT = Effect(
         Float("exposure", 0.0, "Stops of light on the negative", limits=(-32, 32), soft=(-6, 6)),
         SCENE_EXPOSURE,
         Float(
-            "contrast", 1.25, "The gamma of negative and print together, at middle grey",
+            "contrast", 1.25, "The gamma of negative and print together, at middle gray",
             limits=(0.25, 4), soft=(0.8, 2.2),
         ),
         Float(
-            "saturation", 1.0, "How much each layer holds the others back; 0 is black and white",
+            "saturation", 1.0, "Strength of the colors; 0 is black and white",
             limits=(0, 3), soft=(0, 2),
         ),
         Float(
-            "crossover", 0.3, "Above 0 shadows turn cool and highlights warm; grey stays grey",
+            "crossover", 0.3, "Above 0 shadows turn cool and highlights warm; gray stays gray",
             limits=(-3, 3), soft=(-1.5, 1.5),
         ),
-        Color("printer_lights", (1.0, 1.0, 1.0), "Tints the print, as a lab's colour timing does"),
+        Color("printer_lights", (1.0, 1.0, 1.0), "Tints the print, as a lab's color timing does"),
         Float(
             "fade", 0.0, "Thins the print's dyes, so that its black is milky",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float(
-            "grain", 0.012, "How much the negative's density varies at middle grey",
+            "grain", 0.012, "How much the negative's density varies at middle gray",
             limits=(0, 0.2), soft=(0, 0.06),
         ),
         Float(

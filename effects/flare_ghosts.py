@@ -1,7 +1,7 @@
-"""Reflections between a lens's elements: images of the aperture, strung through the centre.
+"""Flare Ghosts: reflections within a lens, on a line from each light through the center.
 
-The highlights are blurred once into the aperture's shape. Each ghost is that picture, scaled about
-the centre of the frame. The halo is the same with a ring for a shape.
+The highlights are blurred once into the aperture's shape. Each ghost is that image, scaled about
+the center of the frame. The halo is the same with a ring for a shape.
 """
 
 import math
@@ -40,10 +40,10 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     while widest / texel > _WIDEST_APERTURE:
         light, texel = downsample(fx, light, 2), texel * 2
     radius, side = widest / texel, 2 * _WIDEST_APERTURE + 1
-    # A bell of this sigma is as high as a disc of the same light.
+    # A Gaussian of this sigma peaks as high as a disc of the same energy.
     around = gaussian(fx, light, p.size / texel / math.sqrt(2))
     light = fx.draw("flare_ghosts_fade", light=light, factor=texel)
-    # Ghosts cross the whole frame and pile up, so all lights share the limit.
+    # All ghosts share one brightness limit, since they cross the whole frame and pile up.
     area = math.pi * (p.size / texel) ** 2 / fx.pixel_aspect
     level = fx.draw("flare_ghosts_level", around=around, sums=sum_texels(fx, light), area=area)
     light = soft_limited(fx, light, level)
@@ -71,7 +71,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
 
 def _halo(fx: Passes, light: Image, texel: int) -> dict[str, object]:
-    """A ring around each light, and the pixels in a texel of that picture."""
+    """The halo's arguments: a ring around each light, and that image's texel size."""
     radius = _HALO_RADIUS * fx.frame_extent[1] / texel
     radii = (radius / fx.pixel_aspect, radius)
     x, y = (math.ceil(part / _HALO_TEXELS) for part in radii)
@@ -84,7 +84,7 @@ def _halo(fx: Passes, light: Image, texel: int) -> dict[str, object]:
 EFFECT = Effect(
     type="flare_ghosts",
     label="Flare Ghosts",
-    description="Coloured images of the aperture, on a line from each light through the centre",
+    description="Colored images of the aperture, on a line from each light through the center",
     category=Category.LENS,
     phase=Phase.GLARE,
     params=(
@@ -111,11 +111,11 @@ EFFECT = Effect(
         ),
         Float("halo", 1.0, "Brightness of a wide rainbow ring", limits=(0, 100), soft=(0, 4)),
         Float(
-            "coating", 0.8, "How strongly each ghost has a colour of its own",
+            "coating", 0.8, "How strongly each ghost has a color of its own",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float(
-            "dispersion", 0.25, "Colour fringes around the ghosts",
+            "dispersion", 0.25, "Color fringes around the ghosts",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Color("tint", (1.0, 1.0, 1.0), "Multiplies the ghosts"),

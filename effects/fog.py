@@ -39,11 +39,11 @@ EFFECT = Effect(
                 "godot_depth": ("Godot Depth", "The same, from Start to End"),
             },
         ),
-        Color("color", (0.32, 0.4, 0.5), "The colour of fog that hides everything"),
+        Color("color", (0.32, 0.4, 0.5), "The color of fog that hides everything"),
         Float(
             "distance",
             30.0,
-            "This much fog hides half of what is behind it",
+            "The distance through fog that hides half of what is behind it",
             limits=(0.001, 1e6),
             soft=(1, 300),
             unit=Unit.DISTANCE,
@@ -61,7 +61,7 @@ EFFECT = Effect(
         Float(
             "end",
             100.0,
-            "Godot's depth fog is whole from this distance on",
+            "Godot's depth fog is at full strength from this distance on",
             limits=(0, 1e6),
             soft=(0, 1000),
             unit=Unit.DISTANCE,
@@ -70,7 +70,7 @@ EFFECT = Effect(
         Float(
             "curve",
             1.0,
-            "The power that its rise is raised to",
+            "Exponent of the rise from Start to End",
             limits=(0.001, 1000),
             soft=(0.1, 8),
             shown=lambda p: p.model == "godot_depth",

@@ -1,4 +1,4 @@
-"""The blurred backdrop of a game's menu."""
+"""Frosted Glass: the blurred, tinted backdrop of a game's menu."""
 
 from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Unit, Values, Vector
 from ..pipeline.graph.gizmo_shapes import shape
@@ -42,13 +42,13 @@ EFFECT = Effect(
     category=Category.BLUR,
     params=(
         Vector(
-            "amount", (3.0, 3.0), "Blur across and up; from 0 to 1 the whole effect fades in",
+            "amount", (3.0, 3.0), "Blur in X and Y; from 0 to 1 the whole effect fades in",
             limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS,
         ),
         Choice(
             "kernel", "round", "The shape that a point of light is blurred into",
             options={
-                "round": ("Round", "A smooth bell"),
+                "round": ("Round", "A smooth Gaussian blur"),
                 "taps": ("Seven Taps", "As games do it; a bright light turns into a square grid"),
             },
         ),

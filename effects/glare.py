@@ -1,7 +1,7 @@
-"""Diffraction at the aperture: each straight edge throws a line of light at right angles to itself.
+"""Glare: diffraction spikes, at right angles to each blade of the aperture, or an image kernel.
 
 Alpha goes through the same convolution, and comes out as the share of a pixel's star that lies
-within the picture. Only that share is taken from the pixel, so the sum holds at the border too.
+within the image. Only that share is taken from the pixel, so light is conserved at the border too.
 """
 
 import cmath
@@ -58,6 +58,8 @@ def _star(fx: Passes, light: Image, p: Values) -> Image:
 
 
 def _profile(length: float, fringes: float, distances: Any) -> tuple[Any, Any]:
+    """A spike's brightness between `distances`: each stretch's centroid, and its RGBA weight."""
+
     def between(running: Any) -> Any:
         return np.diff(np.interp(distances / length, _PLACES, running))
 
@@ -90,7 +92,7 @@ EFFECT = Effect(
         ),
         *aperture_params("Six give six spikes; an odd number gives twice as many", False, _is_star),
         Float(
-            "fringes", 0.6, "Bands of spectral colour along the spikes",
+            "fringes", 0.6, "Bands of spectral color along the spikes",
             limits=(0, 1), unit=Unit.FACTOR, shown=_is_star,
         ),
         Picture("image", None, "What a point of light becomes, in place of the star; best in HDR"),

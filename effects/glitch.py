@@ -1,4 +1,4 @@
-"""A damaged video signal, digital or on tape."""
+"""Glitch: the faults of a damaged video signal, digital or on tape."""
 
 from ..pipeline import Category, Effect, Float, Image, Int, Passes, Phase, Space, Unit, Values
 

@@ -35,11 +35,11 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
 
 def _spread(fx: Passes, image: Image, p: Values) -> Image:
-    """The wider levels are summed at the first one's size, which costs a quarter."""
+    """The weighted sum of the levels. The wider ones are summed at half size, which is cheaper."""
     weights = [p[name] * p.intensity * p.strength**index for index, name in enumerate(LEVELS)]
-    tamed = fx.draw("glow_compress", light=engine_pyramid.downsample(fx, image, (2, 2)))
+    compressed = fx.draw("glow_compress", light=engine_pyramid.downsample(fx, image, (2, 2)))
     level = first = fx.draw(
-        "glow_source", tamed=engine_pyramid.blur(fx, tamed, (2, 2), _SIGMA, True)
+        "glow_source", compressed=engine_pyramid.blur(fx, compressed, (2, 2), _SIGMA, True)
     )
     wider = fx.draw("glow_none", first.size)
     for index in range(1, max((i for i, name in enumerate(LEVELS) if p[name]), default=0) + 1):
@@ -72,7 +72,7 @@ def _level(index: int, default: float) -> Float:
 EFFECT: Effect = Effect(
     type="glow",
     label="Glow",
-    description="The glow of Godot, with its numbers: seven blurs, each with a weight of its own",
+    description="The glow of Godot, with its settings: seven blurs, each with a weight of its own",
     category=Category.LIGHT,
     params=(
         Float("intensity", 0.3, "Multiplies the glow", limits=(0, 1000), soft=(0, 2)),
@@ -104,10 +104,10 @@ EFFECT: Effect = Effect(
             limits=(0, 1), unit=Unit.FACTOR, shown=lambda p: p.map is not None,
         ),
         Choice(
-            "mode", "screen", "How the glow joins the picture",
+            "mode", "screen", "How the glow is blended with the picture",
             options={
                 "add": ("Add", "Add it"),
-                "screen": ("Screen", "Add it, and less so towards White"),
+                "screen": ("Screen", "Add it, and less so toward White"),
                 "soft_light": ("Soft Light", "Tone-map both, in place of the view transform, and "
                                "lighten the picture by the glow"),
                 "replace": ("Replace", "Show the glow alone"),

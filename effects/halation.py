@@ -28,7 +28,7 @@ EFFECT = Effect(
             "radius", 36.0, "How far the rim reaches",
             limits=(0, 2048), soft=(4, 150), unit=Unit.PIXELS,
         ),
-        Color("tint", (1.0, 0.12, 0.03), "Colour of the rim"),
+        Color("tint", (1.0, 0.12, 0.03), "Color of the rim"),
     ),
     run=run,
     reach=lambda p: 1.5 * p.radius,

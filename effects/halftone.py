@@ -1,4 +1,4 @@
-"""The screens of printing."""
+"""Halftone: prints the image with screens of dots or lines."""
 
 import math
 

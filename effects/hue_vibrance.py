@@ -1,4 +1,4 @@
-"""Hue, saturation and vibrance at a constant lightness, for all colours or for a range of hues."""
+"""Hue, saturation and vibrance at a constant lightness, for all colors or for a range of hues."""
 
 import math
 
@@ -32,7 +32,7 @@ EFFECT = Effect(
             soft=(-math.pi, math.pi),
             unit=Unit.ANGLE,
         ),
-        Float("saturation", 1.0, "Scales all colors alike; 0 is grey", limits=(0, 4), soft=(0, 2)),
+        Float("saturation", 1.0, "Scales all colors alike; 0 is gray", limits=(0, 4), soft=(0, 2)),
         Float(
             "vibrance",
             0.0,

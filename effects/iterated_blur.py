@@ -1,4 +1,4 @@
-"""The Gaussian of game engines: rounds of five taps on a smaller picture."""
+"""Iterated Blur: the Gaussian of game engines, rounds of five taps on a downsampled image."""
 
 from ..pipeline import Category, Effect
 from .algorithms.iterated_blur import ITERATED_PARAMS, iterated_blur, iterated_reach
@@ -6,7 +6,7 @@ from .algorithms.iterated_blur import ITERATED_PARAMS, iterated_blur, iterated_r
 EFFECT = Effect(
     type="iterated_blur",
     label="Iterated Blur",
-    description="The five-tap Gaussian of game engines, to preview what a game will show",
+    description="The five-sample Gaussian blur of game engines, to preview what a game will show",
     category=Category.BLUR,
     params=ITERATED_PARAMS,
     run=iterated_blur,

@@ -1,7 +1,6 @@
-"""The anisotropic Kuwahara filter (Kyprianidis, Kang and Döllner 2009), on a fixed set of samples.
+"""The anisotropic Kuwahara filter, a painterly look, on a fixed number of samples.
 
-An ellipse that follows the picture's structure is cut into eight sectors, and the calmest of them
-give the colour. A wide one is sampled from a slightly blurred picture, so the cost stays bounded.
+A wide brush samples a slightly blurred image, so the cost stays bounded.
 """
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Space, Unit, Values

@@ -1,4 +1,4 @@
-"""Dirt on the lens, lit by a wide glow of the highlights."""
+"""Lens Dirt: a dirt texture, lit by a wide bloom of the highlights."""
 
 from ..pipeline import (
     Category,
@@ -31,7 +31,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     return fx.draw("lens_dirt", color=image, light=light, dirt=dirt)
 
 
-def _is_made(p: Values) -> bool:
+def _is_procedural(p: Values) -> bool:
     return p.image is None
 
 
@@ -52,17 +52,17 @@ EFFECT = Effect(
         Picture("image", None, "Dirt of your own, bright on black, cropped to fill the frame"),
         Float(
             "size", 48.0, "Radius of the largest specks",
-            limits=(4, 1024), soft=(12, 120), unit=Unit.PIXELS, shown=_is_made,
+            limits=(4, 1024), soft=(12, 120), unit=Unit.PIXELS, shown=_is_procedural,
         ),
         Float(
             "specks", 0.3, "How many specks there are",
-            limits=(0, 1), unit=Unit.FACTOR, shown=_is_made,
+            limits=(0, 1), unit=Unit.FACTOR, shown=_is_procedural,
         ),
         Float(
             "smudges", 0.5, "How greasy the lens is",
-            limits=(0, 1), unit=Unit.FACTOR, shown=_is_made,
+            limits=(0, 1), unit=Unit.FACTOR, shown=_is_procedural,
         ),
-        Int("seed", 0, "Picks other dirt", limits=(0, 9999), shown=_is_made),
+        Int("seed", 0, "Picks another pattern of dirt", limits=(0, 9999), shown=_is_procedural),
     ),
     run=run,
     reach=lambda p: 2.5 * p.radius,

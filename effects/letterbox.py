@@ -1,4 +1,4 @@
-"""Bars that mask the frame to another shape."""
+"""Letterbox: bars that crop the frame to another aspect ratio."""
 
 from ..pipeline import Category, Choice, Color, Effect, Float, Image, Passes, Phase, Unit, Values
 
@@ -41,7 +41,7 @@ EFFECT = Effect(
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float("shift", 0.0, "Moves the opening up, or to the right", limits=(-1, 1)),
-        Color("color", (0.0, 0.0, 0.0), "Colour of the bars"),
+        Color("color", (0.0, 0.0, 0.0), "Color of the bars"),
     ),
     run=run,
     per_pixel=True,

@@ -1,4 +1,4 @@
-"""The colourist's three wheels."""
+"""Lift, Gamma, Gain: the three color wheels of grading."""
 
 from ..pipeline import Category, Color, Effect, Space
 

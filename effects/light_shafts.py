@@ -1,7 +1,7 @@
-"""Light shafts in screen space, after Mitchell, GPU Gems 3, chapter 13.
+"""Light Shafts (god rays): a radial blur of the occlusion around a light, in screen space.
 
 The air glows around the source, by as much as the way from each pixel toward it is open. Three
-passes of eight samples, each finer than the last, measure that way with 512.
+passes of eight taps, each finer than the last, sample that way 512 times.
 """
 
 import math
@@ -30,19 +30,21 @@ _PASSES = 3
 def run(fx: Passes, image: Image, p: Values) -> Image:
     lamp = {"lamp": _lamp(p), "position": p.position}
     size = half(fx.size)
-    way = fx.draw(
+    occlusion = fx.draw(
         "shafts_occlusion", size, picture=image, depth=fx.depth, limit=p.clamp or CEILING, **lamp
     )
     span = -math.log(1 - p.length)
     for index in range(1, _PASSES + 1):
-        way = fx.draw("shafts_radial_blur", size, way=way, stride=span / _TAPS**index, **lamp)
-    light = fx.draw("shafts_light", way=way, **lamp)
+        occlusion = fx.draw(
+            "shafts_radial_blur", size, occlusion=occlusion, stride=span / _TAPS**index, **lamp
+        )
+    light = fx.draw("shafts_light", occlusion=occlusion, **lamp)
     fx.preview("shafts", light)
     return fx.draw("shafts_add", picture=image, light=light)
 
 
 def _lamp(p: Values) -> tuple[float, ...]:
-    """In world space: a place with w = 1, the way to a sun with w = 0, or all zero for none."""
+    """The source in world space: a point with w = 1, the way to a sun with w = 0, or zeros."""
     if p.source is None:
         return (0.0, 0.0, 0.0, 0.0)
     if p.source.is_sun:
@@ -73,11 +75,11 @@ EFFECT = Effect(
         Float(
             "intensity",
             0.6,
-            "The light at the source",
+            "Brightness of the rays at their source",
             limits=(0, 1000),
             soft=(0, 8),
         ),
-        Color("color", (1.0, 0.8, 0.55), "The colour of the rays"),
+        Color("color", (1.0, 0.8, 0.55), "The color of the rays"),
         Float(
             "spread",
             0.35,
@@ -88,14 +90,14 @@ EFFECT = Effect(
         Float(
             "length",
             0.85,
-            "How much of the way from a pixel to the source can shade it",
+            "How much of the occlusion from a pixel to the source can shade it",
             limits=(0, 0.99),
             unit=Unit.FACTOR,
         ),
         Float(
             "streaks",
             0.5,
-            "Break the light up into rays, also where nothing stands in its way",
+            "Break the light up into rays, also where nothing stands in its occlusion",
             limits=(0, 1),
             unit=Unit.FACTOR,
         ),

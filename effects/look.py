@@ -1,4 +1,4 @@
-"""A whole look by reference. See docs/looks.md."""
+"""Shared Look: an entry that runs the effects of a preset file or an asset. See docs/looks.md."""
 
 from ..pipeline import Category, Phase
 from ..pipeline.graph import glsl_source
@@ -14,7 +14,7 @@ EFFECT = LookEffect(
         LookFile(
             "file",
             None,
-            "A preset. The .blend keeps a copy, for wherever the file is not",
+            "A preset. The .blend keeps a copy, which is used where the file is missing",
             max_bytes=256 * 2**20,
         ),
         LookAsset("asset", None, "A look of this .blend or of a library, in place of a file"),

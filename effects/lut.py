@@ -37,6 +37,7 @@ def _is_picture(file: FileData) -> bool:
 
 @lru_cache(maxsize=16)
 def load(file: FileData, layout: str, row: int) -> tuple[tuple[LutStage, Table], ...]:
+    """Parses a LUT file into its stages, each with its texture."""
     suffix = Path(file.name).suffix.lower()
     try:
         if _is_picture(file):
@@ -96,22 +97,24 @@ def _decode(fx: Passes, image: Image, space: str) -> Image:
 
 
 def _is_camera_log(p: Values) -> bool:
+    """Whether the input is a camera's log space, whose LUTs give sRGB."""
     return p.input_space in LOG_SPACES and LOG_SPACES[p.input_space].is_camera_log
 
 
 @cache
-def _on_scene_light(tone_maps: bool, in_rec_709: bool) -> Effect:
+def _scene_referred(tone_maps: bool, in_rec_709: bool) -> Effect:
     return replace(EFFECT, space=Space.LINEAR, tone_maps=tone_maps, in_rec_709=in_rec_709)
 
 
 def specialize(p: Values) -> Effect:
+    """The declaration for these settings: the LUT's input and output decide its color space."""
     if p.file:
         load(p.file, p.layout, p.row)  # raises if they do not fit the file
     if p.input_space == "display":
         return EFFECT
     if p.input_space == "unity":
-        return _on_scene_light(True, True)
-    return _on_scene_light(p.output_space == "display", _is_camera_log(p))
+        return _scene_referred(True, True)
+    return _scene_referred(p.output_space == "display", _is_camera_log(p))
 
 
 def _has_layout(group: Values) -> bool:
@@ -135,7 +138,7 @@ EFFECT = Effect(
         Choice(
             "layout",
             "auto",
-            "How the table lies in a picture",
+            "How the table is laid out in a picture",
             options={
                 "auto": ("Automatic", "Tell by the picture's shape and content"),
                 "grid": ("Slices, Green Down", "A strip or grid of Unreal, Godot, OBS or ReShade"),
@@ -181,7 +184,7 @@ EFFECT = Effect(
         Float(
             "strength",
             1.0,
-            "Fades a display table in its own values, as other programs do. Mix fades light",
+            "Fades the LUT in display values, as other programs do. Mix fades in linear light",
             limits=(0, 1),
             unit=Unit.FACTOR,
             shown=lambda p: p.input_space == "display",

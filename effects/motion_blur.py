@@ -1,7 +1,7 @@
-"""Motion blur from velocity, with the tiles of McGuire et al. 2012.
+"""Motion Blur: a tiled reconstruction filter over motion vectors, along curved paths.
 
 A pixel is averaged along its own path, then covered by whatever passes in front of it. Tiles tell
-which way the fastest thing nearby moves, so that it smears past its own outline. Paths are arcs.
+which way the fastest thing nearby moves, so that it smears past its own silhouette.
 """
 
 import math
@@ -36,7 +36,7 @@ EFFECT = Effect(
         Float(
             "shutter",
             0.5,
-            "How long the shutter is open, in frames, centred on the frame",
+            "How long the shutter is open, in frames, centered on the frame",
             limits=(0, 16),
             soft=(0, 2),
         ),

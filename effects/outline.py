@@ -1,7 +1,7 @@
-"""Ink lines from the scene's geometry alone.
+"""Outline: ink lines along silhouettes and creases, from depth and normals.
 
-Edges lie between pixels, where the picture's anti-aliasing says. Short straight strokes are fitted
-to them, and a jump flood (Rong and Tan 2006) finds each pixel's nearest stroke.
+Edges are found between pixels, short straight strokes are fitted to them, and a jump flood finds
+each pixel's nearest stroke.
 """
 
 from ..pipeline import (
@@ -42,7 +42,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
 
 def _span(p: Values) -> int:
-    """In pixels; a crease that ends sooner on both sides is a speck."""
+    """The shortest crease that gets a line, in pixels to either side."""
     return min(round(3 + p.width / 2), 8)
 
 
@@ -53,11 +53,11 @@ EFFECT = Effect(
     category=Category.SCENE,
     phase=Phase.SURFACE,
     params=(
-        Color("color", (0.0, 0.0, 0.0), "The colour of the lines"),
+        Color("color", (0.0, 0.0, 0.0), "The color of the lines"),
         Float(
             "width",
             4.0,
-            "The width of the lines, which are centred on the edges",
+            "The width of the lines, which are centered on the edges",
             limits=(0, 128),
             soft=(0, 24),
             unit=Unit.PIXELS,
@@ -106,13 +106,13 @@ EFFECT = Effect(
         Color(
             "paper",
             (1.0, 1.0, 1.0),
-            "The colour under the lines",
+            "The color under the lines",
             shown=lambda p: p.lines_only > 0,
         ),
         Mask(
             "source_mask",
             None,
-            "Only what is here gets lines, and they keep their whole width past its outline",
+            "Only what this mask covers gets lines; they keep their full width at its edge",
             label="Source",
         ),
     ),

@@ -1,4 +1,4 @@
-"""Large pixels, on a grid that starts at the frame's corner."""
+"""Pixelate: a mosaic of large pixels, on a grid that starts at the frame's corner."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Few colours, with ordered dither between them."""
+"""Posterize: quantizes to a few levels or to a palette, with ordered dither."""
 
 from functools import cache
 
@@ -66,7 +66,7 @@ EFFECT = Effect(
         Choice(
             "palette",
             "channels",
-            "The colors that are left",
+            "The colors that the picture is reduced to",
             options={
                 "channels": ("Channels", "A few levels each of red, green and blue"),
                 "bands": ("Bands", "A few levels of brightness, with hues kept: cel shading"),

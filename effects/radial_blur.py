@@ -1,4 +1,4 @@
-"""Zoom and spin blur. Both are one complex factor, so a few passes compose into an even smear."""
+"""Radial Blur: zoom and spin. Both are one complex factor, so a few passes compose evenly."""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""A colour filter for each of three ranges of brightness."""
+"""Three-Way Color: a color filter each for shadows, midtones and highlights."""
 
 from ..pipeline import Category, Color, Effect, Float
 

@@ -1,4 +1,4 @@
-"""A camera that is held by hand, or hit: the picture moves and rolls by smooth noise in time."""
+"""Shake: camera shake, which moves and rolls the image by smooth noise in time."""
 
 import math
 import random
@@ -29,7 +29,7 @@ def _extremes(p: Values) -> tuple[float, float]:
 
 
 def _wander(time: float, roughness: float, name: str) -> float:
-    """From -1 to 1. It depends on the time alone, so frames can be rendered in any order."""
+    """Fractal noise from -1 to 1. It depends on the time alone, so frames render in any order."""
     weights = [roughness**octave for octave in range(len(_OCTAVES))]
     waves = (_noise(time * rate, f"{name}/{rate}") for rate in _OCTAVES)
     return sum(weight * wave for weight, wave in zip(weights, waves, strict=True)) / sum(weights)
@@ -51,7 +51,7 @@ def _random(name: str) -> float:
 
 
 def _covering_zoom(fx: Passes, distance: float, roll: float) -> float:
-    """With it the frame stays within the picture, however far that moves and rolls."""
+    """The zoom that keeps the image's edges out of the frame, at any offset and roll."""
     width, height = fx.frame_extent
     zooms = []
     for side, other in ((width, height), (height, width)):
@@ -74,20 +74,20 @@ EFFECT = Effect(
             limits=(0, 10), soft=(0, 2),
         ),
         AnimatedFloat(
-            "distance", 24.0, "The furthest that the picture moves, across and up",
+            "distance", 24.0, "The furthest that the picture moves, horizontally and vertically",
             limits=(0, 1024), soft=(0, 120), unit=Unit.PIXELS,
         ),
         AnimatedFloat(
-            "roll", 0.012, "The furthest that it turns",
+            "roll", 0.012, "The largest angle that the picture rolls by",
             limits=(0, 0.7854), soft=(0, 0.1), unit=Unit.ANGLE,
         ),
         AnimatedFloat(
             "frequency", 1.5,
-            "Swings in a second. Change it by keyframes: a driver, NLA or a volume makes it race",
+            "Swings per second. Animate it with keyframes only, not drivers, NLA or volumes",
             limits=(0, 120), soft=(0.1, 15),
         ),
         Float(
-            "roughness", 0.4, "How much quicker trembling rides on the swings",
+            "roughness", 0.4, "How much faster trembling is added to the swings",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Bool("fit", True, "Zoom in to hide the edges; else they are mirrored"),

@@ -1,4 +1,4 @@
-"""One hue for the shadows and another for the highlights."""
+"""Split Toning: one hue for the shadows and another for the highlights."""
 
 from ..pipeline import Category, Color, Effect, Float, Space, Unit
 
@@ -9,11 +9,11 @@ EFFECT = Effect(
     category=Category.COLOR,
     space=Space.GAMMA,
     params=(
-        Color("shadows", (0.3, 0.52, 0.6), "The shadows' hue; grey has no effect", limits=(0, 1)),
+        Color("shadows", (0.3, 0.52, 0.6), "The shadows' hue; gray has no effect", limits=(0, 1)),
         Color(
             "highlights",
             (0.7, 0.52, 0.34),
-            "The highlights' hue; grey has no effect",
+            "The highlights' hue; gray has no effect",
             limits=(0, 1),
         ),
         Float(

@@ -1,4 +1,4 @@
-"""The bloom of game tutorials: a threshold, the iterated blur, and a sum."""
+"""Threshold Bloom: the highlights go through the iterated blur, and are added."""
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Values
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD
@@ -17,7 +17,7 @@ EFFECT = Effect(
     category=Category.LIGHT,
     params=(
         Float(
-            "threshold", 0.6, "Luminance at which the glow starts; it is whole at 1 above this",
+            "threshold", 0.6, "Luminance at which the glow starts; it is full at 1 above this",
             limits=(0, 1e4), soft=(0, 4),
         ),
         Float("intensity", 1.0, "Multiplies the glow", limits=(0, 100), soft=(0, 4)),

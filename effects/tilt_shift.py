@@ -1,4 +1,4 @@
-"""A band of focus, with a lens's round blur growing away from it."""
+"""Tilt-Shift: a band of focus, with a circle of confusion that grows away from it."""
 
 import cmath
 from collections.abc import Iterator
@@ -24,19 +24,19 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
     small = downsample(fx, image, factor)
     for share, rings in reversed(discs):
-        circle = fx.draw("tilt_shift_coc", small.size, factor=factor)
+        coc = fx.draw("tilt_shift_coc", small.size, factor=factor)
         small = fx.draw(
             "tilt_shift_disc",
-            circle=circle,
+            coc=coc,
             source=small,
             factor=factor,
             share=share / width,
             rings=rings,
         )
-    circle = fx.draw("tilt_shift_coc", factor=1)
-    fx.preview("focus", fx.draw("tilt_shift_focus", color=image, circle=circle))
+    coc = fx.draw("tilt_shift_coc", factor=1)
+    fx.preview("focus", fx.draw("tilt_shift_focus", color=image, coc=coc))
     blurred = upsample(fx, small, factor)
-    return fx.draw("tilt_shift", color=image, blurred=blurred, circle=circle, factor=factor)
+    return fx.draw("tilt_shift", color=image, blurred=blurred, coc=coc, factor=factor)
 
 
 def handles(p: Values, frame: complex) -> Iterator[Handle | Line]:
@@ -59,11 +59,11 @@ EFFECT = Effect(
     phase=Phase.CAMERA,
     params=(
         Float(
-            "radius", 18.0, "Radius of the blur circle where it is widest",
+            "radius", 18.0, "Radius of the blur where it is strongest",
             limits=(0, 256), soft=(0, 64), unit=Unit.PIXELS,
         ),
         Vector("center", (0.5, 0.45), "A point in the middle of the sharp band", soft=(0, 1)),
-        Float("angle", 0.0, "Turn of the band", soft=(-1.5708, 1.5708), unit=Unit.ANGLE),
+        Float("angle", 0.0, "Rotation of the band", soft=(-1.5708, 1.5708), unit=Unit.ANGLE),
         Float(
             "width", 0.12, "Width of the sharp band, as a share of the frame's height",
             limits=(0, 10), soft=(0, 1),

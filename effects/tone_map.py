@@ -64,7 +64,7 @@ EFFECT = Effect(
         Float(
             "gamma",
             1.0,
-            "The power that all of it is raised to",
+            "Exponent of the whole curve",
             limits=(0.001, 8),
             soft=(0.3, 3),
             shown=_is_custom,

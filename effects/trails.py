@@ -1,4 +1,4 @@
-"""Each frame is mixed with the result of the one before."""
+"""Trails: mixes each frame with the result of the one before."""
 
 import math
 
@@ -16,7 +16,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
 
 
 def memory(p: Values, fps: float) -> float:
-    """Frames until the brightest light can't be seen."""
+    """The frames until the brightest light has faded below the first 8-bit step."""
     return math.log(_FAINTEST / CEILING, p.persistence) if p.persistence > 0 else 0.0
 
 

@@ -1,4 +1,4 @@
-"""The bloom of Unity's three pipelines, with their numbers."""
+"""The bloom of Unity's URP, HDRP and Post Processing v2, with their settings."""
 
 import math
 
@@ -67,6 +67,7 @@ def to_linear(value: float) -> float:
 
 
 def gain_of(p: Values) -> float:
+    """The factor on the bloom, which each pipeline derives from Intensity in its own way."""
     if p.pipeline == "urp":
         return p.intensity
     return (
@@ -86,7 +87,7 @@ def _spread(fx: Passes, light: Image, step: engine_pyramid.Step, p: Values) -> I
     scatter = 0.05 + 0.9 * p.scatter
     count, sigma, weights = min(int(octaves - 1), p.levels), _SIGMA, (1 - scatter, scatter)
     if p.pipeline == "v2":
-        # Thirteen taps down, and up a tent that is `width` texels wide: a bell of their variance.
+        # A Gaussian with the variance of v2's 13-tap downsample and its tent, `width` texels wide.
         count, width = divmod(octaves + p.diffusion - 10, 1)
         sigma, weights = math.sqrt(7 / 24 + (0.5 + width) ** 2 / 2), (1.0, 1.0)
 
@@ -113,11 +114,11 @@ def _is_srp(p: Values) -> bool:
 EFFECT = Effect(
     type="unity_bloom",
     label="Unity Bloom",
-    description="The bloom of Unity, with its numbers and its lens dirt",
+    description="The bloom of Unity, with its settings and its lens dirt",
     category=Category.LIGHT,
     params=(
         Choice(
-            "pipeline", "urp", "Whose bloom it is",
+            "pipeline", "urp", "Which of Unity's render pipelines it matches",
             options={
                 "urp": ("URP", "Adds the glow"),
                 "hdrp": ("HDRP", "Moves light from its source into the glow"),
@@ -147,9 +148,9 @@ EFFECT = Effect(
             "clamp", 65472.0, "The most light that a pixel gives to the glow",
             limits=(0, 65504), shown=lambda p: p.pipeline != "hdrp",
         ),
-        Int("levels", 6, "The most levels: Max Iterations", limits=(1, 16), shown=_is_srp),
+        Int("levels", 6, "Number of blur levels: Max Iterations", limits=(1, 16), shown=_is_srp),
         Bool("quarter_size", False, "Start at a quarter of the size, not at half", shown=_is_srp),
-        Bool("high_quality", False, "Enlarge the levels with a smoother filter", shown=_is_srp),
+        Bool("high_quality", False, "Upsample with a smoother, bicubic filter", shown=_is_srp),
         Picture("dirt", None, "Dirt that the glow lights up, cropped to fill the frame"),
         Float(
             "dirt_intensity", 1.0, "Multiplies the dirt",

@@ -1,4 +1,4 @@
-"""Unity's colour grading, with its numbers, and in the order of each of its pipelines."""
+"""Unity's color grading, with its settings, in the order of each of its pipelines."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -66,7 +66,7 @@ def _times(fx: Passes, image: Image, matrix: Matrix) -> Image:
 
 
 def _contrast(fx: Passes, image: Image, p: Values, is_aces: bool) -> Image:
-    """About a mid-grey. For ACES it works in AP0, and the grade goes on in AP1."""
+    """Applies contrast about middle gray. For ACES it works in AP0, and returns AP1."""
     slope = 1 + p.contrast / 100
     if p.pipeline == "v2_ldr":  # all of this grade works on sRGB values
         image = fx.draw("lib/core:linear_to_srgb", color=image)
@@ -92,7 +92,7 @@ def _balance(p: Values) -> Matrix:
 
 
 def _wheels(p: Values) -> dict[str, Matrix]:
-    """A wheel's colour counts without its own brightness; its offset sets that."""
+    """The terms of lift, gamma and gain. A wheel gives only a hue, and its offset the level."""
     scales = {"v2_hdr": (0.2, 0.8, 0.8), "v2_ldr": (1, 1, 1)}.get(p.pipeline, (0.15, 0.8, 0.8))
     moves = []
     for name, scale in zip(WHEELS, scales, strict=True):
@@ -168,7 +168,7 @@ def _versus(name: str, description: str) -> Curves:
 
 _RANGES_SHOWN = _on("ranges", "hdr", "ldr")
 _SPLIT_SHOWN = _on("split", "hdr", "ldr")
-_GREY = (0.5, 0.5, 0.5)
+_GRAY = (0.5, 0.5, 0.5)
 
 SETTINGS = (
     _percent("temperature", "Above 0 the picture gets warmer"),
@@ -178,8 +178,8 @@ SETTINGS = (
     Color("filter", (1.0, 1.0, 1.0), "Multiplies the picture", shown=_on("basic")),
     Float("hue_shift", 0.0, "Turns the hues, in degrees", limits=(-180, 180), shown=_on("basic")),
     _percent("saturation", "Percent more saturation"),
-    Color("split_shadows", _GREY, "The shadows' tone", limits=(0, 1), shown=_SPLIT_SHOWN),
-    Color("split_highlights", _GREY, "The highlights' tone", limits=(0, 1), shown=_SPLIT_SHOWN),
+    Color("split_shadows", _GRAY, "The shadows' tone", limits=(0, 1), shown=_SPLIT_SHOWN),
+    Color("split_highlights", _GRAY, "The highlights' tone", limits=(0, 1), shown=_SPLIT_SHOWN),
     Float(
         "balance", 0.0, "Above 0 more counts as highlight", limits=(-100, 100), shown=_SPLIT_SHOWN
     ),
@@ -189,9 +189,9 @@ SETTINGS = (
     _edge("shadows_end", 0.3, "no shadow is left"),
     _edge("highlights_start", 0.55, "midtones start to give way to highlights"),
     _edge("highlights_end", 1.0, "all is highlight"),
-    *_wheel("lift", "what is added", _on("wheels")),
+    *_wheel("lift", "the lift", _on("wheels")),
     *_wheel("gamma", "the middle tones", _on("wheels")),
-    *_wheel("gain", "what multiplies", _on("wheels")),
+    *_wheel("gain", "the gain", _on("wheels")),
     Curves(
         "curves",
         CurveSet(extrapolate=False),
@@ -207,13 +207,13 @@ SETTINGS = (
 EFFECT = Effect(
     type="unity_grade",
     label="Unity Grade",
-    description="All of Unity's color grading, with its numbers and in its order",
+    description="All of Unity's color grading, with its settings and in its order",
     category=Category.COLOR,
     params=(
         Choice(
             "pipeline",
             "hdr",
-            "Whose grading it is. HDR belongs before the tone map, and LDR after it",
+            "Which of Unity's modes it matches. HDR goes before the tone map, and LDR after it",
             options={
                 "hdr": ("HDR", "HDRP, and URP in its High Dynamic Range mode"),
                 "ldr": ("LDR", "URP in its Low Dynamic Range mode"),

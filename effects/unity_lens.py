@@ -1,4 +1,4 @@
-"""Unity's vignette, chromatic aberration and lens distortion, which it does in one step."""
+"""Unity's vignette, chromatic aberration and lens distortion, with its settings."""
 
 import math
 
@@ -27,7 +27,7 @@ def _share(name: str, default: float, description: str) -> Float:
 EFFECT = Effect(
     type="unity_lens",
     label="Unity Lens",
-    description="The vignette, chromatic aberration and lens distortion of Unity, with its numbers",
+    description="Unity's vignette, chromatic aberration and lens distortion, with its settings",
     category=Category.LENS,
     params=(
         _share("vignette", 0.3, "How far the vignette reaches in"),
@@ -35,11 +35,14 @@ EFFECT = Effect(
         _share("roundness", 1.0, "Below 1 it tends to a rectangle. URP has no such setting"),
         Bool("rounded", False, "A circle, in place of the frame's oval"),
         Vector("center", (0.5, 0.5), "The vignette's position in the frame", soft=(0, 1)),
-        Color("color", (0.0, 0.0, 0.0), "The colour that the corners are multiplied towards"),
-        _share("aberration", 0.0, "How far green and blue move out, towards the corners"),
+        Color("color", (0.0, 0.0, 0.0), "Color that the corners are tinted with"),
+        _share("aberration", 0.0, "How far green and blue move out, toward the corners"),
         Float("distortion", 0.0, "Above 0 the picture bulges; below, it sinks", limits=(-1, 1)),
-        Vector("distortion_axes", (1.0, 1.0), "Its share across and up", limits=(0, 1)),
-        Vector("distortion_center", (0.5, 0.5), "Its position", limits=(-10, 10), soft=(0, 1)),
+        Vector("distortion_axes", (1.0, 1.0), "Distortion in X and in Y", limits=(0, 1)),
+        Vector(
+            "distortion_center", (0.5, 0.5), "Center of the distortion",
+            limits=(-10, 10), soft=(0, 1),
+        ),
         Float("scale", 1.0, "Magnifies a distorted picture", limits=(0.01, 5)),
     ),
     run=run,

@@ -1,4 +1,4 @@
-"""Darker corners, as a lens gives."""
+"""Vignette: darkens the image toward its corners."""
 
 import math
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def handles(p: Values, frame: complex) -> Iterator[Handle | Line]:
     for size, is_faint in ((p.size, False), (p.size * (1 - p.softness), True)):
         yield Line([center + size * place for place in oval(radii, power)], is_faint)
     yield point(p, "center", frame)
-    # Towards a corner, where the line crosses the frame at the default size.
+    # Toward a corner, where the line crosses the frame at the default size.
     corner = complex(frame.real / across, -1 / up) / 2
     yield length("size", p.size, center, corner)
     yield length("softness", p.softness, center - p.size * corner, p.size * corner)
@@ -29,19 +29,19 @@ def handles(p: Values, frame: complex) -> Iterator[Handle | Line]:
 EFFECT = Effect(
     type="vignette",
     label="Vignette",
-    description="Darken the picture towards its corners, to draw the eye inwards",
+    description="Darken the picture toward its corners, to draw the eye inwards",
     category=Category.LENS,
     params=(
         Float(
-            "intensity", 0.75, "Share of the light that the vignette takes where it is whole",
+            "intensity", 0.75, "How much light the vignette takes away at full strength",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float(
-            "size", 1.0, "Where the vignette is whole; 1 is at the frame's corners",
+            "size", 1.0, "Distance at which it reaches full strength; 1 is the frame's corners",
             limits=(0.01, 10), soft=(0.2, 2),
         ),
         Float(
-            "softness", 0.75, "Share of the way to the centre over which it fades out",
+            "softness", 0.75, "Share of the way to the center over which it fades out",
             limits=(0, 1), unit=Unit.FACTOR,
         ),
         Float(
@@ -49,7 +49,7 @@ EFFECT = Effect(
             limits=(-1, 1),
         ),
         Vector("center", (0.5, 0.5), "Position in the frame", soft=(0, 1)),
-        Color("color", (0.0, 0.0, 0.0), "The colour that the corners are multiplied towards"),
+        Color("color", (0.0, 0.0, 0.0), "Color that the corners are tinted with"),
     ),
     run=run,
     has_middle=True,

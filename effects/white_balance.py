@@ -38,7 +38,7 @@ def _light(kelvin: float, tint: float) -> Chromaticity:
 def run(fx: Passes, image: Image, p: Values) -> Image:
     own = _TO_XYZ @ fx.gamut.into(Gamut())
     in_xyz = adaptation(_light(p.temperature, p.tint), _light(_DAYLIGHT, 0)) @ own
-    in_xyz /= in_xyz[1].sum()  # grey keeps its luminance
+    in_xyz /= in_xyz[1].sum()  # gray keeps its luminance
     return fx.draw("white_balance", color=image, balance=np.linalg.solve(own, in_xyz))
 
 

@@ -1,4 +1,9 @@
-/* Texel `i` of the half-size pictures stands for pixel `2 i`. */
+/* Ground-truth ambient occlusion (GTAO): Jimenez et al., "Practical Real-Time Strategies for
+ * Accurate Indirect Occlusion" (2016).
+ *
+ * Each pixel searches the depth buffer for the horizon in a few slices around its line of sight.
+ * That runs at half size, where texel `i` stands for pixel `2 i`, and a bilateral blur and upsample
+ * follow. */
 
 #include "lib/sides.glsl"
 
@@ -15,7 +20,7 @@ vec3 occlusion_normal(sampler2D normal, ivec2 at)
   return dot(stored, stored) > 1e-6 ? normalize(stored) : vec3(0.0, 0.0, 1.0);
 }
 
-/* At a right angle to the line of sight. A flat camera sees it as `direction`. */
+/* The view-space direction, perpendicular to the line of sight, that shows as `direction`. */
 vec3 occlusion_outward(vec3 sight, vec2 direction)
 {
   if (is_panorama()) {
@@ -32,7 +37,7 @@ float occlusion_arc(float horizon, float lean)
   return cos(lean) + 2.0 * horizon * sin(lean) - cos(2.0 * horizon - lean);
 }
 
-/* The share of that light which is hidden, over a few slices around the line of sight. */
+/* The occluded share of the light, averaged over a few slices around the line of sight. */
 float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float radius, float bias,
                          int slices, int steps)
 {
@@ -51,7 +56,7 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
   int rank = 4 * cell.x + cell.y;
   float turn = (float(rank) + 0.5) / 16.0;
   float lead = (float((7 * rank) & 15) + 0.5) / 16.0;
-  vec2 light = vec2(0.0); /* that which arrives, and that which would */
+  vec2 light = vec2(0.0); /* visible, and total */
   for (int half_slice = 0; half_slice < 2 * slices; half_slice++) {
     float angle = PI * (float(half_slice) + turn) / float(slices);
     vec2 direction = vec2(cos(angle), sin(angle));
@@ -74,7 +79,7 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
       ivec2 other = ivec2(clamp(place, vec2(0.0), buffer_size() - 1.0));
       vec3 offset = occlusion_position(depth, other) - center;
       float away = max(length(offset), 1e-10);
-      /* A pixel's centre is beside the slice. Only its rise above the surface can't be fooled by that. */
+      /* A pixel's center lies beside the slice, so only its rise above the surface is reliable. */
       float rise = clamp(10.0 * (dot(offset, up) / away - lowest), 0.0, 1.0);
       float weight = rise * clamp(3.0 - 2.0 * away / reach, 0.0, 1.0);
       horizon = max(horizon, mix(flat_horizon, dot(offset, sight) / away, weight));
@@ -88,7 +93,8 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
   return clamp(1.0 - light.x / light.y, 0.0, 1.0);
 }
 
-/* 1 for a pixel on the plane through `center`, and facing the same way; near 0 for any other. */
+/* The bilateral weight: 1 for a pixel on the plane through `center` that faces the same way, and
+ * near 0 for any other. */
 float occlusion_likeness(sampler2D depth, sampler2D normal, ivec2 other, vec3 center, vec3 up)
 {
   float off_plane = abs(dot(occlusion_position(depth, other) - center, up));
@@ -111,7 +117,7 @@ float occlusion_blur(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D d
   return sum.x / sum.y;
 }
 
-/* The light that is left, at full size. */
+/* The bilateral upsample. Returns the share of the light that is left. */
 float occlusion_upsample(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth,
                         sampler2D normal, float intensity)
 {

@@ -1,4 +1,8 @@
-/* Sums hold weighted log2 luminance, or for the plain mean the brightest channel; and the weight. */
+/* Eye adaptation: a parallel reduction finds the weighted mean of log2 luminance, and the exposure
+ * approaches its target exponentially.
+ *
+ * A sum holds the weighted log2 luminance (for Godot's metering, the brightest channel) and the
+ * weight. */
 
 #define METER_BLOCK 8
 
@@ -34,7 +38,7 @@ vec2 meter_read(vec2 pixel, sampler2D source, vec2 source_size, int metering)
   return sum;
 }
 
-/* The exposure, and how much it counts: nothing, if there was nothing to measure. */
+/* The target exposure in stops, and its weight: 0 if there was nothing to measure. */
 vec2 meter_stops(vec2 sums, int metering, float compensation, float max_brighten, float max_darken)
 {
   float mean = sums.x / max(sums.y, 1e-30);
@@ -43,7 +47,7 @@ vec2 meter_stops(vec2 sums, int metering, float compensation, float max_brighten
   return sums.y > 0.0 ? vec2(clamp(stops, -max_darken, max_brighten), 1.0) : vec2(0.0);
 }
 
-/* Through black frames the exposure stays, and is forgotten as fast as it would be otherwise. */
+/* Moves the exposure toward its target. Black frames hold it, while its weight decays. */
 vec2 meter_adapt(vec2 wanted, vec2 previous, vec2 lags)
 {
   if (wanted.y <= 0.0) {

@@ -1,3 +1,6 @@
+/* Bloom: light above a soft-knee threshold is blurred by the mip pyramid of lib/bloom_pyramid.glsl,
+ * and added. Scatter also subtracts it from its source, which conserves energy. */
+
 #include "lib/bloom_pyramid.glsl"
 
 vec4 bloom_source(vec4 color, float threshold, float knee, float limit)
@@ -5,7 +8,8 @@ vec4 bloom_source(vec4 color, float threshold, float knee, float limit)
   return vec4(light_above(color.rgb, threshold, knee * threshold, limit), 1.0);
 }
 
-/* That light, halved as `downsample_half` does it, so that it is never stored at full size. */
+/* `bloom_source` and `downsample_half` in one, so that the highlights are never stored at full
+ * size. */
 vec4 bloom_prefilter(vec2 pixel, sampler2D source, ivec2 source_size, float threshold, float knee, float limit,
                   float ceiling)
 {
@@ -26,7 +30,8 @@ vec4 bloom_prefilter(vec2 pixel, sampler2D source, ivec2 source_size, float thre
       sum += tent[i & 3] * tent[i >> 2] * light_above(colors[i], threshold, knee * threshold, limit);
     }
   }
-  /* Broken and blinding pixels are rare, so they are looked for once, and then it is all done again. */
+  /* NaN, infinite and extreme pixels are rare: test for them once, and only then take the slow
+   * path. */
   bool needs_care = magnitude_bits(vec4(all_light)).x >= 0x7f800000u || brightest > ceiling;
   if (needs_care) {
     sum = vec3(0.0);

@@ -1,4 +1,7 @@
-/* Places along `axis` are counted from the picture's edge: texel x spans x to x + 1. */
+/* A separable, exact box blur in O(log radius) passes: four neighboring texels share the core of
+ * their windows, which is a box blur of a quarter the size.
+ *
+ * Positions along `axis` count from the image's edge: texel x spans x to x + 1. */
 
 /* `taps` holds (place, weight) for each of `count` taps. */
 vec4 box_blur_taps(

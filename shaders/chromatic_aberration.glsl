@@ -1,5 +1,9 @@
-/* The spectrum runs from -2 to 2. Blue, green and red answer to it as tents around -1, 0 and 1,
- * each with `steps` taps on a side. One step is a plain split of the channels. */
+/* Lateral chromatic aberration: taps along the radius stand for wavelengths, each with its own
+ * magnification.
+ *
+ * The spectrum runs from -2 to 2. Blue, green and red respond to it as tents around -1, 0 and 1,
+ * each with `steps` taps on a side. One step is a plain RGB split. */
+
 vec4 chromatic_aberration(
     vec2 uv, vec2 texel, sampler2D source, float amount, float falloff, vec2 center,
     const int steps)

@@ -1,3 +1,5 @@
+/* A one-pass blur of 13 taps in a cross, whose weights fall off by a factor of 0.32. */
+
 vec4 cross_blur(vec2 uv, vec2 texel, sampler2D source, float spacing, float base)
 {
   vec4 center = tap(source, uv);
@@ -10,7 +12,7 @@ vec4 cross_blur(vec2 uv, vec2 texel, sampler2D source, float spacing, float base
     change += weight * (tap(source, uv + x) + tap(source, uv - x) + tap(source, uv + y) +
                         tap(source, uv - y) - 4.0 * center);
   }
-  /* The centre's weight can be negative, so the result can overshoot. */
+  /* The center's weight can be negative, so the result can overshoot. */
   vec4 result = max(center + change / base, 0.0);
   return vec4(result.rgb, min(result.a, 1.0));
 }

@@ -1,5 +1,7 @@
-/* Lines and phosphors are cosines around 1: they keep the picture's brightness, and have no
- * overtones that could beat against the pixel grid. */
+/* A cathode-ray tube: barrel distortion, scanlines, a phosphor mask and halation.
+ *
+ * Scanlines and phosphors are cosines around 1, so they keep the brightness and have no harmonics
+ * that could alias against the pixel grid. */
 
 float crt_visibility(float period)
 {

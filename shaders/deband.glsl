@@ -1,13 +1,15 @@
+/* Debanding: each pixel averages a spiral of samples that differ from it by less than a threshold. */
+
 #include "lib/noise.glsl"
 
 #define DEBAND_PAIRS 8
 
-/* The mean of a spiral of samples. They count in opposite pairs, both or neither, so a slope keeps
- * its value beside an edge and at the border. */
+/* Samples count in opposite pairs, both or neither, so a gradient keeps its value beside an edge
+ * and at the border. */
 vec4 deband(vec2 uv, vec2 pixel, sampler2D source, vec2 source_size, float threshold, float radius, float dither)
 {
   ivec2 at = ivec2(pixel);
-  ivec2 room = min(at, ivec2(source_size) - 1 - at);
+  ivec2 to_border = min(at, ivec2(source_size) - 1 - at);
   vec4 own = texelFetch(source, at, 0);
   vec2 place = frame_pixel(uv);
   float lead = gradient_noise(place);
@@ -20,7 +22,7 @@ vec4 deband(vec2 uv, vec2 pixel, sampler2D source, vec2 source_size, float thres
   for (int i = 0; i < DEBAND_PAIRS; i++) {
     /* Whole pixels: a blend across an edge could pass for a band. */
     ivec2 offset = ivec2(round(to_pixels(direction) * radius * sqrt((float(i) + lead) / float(DEBAND_PAIRS))));
-    offset = clamp(offset, -room, room);
+    offset = clamp(offset, -to_border, to_border);
     vec4 ahead = texelFetch(source, at + offset, 0) - own;
     vec4 behind = texelFetch(source, at - offset, 0) - own;
     vec4 apart = 255.0 * max(abs(ahead), abs(behind));

@@ -1,17 +1,25 @@
-/* A blur radius is signed: positive behind the plane of focus, negative in front of it. */
+/* Thin-lens depth of field by scatter-as-gather, on a pyramid of depth layers.
+ *
+ * 1. `dof_coc` finds each pixel's circle of confusion (CoC). Its radius is signed: positive behind
+ * the plane of focus (the far field), negative in front of it (the near field).
+ * 2. `dof_collect` and `dof_pass_on` downsample each CoC to the level where it is a few texels
+ * wide.
+ * 3. `dof_spread` gathers the bokeh of each level, from the coarsest to the finest.
+ * 4. `dof_backdrop` estimates what the near field hides.
+ * 5. `dof_combine` lays both fields over the sharp image. */
 
 #include "lib/dof_gather.glsl"
 #include "lib/sides.glsl"
 
-/* ---- Blur circles ---- */
+/* ---- Circle of confusion ---- */
 
 vec2 dof_ramp(vec2 depths, vec2 range)
 {
   return smoothstep(0.0, max(range.y - range.x, 1e-6), depths - range.x);
 }
 
-/* The radii of the pixel's front and back, which differ on an outline; the front's share; and, as
- * one small whole number, the rest of what `dof_front` needs. */
+/* Returns the CoC radii of the pixel's foreground and background, which differ on a silhouette; the
+ * foreground's coverage; and the rest of what `dof_front` needs, packed into a small integer. */
 vec4 dof_coc(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, float focus, float gain,
                 bool is_parallel, float widest, bool use_ranges, vec2 near_range, vec2 far_range, vec2 range_blur)
 {
@@ -22,7 +30,7 @@ vec4 dof_coc(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, flo
     radii = widest * (range_blur.y * dof_ramp(sides.depths, far_range) -
                       range_blur.x * (1.0 - dof_ramp(sides.depths, near_range)));
   }
-  /* Ink has dimmed the light above white on its rim. */
+  /* Outline has dimmed the light above white at the edge of its lines. */
   if (sides.share < 1.0 && texelFetch(marks, ivec2(pixel), 0).z > 0.0) {
     vec4 back = fetch_clamped(source, sides.other_at);
     float most = 1.0 - (1.0 - sides.share) / max(max3(back.rgb), 1.0);
@@ -48,7 +56,7 @@ float dof_defocus(float radius) { return smoothstep(1.2, 2.8, radius); }
 
 /* ---- Layers ---- */
 
-/* Halving, and enlarging again later, blur too: `softening` comes off the radius squared. */
+/* Downsampling and upsampling blur too, so `softening` is subtracted from the squared radius. */
 vec4 dof_pack_halved(vec4 color, float cover, vec2 radius_sum, float softening)
 {
   float radius = 0.5 * radius_sum.x / max(radius_sum.y, 1e-20);
@@ -82,7 +90,7 @@ vec4 dof_collect(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radii
 
 float dof_tent(int i) { return i == 0 || i == 3 ? 0.125 : 0.375; }
 
-/* Halved with [1, 3, 3, 1] / 8, so that a moving highlight's circle glides. */
+/* Downsamples with [1, 3, 3, 1] / 8, so that a moving highlight's bokeh moves smoothly. */
 vec4 dof_downsample(ivec2 at, sampler2D finer, ivec3 side, float reach)
 {
   vec4 color = vec4(0.0);
@@ -125,9 +133,9 @@ vec2 dof_surface(ivec2 at, sampler2D level, sampler2D blocks, ivec3 side, float 
   return nearby.y > 0.0 ? vec2(nearby.x / nearby.y, 1.0) : vec2(reach, 0.0);
 }
 
-/* A level's circles, with the coarser levels'. On the far side those lie behind it: what is behind a
- * surface shows only through that surface's own blur, and what nearer things hide counts for
- * neither. On the near side they lie in front, and this level fills what they leave open. */
+/* Gathers a level's bokeh, and composites it with the coarser levels. In the far field those lie
+ * behind it: they show only through this level's own blur, and what nearer things hide counts for
+ * neither. In the near field they lie in front, and this level fills what they leave open. */
 vec4 dof_spread(vec2 pixel, sampler2D level, vec2 level_size, sampler2D blocks, sampler2D tiles, vec2 tiles_size,
                 sampler2D coarser, vec2 coarser_size, float reach, bool is_last, int holds, float scale,
                 sampler2D aperture, float area, vec2 extent, const bool is_round, float barrel, float rim,
@@ -148,7 +156,7 @@ vec4 dof_spread(vec2 pixel, sampler2D level, vec2 level_size, sampler2D blocks, 
     /* A texel wide on average: on a narrow shape, that is more than one step of the radius. */
     lens.edge = min(sqrt(PI / lens.area), 1.8);
     lens.spill = lens.edge * lens.edge / 12.0;
-    /* The slack lets a circle on a slope stay round. */
+    /* The slack keeps bokeh on a slope round. */
     lens.limit = is_far ? min(1.25 * surface.x, reach) : reach;
     lens.reach = is_last ? FAR : reach;
     lens.turn = is_far ? -1 : 1;
@@ -169,7 +177,7 @@ vec4 dof_spread(vec2 pixel, sampler2D level, vec2 level_size, sampler2D blocks, 
       cover = is_far ? cover + open : min(cover + open, 1.0);
       sum.color = mix(sum.color, other.color, open / max(cover, 1e-20));
     }
-    /* However faint, a colour is better than none for the finer level to look through to. */
+    /* However faint, a color is better than none for the finer level to look through to. */
     result = dof_pack(sum.color, is_far && cover > 0.0 ? max(cover, 1e-4) : cover, 0.0);
   }
   return result;
@@ -205,7 +213,7 @@ vec4 dof_backdrop(vec2 pixel, sampler2D source, vec2 source_size, sampler2D radi
       float radius = texelFetch(radii, at, 0).r;
       float weight = dof_backdrop_weight(max(-radius - 1.0, 0.0)) / 8.0;
       sum += weight * mix(texelFetch(source, at, 0), radius > 0.0 ? behind.color : front, dof_defocus(abs(radius)));
-      /* Far circles reach on behind the foreground, and are better than any guess. */
+      /* Far bokeh extends behind the foreground, and is better than any guess. */
       float known = 0.5 * dof_defocus(-radius) * behind.cover * behind.cover;
       sum += known * behind.color;
       total += weight + known;
@@ -230,7 +238,7 @@ vec4 dof_backdrop_downsample(vec2 pixel, sampler2D finer)
   return dof_backdrop_pack(sum, total);
 }
 
-/* A quadratic B-spline around `position`, in the level's texels: a colour, and its weight as the cover. */
+/* A quadratic B-spline around `position`, in the level's texels: a color, and its weight as the cover. */
 DofTexel dof_backdrop_at(sampler2D level, vec2 position)
 {
   DofTexel sum = dof_unpack(DOF_VOID);
@@ -265,7 +273,7 @@ vec4 dof_hidden(vec2 pixel, sampler2D fine, sampler2D middle, sampler2D coarse, 
 
 /* ---- Full size ---- */
 
-/* A circle too small for the layers, as the 3x3 kernel of the same variance, r^2 / 4. */
+/* Blurs by a CoC that is too small for the layers, with the 3×3 kernel of equal variance, r² / 4. */
 vec4 dof_soften(vec2 uv, vec2 texel, sampler2D source, float radius)
 {
   vec2 offset = min(0.25 * radius * radius, 2.0 / 3.0) * texel;
@@ -276,7 +284,7 @@ vec4 dof_soften(vec2 uv, vec2 texel, sampler2D source, float radius)
                  tap(source, uv - across));
 }
 
-/* The same kernel on an outline, over the front alone: `behind` takes the place of the rest. */
+/* The same kernel on a silhouette, for the foreground alone: `behind` replaces the rest. */
 vec4 dof_soften_front(ivec2 own, sampler2D source, vec2 size, sampler2D radii, vec2 own_radii, vec4 behind)
 {
   float outer = min(0.125 * own_radii.x * own_radii.x, 1.0 / 3.0);
@@ -316,9 +324,10 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
     color = mix(color, blurred.color, is_known * dof_defocus(radius.x));
   }
   DofTexel front = dof_upsample(at, near, dof_whole(near));
-  /* Circles of mixed sizes add up to a few percent off 1; a solid foreground must stay solid. */
+  /* Bokeh of mixed sizes sums to a few percent off 1, but a solid foreground must stay solid. */
   float cover = min(front.cover * (1.0 + 0.06 * front.cover * front.cover), 1.0);
-  /* What has left this pixel, and is not made up by its neighbours' circles, is seen through. */
+  /* Where this pixel has lost more coverage than its neighbors' bokeh returns, the background
+   * shows. */
   float gap = dof_defocus(-radius.x) - cover;
   if (gap > 0.0) {
     color = mix(color, dof_hidden(pixel, fine, middle, coarse, coarsest, levels), gap / (1.0 - cover));
@@ -326,13 +335,13 @@ vec4 dof_combine(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 source_
   return mix(color, front.color, cover);
 }
 
-/* Green is sharp; blue is in front of the focus and orange behind it, deeper as the blur grows. */
+/* The Focus Plane preview: green is sharp, blue is the near field and orange the far field. */
 vec4 dof_show_focus(vec4 color, float radius)
 {
   float light = max(luma(color.rgb), 0.0);
-  float grey = 0.05 + 0.7 * light / (light + 0.3);
+  float gray = 0.05 + 0.7 * light / (light + 0.3);
   float blur = abs(radius) / frame_scale();
   vec3 side = radius < 0.0 ? vec3(0.15, 0.4, 1.0) : vec3(1.0, 0.4, 0.1);
   vec3 tint = mix(vec3(1.0), side, blur / (blur + 6.0));
-  return vec4(grey * mix(vec3(0.1, 1.2, 0.2), tint, smoothstep(0.8, 1.2, blur)), 1.0);
+  return vec4(gray * mix(vec3(0.1, 1.2, 0.2), tint, smoothstep(0.8, 1.2, blur)), 1.0);
 }

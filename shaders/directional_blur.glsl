@@ -1,3 +1,5 @@
+/* One pass of a box blur along a line. Passes with ever wider spacing multiply their taps. */
+
 vec4 directional_blur(
     vec2 uv, vec2 texel, sampler2D source, vec2 path, const int taps, float spacing)
 {

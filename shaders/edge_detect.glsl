@@ -1,8 +1,11 @@
-/* The picture is cut into four bands, `band` rows high, and each band's luma gets a channel. So one
+/* Sobel edge detection on luma.
+ *
+ * The image is cut into four bands, `band` rows high, and each band's luma gets a channel, so one
  * fetch serves four pixels. */
 
-/* With `margin` more rows at each end. Luma is limited before it is interpolated, so a highlight's
- * edge moves smoothly. It is premultiplied, so an outline on transparent film is smooth too. */
+/* Packs the bands' luma, with `margin` more rows at each end. It is clamped before it is
+ * interpolated, so that a highlight's edge moves smoothly, and premultiplied, so that a silhouette
+ * on transparent film is smooth too. */
 vec4 edge_detect_lumas(vec2 pixel, sampler2D source, ivec2 source_size, int band, int margin)
 {
   ivec2 at = ivec2(pixel);

@@ -1,3 +1,7 @@
+/* Screen-space lens flare: the highlights are convolved with the aperture's shape once, and each
+ * ghost is a copy of that image, scaled about the frame's center. The halo is a ring in place of
+ * the aperture. */
+
 #include "lib/aperture.glsl"
 #include "lib/resample.glsl"
 
@@ -9,13 +13,14 @@ vec4 flare_ghosts_fade(vec4 light, vec2 pixel, float factor)
   return light * inside.x * inside.y;
 }
 
-/* All the frame's light in one ghost; or more, for a light that is fading out at the border. */
+/* The level that the soft limit judges: all the frame's light spread over one ghost, or the local
+ * light if that is more. */
 vec4 flare_ghosts_level(vec4 around, sampler2D sums, float area)
 {
   return max(around, texelFetch(sums, ivec2(0), 0) / area);
 }
 
-/* With its centre in the middle texel: the weight, and the place in the aperture in texels. */
+/* The aperture's kernel, centered on the middle texel: the weight, and the offset in texels. */
 vec4 flare_ghosts_kernel(
     vec2 pixel, vec2 texel, float radius, int blades, float rotation, float ratio, float rim)
 {
@@ -27,7 +32,7 @@ vec4 flare_ghosts_kernel(
   return vec4(inside * mix(1.0, 0.04 + pow(outward, 6.0), sqrt(rim)), offset, 1.0);
 }
 
-/* Light that comes in aslant sees the barrel as a circle that has moved across the aperture. */
+/* Convolves with the aperture. For off-axis light the barrel is a shifted circle that cuts it off. */
 vec4 flare_ghosts_aperture(vec2 pixel, vec2 texel, vec4 around, sampler2D source, sampler2D table,
                            vec2 table_size, float radius, float factor, float barrel)
 {
@@ -48,7 +53,7 @@ vec4 flare_ghosts_aperture(vec2 pixel, vec2 texel, vec4 around, sampler2D source
   return sum / sum.a;
 }
 
-/* Three circles of taps, red outermost. Nothing lies outside the picture. */
+/* Convolves with three rings of taps, red outermost. Outside the image there is no light. */
 vec4 flare_ghosts_rings(vec2 uv, vec2 texel, sampler2D source, vec2 radii)
 {
   vec3 sum = vec3(0.0);
@@ -64,7 +69,7 @@ vec4 flare_ghosts_rings(vec2 uv, vec2 texel, sampler2D source, vec2 radii)
   return vec4(sum / 96.0, 1.0);
 }
 
-/* Like a ghost, it lies across the centre from its light. It is brightest on its far side. */
+/* Adds the halo, which lies opposite its light as a ghost does, and is brightest on its far side. */
 vec4 flare_ghosts_add_halo(vec4 ghosts, vec2 pixel, float factor, sampler2D rings, vec2 rings_texel,
                            vec2 rings_factor, float halo)
 {
@@ -84,7 +89,7 @@ vec4 flare_ghosts_gather(
     vec2 pixel, float factor, sampler2D shapes, vec2 shapes_texel, float shapes_factor, int count,
     float spread, float coating, float dispersion)
 {
-  /* Each ghost's colour, and its scale: a negative one lies across the centre from its light. */
+  /* Each ghost's color, and its scale: a negative one lies across the center from its light. */
   vec4 ghosts[8];
   ghosts[0] = vec4(0.15, 0.75, 1.00, -0.95);
   ghosts[1] = vec4(0.90, 0.40, 0.08, -0.48);

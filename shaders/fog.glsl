@@ -1,3 +1,6 @@
+/* Exponential height fog: the Beer-Lambert law, with the density integrated analytically along each
+ * view ray. Godot's two models are here too. A pixel on a silhouette is fogged as two surfaces. */
+
 #include "lib/sides.glsl"
 
 /* The mean density between two heights, where it is 1 below 0 and 2^-h above. */

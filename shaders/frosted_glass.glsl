@@ -1,3 +1,6 @@
+/* Frosted glass: blends a blurred, tinted copy over the image, within a rounded rectangle that is
+ * drawn from its signed distance. */
+
 #include "lib/masks.glsl"
 
 float frosted_glass_panel(vec2 uv, vec2 center, vec2 size, float corner_radius, float feather)

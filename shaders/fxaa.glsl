@@ -1,6 +1,9 @@
+/* Fast approximate anti-aliasing: Lottes, "FXAA" (NVIDIA, 2009). A pixel on a luma edge searches
+ * along it for both ends, and shifts its bilinear tap across it by the coverage that this implies. */
+
 #define FXAA_SEARCH_STEPS 12
 
-/* Brightness as it will be seen, over a dim backdrop so that a black outline on nothing counts. */
+/* Perceived brightness, over a dim backdrop so that a black edge on transparent film counts. */
 float fxaa_tone(vec4 color)
 {
   float tone = max(luma(color.rgb), 0.0);
@@ -10,13 +13,13 @@ float fxaa_tone(vec4 color)
 /* Walks along the border between two rows to where it ends: how far, and the tone's change there. */
 vec2 fxaa_search(sampler2D tones, vec2 start, vec2 direction, float tone, float tolerance)
 {
-  float travelled = 0.0;
+  float traveled = 0.0;
   float change = 0.0;
   for (int i = 0; i < FXAA_SEARCH_STEPS && abs(change) < tolerance; i++) {
-    travelled += i < 6 ? 1.0 : (i < 10 ? 2.0 : 6.0);
-    change = tap(tones, start + travelled * direction).r - tone;
+    traveled += i < 6 ? 1.0 : (i < 10 ? 2.0 : 6.0);
+    change = tap(tones, start + traveled * direction).r - tone;
   }
-  return vec2(travelled, change);
+  return vec2(traveled, change);
 }
 
 vec4 fxaa(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D tones, vec2 tones_size,
@@ -52,7 +55,7 @@ vec4 fxaa(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D tones, ve
   bool is_cut = abs(end.y) >= tolerance && (end.y < 0.0) != (own < border);
   float shift = is_cut ? 0.5 - (end.x - 0.5) / (ahead.x + behind.x - 1.0) : 0.0;
 
-  float neighbours = (dot(around * tent, tent) - 4.0 * own) / 12.0;
-  float loneliness = smoothstep(0.0, 1.0, abs(neighbours - own) / contrast);
+  float neighbors = (dot(around * tent, tent) - 4.0 * own) / 12.0;
+  float loneliness = smoothstep(0.0, 1.0, abs(neighbors - own) / contrast);
   return tap(source, uv + max(shift, subpixel * loneliness * loneliness) * across);
 }

@@ -1,5 +1,8 @@
-/* With motion: the pixels moved in a frame, 1, and depth. Else with a negative coverage: the normal
- * that faces the camera, and depth. Else that coverage. */
+/* The fragment shader of the geometry pass, which rasterizes the scene for depth, normals, motion
+ * vectors and masks. It writes:
+ * - WITH_MOTION: the pixels moved in a frame, 1, and depth.
+ * - If `coverage` is negative: the normal that faces the camera, and depth.
+ * - Otherwise: `coverage`. */
 
 #define PROFILE_DIAMOND 1
 

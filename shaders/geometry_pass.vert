@@ -1,5 +1,6 @@
-/* counts: this group's first placement, all groups' placements, points in a shape, its profile.
- * camera.measures: the buffer's size, the least opacity that counts, and 1 / frames since `earlier`. */
+/* The vertex shader of the geometry pass: instanced meshes, and hair and points as billboards.
+ * - counts: this group's first instance, all groups' instances, the points in a shape, its profile.
+ * - camera.measures: the target's size, the alpha threshold, and 1 / frames since `earlier`. */
 
 #define PROFILE_STROKE 2
 #define PROFILE_RIBBON 3

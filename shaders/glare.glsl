@@ -1,7 +1,10 @@
+/* Convolution bloom: moves a share of each highlight into a kernel. An image as the kernel is
+ * applied by FFT (lib/fft.glsl), and the aperture's star by lib/star_streaks.glsl. */
+
 #include "lib/fft.glsl"
 #include "lib/resample.glsl"
 
-/* The picture's light between two corners, in shares of its area. */
+/* The integral of the image over the rectangle from `low` to `high`, in uv. */
 vec3 glare_light_in(sampler2D picture, vec2 size, bool is_straight, vec2 low, vec2 high)
 {
   vec2 extent = max(high - low, 0.0);
@@ -28,7 +31,8 @@ vec3 glare_weight(sampler2D picture, vec2 size, bool is_straight, vec2 cell, vec
   return glare_light_in(picture, size, is_straight, low, high);
 }
 
-/* Around the grid's corner. Alpha is turned half round: it asks where a pixel's light goes. */
+/* The kernel, wrapped around texel (0, 0). Alpha holds it turned by 180°, to measure how much of a
+ * pixel's light lands within the image. */
 vec4 glare_kernel(
     vec2 pixel, vec2 texel, sampler2D picture, vec2 picture_size, bool is_straight, vec2 cell)
 {
@@ -42,7 +46,7 @@ vec4 glare_padded(vec2 pixel, sampler2D light, vec2 light_size)
   return all(lessThan(pixel, light_size)) ? texelFetch(light, ivec2(pixel), 0) : vec4(0.0);
 }
 
-/* What makes the kernel's strongest channel, and its alpha, add up to 1. */
+/* The gain that normalizes the kernel's strongest channel, and its alpha, to a sum of 1. */
 vec4 glare_gain(sampler2D weights)
 {
   vec4 sums = max(texelFetch(weights, ivec2(0), 0), 1e-20);
@@ -56,7 +60,7 @@ vec4 glare_product(vec2 pixel, vec2 texel, sampler2D spectrum, sampler2D weights
 
 vec4 glare_cropped(vec2 pixel, sampler2D padded) { return max(texelFetch(padded, ivec2(pixel), 0), 0.0); }
 
-/* A blue kernel moves blue light. */
+/* The light that leaves each pixel. It has the kernel's color: a blue kernel moves blue light. */
 vec4 glare_taken(vec4 light, sampler2D weights)
 {
   return light * (texelFetch(weights, ivec2(0), 0) * glare_gain(weights));

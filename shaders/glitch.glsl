@@ -1,9 +1,12 @@
+/* Digital and tape faults: hashed bands and blocks displace the look-up, and then come an RGB
+ * split, chroma bleed and snow. */
+
 #include "lib/noise.glsl"
 
 #define GLITCH_LINES 270.0
 #define GLITCH_BLEED_TAPS 8
 
-/* Dice for a cell. `moment` is (tick, seed), and each `fault` has dice of its own. */
+/* Three random numbers for a cell. `moment` is (tick, seed), and each `fault` gets its own. */
 vec3 glitch_random(vec2 cell, vec2 moment, float fault)
 {
   return random3(cell + 1024.0 * vec2(fault, moment.y), moment.x);
@@ -19,7 +22,7 @@ float glitch_tear(float height, vec2 moment, float tears)
          float(thin.x < 0.25 * tears) * (0.8 * thin.y - 0.4);
 }
 
-/* Three dice in a broken block, else zeros. Blocks break in clusters. */
+/* Three random numbers in a broken block, and zeros elsewhere. Blocks break in clusters. */
 vec3 glitch_block(vec2 place, vec2 moment, float blocks)
 {
   vec3 cluster = glitch_random(place * vec2(3.0, 9.0), moment, 4.0);
@@ -37,7 +40,7 @@ vec4 glitch_split(sampler2D source, vec2 uv, float reach)
   return vec4(red.r, green.g, blue.b, max(green.a, max(red.a, blue.a)));
 }
 
-/* A tape keeps brightness sharp, and colour late and smeared. */
+/* A tape keeps brightness sharp, and color late and smeared. */
 vec4 glitch_bleed(sampler2D source, vec2 uv, vec4 color, float reach)
 {
   vec3 smear = color.rgb;

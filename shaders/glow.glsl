@@ -1,4 +1,7 @@
-/* The first blur works on c / (1 + luma / fireflies), after Karis, "Tone mapping" (2013). */
+/* The glow of Godot 4.6: a weighted sum of seven Gaussian mip levels (lib/engine_pyramid.glsl).
+ *
+ * To suppress fireflies, the first blur works on c / (1 + luma / fireflies), after Karis, "Tone
+ * mapping" (2013). */
 
 float glow_firefly_level(vec3 light, float fireflies) { return dot(light, vec3(0.299, 0.587, 0.114)) / fireflies; }
 
@@ -9,9 +12,9 @@ vec4 glow_compress(vec4 light, float fireflies)
 }
 
 vec4 glow_source(
-    vec4 tamed, float fireflies, float strength, float threshold, float fade, float bloom, float cap)
+    vec4 compressed, float fireflies, float strength, float threshold, float fade, float bloom, float cap)
 {
-  vec3 light = strength * tamed.rgb / max(1.0 - glow_firefly_level(tamed.rgb, fireflies), 1e-3);
+  vec3 light = strength * compressed.rgb / max(1.0 - glow_firefly_level(compressed.rgb, fireflies), 1e-3);
   float share = smoothstep(0.0, max(fade, 1e-6), max3(light) - threshold);
   return vec4(min(light * max(share, bloom), cap), 1.0);
 }

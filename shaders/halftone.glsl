@@ -1,3 +1,6 @@
+/* Amplitude-modulated halftoning: a rotated screen of dots or lines for each ink, anti-aliased by
+ * its analytic coverage. */
+
 /* The share of this pixel that is inked, where the screen as a whole covers `tone`. */
 float halftone_screen(vec2 position, float tone, int shape, float size, float angle)
 {
@@ -36,7 +39,7 @@ vec3 halftone(vec3 color,
   color = clamp(mix(vec3(0.4), color, contrast), 0.0, 1.0);
   size = max(size, 1.0);
   vec2 position = frame_place(uv) - 0.5 * frame_extent();
-  /* The dark ink takes over from the colours only toward the shadows, as on a press. */
+  /* The dark ink takes over from the colors only toward the shadows, as on a press. */
   float darkness = 1.0 - max3(color);
   float key = inks == HALFTONE_INKS_SINGLE ? 1.0 - luma(color) : darkness * darkness;
   vec3 under = inks == HALFTONE_INKS_SINGLE ? vec3(1.0) : min(color / max(1.0 - key, 1e-4), 1.0);

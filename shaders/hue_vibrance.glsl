@@ -1,4 +1,6 @@
-/* In Oklab (Ottosson 2020): lightness, and a plane whose angle is hue and whose radius is chroma.
+/* Hue, saturation and vibrance in Oklab: Ottosson, "A perceptual color space for image processing"
+ * (2020). In its a-b plane the angle is hue and the radius is chroma.
+ *
  * Vectors multiply from the left, so that the matrices read row by row. */
 
 vec3 hue_vibrance_to_oklab(vec3 color)
@@ -21,7 +23,7 @@ vec3 hue_vibrance_from_oklab(vec3 lab)
                                         -0.0041960863, -0.7034186147, 1.7076147010);
 }
 
-/* Greys have no hue, so the selection fades out toward them. */
+/* Grays have no hue, so the selection fades out toward them. */
 float hue_vibrance_likeness(vec3 lab, vec3 target, float range)
 {
   vec2 wanted = hue_vibrance_to_oklab(target).yz;
@@ -45,7 +47,7 @@ vec3 hue_vibrance(vec3 color,
                   const bool is_rec_709)
 {
   color = max(color, 0.0);
-  color = is_rec_709 ? color : to_rec_709 * color; /* Wider colours stay, as negative numbers. */
+  color = is_rec_709 ? color : to_rec_709 * color; /* Wider colors stay, as negative numbers. */
   vec3 lab = hue_vibrance_to_oklab(color);
   float weight = 1.0;
   vec2 turned = full_turn;

@@ -1,3 +1,9 @@
+/* The anisotropic Kuwahara filter: Kyprianidis, Kang and Döllner, "Image and Video Abstraction by
+ * Anisotropic Kuwahara Filtering" (2009).
+ *
+ * An ellipse that follows the structure tensor is cut into eight sectors, and their means are
+ * weighted by how little they vary. */
+
 /* The structure tensor's xx, yy and xy, at half size. The factor keeps faint slopes in half floats. */
 vec4 kuwahara_tensor(vec2 pixel, sampler2D source, vec2 source_texel)
 {
@@ -21,7 +27,7 @@ mat2 kuwahara_ellipse(vec3 tensor, float size, float eccentricity)
   return mat2(size * stretch * vec2(-across.y, across.x), size / stretch * across);
 }
 
-/* Weighted sums of colours, and of their squared lengths, relative to the pixel's own colour. */
+/* Weighted sums of colors, and of their squared lengths, relative to the pixel's own color. */
 struct KuwaharaSums {
   vec4 color;
   float square;
@@ -46,7 +52,7 @@ KuwaharaSums kuwahara_spoke(sampler2D source, vec2 uv, vec2 spoke, vec4 own, int
   return sums;
 }
 
-/* A sector is its middle spoke, half of each spoke that it shares with a neighbour, and a little of
+/* A sector is its middle spoke, half of each spoke that it shares with a neighbor, and a little of
  * the pixel itself, which keeps it on its own side of an edge. */
 vec4 kuwahara(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D tensor, vec2 tensor_texel,
               float size, float sharpness, float eccentricity, const int rings)

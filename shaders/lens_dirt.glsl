@@ -1,3 +1,6 @@
+/* Lens dirt: a wide bloom of the highlights multiplies a dirt texture. That is the user's image, or
+ * layers of procedural discs over value noise. */
+
 #include "lib/noise.glsl"
 #include "lib/resample.glsl"
 
@@ -15,13 +18,13 @@ vec3 lens_dirt_clouds(vec2 position, float seed)
  * slightly brighter rim. `blur` is a texel's width in cells. */
 vec3 lens_dirt_speck(vec2 position, float seed, float density, float blur)
 {
-  vec3 dice = random3(position, seed);
-  vec3 more = fract(dice * 251.0);
+  vec3 randoms = random3(position, seed);
+  vec3 more = fract(randoms * 251.0);
   float radius = mix(0.13, 0.25, more.x);
   float edge = min(radius * mix(0.08, 0.5, more.y * more.y) + blur, radius);
-  float away = length(fract(position) - mix(vec2(radius), vec2(1.0 - radius), dice.xy));
+  float away = length(fract(position) - mix(vec2(radius), vec2(1.0 - radius), randoms.xy));
   float disc = smoothstep(0.0, edge, radius - away) * (0.7 + 0.5 * away * away / (radius * radius));
-  float strength = clamp(8.0 * (density - dice.z), 0.0, 1.0) * mix(0.15, 1.0, more.z * more.z);
+  float strength = clamp(8.0 * (density - randoms.z), 0.0, 1.0) * mix(0.15, 1.0, more.z * more.z);
   return disc * strength * (0.85 + 0.3 * fract(more * 17.0));
 }
 

@@ -1,5 +1,7 @@
-/* The bars end on whole pixels, so that cropping them off leaves no grey line. Around the camera
- * frame, a viewport has picture of its own. */
+/* Letterbox and pillarbox: opaque bars that crop the frame to another aspect ratio. */
+
+/* The bars end on whole pixels, so that cropping them off leaves no gray line. What a viewport
+ * shows outside the camera frame stays. */
 vec4 letterbox(vec4 picture, vec2 uv, float shape, float amount, float shift, vec3 color)
 {
   vec2 kept = min(vec2(shape / frame_aspect(), frame_aspect() / shape), 1.0);

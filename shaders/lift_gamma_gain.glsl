@@ -1,3 +1,5 @@
+/* Lift, gamma, gain on sRGB values: (gain (c + (lift - 1)(1 - c)))^(1 / gamma). */
+
 /* Lift and gamma stop at white. Continued above it, they would tint lamps the opposite way. */
 vec3 lift_gamma_gain(vec3 color, vec3 lift, vec3 gamma, vec3 gain)
 {

@@ -1,3 +1,7 @@
+/* Screen-space light shafts: Mitchell, "Volumetric Light Scattering as a Post-Process", GPU Gems 3,
+ * chapter 13. An occlusion mask from depth is blurred radially toward the source, and scales its
+ * glow. */
+
 #include "lib/geometry.glsl"
 #include "lib/noise.glsl"
 
@@ -19,7 +23,7 @@ vec4 shafts_source(vec4 lamp, vec2 position)
   }
   vec3 toward = seen.xyz / max(length(seen.xyz), 1e-20);
   if (is_orthographic()) {
-    /* Parallel rays give a sun no place, so it stands off the centre the way that it leans. */
+    /* Parallel rays give a sun no place, so it stands off the center the way that it leans. */
     vec2 place = 0.5 + toward.xy * vec2(1.0 / frame_aspect(), 1.0);
     return vec4(buffer_uv(place), depth, min(1.0 - toward.z, 1.0));
   }
@@ -27,7 +31,7 @@ vec4 shafts_source(vec4 lamp, vec2 position)
   return vec4(place, depth, smoothstep(0.0, 0.3, -toward.z));
 }
 
-/* The light that comes through each pixel, with a weight of 1. */
+/* The occlusion mask: the light that passes each pixel, with a weight of 1 in alpha. */
 vec4 shafts_occlusion(vec2 uv, sampler2D picture, sampler2D depth, vec2 depth_texel, vec4 lamp,
                      vec2 position, float from_picture, float limit, float clearance)
 {
@@ -63,9 +67,9 @@ vec2 shafts_offset(vec2 source, vec2 uv)
   return to_square((uv - source) * buffer_size()) / frame_size().y;
 }
 
-/* Each tap is nearer the source by the same factor, so that passes multiply out evenly. What lies
- * outside the picture is unknown, and gets no weight. */
-vec4 shafts_radial_blur(vec2 uv, vec2 texel, sampler2D way, vec4 lamp, vec2 position, float stride)
+/* One pass of the radial blur. Each tap is nearer the source by the same factor, so that the
+ * passes' taps interleave evenly. Taps outside the image get no weight. */
+vec4 shafts_radial_blur(vec2 uv, vec2 texel, sampler2D occlusion, vec4 lamp, vec2 position, float stride)
 {
   vec2 source = shafts_source(lamp, position).xy, to_source = source - uv;
   to_source *= min(1.5 / max(length(to_source), 1e-6), 1.0);
@@ -76,12 +80,12 @@ vec4 shafts_radial_blur(vec2 uv, vec2 texel, sampler2D way, vec4 lamp, vec2 posi
       place = view_to_uv(shafts_between(uv, source, 1.0 - exp(-stride * float(i))));
     }
     vec2 inside = clamp((0.5 - abs(place - 0.5)) / texel + 0.5, 0.0, 1.0);
-    sum += inside.x * inside.y * tap(way, place);
+    sum += inside.x * inside.y * tap(occlusion, place);
   }
   return sum / float(SHAFTS_TAPS);
 }
 
-/* Around a circle of `cells`, an even number: brighter and darker than 1 by turns. */
+/* Noise around the source, in an even number of `cells` that are above and below 1 by turns. */
 float shafts_streak(float turn, float cells)
 {
   float place = turn * cells;
@@ -91,7 +95,7 @@ float shafts_streak(float turn, float cells)
   return 1.0 + mix(sizes.x, sizes.y, smoothstep(0.0, 1.0, fract(place)));
 }
 
-vec4 shafts_light(vec2 uv, sampler2D way, vec4 lamp, vec2 position, float intensity, vec3 color,
+vec4 shafts_light(vec2 uv, sampler2D occlusion, vec4 lamp, vec2 position, float intensity, vec3 color,
                   float spread, float streaks)
 {
   vec4 source = shafts_source(lamp, position);
@@ -103,7 +107,7 @@ vec4 shafts_light(vec2 uv, sampler2D way, vec4 lamp, vec2 position, float intens
   if (is_panorama()) { /* The rays would meet again, opposite the source. */
     rays *= 1.0 - smoothstep(0.4 * PI, 0.9 * PI, length(offset) * frame_height_at(1.0));
   }
-  vec4 sum = tap(way, uv);
+  vec4 sum = tap(occlusion, uv);
   vec3 open = sum.rgb / max(sum.a, 1e-6);
   return vec4(intensity * source.w * falloff * falloff * rays * color * open, 1.0);
 }

@@ -1,3 +1,6 @@
+/* Look-up tables: 3D with tetrahedral interpolation, 1D for each channel, and the log encodings
+ * that they may expect. */
+
 #include "lib/lut_1d.glsl"
 #include "lib/lut_3d.glsl"
 

@@ -1,5 +1,9 @@
-/* A path is an arc of a circle, from -1 to 1 while the shutter is open. XY is its tangent at 0, as
- * long as half of it, in square units; W is the angle by which that half turns. Z holds a depth. */
+/* Motion blur by a reconstruction filter, with the TileMax and NeighborMax passes of McGuire et
+ * al., "A Reconstruction Filter for Plausible Motion Blur" (2012). A pixel is averaged along its
+ * own path, and then covered by what passes in front of it.
+ *
+ * A path is a circular arc, from time -1 to 1 while the shutter is open. XY is its tangent at 0, as
+ * long as half of it, in square units. W is the angle by which that half turns. Z is a depth. */
 
 #include "lib/sides.glsl"
 #include "lib/noise.glsl"
@@ -33,8 +37,8 @@ vec2 motion_miss(vec4 path, vec2 offset)
 
 vec4 motion_at(sampler2D paths, vec2 place) { return fetch_clamped(paths, ivec2(floor(place))); }
 
-/* A pixel on an outline holds some of the nearer thing's colour, so it moves with that thing. A path
- * ends after one round, or where it is `reach` ahead. */
+/* Each pixel's path. A pixel on a silhouette holds some of the foreground's color, so it moves with
+ * the foreground. A path ends after one turn, or at a distance of `reach`. */
 vec4 motion_paths(vec2 pixel, sampler2D velocity, sampler2D depth, sampler2D marks, float shutter,
                   float reach)
 {
@@ -98,8 +102,8 @@ float motion_place(int i, int count, vec2 path, float jitter)
   return 2.0 * (float(i) + 0.5 + jitter * clamp(gap - 1.0, 0.0, 1.0)) / float(count) - 1.0;
 }
 
-/* What passes a pixel came along its path upside down if a thing slides, and along that path itself
- * if it spins. Gives 1 where the surface's own paths show it to spin, and else -1. */
+/* Returns 1 if the paths nearby show that the surface spins, and else -1. What passes a pixel came
+ * along the pixel's own path if the object spins, and along that path turned by 180° if it slides. */
 float motion_spin(vec2 pixel, sampler2D paths, vec4 own)
 {
   float fit = 0.0;
@@ -129,8 +133,9 @@ vec4 motion_along(vec2 pixel, vec2 texel, sampler2D source, sampler2D paths, vec
   return sum / total;
 }
 
-/* Lays over `color` what passes in front of the pixel along `path`, for as long as it does. What is
- * found there moves a little otherwise, so the aim is corrected, and what still misses is left out. */
+/* Lays over `color` what passes in front of the pixel along `path`, for as long as it does. What a
+ * sample finds moves a little differently, so the sample is corrected twice, and dropped if it
+ * still misses. */
 vec4 motion_cover(vec4 color, vec2 pixel, sampler2D source, sampler2D paths, vec4 own, vec4 path,
                   vec2 other_path, int samples, float jitter)
 {
@@ -172,7 +177,7 @@ vec4 motion_blur(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, samp
   if (length(longest.xy) < 0.02) {
     return color;
   }
-  /* On the outline of a still object, only the part of the pixel that is background moves. */
+  /* On the silhouette of a still object, only the pixel's background part moves. */
   vec4 still = vec4(0.0);
   float moving_share = 1.0;
   vec4 moving = own;

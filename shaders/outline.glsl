@@ -1,5 +1,10 @@
-/* `edges` holds, for the borders to a pixel's right and above it, the line's share of the full
- * width, negative where the nearer side comes second; and then how far past each border the edge
+/* Outlines from depth and normals. Edges are found between pixels, and placed to a fraction of a
+ * pixel by the image's anti-aliasing. Short straight strokes are fitted to them, and a jump flood
+ * finds each pixel's nearest stroke: Rong and Tan, "Jump Flooding in GPU with Applications to
+ * Voronoi Diagram and Distance Transform" (2006).
+ *
+ * `edges` describes the borders to a pixel's right and above it. XY is each line's share of the
+ * full width, negative where the nearer side comes second. ZW is how far past each border the edge
  * lies. A stroke is the offset to its middle, its direction as an angle, and that share. */
 
 #include "lib/sides.glsl"
@@ -23,8 +28,8 @@ float outline_taper(float depth, float fade_distance)
   return fade_distance > 0.0 ? clamp(1.0 - depth / fade_distance, 0.0, 1.0) : 1.0;
 }
 
-/* On a plane, a curve or a fold, the step across a border lies between the steps beside it.
- * Whatever lies outside them is a gap. */
+/* The size of a depth discontinuity. On a plane, a curve or a crease, the step across a border lies
+ * between the steps beside it, so only the excess counts. */
 float outline_gap(vec4 depths, bool has_before, bool has_after)
 {
   vec3 steps = outline_steps(depths);
@@ -33,15 +38,15 @@ float outline_gap(vec4 depths, bool has_before, bool has_after)
   return gap / planar_unit(min(depths.y, depths.z));
 }
 
-/* How much more of the pixel the nearer thing covers than its depth says. */
+/* The foreground's coverage of the pixel, less what the pixel's depth claims (0 or 1). */
 float outline_excess(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
 {
   Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
   return sides.share - float(sides.is_front);
 }
 
-/* How far the nearer thing reaches past the border between `at` and `at + axis`. The lines on both
- * sides of a wire that is thinner than a pixel run into one; what that adds to their width comes second. */
+/* X is how far the foreground reaches past the border between `at` and `at + axis`. The lines on
+ * both sides of a wire thinner than a pixel merge, and Y is what that adds to their width. */
 vec2 outline_past(sampler2D excess, ivec2 at, ivec2 axis, vec4 depths)
 {
   if (depths.z < depths.y) {
@@ -90,7 +95,7 @@ vec3 outline_normal(sampler2D normal, ivec2 at)
   return stored * inversesqrt(max(dot(stored, stored), 1e-12));
 }
 
-/* A fold turns the normal within a pixel or two. The turn that goes on beside it is a curve's. */
+/* Adds creases. A crease turns the normal within a pixel or two; a turn that goes on is a curve. */
 vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D normal,
                      float crease_angle, float crease_width, float fade_distance)
 {
@@ -119,8 +124,8 @@ vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, s
   return edges;
 }
 
-/* Where facets meet in a corner, or a curve is tight, a few pixels pass for a fold. A crease is
- * only as strong as the line that leads on from it, through each ring of pixels out to `span`. */
+/* Removes short creases: at corners and on tight curves, a few pixels pass for one. A crease is
+ * only as strong as the line that continues it through each ring of pixels out to `span`. */
 vec4 outline_long_creases(vec2 pixel, vec4 gaps, sampler2D folded, int span)
 {
   ivec2 at = ivec2(pixel);
@@ -147,8 +152,9 @@ vec4 outline_long_creases(vec2 pixel, vec4 gaps, sampler2D folded, int span)
   return own;
 }
 
-/* A silhouette belongs to the nearer thing, and a fold to both its faces. The mask's own edge is
- * soft, so it is read one pixel further in, unless the nearer thing ends there again. */
+/* Applies the source mask. A silhouette belongs to the foreground, and a crease to both its faces.
+ * The mask's own edge is soft, so it is read one pixel further in, unless the foreground ends
+ * there. */
 vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D mask,
                     float depth_threshold)
 {
@@ -168,7 +174,7 @@ vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sa
   return edges;
 }
 
-/* A shadow catcher or a holdout is in depth, and not in the picture. */
+/* Removes the edges of shadow catchers and holdouts, which are in depth but not in the image. */
 vec4 outline_visible(vec2 pixel, vec4 edges, sampler2D source)
 {
   ivec2 at = ivec2(pixel);
@@ -229,7 +235,7 @@ vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
   return vec4(kept + straightness * dot(middle + mean - kept, across) * across, angle, max(own.x, own.y));
 }
 
-/* Keeps the stroke whose ink reaches furthest past this pixel. */
+/* One step of the jump flood: keeps the stroke whose ink reaches furthest past this pixel. */
 vec4 outline_jump_flood(vec2 pixel, sampler2D strokes, vec2 strokes_size, int jump, float radius)
 {
   vec4 best = vec4(0.0);
@@ -247,8 +253,8 @@ vec4 outline_jump_flood(vec2 pixel, sampler2D strokes, vec2 strokes_size, int ju
   return best;
 }
 
-/* The way to a stroke's nearest point; the share of the pixel that lies within it, if it is drawn at
- * least a pixel wide; and how much fainter it must be for that. */
+/* XY is the offset to the stroke's nearest point. Z is its coverage of the pixel, if it is drawn at
+ * least a pixel wide, and W the opacity that makes up for that width. */
 vec4 outline_reach(vec4 stroke, float width)
 {
   vec2 along = to_square(vec2(cos(stroke.z), sin(stroke.z))), offset = to_square(stroke.xy);

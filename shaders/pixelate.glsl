@@ -1,4 +1,5 @@
-/* A pixel belongs to the cell that its centre is in. */
+/* Pixelation: a separable box filter, or the center sample, for each cell of a grid. A pixel
+ * belongs to the cell that holds its center. */
 
 vec4 pixelate_fetch(sampler2D source, vec2 source_size, vec2 position)
 {

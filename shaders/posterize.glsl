@@ -1,3 +1,5 @@
+/* Color quantization with ordered dithering, by Bayer matrices or interleaved gradient noise. */
+
 #include "lib/noise.glsl"
 
 /* Bayer's matrix of side 2^order: the cell's bits, interleaved and reversed. */
@@ -10,7 +12,7 @@ float posterize_bayer(ivec2 cell, int order)
   return (float(rank) + 0.5) / float(1 << (2 * order));
 }
 
-/* How far of the way from one colour to the next this pixel must be, to take the next. */
+/* The dither threshold: how far a pixel must be from one color toward the next to take the next. */
 float posterize_threshold(vec2 pixel, const int pattern, float dither, float dither_size)
 {
   vec2 cell = floor((pixel + frame_pixel(vec2(0.0))) / max(to_pixels(vec2(dither_size)), 1.0));
@@ -48,8 +50,9 @@ vec4 posterize_read_palette(vec2 uv, sampler2D source)
   return vec4(linear_to_srgb(color.rgb), 1.0);
 }
 
-/* The nearest colour, mixed with the partner that brings it closest. Partners that lie far apart
- * cost extra, since their pattern is loud. Differences weigh as the eye weighs them. */
+/* Dithers between the nearest palette color and the partner that brings the mix closest. Distant
+ * partners cost extra, since their pattern shows more. Channels are weighted as the eye weighs
+ * them. */
 vec3 posterize_palette(vec3 color, float threshold, sampler2D colors, vec2 colors_size)
 {
   const vec3 weights = vec3(0.3, 0.5, 0.2);

@@ -1,3 +1,6 @@
+/* One pass of a zoom and spin blur. Taps lie on a logarithmic spiral around the center, so passes
+ * with ever wider spacing compose into an even blur. */
+
 /* The complex number e^(x + i y), which scales by e^x and turns by y. */
 vec2 radial_blur_factor(vec2 power) { return exp(power.x) * vec2(cos(power.y), sin(power.y)); }
 

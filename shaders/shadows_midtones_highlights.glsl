@@ -1,3 +1,5 @@
+/* Three-way color correction: a gain for each of three ranges of luminance, blended by smoothstep. */
+
 vec3 shadows_midtones_highlights(vec3 color,
                                  vec3 shadows,
                                  vec3 midtones,

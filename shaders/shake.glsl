@@ -1,4 +1,8 @@
-/* The mean of the steps to both neighbours, but none at a peak and never past either of them. */
+/* Camera shake: translates, rotates and zooms the image, which is mirrored past its border.
+ * Resampling is conservative, with linear reconstruction and the monotonized central slope limiter. */
+
+/* The limited slope: the mean of the steps to both neighbors, but 0 at a peak, and at most twice
+ * the smaller step. */
 vec4 shake_slope(vec4 before, vec4 own, vec4 after)
 {
   vec4 left = own - before, right = after - own;

@@ -1,4 +1,7 @@
-/* The gain falls as the darkest neighbour nears black against the brightest. That ratio means the
+/* Contrast-adaptive sharpening, after the idea of AMD's FidelityFX CAS: an unsharp mask of four
+ * taps, whose gain falls on hard edges. */
+
+/* The gain falls as the darkest neighbor nears black against the brightest. That ratio means the
  * same at any exposure, and is small on a hard edge, where overshoot would show as a halo. */
 vec4 sharpen(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, float amount, float radius)
 {
@@ -10,7 +13,7 @@ vec4 sharpen(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, float amount, fl
   for (int i = 0; i < 4; i++) {
     vec2 direction = (i < 2 ? vec2(1.0, 0.0) : vec2(0.0, 1.0)) * float(2 * (i & 1) - 1);
     vec4 other = tap(source, uv + radius * to_pixels(direction) * texel);
-    /* Laid over the pixel's own colour, so that an empty neighbour is no edge. */
+    /* Laid over the pixel's own color, so that an empty neighbor is no edge. */
     vec3 seen = other.rgb + (1.0 - clamp(other.a, 0.0, 1.0)) * color;
     low = min(low, seen);
     high = max(high, seen);

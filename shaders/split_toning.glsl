@@ -1,4 +1,5 @@
-/* A soft-light blend, c + 2 t c (1 - c), where t is the tone less its own brightness. */
+/* Split toning: a soft-light blend, c + 2 t c (1 - c), where t is the tone less its own luma. */
+
 vec3 split_toning(vec3 color, vec3 shadows, vec3 highlights, float balance)
 {
   vec3 limited = clamp(color, 0.0, 1.0);

@@ -1,3 +1,5 @@
+/* Simple bloom: light above a luminance threshold goes through the iterated blur, and is added. */
+
 vec4 threshold_bloom_source(vec4 color, float threshold)
 {
   return color * clamp(luma(color.rgb) - threshold, 0.0, 1.0);

@@ -1,4 +1,7 @@
-/* The blur circle's radius in pixels. `factor` is how many pixels wide this image's texels are. */
+/* Tilt-shift: the coc of confusion grows with the distance from a line on the screen, and a
+ * cascade of disc-shaped gathers blurs by it at a reduced size. */
+
+/* The coc of confusion's radius in pixels. `factor` is a texel's width in pixels. */
 float tilt_shift_coc(
     vec2 pixel, float factor, float radius, vec2 center, float angle, float width, float falloff)
 {
@@ -7,14 +10,14 @@ float tilt_shift_coc(
   return radius * smoothstep(0.0, falloff, away - 0.5 * width);
 }
 
-/* The way down and up again blurs as a disc does whose squared radius is this. */
+/* Downsampling and upsampling blur as much as a disc of this squared radius. */
 float tilt_shift_softness(float factor) { return 1.5 * factor * factor; }
 
 /* Ring k has 8 k taps, so that every tap stands for the same area of the disc. */
 vec4 tilt_shift_disc(
-    vec2 uv, vec2 texel, float circle, sampler2D source, float factor, float share, const int rings)
+    vec2 uv, vec2 texel, float coc, sampler2D source, float factor, float share, const int rings)
 {
-  float rest = sqrt(max(circle * circle - tilt_shift_softness(factor), 0.0));
+  float rest = sqrt(max(coc * coc - tilt_shift_softness(factor), 0.0));
   vec2 spacing = share * rest / factor / (float(rings) + 0.5) * to_pixels(texel);
   vec4 sum = tap(source, uv);
   for (int ring = 1; ring <= rings; ring++) {
@@ -27,13 +30,13 @@ vec4 tilt_shift_disc(
   return sum / float((2 * rings + 1) * (2 * rings + 1));
 }
 
-vec4 tilt_shift(vec4 color, vec4 blurred, float circle, float factor)
+vec4 tilt_shift(vec4 color, vec4 blurred, float coc, float factor)
 {
-  return blend(color, blurred, circle * circle / tilt_shift_softness(factor));
+  return blend(color, blurred, coc * coc / tilt_shift_softness(factor));
 }
 
-vec4 tilt_shift_focus(vec4 color, float circle)
+vec4 tilt_shift_focus(vec4 color, float coc)
 {
-  float sharp = 1.0 - smoothstep(0.0, 2.0 * frame_scale(), circle);
+  float sharp = 1.0 - smoothstep(0.0, 2.0 * frame_scale(), coc);
   return mix(color, vec4(0.05, 0.6, 0.15, 1.0), 0.4 * sharp);
 }

@@ -1,3 +1,6 @@
+/* The bloom of Unity's URP, HDRP and Post Processing v2: a soft-knee threshold, and a Gaussian mip
+ * pyramid (lib/engine_pyramid.glsl). */
+
 #include "lib/bloom_pyramid.glsl"
 #include "lib/resample.glsl"
 
@@ -6,8 +9,8 @@ vec4 unity_bloom_source(vec4 light, float level, float knee, float limit)
   return vec4(light_above(min(light.rgb, limit), level, knee, 1e38), 1.0);
 }
 
-/* HDRP's source: the middle and four taps on a turned square, in which a bright one counts for
- * less, so that specks hardly glow. `spacing` is a pixel of the reference frame. */
+/* HDRP's prefilter: the center and four taps on a rotated square, weighted by 1 / (1 + luma) to
+ * suppress fireflies. `spacing` is a pixel of the reference frame. */
 vec4 unity_bloom_prefilter(vec2 uv, sampler2D source, vec2 spacing, float level, float knee, float limit)
 {
   vec4 sum = vec4(0.0);

@@ -1,7 +1,10 @@
+/* The steps of Unity's color grading: white balance, contrast in a log space, split toning, wheels
+ * and curves. effects/unity_grade.py puts them in each pipeline's order. */
+
 #include "lib/lut_1d.glsl"
 
 #define UNITY_GRADE_ENTRIES 257.0
-#define UNITY_GRADE_GREY 0.4135884 /* 0.18 in ACEScc. Unity turns LogC about the same number. */
+#define UNITY_GRADE_GRAY 0.4135884 /* 0.18 in ACEScc. Unity turns LogC about the same number. */
 
 vec3 unity_grade_times(vec3 color, mat3 weights) { return weights * clamp(color, -1e6, 1e6); }
 
@@ -12,7 +15,7 @@ vec3 unity_grade_line(vec3 color, float slope) { return mix(vec3(0.217638), colo
 /* LogC at EI 1000 with no toe, 0.244161 log10(5.555556 x + 0.047996) + 0.386036, is scaled. */
 vec3 unity_grade_log_c(vec3 color, float slope)
 {
-  float pivot = (UNITY_GRADE_GREY - 0.386036) / 0.0735;
+  float pivot = (UNITY_GRADE_GRAY - 0.386036) / 0.0735;
   vec3 stops = log2(max(5.555556 * color + 0.047996, 1e-9));
   return (exp2(mix(vec3(pivot), stops, slope)) - 0.047996) / 5.555556;
 }
@@ -29,7 +32,7 @@ vec3 unity_grade_aces_cc(vec3 color, float slope)
 /* Adobe's soft light. */
 vec3 unity_grade_soft_light(vec3 base, vec3 tone)
 {
-  vec3 towards = mix(base - base * base, sqrt(max(base, 0.0)) - base, step(0.5, tone));
+  vec3 toward = mix(base - base * base, sqrt(max(base, 0.0)) - base, step(0.5, tone));
   return base + (2.0 * tone - 1.0) * towards;
 }
 
@@ -64,7 +67,7 @@ vec3 unity_grade_lookup(sampler2D table, vec3 x)
   return lut_1d_lookup(table, UNITY_GRADE_ENTRIES, clamp(x, 0.0, 1.0) * (UNITY_GRADE_ENTRIES - 1.0));
 }
 
-/* Turns the hue of HSV, then scales the distance from grey. */
+/* Turns the hue of HSV, then scales the distance from gray. */
 vec3 unity_grade_hues(
     vec3 color, sampler2D scales, sampler2D turns, float hue_shift, float saturation, vec3 weights)
 {

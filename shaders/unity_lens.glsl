@@ -1,5 +1,8 @@
-/* Where in the frame the pixel at `place` looks. `bend` holds the signed angle a, and 2 tan(a / 2).
- * A radius r becomes tan(r a) / that, or the inverse of this. `frame` holds the axes and the scale. */
+/* Unity's lens distortion, chromatic aberration and vignette, with the equations of its final pass. */
+
+/* The position in the frame that the pixel at `place` shows. A radius r becomes tan(r a) / (2 tan(a
+ * / 2)), or the inverse of that. `bend` holds the signed angle a and that divisor, and `frame` the
+ * axes and the scale. */
 vec2 unity_lens_distort(vec2 place, vec2 bend, vec2 pivot, vec3 frame)
 {
   place = (place - 0.5) / frame.z + 0.5;

@@ -1,4 +1,7 @@
-/* 1 at the frame's corners, if `center` is its middle. */
+/* Vignette: multiplies toward a color by a smoothstep of the superelliptical distance from the
+ * center. */
+
+/* The distance from `center`. From the frame's middle, it is 1 at the corners. */
 float vignette_distance(vec2 uv, vec2 center, float roundness)
 {
   vec2 circle = sqrt(2.0) * normalize(frame_extent());

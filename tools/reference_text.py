@@ -51,7 +51,8 @@ def _section(effect: Effect) -> list[str]:
     needs = effect.needs(values) if callable(effect.needs) else effect.needs
     facts = [f"`{effect.type}`", f"{effect.space.value} space"]
     facts += [f"needs {need.value}" for need in Input if need in needs]
-    facts += ["has history"] * bool(effect.memory)
+    if effect.memory:
+        facts.append("has history")
     return [
         *("", f"### {effect.label}", "", f"{effect.description}. ({', '.join(facts)})"),
         *("", f"![{effect.label}](pictures/{effect.type}.jpg)", "", *_table(effect.params)),

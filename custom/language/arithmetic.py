@@ -66,6 +66,8 @@ FUNCTIONS: dict[str, Callable[..., float]] = {
 
 
 class Expression:
+    """An arithmetic expression, parsed once and evaluated for any values of its variables."""
+
     def __init__(self, text: str) -> None:
         self.text = " ".join(text.split())
         self.variables: set[str] = set()

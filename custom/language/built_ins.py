@@ -1,4 +1,4 @@
-"""GLSL's own functions. Metal's convert no argument, and it lacks some."""
+"""Rewrites calls of GLSL's built-in functions. Metal's convert no argument, and it lacks some."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from .constructors import matrix_of
 from .glsl_types import Shape, Type, Value, common_base, listed, with_base
 from .support import Support
 
-_OF_ANY_NUMBER = ("abs", "sign", "min", "max", "clamp")
+_GENERIC_FUNCTIONS = ("abs", "sign", "min", "max", "clamp")
 _COMPARISONS = ("lessThan", "lessThanEqual", "greaterThan", "greaterThanEqual", "equal", "notEqual")
 _MEASURES = ("length", "distance", "dot")
-_OF_FLOATS = frozenset((
+_FLOAT_FUNCTIONS = frozenset((
     "radians", "degrees", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh",
     "asinh", "acosh", "atanh", "pow", "exp", "log", "exp2", "log2", "sqrt", "inversesqrt", "floor",
     "trunc", "round", "roundEven", "ceil", "fract", "mod", "modf", "mix", "step", "smoothstep",
@@ -57,7 +57,7 @@ _MISSING_FOR_SCALARS = {
 
 
 def call(support: Support, name: str, given: Sequence[Value]) -> Value | None:
-    """None if it is no function that is known here."""
+    """Writes a call of a built-in function. Returns None for any other name."""
     name = _OLD_NAMES.get(name, name)
     if not given:
         return None
@@ -67,7 +67,7 @@ def call(support: Support, name: str, given: Sequence[Value]) -> Value | None:
     if name in _SIGNATURES:
         returns, *wanted = _SIGNATURES[name].split()
         given = [*map(Value.converted, given, wanted), *given[len(wanted) :]]
-    elif name in _OF_FLOATS or name in _OF_ANY_NUMBER or name in _COMPARISONS:
+    elif name in _FLOAT_FUNCTIONS or name in _GENERIC_FUNCTIONS or name in _COMPARISONS:
         given = _alike(name, given)
         returns = given[0].shape.base if name in _MEASURES else given[0].type
     elif name in _RESULT_BASES or name in _LIKE_THE_FIRST:
@@ -83,10 +83,10 @@ def call(support: Support, name: str, given: Sequence[Value]) -> Value | None:
 
 
 def _alike(name: str, given: Sequence[Value]) -> list[Value]:
-    """All of one type, but for the last argument of `refract`, and a `mix` that selects."""
+    """Converts the arguments to one type, but for the last of `refract` or of a selecting `mix`."""
     is_selecting = name == "mix" and given[-1].shape.base == "bool"
     alike = given[:-1] if name == "refract" or is_selecting else given
-    floats = ["float"] if name in _OF_FLOATS and not is_selecting else []
+    floats = ["float"] if name in _FLOAT_FUNCTIONS and not is_selecting else []
     base = common_base([*floats, *(argument.type for argument in alike)])
     if not base or not alike:
         return list(given)
@@ -97,6 +97,7 @@ def _alike(name: str, given: Sequence[Value]) -> list[Value]:
 
 
 def _formula(name: str, given: Sequence[Value]) -> str | None:
+    """The expression that replaces a function which Metal lacks, or None."""
     first = given[0].shape
     if name == "mix" and given[-1].type == "bool":
         return "p2 ? p1 : p0"

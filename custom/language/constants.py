@@ -56,7 +56,7 @@ _NOT_CONSTANT = (ArithmeticError, LookupError, TypeError, ValueError)
 
 
 def value_of(node: Expression, names: Mapping[str, Constant]) -> Constant | None:
-    """None if it has none that can be found here."""
+    """Evaluates a constant expression. Returns None if that is not possible here."""
     with suppress(*_NOT_CONSTANT):
         return _value(node, names)
     return None
@@ -118,7 +118,7 @@ def _number(value: Constant) -> float:
 
 
 def _quotient(a: int, b: int) -> int:
-    """Towards zero."""
+    """Integer division, rounded toward zero."""
     return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 

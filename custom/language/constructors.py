@@ -1,4 +1,7 @@
-"""GLSL's constructors. Metal's take no spare components and no mix of types; a struct has none."""
+"""Rewrites GLSL's constructors for Metal.
+
+Metal's take no spare components and no mix of types, and a struct has none.
+"""
 
 from __future__ import annotations
 
@@ -33,7 +36,7 @@ def construct(support: Support, kind: Type, arguments: Sequence[Value]) -> Value
 
 
 def braced(support: Support, kind: Type, items: Sequence[Value]) -> Value:
-    """An array or a struct as a variable's initialiser, which unlike a call can be constant."""
+    """An array or a struct as a variable's initializer, which unlike a call can be constant."""
     if isinstance(kind, Array):
         return Value(f"{{{{{listed(item.converted(kind.element) for item in items)}}}}}", kind)
     kinds = iter(support.members[kind].values())
@@ -41,7 +44,7 @@ def braced(support: Support, kind: Type, items: Sequence[Value]) -> Value:
 
 
 def matrix_of(shape: Shape, columns: Sequence[str]) -> str:
-    """A function's body. Blender's Metal constructs only square matrices."""
+    """The body of a function that builds a matrix. Blender's Metal constructs only square ones."""
     assigned = " ".join(f"result[{index}] = {column};" for index, column in enumerate(columns))
     return f"{shape.name} result; {assigned} return result;"
 
@@ -72,7 +75,9 @@ def _matrix(support: Support, shape: Shape, arguments: Sequence[Value]) -> Value
 
 def _components(values: Sequence[Value]) -> list[str]:
     return [
-        value.text + f"[{column}]" * value.shape.is_matrix + f"[{row}]" * (value.shape.rows > 1)
+        value.text
+        + (f"[{column}]" if value.shape.is_matrix else "")
+        + (f"[{row}]" if value.shape.rows > 1 else "")
         for value in values
         for column in range(value.shape.columns)
         for row in range(value.shape.rows)

@@ -1,4 +1,4 @@
-"""Writes expressions, and finds their types. What it can't make sense of stays for the driver."""
+"""Writes expressions and infers their types. What it can't infer is left to the driver."""
 
 from __future__ import annotations
 
@@ -48,6 +48,8 @@ def on_their_lines(text: str, count: int) -> str:
 
 
 class ExpressionWriter:
+    """Turns the syntax tree of an expression into portable GLSL, with its type."""
+
     def __init__(self, scope: Scope, support: Support) -> None:
         self._scope = scope
         self._support = support
@@ -87,10 +89,10 @@ class ExpressionWriter:
             case CallExpression(name, lengths, arguments):
                 value = self._call(name.text, lengths, [self.value(x) for x in arguments])
                 return value._replace(text=mark(name.line) + value.text)
-        raise AssertionError(node)  # the parser allows braces only in an initialiser
+        raise AssertionError(node)  # the parser allows braces only in an initializer
 
     def initial_value(self, node: Expression, kind: Type) -> Value:
-        """Its type has the lengths that `kind` leaves open."""
+        """Writes an initializer. Its type has the array lengths that `kind` leaves open."""
         if isinstance(node, CallExpression) and (
             node.lengths or node.name.text in self._scope.structs
         ):
@@ -111,7 +113,7 @@ class ExpressionWriter:
         return kind
 
     def constant(self, node: Expression) -> str:
-        """As a number where that can be found: in a C++ class, `const` makes no constant."""
+        """Writes a constant, as a number if possible: in a C++ class, `const` makes no constant."""
         number = value_of(node, self._scope.constants)
         is_whole = isinstance(number, int)
         return f"{number:d}" if is_whole else _LINE_MARK.sub("", self.value(node).text)
@@ -131,7 +133,7 @@ class ExpressionWriter:
         return built_in or Value(f"{known[0].name if known else name}({listed(arguments)})", "")
 
     def _call_of(self, overload: Overload, given: Sequence[Value]) -> Value:
-        """Components that it writes to go through a variable."""
+        """Writes a call. Vector components that it writes to go through a temporary."""
         arguments, before, after = [], [], []
         for index, (argument, kind) in enumerate(zip(given, overload.parameters, strict=True)):
             if index in overload.outputs and argument.is_component:

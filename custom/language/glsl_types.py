@@ -1,4 +1,4 @@
-"""GLSL's types. One that is not an array is its name, and "" is one that is not known."""
+"""GLSL's types. A type is an `Array` or a name, and "" is an unknown type."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class Array(NamedTuple):
+    """An array type."""
+
     element: Type
     length: str
 
@@ -19,7 +21,7 @@ _WIDENING = ("int", "uint", "float", "double")  # each converts to the later one
 
 
 class Shape(NamedTuple):
-    """Of a scalar, a vector or a matrix. Any other type has no base and no rows."""
+    """The base type and size of a scalar, vector or matrix. Any other type has no base or rows."""
 
     base: str
     rows: int = 1
@@ -32,7 +34,8 @@ class Shape(NamedTuple):
         prefix = next(prefix for prefix, base in _BASES.items() if base == self.base)
         if self.columns == 1:
             return f"{prefix}vec{self.rows}"
-        return f"{prefix}mat{self.columns}" + f"x{self.rows}" * (self.rows != self.columns)
+        rows = "" if self.rows == self.columns else f"x{self.rows}"
+        return f"{prefix}mat{self.columns}{rows}"
 
     @property
     def is_vector(self) -> bool:
@@ -58,7 +61,7 @@ def with_base(kind: Type, base: str) -> Type:
 
 
 def common_base(kinds: Iterable[Type]) -> str:
-    """That which all convert to, or "" if there is none."""
+    """The base type that all of `kinds` convert to, or "" if there is none."""
     bases = {shape_of(kind).base for kind in kinds}
     if bases and bases <= set(_WIDENING):
         return max(bases, key=_WIDENING.index)
@@ -66,13 +69,13 @@ def common_base(kinds: Iterable[Type]) -> str:
 
 
 def converts(given: Type, wanted: Type) -> bool:
-    """By itself."""
+    """Whether GLSL converts `given` to `wanted` implicitly."""
     base = common_base([given, wanted])
     return given == wanted or (bool(base) and with_base(given, base) == wanted)
 
 
 def element_of(kind: Type) -> Type:
-    """What an index gives."""
+    """The type that indexing gives."""
     if isinstance(kind, Array):
         return kind.element
     shape = shape_of(kind)
@@ -80,7 +83,7 @@ def element_of(kind: Type) -> Type:
 
 
 class Value(NamedTuple):
-    """An expression, written out."""
+    """An expression as GLSL text, with its type."""
 
     text: str
     type: Type
@@ -94,7 +97,7 @@ class Value(NamedTuple):
         return self if kind == self.type else Value(f"{kind}({self.text})", kind)
 
     def converted(self, kind: Type) -> Value:
-        """Spells out what GLSL would do by itself."""
+        """Writes out GLSL's implicit conversion to `kind`, if there is one."""
         return self.cast(kind) if converts(self.type, kind) else self
 
     def widened(self, base: str) -> Value:

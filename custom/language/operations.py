@@ -1,4 +1,4 @@
-"""GLSL's operators, where C++ and Metal's types have none or mean something else."""
+"""Rewrites the GLSL operators that Metal lacks, or that mean something else in C++."""
 
 from __future__ import annotations
 
@@ -18,7 +18,8 @@ def binary(support: Support, left: Value, sign: str, right: Value) -> Value:
     left, right = left.widened(base), right.widened(base)
     text = f"{left.text} {sign} {right.text}"
     if sign in ("==", "!=") and left.type and left.shape.rows != 1:
-        return Value("!" * (sign == "!=") + _is_equal(support, left, right).text, "bool")
+        is_equal = _is_equal(support, left, right).text
+        return Value(is_equal if sign == "==" else f"!{is_equal}", "bool")
     if sign in ("==", "!=", "<", ">", "<=", ">=", "&&", "||"):
         return Value(text, "bool")
     if not base:

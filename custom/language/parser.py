@@ -1,4 +1,4 @@
-"""From tokens to a tree. It judges only the grammar: names and types are left to the driver."""
+"""A recursive-descent parser for GLSL. It checks grammar only, and no names or types."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ _KEYWORDS = frozenset((
 
 
 def parse(tokens: list[Token]) -> Iterator[tuple[Declaration | Definition, set[str]]]:
-    """What stands at the top level, each with the words in it."""
+    """Yields each top-level declaration or function, with the words in it."""
     parser = _Parser(tokens, tokens[-1].line if tokens else 1)
     while parser.peek():
         start = parser.index
@@ -74,7 +74,8 @@ class _Parser:
 
     def accept(self, text: str) -> bool:
         found = self.peek() == text
-        self.index += found
+        if found:
+            self.index += 1
         return found
 
     def expect(self, text: str) -> str:
@@ -143,10 +144,13 @@ class _Parser:
         return self._inside("{", items)
 
     def _lengths(self) -> Lengths:
-        lengths = []
+        lengths: Lengths = []
         while self.peek() == "[":
-            lengths.append(None if self.peek(1) == "]" else self._inside("[", self.expression))
-            self.index += 2 * (lengths[-1] is None)
+            if self.peek(1) == "]":
+                self.index += 2
+                lengths.append(None)
+            else:
+                lengths.append(self._inside("[", self.expression))
         return lengths
 
     def _after_lengths(self) -> str:
@@ -158,7 +162,7 @@ class _Parser:
         return self.peek(ahead)
 
     def _declaration(self, is_single: bool = False) -> Declaration:
-        """`is_single`: a parameter or a function's head, which has no initialiser and no `;`."""
+        """Parses a declaration. `is_single`: a parameter or function head, with no `=` or `;`."""
         first_line = self._tokens[self.index].line
         qualifiers = set()
         while self.peek() in _QUALIFIERS:
@@ -296,8 +300,8 @@ class _Parser:
             return self._condition()
         if self._is_name() and self._after_lengths() == "(":
             name, lengths = self._take(), self._lengths()
-            self.index += self.peek(1) == "void"
-            if self.accept("void"):
+            if self.peek(1) == "void":
+                self.index += 2
                 self.expect(")")
                 return CallExpression(name, lengths, [])
             return CallExpression(name, lengths, self._list("(", self._assignment))

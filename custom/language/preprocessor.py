@@ -47,7 +47,10 @@ class _Conditional:
 
 
 class Preprocessor:
-    """`text` has no comments. What a macro gives stays on the line where it was used."""
+    """Expands the macros and conditionals of `text`, which has no comments, into `tokens`.
+
+    What a macro gives stays on the line where it was used.
+    """
 
     def __init__(self, text: str) -> None:
         self.tokens: list[Token] = []

@@ -13,6 +13,8 @@ from .glsl_types import Type, Value, converts
 
 @dataclass(frozen=True)
 class Overload:
+    """One signature of a function."""
+
     name: str  # as it is written out
     returns: Type
     parameters: tuple[Type, ...]
@@ -29,6 +31,8 @@ class Overload:
 
 
 class Scope:
+    """The symbol table: the variables, constants, structs and functions that are in scope."""
+
     def __init__(self, values: Mapping[str, Value], offered: Mapping[str, list[Overload]]) -> None:
         self.values = ChainMap({}, dict(values))
         self.constants: ChainMap[str, Constant] = ChainMap()
@@ -46,7 +50,7 @@ class Scope:
             del table.maps[0]
 
     def overload(self, name: str, arguments: Sequence[Value]) -> Overload | None:
-        """The one that fits best. Of equals, the user's."""
+        """The overload that fits the arguments best. The user's own wins a tie."""
         candidates = (*self.functions.get(name, ()), *self.offered.get(name, ()))
         fitting = [x for x in candidates if x.misfit(arguments) is not None]
         return min(fitting, key=lambda x: x.misfit(arguments) or 0, default=None)

@@ -10,7 +10,10 @@ ITEMS = "items"  # the one member of the struct around an array
 
 
 class Support:
-    """Each is made once, and waits in `take` to be written before the code that asked for it."""
+    """Generates helper structs, variables and functions, each once.
+
+    `take` returns the new ones, to be written before the code that asked for them.
+    """
 
     def __init__(self) -> None:
         self.members: dict[Type, dict[str, Type]] = {}  # of each struct
@@ -28,7 +31,7 @@ class Support:
         return f"${{own}}l{self._count}_{name}"
 
     def spelled(self, kind: Type) -> str:
-        """An array lives in a struct, since C++ can't assign, pass or return a bare one."""
+        """The name of a type. An array is wrapped in a struct, since C++ can't copy a bare one."""
         if not isinstance(kind, Array):
             return kind
         if kind not in self._arrays:
@@ -48,7 +51,7 @@ class Support:
         return name
 
     def call(self, returns: Type, arguments: Sequence[Value], body: str) -> Value:
-        """Of a function with this body. Its parameters are p0, p1 and so on."""
+        """Writes a call of a helper with this body. Its parameters are p0, p1 and so on."""
         key = (returns, body, *(argument.type for argument in arguments))
         if key not in self.functions:
             self.functions[key] = name = self.new_name("function")

@@ -1,4 +1,4 @@
-"""The tree that GLSL is read into."""
+"""The nodes of GLSL's syntax tree."""
 
 from __future__ import annotations
 
@@ -7,12 +7,16 @@ from typing import NamedTuple
 
 
 class SourceError(Exception):
+    """A mistake in a user's shader, with its line."""
+
     def __init__(self, line: int, reason: str) -> None:
         super().__init__(reason)
         self.line = line
 
 
 class Token(NamedTuple):
+    """A word, number or operator, with its line."""
+
     text: str
     line: int
 
@@ -23,11 +27,15 @@ class Token(NamedTuple):
 
 @dataclass
 class Group:
+    """An expression in parentheses."""
+
     inner: Expression
 
 
 @dataclass
 class Unary:
+    """A prefix or postfix operator with its operand."""
+
     operator: str
     operand: Expression
     is_postfix: bool = False
@@ -43,6 +51,8 @@ class Chain:
 
 @dataclass
 class Assignment:
+    """`target = value`, or a compound assignment such as `+=`."""
+
     target: Expression
     operator: str
     value: Expression
@@ -50,6 +60,8 @@ class Assignment:
 
 @dataclass
 class Conditional:
+    """`condition ? then : otherwise`."""
+
     condition: Expression
     then: Expression
     otherwise: Expression
@@ -57,7 +69,7 @@ class Conditional:
 
 @dataclass
 class CallExpression:
-    """Of a function or a constructor. An array's constructor has `lengths`."""
+    """A call of a function or a constructor. An array's constructor has `lengths`."""
 
     name: Token
     lengths: Lengths
@@ -66,23 +78,31 @@ class CallExpression:
 
 @dataclass
 class Index:
+    """`of[index]`."""
+
     of: Expression
     index: Expression
 
 
 @dataclass
 class Member:
+    """`of.name`: a struct's member, or a swizzle."""
+
     of: Expression
     name: str
 
 
 @dataclass
 class Length:
+    """`of.length()`."""
+
     of: Expression
 
 
 @dataclass
 class Braces:
+    """An initializer list, `{a, b}`."""
+
     items: list[Expression]
 
 
@@ -104,12 +124,16 @@ Lengths = list[Expression | None]  # an array's, outermost first; None for `[]`
 
 @dataclass
 class Struct:
+    """The definition of a struct."""
+
     name: str
     members: list[Declaration]
 
 
 @dataclass
 class Declarator:
+    """One name in a declaration, with its array lengths and initializer."""
+
     name: Token
     lengths: Lengths  # those after the name, and then those after the type
     initializer: Expression | None = None
@@ -118,6 +142,8 @@ class Declarator:
 
 @dataclass
 class Declaration:
+    """Qualifiers and a type, and the names that they declare."""
+
     qualifiers: frozenset[str]
     type: Token
     struct: Struct | None  # if the type is defined here
@@ -127,17 +153,23 @@ class Declaration:
 
 @dataclass
 class Return:
+    """A `return` statement."""
+
     value: Expression | None
     line: int
 
 
 @dataclass
 class Case:
+    """A `case` label."""
+
     label: Expression
 
 
 @dataclass
 class Switch:
+    """A `switch` statement."""
+
     subject: Expression
     body: list[Statement]
 

@@ -1,6 +1,7 @@
-"""Writes a file's declarations and statements, with a name of its own for all that it declares.
+"""Writes a file's declarations and statements, and gives every name in them a unique prefix.
 
-So no name can meet another effect's, a word that Metal reserves, or one that it shadows.
+So no name can collide with another effect's, with a word that Metal reserves, or with one that it
+shadows.
 """
 
 from __future__ import annotations
@@ -29,12 +30,14 @@ from .syntax import (
 )
 
 # PostFX declares these itself.
-OF_THE_HOST = frozenset(("uniform", "varying", "attribute", "in", "out"))
+HOST_QUALIFIERS = frozenset(("uniform", "varying", "attribute", "in", "out"))
 
 _OWN_NAME = re.compile(r"\$\{own\}\w+")
 
 
 class GlslWriter:
+    """Turns the syntax tree of one file into portable GLSL, line for line."""
+
     def __init__(self, prefix: str, scope: Scope, support: Support) -> None:
         self.set_up: list[str] = []  # calls that give the globals their first values
         self._prefix = prefix
@@ -55,8 +58,8 @@ class GlslWriter:
         return on_their_lines(" ".join(parts), lines)
 
     def _globals(self, declaration: Declaration) -> str:
-        """Metal makes globals before it binds uniforms, so all but constants are set later."""
-        if declaration.qualifiers & OF_THE_HOST:
+        """Writes globals. Metal creates them before it binds uniforms, so most are set later."""
+        if declaration.qualifiers & HOST_QUALIFIERS:
             return ""
         self._define_struct(declaration)
         parts = []
@@ -86,9 +89,11 @@ class GlslWriter:
             for index, parameter in enumerate(definition.parameters):
                 variable, _ = self._declare(parameter, parameter.declarators[0])
                 is_output = bool(parameter.qualifiers & {"out", "inout"})
-                outputs |= {index} if is_output else set()
+                if is_output:
+                    outputs.add(index)
                 kinds.append(variable.type)
-                declared.append(f"{'inout ' * is_output}{spelled(variable.type)} {variable.text}")
+                qualifier = "inout " if is_output else ""
+                declared.append(f"{qualifier}{spelled(variable.type)} {variable.text}")
             name = self._prefix + head.name.text
             overload = Overload(name, self._returns, tuple(kinds), frozenset(outputs))
             self._scope.functions.setdefault(head.name.text, []).append(overload)
@@ -110,15 +115,15 @@ class GlslWriter:
                 result = Value("", "") if value is None else self._expressions.value(value)
                 return f"{mark(line)}return {result.converted(self._returns).text};"
             case Case(label):
-                suffix = "u" * (self._expressions.value(label).type == "uint")
+                is_unsigned = self._expressions.value(label).type == "uint"
                 text = self._expressions.constant(label)
-                return f"case {text}{suffix * text.isdigit()}:"
+                return f"case {text}u:" if is_unsigned and text.isdigit() else f"case {text}:"
             case Switch():
                 return self._switch(part)
         return self._expressions.value(part).text
 
     def _switch(self, switch: Switch) -> str:
-        """Its variables are declared before it: C++ lets no label skip an initialiser."""
+        """Writes a switch, with its variables first: in C++ no label may skip an initializer."""
         subject = self._expressions.value(switch.subject).text
         before, body = [], []
         with self._scope.inner():
@@ -131,23 +136,24 @@ class GlslWriter:
                     variable, value = self._declare(statement, declarator)
                     kind = self._support.spelled(variable.type)
                     before.append(f"{kind} {variable.text};")
-                    body += [f"{{ {kind} p0 = {value}; {variable.text} = p0; }}"] * bool(value)
+                    if value:
+                        body.append(f"{{ {kind} p0 = {value}; {variable.text} = p0; }}")
         return f"{{ {' '.join(before)} switch {subject} {{ {' '.join(body)} ; }} }}"
 
     def _locals(self, declaration: Declaration) -> str:
         self._define_struct(declaration)
         declared = [self._declare(declaration, x) for x in declaration.declarators]
-        qualifier = "const " * ("const" in declaration.qualifiers)
+        qualifier = "const " if "const" in declaration.qualifiers else ""
         statements = []
         for kind, alike in groupby(declared, key=lambda pair: pair[0].type):
-            names = ", ".join(x.text + f" = {value}" * bool(value) for x, value in alike)
+            names = ", ".join(f"{x.text} = {value}" if value else x.text for x, value in alike)
             statements.append(f"{qualifier}{self._support.spelled(kind)} {names};")
         return mark(declaration.lines[0]) + " ".join(statements)
 
     def _declare(
         self, declaration: Declaration, declarator: Declarator, prefix: str = ""
     ) -> tuple[Value, str]:
-        """The variable and its first value. As in WebGL, a number that is given none is 0."""
+        """Returns the variable and its initializer. As in WebGL, a number without one is 0."""
         name, initializer = declarator.name.text, declarator.initializer
         kind = self._type(declaration, declarator)
         value, constant = "", None
@@ -155,7 +161,7 @@ class GlslWriter:
             initial = self._expressions.initial_value(initializer, kind)
             value, kind = initial.text, initial.type if _is_open(kind) else kind
             if "const" in declaration.qualifiers:
-                is_real = kind == "float"  # though its initialiser may be a whole number
+                is_real = kind == "float"  # though its initializer may be a whole number
                 typed = (
                     CallExpression(declaration.type, [], [initializer]) if is_real else initializer
                 )

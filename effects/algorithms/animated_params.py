@@ -1,6 +1,6 @@
-"""Settings whose keys at other frames matter too: a rate that adds up, or a peak to allow for.
+"""Settings that depend on their whole F-Curve: a rate to integrate, or a peak to allow for.
 
-Their values carry the whole curve, so a frame still depends on no frame before it.
+Their values carry the curve, so a frame still depends on no frame before it.
 """
 
 from __future__ import annotations
@@ -11,19 +11,22 @@ from ...pipeline import Float
 
 
 class AnimatedFloat(Float):
-    """A number whose value is an `AnimatedValue` if the active action has keyframes for it."""
+    """A number whose value is an `AnimatedValue` if the active action has keyframes for it.
+
+    Drivers and NLA strips give a plain number.
+    """
 
 
 @dataclass(frozen=True)
 class SampledCurve:
-    """A curve's values at each frame from `first` on. Beyond them, it stays as it is."""
+    """An F-Curve's values at each frame from `first` on. It is constant beyond them."""
 
     first: int
     values: tuple[float, ...]
     peak: float
 
     def area(self, frame: int) -> float:
-        """Under it, from `first` to `frame`."""
+        """The area under the curve from `first` to `frame`."""
         steps = min(max(frame - self.first, 0), len(self.values) - 1)
         last = self.values[steps]
         inside = sum(self.values[:steps]) + (last - self.values[0]) / 2
@@ -34,7 +37,7 @@ Terms = tuple[tuple[float, SampledCurve], ...]
 
 
 class AnimatedValue(float):
-    """The value at this frame, of a weighted sum of curves. It equals no plain number."""
+    """A float that carries the weighted curves that it comes from. It equals no plain float."""
 
     terms: Terms
 
@@ -44,7 +47,7 @@ class AnimatedValue(float):
         return made
 
     def __eq__(self, other: object) -> bool:
-        """A key that moves at another frame changes this frame's picture too."""
+        """Compares the curves too, since a keyframe at another frame changes this frame."""
         return isinstance(other, AnimatedValue) and (self.real, self.terms) == (
             other.real,
             other.terms,
@@ -56,13 +59,14 @@ class AnimatedValue(float):
     __hash__ = float.__hash__
 
     def __mul__(self, factor: float) -> AnimatedValue:
-        """A size keeps its keys on the way to real pixels."""
+        """Scales the curves too, so that a size keeps them when it becomes real pixels."""
         if not isinstance(factor, int | float):
             return NotImplemented
         return AnimatedValue(float(self) * float(factor), _weighted(self, float(factor)))
 
 
 def lerp(start: float, end: float, weight: float) -> AnimatedValue:
+    """Interpolates two values, with their curves."""
     terms = _weighted(start, 1 - weight) + _weighted(end, weight)
     return AnimatedValue(start + (end - start) * weight, terms)
 
@@ -73,7 +77,7 @@ def integral(value: float, frame: int) -> float:
 
 
 def peak(value: float) -> float:
-    """The most that it is now, or between its first key and its last."""
+    """The largest of the current value and those from the first keyframe to the last."""
     return max(float(value), sum(weight * x.peak for weight, x in _weighted(value, 1)))
 
 

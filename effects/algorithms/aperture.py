@@ -12,6 +12,8 @@ RATIOS = (0.25, 4.0)
 
 
 class Aperture(NamedTuple):
+    """The shape of a lens's opening. With fewer than 3 blades it is round."""
+
     blades: int
     rotation: float  # an edge's middle faces this way, as in Cycles and Depth of Field
     ratio: float  # height over width
@@ -20,11 +22,11 @@ class Aperture(NamedTuple):
 def aperture_params(
     about_blades: str, can_be_round: bool, shown: Callable[[Values], bool] | None = None
 ) -> tuple[Param, ...]:
+    """The settings that `aperture` reads."""
     return (
         Bool(
             "use_camera", True,
-            "Share the camera's aperture with Depth of Field. If that is round, these blades "
-            "still count",
+            "Take the aperture's shape from the camera. If that is round, Blades still applies",
             shown=shown,
         ),
         Int(
@@ -33,7 +35,7 @@ def aperture_params(
             limits=(0 if can_be_round else 3, 16), shown=shown,
         ),
         Float(
-            "rotation", 0.26, "Turn of the aperture",
+            "rotation", 0.26, "Rotation of the aperture",
             soft=(-math.pi, math.pi), unit=Unit.ANGLE, shown=shown or (lambda p: p.blades >= 3),
         ),
     )  # fmt: skip
@@ -44,6 +46,7 @@ def ratio_of(lens: Lens) -> float:
 
 
 def aperture(fx: Passes, p: Values) -> Aperture:
+    """The aperture that the settings ask for. A camera's blades come before the effect's own."""
     if not p.use_camera:
         return Aperture(p.blades, p.rotation, 1.0)
     lens = fx.lens

@@ -1,4 +1,4 @@
-"""Glows: a weighted sum of the levels of one pyramid, each about twice as wide as the last."""
+"""Bloom: a weighted sum of the levels of a mip pyramid, each about twice as wide as the last."""
 
 from __future__ import annotations
 
@@ -20,20 +20,21 @@ def threshold_param(default: float) -> Float:
 
 
 def highlights(fx: Passes, image: Image) -> Image:
+    """The light above the effect's threshold."""
     return fx.draw("lib/bloom_pyramid:highlights", color=image)
 
 
 def soft_limit_param(default: float, whose: str) -> Float:
     """The setting that `soft_limited` reads."""
-    description = f"Past this level more light adds ever less, so that a sun's {whose}; 0 for none"
+    description = f"Compresses light above this level, so that a sun's {whose}; 0 for no limit"
     return Float("soft_limit", default, description, limits=(0, 1e4), soft=(0, 10 * default))
 
 
 def soft_limited(fx: Passes, light: Image, around: Image) -> Image:
-    """`light`, dimmed by how far its blurred copy `around` is over the soft limit.
+    """Dims `light` by how far its blurred copy `around` is over the soft limit.
 
-    A sun has a thousand times a lamp's light, and a flare that shows for one would drown the
-    picture for the other. A limit for each pixel would flicker as a small light moves.
+    A sun has a thousand times a lamp's light, and a flare that shows for one would drown the image
+    for the other. A limit for each pixel would flicker as a small light moves.
     """
     return fx.draw("lib/bloom_pyramid:soft_limited", light=light, around=around)
 
@@ -46,10 +47,10 @@ def bloom(
     *,
     halved: Image | None = None,
 ) -> Image:
-    """`light` spread out all round, with its sum kept.
+    """Blurs `light` by a sum of Gaussians, and conserves its energy.
 
-    `octaves` weighs bells that reach `radius` pixels (three sigmas), half as far, and so on.
-    `halved` is the pyramid's first level, from an effect that has a quicker way to it.
+    `octaves` weighs the Gaussians that reach `radius` pixels (three sigmas), half as far, and so
+    on. `halved` is the pyramid's first level, from an effect that has a quicker way to it.
     """
     aspect = fx.pixel_aspect
     if aspect == 1:
@@ -70,9 +71,10 @@ def bloom(
 
 
 def horizontal_bloom(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
-    """As `bloom`, along the rows alone. Past the sides a sky goes on, and a lamp does not.
+    """Like `bloom`, along the rows alone.
 
-    With its mirror image there, a lamp's line would swell again toward the side.
+    Past the frame's sides a sky continues, and a lamp does not: a mirrored lamp would make its
+    streak swell again toward the side.
     """
     radius /= fx.pixel_aspect
     weights = _level_weights(radius / 3, octaves)
@@ -98,7 +100,7 @@ def horizontal_bloom(fx: Passes, light: Image, radius: float, octaves: tuple[flo
         else:
             place = {"factor": (2, 1), "shift": (_MARGIN, 0)}
             total = fx.draw("lib/resample:upsample_bilinear", light.size, source=total, **place)
-        total = _joined(fx, total, levels[level], weights[level:])
+        total = _mix_level(fx, total, levels[level], weights[level:])
     return total
 
 
@@ -130,19 +132,19 @@ def _pyramid(
             )
         else:
             total = fx.draw("lib/resample:upsample_bilinear", size, source=total, factor=2, shift=0)
-        total = _joined(fx, total, levels[level], weights[level:])
+        total = _mix_level(fx, total, levels[level], weights[level:])
     return total
 
 
 @lru_cache(maxsize=32)
 def _levels(size: Size, count: int) -> tuple[Sequence[tuple[float, float]], Sequence[Size]]:
-    """The picture's extent in each, and the texels that it takes."""
+    """The image's exact extent in each level, and each level's size in whole texels."""
     extents = [(size[0] / 2**level, size[1] / 2**level) for level in range(count)]
     return extents, [(_texels(width), _texels(height)) for width, height in extents]
 
 
-def _joined(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) -> Image:
-    """The first of `weights` is that of `level`; the others make up `wider`."""
+def _mix_level(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) -> Image:
+    """Mixes `level`, which has the first of `weights`, into the sum of the `wider` levels."""
     if not weights[0]:
         return wider
     return fx.draw("lib/core:blend", before=wider, after=level, amount=weights[0] / sum(weights))
@@ -150,9 +152,9 @@ def _joined(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) ->
 
 @lru_cache(maxsize=32)
 def _level_weights(sigma: float, octaves: tuple[float, ...]) -> Sequence[float]:
-    """Each bell is split between the two levels around it, in shares that give it its variance.
+    """The weight of each level. A Gaussian is split between two, to match its variance.
 
-    So the glow's width follows `sigma` smoothly, wherever the levels fall at this resolution.
+    So the bloom's width follows `sigma` smoothly, wherever the levels fall at this resolution.
     """
     variances = [0.0]
     while variances[-1] < sigma**2:
@@ -170,7 +172,7 @@ def _level_weights(sigma: float, octaves: tuple[float, ...]) -> Sequence[float]:
 
 
 def _variance(level: int) -> float:
-    """Of the way down to a level and up again, in pixels squared.
+    """The variance of downsampling to a level and upsampling again, in pixels squared.
 
     The first step adds 3/4 each way. In its own texels, each further one adds 7/16 down, 11/16 up.
     """
@@ -178,5 +180,5 @@ def _variance(level: int) -> float:
 
 
 def _texels(extent: float) -> int:
-    """Enough for a bilinear tap at the picture's very edge."""
+    """The texels that a bilinear tap at the very edge of this extent needs."""
     return int(extent) if extent.is_integer() else math.ceil(extent + 0.5)

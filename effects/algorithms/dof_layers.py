@@ -1,4 +1,4 @@
-"""Depth of field's pyramid: each level spreads the circles that are a few of its texels wide."""
+"""Depth of field's pyramid: each level blurs the circles of confusion a few texels wide."""
 
 from __future__ import annotations
 
@@ -7,12 +7,12 @@ import math
 from ...pipeline import Image, Passes, Size
 from ...pipeline.record.gaussian import half
 
-_FAR, _NEAR, _BOTH = 1, -1, 0  # the sides that a level holds
+_FAR, _NEAR, _BOTH = 1, -1, 0  # the fields that a level holds
 _TILE = 8  # DOF_TILE in lib/dof_gather.glsl
 
 
 def _coarser(level: Image, holds: int, factor: int) -> Size:
-    """The size of one of the level's sides, `factor` times as coarse."""
+    """The size of one field of the level, divided by `factor`."""
     width = level.width // 2 if holds == _BOTH else level.width
     return math.ceil(width / factor), math.ceil(level.height / factor)
 
@@ -24,7 +24,7 @@ def _twice(size: Size) -> Size:
 def blur_layers(
     fx: Passes, layers: dict[str, Image], reaches: list[int], bokeh: dict[str, object]
 ) -> dict[str, Image]:
-    """All that lies behind the focus, and all in front of it, blurred, at half size."""
+    """Blurs the far field and the near field, and returns both at half size."""
     far, near = (
         fx.precise(fx.draw("dof_collect", half(fx.size), side=side, **layers))
         for side in (_FAR, _NEAR)
@@ -46,7 +46,9 @@ def blur_layers(
         grid = _twice(grid) if holds == _BOTH else grid
         tiles = fx.draw("lib/dof_gather:dof_tiles", grid, size=grid, blocks=blocks, **place)
         given = {"level": level, "blocks": blocks, "tiles": tiles, "coarser": coarser or level}
-        settings = {"aperture": tiles, "scale": 2 << index} | place | bokeh  # a circle has no table
+        settings = (
+            {"aperture": tiles, "scale": 2 << index} | place | bokeh
+        )  # round bokeh has no table
         return fx.precise(fx.draw("dof_spread", level.size, **given, **settings))
 
     wider = None
@@ -56,7 +58,7 @@ def blur_layers(
 
 
 def backdrop(fx: Passes, layers: dict[str, Image], widest: float) -> dict[str, object]:
-    """What the foreground hides, which shows through its blurred rim."""
+    """Estimates the background that the near field hides, which shows through its blurred edge."""
     levels = [fx.precise(fx.draw("dof_backdrop", half(half(fx.size)), **layers))]
     while len(levels) < 2 or 2 * 4 ** len(levels) < widest:
         size = half(half(levels[-1].size))

@@ -1,4 +1,4 @@
-"""The pyramids of game engines: each level is the one before, halved and blurred.
+"""The mip pyramids of Godot and Unity: each level is the one before, halved and blurred.
 
 An engine's levels follow its resolution. Here a level's `step`, the size of its texel, is in pixels
 of the reference frame, so the look is the engine's at that resolution, whatever ours is.
@@ -16,12 +16,15 @@ _REACH = 4  # taps to each side, as lib/engine_pyramid.glsl has them
 
 
 def downsample(fx: Passes, image: Image, step: Step) -> Image:
-    """The mean of each texel's area."""
+    """Downsamples to texels of `step` with a box filter."""
     return fx.draw("lib/engine_pyramid:level_downsample", size_of(fx, step), source=image)
 
 
 def blur(fx: Passes, image: Image, step: Step, sigma: float, in_pairs: bool = False) -> Image:
-    """`sigma` is in texels of the new level. `in_pairs` treats the border as Godot does."""
+    """Blurs into a level of `step`, by a Gaussian whose `sigma` is in that level's texels.
+
+    `in_pairs` treats the border as Godot does.
+    """
     size = size_of(fx, step)
     for axis, texel in zip(((1, 0), (0, 1)), _in_pixels(fx, step), strict=True):
         # No level is finer than the picture; it has a narrower blur instead.
@@ -50,7 +53,7 @@ def _in_pixels(fx: Passes, step: Step) -> Step:
 
 
 def size_of(fx: Passes, step: Step) -> Size:
-    """Rounded down, and stretched over the whole picture, as engines do."""
+    """A level's size. It is rounded down and stretched over the whole image, as engines do."""
     sides = zip(fx.size, _in_pixels(fx, step), strict=True)
     width, height = (max(int(side / max(texel, 1) + 1e-6), 1) for side, texel in sides)
     return width, height

@@ -1,4 +1,4 @@
-"""The discrete Fourier transform of RG and BA as two complex numbers, in Stockham's order."""
+"""A Stockham fast Fourier transform (FFT) on the GPU, of RG and BA as two complex numbers."""
 
 from __future__ import annotations
 
@@ -19,11 +19,12 @@ _RADICES = {
 
 
 def fitting_side(length: int) -> int:
+    """The shortest side of at least `length` texels that `transform` takes."""
     return min(side for side in _RADICES if side >= length)
 
 
 def transform(fx: Passes, image: Image, inverse: bool = False) -> Image:
-    """Both sides must be fitting ones. Neither way divides by the number of texels."""
+    """The 2D FFT or its inverse, not normalized. Both sides must come from `fitting_side`."""
     image = fx.precise(image)
     for axis, side in zip(((1, 0), (0, 1)), image.size, strict=True):
         done = 1
@@ -38,6 +39,6 @@ def transform(fx: Passes, image: Image, inverse: bool = False) -> Image:
 
 @cache
 def _roots(side: int) -> Table:
-    """A GPU's own sine is too coarse: its error would show as faint copies of the sun."""
+    """A table of the roots of unity. A GPU's coarse sine would leave faint copies of the sun."""
     angles = np.arange(side) * math.tau / side
     return Table(np.dstack([np.cos(angles), np.sin(angles), 0 * angles, 0 * angles]))

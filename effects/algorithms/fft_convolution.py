@@ -1,4 +1,4 @@
-"""Glare's convolution with a picture, through the Fourier transform."""
+"""Convolution with an image as the kernel, by FFT, for Glare."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ _MOST_TAPS = 32  # along a side of one of the kernel's texels
 def convolve_with_image(
     fx: Passes, light: Image, picture: Any, length: float
 ) -> tuple[Image, Image]:
-    """The light that the kernel moves, and where to. Its longer side spans twice `length`."""
+    """Returns the light that leaves each pixel, and the light that arrives.
+
+    The kernel's longer side spans twice `length`.
+    """
     radii = (length / fx.pixel_aspect, length)
     wanted = whole_factors(fx, 3 * fx.scale)
     x, y = (
@@ -37,7 +40,7 @@ def convolve_with_image(
 
 
 def _kernel(fx: Passes, picture: Any, radii: tuple[float, float], grid: Size) -> Image:
-    """Every pixel counts, since most of the light may be in one."""
+    """Resamples `picture` into the FFT's grid. Every pixel counts, as one may hold most light."""
     cell = [max(picture.size) / (2 * x * side) for x, side in zip(radii, picture.size, strict=True)]
     is_straight = picture.is_straight
     while max(cell[0] * picture.width, cell[1] * picture.height) > _MOST_TAPS:

@@ -8,9 +8,9 @@ from .resample import across_and_up, downsample, spaced_taps, upsample, whole_fa
 _ITERATED_WEIGHTS = (0.4026, 0.2442, 0.0545)
 
 ITERATED_PARAMS = (
-    Int("iterations", 3, "Rounds of a vertical and a horizontal five-tap pass", limits=(0, 4)),
-    Float("spread", 0.6, "How many texels further apart each round's taps are", limits=(0.2, 3)),
-    Int("downsample", 2, "How many pixels wide a texel of the blurred buffer is", limits=(1, 8)),
+    Int("iterations", 3, "Rounds of blur, each vertical and then horizontal", limits=(0, 4)),
+    Float("spread", 0.6, "How much further apart each round's samples are", limits=(0.2, 3)),
+    Int("downsample", 2, "Blur at a resolution that is this many times lower", limits=(1, 8)),
 )
 
 

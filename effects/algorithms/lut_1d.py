@@ -1,4 +1,4 @@
-"""A one-dimensional table, folded into rows since it can be longer than a texture is wide."""
+"""A 1D look-up table as a texture, folded into rows since it may exceed a texture's width."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ _WIDTH = 1024  # as lib/lut_1d.glsl reads it
 
 
 def lut_1d_table(entries: np.ndarray[Any, Any]) -> Table:
-    """`entries` is `(count, 3)`."""
+    """The texture for `entries` of shape `(count, 3)`."""
     texels = np.zeros((-(-len(entries) // _WIDTH), _WIDTH, 4), dtype=np.float32)
     texels.reshape(-1, 4)[: len(entries), :3] = entries
     return Table(texels)

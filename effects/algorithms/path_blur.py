@@ -1,4 +1,4 @@
-"""An even blur along a path, in a few passes whose taps multiply."""
+"""A box blur along a path, in a few passes whose taps multiply."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Blurs as games do them: a few taps, on a picture that is smaller by a whole factor."""
+"""Downsampling and upsampling, for effects that work at a reduced resolution."""
 
 from __future__ import annotations
 
@@ -14,12 +14,12 @@ _MAX_FACTOR = 32
 
 
 def whole_factor(texel: float) -> int:
-    """The reduction for texels `texel` pixels wide. It errs to the finer, which blurs less."""
+    """The whole factor for texels `texel` pixels wide. It rounds to the finer, which blurs less."""
     return min(max(int(texel + 0.25), 1), _MAX_FACTOR)
 
 
 def whole_factors(fx: Passes, texel: float) -> tuple[int, int]:
-    """Across and up, for texels that are square as displayed."""
+    """The factors in x and y for texels that are square as displayed."""
     return (whole_factor(texel / fx.pixel_aspect), whole_factor(texel))
 
 
@@ -29,7 +29,7 @@ def reduced_size(size: Size, factor: Factor | tuple[float, float]) -> Size:
 
 
 def downsample(fx: Passes, image: Image, factor: Factor) -> Image:
-    """Averages under a tent: plain blocks would snap small highlights to their grid."""
+    """Downsamples with a tent filter. A box would snap small highlights to its grid."""
     if factor in (1, (1, 1)):
         return image
     size = reduced_size(image.size, factor)
@@ -39,10 +39,10 @@ def downsample(fx: Passes, image: Image, factor: Factor) -> Image:
 
 
 def downsample_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple[float, float]]:
-    """To texels `texel` pixels high and square as displayed, and its factors.
+    """Downsamples to square texels `texel` pixels high. Also returns the factors.
 
-    For a result whose finest detail shows: whole factors would give each resolution its own. Where
-    the pixels are larger, they stay, and get only the blur.
+    For a result whose finest detail shows, where whole factors would make each resolution look
+    different. Pixels that are larger than such a texel stay, and get only the blur.
     """
     reach = (min(texel / fx.pixel_aspect, _MAX_FACTOR), min(texel, _MAX_FACTOR))
     factor = (max(reach[0], 1), max(reach[1], 1))
@@ -57,7 +57,7 @@ def downsample_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, t
 
 
 def sum_texels(fx: Passes, image: Image) -> Image:
-    """The sum of its texels, in one."""
+    """Sums all texels into one, by parallel reduction."""
     while image.size != (1, 1):
         size = reduced_size(image.size, 8)
         image = fx.precise(fx.draw("lib/resample:sum_blocks", size, source=image))
@@ -65,7 +65,7 @@ def sum_texels(fx: Passes, image: Image) -> Image:
 
 
 def upsample(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> Image:
-    """Back to the frame's size, bilinearly."""
+    """Upsamples bilinearly to the frame's size."""
     if factor in (1, (1, 1)):
         return small
     if isinstance(factor, tuple) and any(part % 1 for part in factor):
@@ -76,11 +76,11 @@ def upsample(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> 
 def spaced_taps(
     fx: Passes, image: Image, weights: Sequence[float], spacing: float, axis: tuple[int, int]
 ) -> Image:
-    """A symmetric kernel, given from its centre outwards, with taps `spacing` texels apart."""
+    """Convolves with symmetric `weights`, from the center outward, `spacing` texels apart."""
     taps = [(index * spacing, weight) for index, weight in enumerate(weights)]
     return convolve(fx, image, weights[0], taps[1:], axis)
 
 
 def across_and_up(fx: Passes, factor: tuple[int, int]) -> dict[tuple[int, int], float]:
-    """For each axis, the reduced texels in a pixel's height."""
+    """For each axis, how many downsampled texels span a pixel's height."""
     return {(1, 0): 1 / (factor[0] * fx.pixel_aspect), (0, 1): 1 / factor[1]}

@@ -34,10 +34,10 @@ def star_streaks(
     profile: Profile,
     stride: float,
 ) -> Image:
-    """`light` spread `length` steps to both sides along each of `ways`, a step in its texels.
+    """Spreads `light` along each of `ways`, a step in its texels, `length` steps to both sides.
 
-    The lines share the light equally. There is none outside the picture. Along a line they are as
-    fine as `stride` texels.
+    The lines share the light equally, and there is none outside the image. Along a line, the
+    resolution is `stride` texels.
     """
     unit = max(max(abs(way.real), abs(way.imag)) for way in ways) / stride
     count = 1 + max(math.ceil(math.log2(max(length * unit, 1e-6) / _FIRST_EDGES[-1])), 0)

@@ -1,4 +1,4 @@
-"""The curves from scene light to the screen. Each is `tone_<method>` in lib/tone_curves.glsl."""
+"""Tone mapping operators. Each is `tone_<method>` in lib/tone_curves.glsl."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ GODOT_METHODS = ("linear", "reinhard", "godot_filmic", "godot_aces", "godot_agx"
 CONTRAST = Float(
     "contrast",
     1.25,
-    "How steep Godot's AgX is at middle grey",
+    "How steep Godot's AgX is at middle gray",
     limits=(0.1, 8),
     soft=(1, 2),
     shown=lambda p: p.method == "godot_agx",
@@ -40,9 +40,9 @@ CLIP = Bool("clip", True, "Cut off at black and white. Godot adjusts the picture
 
 
 def tone_curve(fx: Passes, image: Image, p: Values, stops: float = 0.0) -> Image:
-    """By the settings `method`, `white` and so on. The result may lie outside 0 to 1."""
+    """Tone-maps by the settings `method`, `white` and so on. The result may lie outside 0 to 1."""
     stops += fx.scene_exposure if p.use_scene_exposure else 0.0
-    # Unity grades for ACES in a wider gamut, and its curve takes those colours too.
+    # Unity grades for ACES in a wider gamut, and its curve takes those colors too.
     floor = -1e6 if p.method in ("unity_aces", "unity_v2_aces") else 0.0
     image = fx.draw("lib/tone_curves:tone_expose", color=image, gain=2.0**stops, lowest=floor)
     if p.method == "linear":
@@ -56,7 +56,7 @@ def clip(fx: Passes, image: Image) -> Image:
 
 
 def _custom_terms(p: Values) -> dict[str, Any]:
-    """Hable, "Filmic Tonemapping with Piecewise Power Curves" (2017).
+    """The terms of Hable's "Filmic Tonemapping with Piecewise Power Curves" (2017).
 
     A line of slope 1 to the power of gamma, and at each end the power curve that has its slope.
     """

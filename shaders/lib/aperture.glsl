@@ -1,3 +1,5 @@
+/* The shape of a lens's aperture: a regular polygon, or a circle. */
+
 /* The radius of the aperture that just reaches `offset`. An edge's middle faces `rotation`, as in
  * Cycles. Under 3 blades it is round. */
 float aperture_radius(vec2 offset, int blades, float rotation)

@@ -1,9 +1,10 @@
-/* Blend modes, on linear and premultiplied light that may pass 1. */
+/* Blend modes, for linear, premultiplied color that may exceed 1. */
 
 vec3 blend_mode_straight(vec4 color) { return clamp(straight(color), -1e15, 1e15); }
 
-/* Both pictures show the same objects, so they overlap as far as they can. `both` is the colour
- * there; where only one has coverage, that one shows. Light with no alpha counts as covering. */
+/* Combines the alphas. Both images show the same objects, so they overlap as far as they can.
+ * `both` is the color there, and elsewhere the image with coverage shows. Light with no alpha
+ * counts as covering. */
 vec4 blend_mode_covered(vec4 base, vec4 top, vec3 both)
 {
   float under = base.a > 0.0 ? base.a : float(max3(base.rgb) > 0.0);
@@ -30,7 +31,7 @@ vec4 blend_mode_multiply(vec4 base, vec4 top)
   return blend_mode_covered(base, top, blend_mode_straight(base) * max(blend_mode_straight(top), 0.0));
 }
 
-/* On sRGB values, where a half is mid-grey. The base keeps what it has outside 0 to 1. */
+/* On sRGB values, where a half is mid-gray. The base keeps what it has outside 0 to 1. */
 vec4 blend_mode_overlay(vec4 base, vec4 top)
 {
   vec3 light = blend_mode_straight(base), inside = clamp(light, 0.0, 1.0);
@@ -39,7 +40,7 @@ vec4 blend_mode_overlay(vec4 base, vec4 top)
   return blend_mode_covered(base, top, srgb_to_linear(laid) + (light - inside));
 }
 
-/* `color` scaled to the luminance of `level`. Black has no hue, and gives grey. */
+/* `color` scaled to the luminance of `level`. Black has no hue, and gives gray. */
 vec3 blend_mode_at_level(vec3 color, vec3 level)
 {
   vec3 hue = max(color, 0.0) + 1e-7;

@@ -1,5 +1,5 @@
-/* The steps of a glow's pyramid, after Jimenez, "Next Generation Post Processing in Call of Duty:
- * Advanced Warfare" (2014). */
+/* The bloom's mip pyramid, with a 13-tap downsample and a tent upsample: Jimenez, "Next Generation
+ * Post Processing in Call of Duty: Advanced Warfare" (2014). */
 
 #include "lib/resample.glsl"
 
@@ -18,7 +18,7 @@ vec4 highlights(vec4 color, float threshold)
   return vec4(light_above(color.rgb, threshold, 0.5 * threshold, 1e38), 1.0);
 }
 
-/* x becomes ln(1 + x), in units of the limit. */
+/* Dims `light` so that a level of x, in units of the soft limit, becomes ln(1 + x). */
 vec4 soft_limited(vec4 light, vec4 around, float soft_limit)
 {
   float x = soft_limit > 0.0 ? max3(around.rgb) / max(soft_limit, 1e-6) : 0.0;
@@ -53,7 +53,8 @@ vec4 bloom_upsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent
              weight.y);
 }
 
-/* The first step along x alone. The `margin` gets the least light of three places near its side. */
+/* The first downsample of the horizontal pyramid. The `margin` gets the least light of three places
+ * near its side. */
 vec4 bloom_start_rows(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float margin,
                        float apart)
 {
@@ -73,7 +74,8 @@ vec4 bloom_start_rows(vec2 pixel, sampler2D source, vec2 source_size, vec2 sourc
   return sum;
 }
 
-/* The others. Down, an `offset` of 1.75 gives [1, 3, 4, 4, 3, 1] / 16; up, one of 1 gives the tent. */
+/* Its other steps. Downsampling with an `offset` of 1.75 gives [1, 3, 4, 4, 3, 1] / 16, and
+ * upsampling with 1 gives the tent. */
 vec4 bloom_resample_rows(vec2 pixel, sampler2D source, vec2 source_texel, float margin, float scale, float offset)
 {
   vec2 middle = vec2(scale * (pixel.x - margin) + margin, pixel.y), side = vec2(offset, 0.0);

@@ -1,4 +1,4 @@
-/* An effect's `mix`, for colours that have the same alpha. It always blends linear values. */
+/* An effect's Mix, for straight colors that share an alpha. It always blends linear values. */
 
 /* Exact at both ends, whatever the other side holds. */
 /* @keeps_black */

@@ -1,4 +1,5 @@
-/* In every shader: the frame's facts, colour basics, and the steps that the pipeline adds. */
+/* What every shader includes: the frame's uniforms, color basics, and the steps that the pipeline
+ * adds around effects. */
 
 #define PI 3.14159265358979
 #define TAU 6.28318530717959
@@ -29,7 +30,8 @@ float frame_aspect() { return frame_extent().x / frame_extent().y; }
 /* Bilinear, clamped at the border. */
 vec4 tap(sampler2D source, vec2 uv) { return textureLod(source, uv, 0.0); }
 
-/* Of the working space, or past the view transform of the display. `main` sets it. */
+/* The luminance weights of the working space, or of the display for a display-referred image.
+ * `main` sets them. */
 vec3 fx_luma;
 
 float luma(vec3 color) { return dot(color, fx_luma); }
@@ -39,14 +41,15 @@ bool is_background(float depth) { return depth > 0.1 * FAR; }
 
 vec3 straight(vec4 color) { return color.a > 0.0 ? color.rgb / color.a : color.rgb; }
 
-/* Light with no alpha, such as fire, stays light; an empty pixel stays empty. */
+/* Premultiplies by the original's alpha. Light with no alpha, such as fire, stays, and an empty
+ * pixel stays empty. */
 vec4 with_alpha_of(vec3 color, vec4 original)
 {
   float weight = original.a > 0.0 ? original.a : float(max3(original.rgb) > 0.0);
   return vec4(color * weight, original.a);
 }
 
-/* The same in two steps, for a colour that stays straight from one effect to the next. */
+/* The same in two steps, for a color that stays straight from one effect to the next. */
 vec3 unless_empty(vec3 color, vec3 original, float alpha)
 {
   return max(alpha, max3(original)) > 0.0 ? color : vec3(0.0);
@@ -62,15 +65,16 @@ vec4 add_light(vec4 color, vec3 light)
   return vec4(color.rgb + light, color.a + max(1.0 - color.a, 0.0) * strength / (1.0 + strength));
 }
 
-/* Powers to a float's precision; software drivers take far longer over pow(). A float's bits are
- * nearly its logarithm, which gives r = x^(-1/n) within 4 %. With x r^n = 1 + miss, a power of x
- * is one of r times one of 1 + miss, and that is a short polynomial, fitted to the range of miss. */
+/* The next functions give powers to a float's precision, since software drivers are slow at pow().
+ * A float's bits are nearly its logarithm, which gives r = x^(-1/n) within 4 %. With x r^n = 1 +
+ * miss, a power of x is a power of r times a power of 1 + miss, and that is a short polynomial,
+ * fitted to the range of miss. */
 vec3 rough_inverse_root(vec3 x, float n)
 {
   return intBitsToFloat(ivec3((1.0 + 1.0 / n) * 1.0649e9 - vec3(floatBitsToInt(x)) * (1.0 / n)));
 }
 
-/* In pairs of terms, which need not wait for each other. */
+/* Estrin's scheme: the pairs of terms need not wait for each other. */
 vec3 quartic(vec3 x, float first, vec4 terms)
 {
   vec3 square = x * x;
@@ -112,7 +116,7 @@ vec3 srgb_to_linear(vec3 color)
 /* @keeps_black */
 vec3 in_primaries(vec3 color, mat3 primaries) { return primaries * color; }
 
-/* By their bits: fast-math compilers take isnan() to be false. */
+/* NaN and infinity are found by their bits, since fast-math compilers take isnan() to be false. */
 uvec4 magnitude_bits(vec4 v) { return floatBitsToUint(v) & uvec4(0x7fffffffu); }
 
 vec4 drop_non_finite(vec4 color)
@@ -120,8 +124,8 @@ vec4 drop_non_finite(vec4 color)
   return mix(color, vec4(0.0), greaterThanEqual(magnitude_bits(color), uvec4(0x7f800000u)));
 }
 
-/* A pixel of the frame. A channel that has overflowed stays the brightest: as much as a half float
- * holds, or as its neighbours. One that is no number takes their mean. */
+/* Fetches a pixel, and repairs it. An infinite channel becomes the largest half float, or its
+ * brightest neighbor if that is more. A NaN becomes its neighbors' mean. */
 vec4 fetch_finite(sampler2D source, ivec2 at)
 {
   const uvec4 infinity = uvec4(0x7f800000u);
@@ -130,7 +134,7 @@ vec4 fetch_finite(sampler2D source, ivec2 at)
   if (any(is_broken)) {
     vec4 sum = vec4(0.0), count = vec4(0.0), most = vec4(65504.0);
     ivec2 last = textureSize(source, 0) - 1;
-    /* A bound that the compiler can't see keeps the loop rolled up, and out of sound pixels' way. */
+    /* A bound that the compiler can't see keeps the loop rolled up, so finite pixels pay nothing. */
     for (int i = 0; i < (any(is_broken) ? 9 : 0); i++) {
       vec4 other = texelFetch(source, clamp(at + ivec2(i % 3 - 1, i / 3 - 1), ivec2(0), last), 0);
       count += vec4(lessThan(magnitude_bits(other), infinity));

@@ -1,9 +1,11 @@
+/* Resamples the faces of a cube map into a panorama, for the geometry pass of panoramic cameras. */
+
 #include "lib/panorama.glsl"
 
 #define FACE_HOLDS_DEPTH 0
 #define FACE_HOLDS_NORMALS 1
 
-/* 1 / depth is even across a plane, so it is interpolated, but not over an outline. */
+/* Interpolates 1 / depth, which is linear across a plane, except across a silhouette. */
 float face_depth(sampler2D face, vec2 position)
 {
   ivec2 base = ivec2(position - 0.5);
@@ -17,8 +19,8 @@ float face_depth(sampler2D face, vec2 position)
   return 1.0 / mix(rows.x, rows.y, f.y);
 }
 
-/* A face of a cube around the camera, laid over the `earlier` ones in a panorama of that `kind`.
- * `turn` leads from view space to the face's own. */
+/* Lays one face over the `earlier` ones, in a panorama of that `kind`. `turn` rotates from view
+ * space to the face's own. */
 vec4 face_into_panorama(vec2 pixel, sampler2D earlier, sampler2D face, mat3 turn, float zoom,
                         const int kind, int holds)
 {

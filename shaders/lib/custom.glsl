@@ -1,4 +1,4 @@
-/* The steps around users' shaders, and what those can call beside the other libraries. */
+/* The conversions around users' shaders, and helpers that those shaders call. */
 
 /* A prototype. Metal's functions are members of a class, which may declare each only once. */
 #ifdef GPU_METAL

@@ -1,6 +1,7 @@
-/* Views for judging. Each returns linearised display values. */
+/* The viewport's debug views: depth, mask, false color, wipe and difference. The first three return
+ * linearized display values. */
 
-/* Near is white, the focus distance mid-grey, the background black. */
+/* Near is white, the focus distance mid-gray, the background black. */
 vec4 show_depth(float depth, float middle)
 {
   float ratio = max(depth, 0.0) / max(middle, 1e-3);
@@ -9,7 +10,7 @@ vec4 show_depth(float depth, float middle)
 
 vec4 show_mask(float weight) { return vec4(srgb_to_linear(vec3(weight)), 1.0); }
 
-/* Bands by stops from 18 % grey. */
+/* Bands by stops from 18 % gray. */
 vec4 show_false_color(vec3 color)
 {
   float stops = log2(max(luma(color), 1e-8) / 0.18);

@@ -1,24 +1,28 @@
 #include "lib/geometry.glsl"
 
-/* A 3D view's depth buffer, made fit for effects. Three things spoil it:
+/* Repairs a 3D viewport's depth buffer for effects. Three things spoil it:
  * - Overlays write into it, and toward the horizon the grid leaves little else.
- * - EEVEE pushes each pixel back by fwidth(), so that wires win their depth test. That can be undone
- *   on a plane, but it scrambles the 2×2 quads on an outline, and against the sky it erases them.
+ * - EEVEE adds a slope bias of fwidth() to each pixel, so that wires win their depth test
+ *   (`is_pushed`). That can be undone on a plane, but it scrambles the 2×2 quads on a silhouette,
+ *   and against the sky it erases them.
  * - It has 24 bits, whose steps show as creases in the distance.
  *
- * The engine decides what is there, quad by quad. `drawn` has the depth of some or all of the shapes
- * in its alpha. It gives the exact value where the two agree, and fills the spoiled quads
- * among those. Elsewhere a spoiled pixel continues the sound plane nearby that has its colour.
+ * `depth_planes` fits a plane to each quad and classifies it, `depth_verdicts` refines that by its
+ * neighbors, and `depth_repaired` writes the result. The engine's buffer decides what is there.
+ * `drawn` is our geometry pass, with the depth of some or all objects in alpha: it gives the exact
+ * value where the two agree, and fills the spoiled quads among those. Any other spoiled pixel
+ * continues the nearby intact plane that has its color.
  *
- * `reversed_z` is 1 less the buffer's value: 0 on the sky, and even across the screen on any plane.
- * `origin` is the picture's corner in the region, which Blender's buffers cover whole. */
+ * `reversed_z` is 1 less the buffer's value: 0 on the sky, and linear across the screen on any
+ * plane. `origin` is the image's corner in the region, which Blender's buffers cover whole.
+ * `is_plain` says that the buffer is that of Cycles' overlays. */
 
 #define QUAD_CONTESTED 0.0 /* spoiled, near something that only the engine has */
 #define QUAD_SPOILED 1.0
-#define QUAD_STEEP 2.0  /* a plane seen edge on, or a straight outline */
+#define QUAD_STEEP 2.0  /* a plane seen edge on, or a straight silhouette */
 #define QUAD_TINTED 3.0 /* a plane under an overlay, which may be the overlay's own */
-#define QUAD_SOUND 4.0
-#define QUAD_AGREED 5.0 /* sound, and as we drew it */
+#define QUAD_INTACT 4.0
+#define QUAD_AGREED 5.0 /* intact, and as we drew it */
 
 #define DEPTH_NOISE 5e-7  /* eight steps of the buffer */
 #define EEVEE_BIAS 9.6e-7 /* what it adds beside fwidth() */
@@ -38,7 +42,8 @@ float reversed_z_of(float away)
   return is_background(away) ? 0.0 : reversed_z;
 }
 
-/* A change of reversed_z by this `share` of the distance, or without one of the frame's width. */
+/* The change of reversed Z for this `share` of the distance, or in an orthographic view of the
+ * frame's width. */
 float reversed_z_margin(float reversed_z, float share)
 {
   float scale = fx_frame.projection[2].z;
@@ -60,7 +65,7 @@ bool is_on_floor(ivec2 pixel, float reversed_z)
   return reversed_z > 0.0 && abs(height) < 1.5 * pixel_size;
 }
 
-/* Outside `undrawn`, a box in pixels of the picture, all that the engine has was drawn. */
+/* Whether the pixel is outside `undrawn`, the screen bounds of the objects that our pass skipped. */
 bool is_all_drawn(ivec2 pixel, vec4 undrawn)
 {
   return any(lessThan(vec2(pixel), undrawn.xy)) || any(greaterThan(vec2(pixel), undrawn.zw));
@@ -90,7 +95,8 @@ float quad_furthest(vec4 n) { return min(min(n.x, n.y), min(n.z, n.w)); }
 float quad_spread(vec4 n) { return quad_nearest(n) - quad_furthest(n); }
 float slope_bias(vec2 slope) { return abs(slope.x) + abs(slope.y) + EEVEE_BIAS; }
 
-/* The engine's outlines are jittered, and pushed: so near one of ours, it contradicts nothing. */
+/* Whether our own depths nearby account for this value. The engine's silhouettes are jittered and
+ * biased, so near one of ours it contradicts nothing. */
 bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_pushed)
 {
   vec2 range = vec2(FAR, -FAR);
@@ -104,7 +110,7 @@ bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_
   return abs(clamp(reversed_z, furthest, nearest) - reversed_z) < reversed_z_margin(reversed_z, 0.005);
 }
 
-/* The reversed_z at a quad's centre, its slope, and its verdict. */
+/* Returns the reversed Z at a quad's center, its slope, and its QUAD_* verdict. */
 vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
                 const bool has_overlays, const bool is_pushed, const bool is_plain, const bool has_grid)
 {
@@ -119,14 +125,14 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
     alphas = vec2(min(alphas.x, alpha), max(alphas.y, alpha));
     is_sky = is_sky && (n[i] <= 0.0 || alpha > 0.0 || (has_grid && is_on_floor(at - origin, n[i])));
   }
-  /* A quad that the region's edge cuts is pushed by what lies outside, up to the sky. */
+  /* A quad that the region's edge cuts is biased by what lies outside, up to the sky. */
   bool is_cut = is_pushed && any(greaterThanEqual(first + 1, textureSize(depth, 0)));
   if (nearest <= 0.0 || (is_sky && (is_pushed || is_plain))) {
     if (quad_nearest(ours) <= 0.0) {
       return vec4(0.0, 0.0, 0.0, QUAD_AGREED);
     }
     bool is_erased = is_cut || is_explained(drawn, first - origin, 0.0, is_pushed);
-    return vec4(0.0, 0.0, 0.0, is_erased ? QUAD_SPOILED : QUAD_SOUND);
+    return vec4(0.0, 0.0, 0.0, is_erased ? QUAD_SPOILED : QUAD_INTACT);
   }
   vec2 slope = quad_slope(n);
   float center = dot(n, vec4(0.25)) + (is_pushed ? slope_bias(slope) : 0.0);
@@ -140,8 +146,8 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
                   is_steep   ? (is_agreed || is_covered ? QUAD_SPOILED : QUAD_STEEP) :
                   is_agreed  ? QUAD_AGREED :
                   is_covered ? QUAD_TINTED :
-                               QUAD_SOUND;
-  /* Only a push moves a surface into a quad in which we drew nothing. */
+                               QUAD_INTACT;
+  /* Only the slope bias moves a surface into a quad in which we drew nothing. */
   if (verdict != QUAD_SPOILED && verdict != QUAD_AGREED && (is_pushed || quad_nearest(ours) > 0.0)) {
     verdict = is_explained(drawn, first - origin, center, is_pushed) ? QUAD_SPOILED : verdict;
   }
@@ -159,14 +165,14 @@ vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D dra
   return plane;
 }
 
-/* The verdicts that depend on the neighbours. */
+/* The verdicts that depend on the neighbors. */
 vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pushed,
                     const bool has_grid, vec4 undrawn)
 {
   bool is_complete = is_all_drawn(2 * ivec2(pixel), undrawn);
   vec4 own = texelFetch(planes, ivec2(pixel), 0);
-  bool is_sky = own.x <= 0.0 && own.w >= QUAD_SOUND;
-  if (own.w >= QUAD_SOUND && !(is_sky && is_pushed && !is_complete)) {
+  bool is_sky = own.x <= 0.0 && own.w >= QUAD_INTACT;
+  if (own.w >= QUAD_INTACT && !(is_sky && is_pushed && !is_complete)) {
     return own;
   }
   if (is_sky) { /* it may be the erased rim of a surface that we did not draw */
@@ -181,15 +187,15 @@ vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pu
   for (int i = 0; i < 25; i++) {
     ivec2 offset = ivec2(i % 5 - 2, i / 5 - 2);
     vec4 other = fetch_clamped(planes, ivec2(pixel) + offset);
-    is_contested = is_contested || other.w == QUAD_SOUND;
+    is_contested = is_contested || other.w == QUAD_INTACT;
     float miss = abs(own.x + dot(own.yz, 2.0 * vec2(offset)) - other.x);
     alike += int(abs(offset.x) < 2 && abs(offset.y) < 2 && other.w > QUAD_SPOILED && miss < reversed_z_margin(own.x, 0.01));
   }
-  /* Lines and outlines are thin. A wide tinted plane is a face in edit mode, or else the grid. */
+  /* Lines and silhouettes are thin. A wide tinted plane is a face in edit mode, or else the grid. */
   bool is_grid = has_grid && is_on_floor(2 * (ivec2(pixel) + origin / 2) - origin, own.x);
   bool is_face = own.w == QUAD_TINTED && !is_complete && !is_grid;
   bool is_wide = (own.w == QUAD_STEEP || is_face) && alike > 5;
-  return vec4(own.xyz, is_wide ? QUAD_SOUND : is_contested ? QUAD_CONTESTED : own.w == QUAD_STEEP ? QUAD_SPOILED : own.w);
+  return vec4(own.xyz, is_wide ? QUAD_INTACT : is_contested ? QUAD_CONTESTED : own.w == QUAD_STEEP ? QUAD_SPOILED : own.w);
 }
 
 /* What is known of a spoiled pixel, and the best surface for it so far. */
@@ -199,7 +205,7 @@ struct Repair {
   vec2 limits;   /* of its reversed_z */
   float hint;    /* a reversed_z that it probably has, or */
   bool is_other; /* probably has not */
-  float own;     /* the best guess without neighbours */
+  float own;     /* the best guess without neighbors */
   bool is_own_nearby;
   float reversed_z;
   float cost;
@@ -213,10 +219,10 @@ Repair repair_with(Repair repair, ivec2 quad, bool is_far, sampler2D planes, sam
   vec2 offset = vec2(repair.at - 2 * quad) - 0.5;
   float reversed_z = max(plane.x + dot(plane.yz, offset), 0.0);
   float slack = reversed_z_margin(reversed_z, 0.015);
-  if (plane.w < QUAD_SOUND || reversed_z < repair.limits.x - slack || reversed_z > repair.limits.y + slack) {
+  if (plane.w < QUAD_INTACT || reversed_z < repair.limits.x - slack || reversed_z > repair.limits.y + slack) {
     return repair;
   }
-  /* The near side of a quad of sky may be an erased rim, with the colour of its surface. */
+  /* The near side of a quad of sky may be an erased rim, with the color of its surface. */
   ivec2 near_side = clamp(repair.at, 2 * quad, 2 * quad + 1);
   vec4 there = fetch_clamped(color, (plane.x > 0.0 ? near_side : 4 * quad + 1 - near_side) - color_origin);
   float unlike = distance(drop_non_finite(there), repair.color) / (length(repair.color.rgb) + 0.02);
@@ -230,9 +236,9 @@ Repair repair_with(Repair repair, ivec2 quad, bool is_far, sampler2D planes, sam
   return repair;
 }
 
-/* What a pushed quad still tells of one of its pixels, where derivatives are taken row by row and
- * column by column. Its nearest value is a true one, but has moved: off the near side of a straight
- * outline, or to the corner opposite the pixel that differs from the other three. */
+/* Recovers what a biased quad still tells of one of its pixels, if derivatives are taken row by row
+ * and column by column. Its nearest value is a true one, but has moved: off the near side of a
+ * straight silhouette, or to the corner opposite the pixel that differs from the other three. */
 Repair repair_from_biased(Repair repair, vec4 n)
 {
   int corner = (repair.at.x & 1) + 2 * (repair.at.y & 1);
@@ -245,7 +251,7 @@ Repair repair_from_biased(Repair repair, vec4 n)
   return repair;
 }
 
-/* Distance along the view axis. */
+/* The pixel's repaired distance along the view axis. */
 float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, sampler2D planes,
                sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
                const bool has_overlays, const bool is_pushed, const bool has_grid, vec4 undrawn)
@@ -253,11 +259,11 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   bool is_complete = is_all_drawn(ivec2(pixel), undrawn);
   ivec2 at = ivec2(pixel) + origin, first = at / 2 * 2;
   vec4 plane = texelFetch(planes, at / 2 - origin / 2, 0);
-  if (plane.w == QUAD_AGREED || (is_complete && plane.w != QUAD_SOUND && plane.w != QUAD_CONTESTED)) {
+  if (plane.w == QUAD_AGREED || (is_complete && plane.w != QUAD_INTACT && plane.w != QUAD_CONTESTED)) {
     return ours;
   }
   float seen = 1.0 - fetch_clamped(depth, at).r;
-  if (plane.w == QUAD_SOUND) {
+  if (plane.w == QUAD_INTACT) {
     return plane.x > 0.0 ? distance_of(seen + (is_pushed ? slope_bias(plane.yz) : 0.0)) : FAR;
   }
 
@@ -307,7 +313,7 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
       repair = repair_with(repair, quad, true, planes, color, origin, color_origin);
     }
   }
-  /* A thing too thin for a sound quad of its own looks like none of its neighbours. */
+  /* A thing too thin for an intact quad of its own looks like none of its neighbors. */
   bool may_be_own = (!is_covered || seen <= 0.0 || plane.w == QUAD_TINTED) && !repair.is_own_nearby;
   bool is_unsettled = repair.cost >= 1e30 || (may_be_own && repair.cost > 0.3);
   float reversed_z = is_unsettled ? repair.own : repair.reversed_z;

@@ -1,4 +1,5 @@
-/* Between a display's light, where 1 is white, and the values that it is sent. */
+/* Display transfer functions (sRGB, gamma 2.4, and PQ and HLG of ITU-R BT.2100): between a
+ * display's light, where 1 is white, and the signal that it is sent. */
 
 #define SIGNAL_SRGB 0
 #define SIGNAL_GAMMA_2_4 1
@@ -28,7 +29,7 @@ vec3 signal_of(vec3 light, const int signal)
   return pow(light, vec3(1.0 / 2.4));
 }
 
-/* Of values from 0 to 1. */
+/* Decodes a signal from 0 to 1. */
 vec3 light_of(vec3 value, const int signal)
 {
   if (signal == SIGNAL_SRGB) {
@@ -47,7 +48,7 @@ vec3 light_of(vec3 value, const int signal)
   return pow(value, vec3(2.4));
 }
 
-/* Effects on the display's picture get its light through the sRGB curve, whatever its signal. */
+/* Display-space effects get the display's light through the sRGB curve, whatever its signal. */
 vec3 srgb_to_signal(vec3 color, const int signal) { return signal_of(srgb_to_linear(color), signal); }
 vec3 signal_to_srgb(vec3 color, const int signal) { return linear_to_srgb(light_of(color, signal)); }
 

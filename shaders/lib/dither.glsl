@@ -1,3 +1,6 @@
+/* Dither for 8-bit output: triangular noise in scene light, sized to one display step after the
+ * view transform. */
+
 #include "lib/noise.glsl"
 
 /* `steps` has the axes of the view transform's table; the nearest node is near enough. */

@@ -1,12 +1,13 @@
-/* Depth of field spreads each texel into its circle by gathering, a block of 3x3 texels to a tap.
- * Only where a circle's rim cuts a block that has detail are its texels visited one by one. */
+/* The scatter-as-gather of depth of field: a texel sums every circle of confusion (CoC) that covers
+ * it. One tap reads the mean of a block of 3×3 texels. Only where a CoC's rim cuts a block that has
+ * detail are its texels read one by one. */
 
 #include "lib/aperture.glsl"
 #include "lib/dof_layers.glsl"
 
 #define DOF_TILE 8
 #define DOF_EVEN 0.5    /* texels by which the radii in a block may differ */
-#define DOF_SMALL 3.5   /* a circle of a smaller radius is too small for blocks */
+#define DOF_SMALL 3.5   /* a CoC of a smaller radius is too small for blocks */
 #define DOF_RIM 0.62    /* how near a rim must come to cut a block, in widths of the block */
 #define DOF_DETAIL 0.6  /* the contrast within a block, over its mean, that would show on a rim */
 
@@ -29,13 +30,13 @@ struct DofLens {
   float area;   /* of the bokeh at radius 1 */
   float edge;   /* the width of its edge, in steps of the radius */
   float spill;  /* what that soft edge adds to the radius squared */
-  float limit;  /* no circle is taken as wider */
-  float reach;  /* wider circles are passed on */
+  float limit;  /* no CoC counts as wider */
+  float reach;  /* a wider CoC goes to the next level */
   int turn;     /* the lens turns the aperture's image around between the near side and the far */
   vec2 extent;
   vec2 barrel;  /* how far the barrel's two openings lie from the aperture's middle, in radii */
   float rim;
-  float fringe; /* the narrower colours' share of the radius */
+  float fringe; /* the narrower colors' share of the radius */
 };
 
 vec3 dof_shaped(DofLens lens, sampler2D aperture, ivec2 offset)
@@ -55,8 +56,8 @@ float dof_cats_eye(DofLens lens, ivec2 offset)
 /* That overlap's share of the unit circle. */
 float dof_cats_eye_area(float shift) { return 2.0 / PI * ((1.0 + shift * shift) * atan(1.0, shift) - shift); }
 
-/* A circle's light at `away` from its middle, with an edge 1 / `sharpness` wide. Each profile has a
- * mean of 1 over the circle. */
+/* The bokeh's light at `away` from its center, with an edge 1 / `sharpness` wide. Each profile has
+ * a mean of 1 over the disc. */
 float dof_light(DofLens lens, float radius, float away, float sharpness, const bool has_character)
 {
   float light = clamp((radius - away) * sharpness + 0.5, 0.0, 1.0);
@@ -71,9 +72,10 @@ float dof_light(DofLens lens, float radius, float away, float sharpness, const b
 
 /* ---- Blocks and tiles ---- */
 
-/* The 3x3 texels around one. It is even if they are wholly covered, all opaque or all clear, and of
- * about one radius: then their mean can stand for them. Else its radius is that of its widest
- * circle in this level. Alpha holds all but the colour, by its sign and scale, and fits a half float. */
+/* The 3×3 texels around one. A block is even if they are wholly covered, all opaque or all clear,
+ * and of about one radius: then their mean can stand for them. Otherwise its radius is that of its
+ * widest CoC in this level. Alpha packs all but the color into its sign and scale, and fits a half
+ * float. */
 struct DofBlock {
   DofTexel mean;
   bool is_even;
@@ -124,7 +126,7 @@ vec4 dof_blocks(vec2 pixel, sampler2D level, vec2 level_size, int holds, sampler
   return block;
 }
 
-/* The widest circle of this level that comes near a tile: its texels need look no further. */
+/* The widest CoC of this level that comes near a tile, which bounds its texels' search. */
 float dof_tiles(vec2 pixel, vec2 size, sampler2D blocks, vec2 blocks_size, int holds, float reach, bool is_last)
 {
   bool is_far = dof_is_far(pixel, size, holds);
@@ -149,10 +151,10 @@ float dof_tiles(vec2 pixel, vec2 size, sampler2D blocks, vec2 blocks_size, int h
 
 struct DofSum {
   vec4 color;
-  float cover;   /* by this level's own circles */
-  float beyond;  /* by those that it passed on */
-  float counted; /* the texels in a circle of this texel's own radius */
-  vec4 narrow;   /* the colour and the cover of the fringe's narrower circles */
+  float cover;   /* by this level's own bokeh */
+  float beyond;  /* by the bokeh that went to the next level */
+  float counted; /* the texels in a CoC of this texel's own radius */
+  vec4 narrow;   /* the color and coverage of the fringe's narrower bokeh */
 };
 
 DofSum dof_add(DofSum sum, DofLens lens, DofTexel one, float own_radius, float away, float sharpness,
@@ -186,7 +188,8 @@ DofSum dof_add_texel(DofSum sum, DofLens lens, vec4 stored, ivec2 offset, sample
 /* How far a row of offsets stays within `bound`. */
 int dof_half_row(float bound, int y) { return int(ceil(sqrt(max(bound * bound - float(y * y), 0.0)))) - 1; }
 
-/* Every circle that covers `at`. None is wider than `bound`. Blocks can't follow a lens's character. */
+/* Sums every CoC that covers `at`; none is wider than `bound`. With Cat's Eye, Rim or Fringes
+ * (`has_character`), blocks are not used. */
 DofSum dof_gather(ivec2 at, sampler2D level, sampler2D blocks, ivec3 side, sampler2D aperture, DofLens lens,
                   float bound, const bool is_round, const bool has_character)
 {
@@ -234,7 +237,7 @@ DofSum dof_gather(ivec2 at, sampler2D level, sampler2D blocks, ivec3 side, sampl
   }
   sum.color /= max(sum.cover, 1e-20);
   if (has_character) {
-    /* Where no narrower circle reaches, the wider ones give all colours. */
+    /* Where no narrower bokeh reaches, the wider gives all channels. */
     vec4 narrow = sum.narrow + 1e-3 * sum.cover * vec4(sum.color.rgb, 1.0);
     sum.narrow = narrow / max(narrow.a, 1e-20);
   }

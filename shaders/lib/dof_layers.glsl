@@ -1,9 +1,11 @@
-/* Depth of field's layers. A coarse level holds the far side in its left half and the near side in
- * its right half, so one pass serves both. The first and largest holds one side at a time, and so
- * the two can share buffers. `holds` is the sign of that side's radii, or 0 for both. */
+/* The storage of depth of field's pyramid: packed texels, and upsampling from level to level.
+ *
+ * A coarse level holds the far field in its left half and the near field in its right half, so one
+ * pass serves both. The first and largest holds one field at a time, so that the two can share
+ * render targets. `holds` is the sign of that field's radii, or 0 for both. */
 
-/* A texel of a layer: the mean colour of the pixels that belong to it, the share of the texel that
- * they cover, and their blur radius in texels. */
+/* A texel of a layer: the mean color of the pixels that belong to it, their coverage of the texel,
+ * and the radius of their circle of confusion (CoC) in texels. */
 struct DofTexel {
   vec4 color;
   float cover;
@@ -61,11 +63,11 @@ bool dof_is_void(vec4 stored) { return stored.a == 0.0; }
 /* How much of a texel is too wide for its level, and belongs to the next. */
 float dof_passed_on(float radius, float reach) { return clamp(radius * (6.0 / reach) - 5.0, 0.0, 1.0); }
 
-/* In a texel that mixes depths a highlight decides the radius: its circle is what shows. The mean
- * is harmonic, which keeps the outline of the sharper thing. */
+/* A texel's weight in the mean CoC. Where depths mix, a highlight decides, since its bokeh is what
+ * shows. The mean is harmonic, which keeps the silhouette of the sharper object. */
 float dof_prominence(vec4 color, float share) { return max(max3(color.rgb), 0.0) + 0.2 * share; }
 
-/* Bilinear, from the next coarser level. */
+/* Upsamples bilinearly from the next coarser level. */
 DofTexel dof_upsample(ivec2 at, sampler2D coarser, ivec3 side)
 {
   vec4 nearest = dof_stored(coarser, side, at >> 1);
@@ -88,7 +90,7 @@ DofTexel dof_upsample(ivec2 at, sampler2D coarser, ivec3 side)
 /* Keys' cubic with a = -1, a quarter of a texel past the second of four. */
 #define DOF_CUBIC (vec4(-9.0, 57.0, 19.0, -3.0) / 64.0)
 
-/* The same with a cubic, which takes back some of the blur that halving gave a circle's rim. It
+/* Upsamples with a cubic, which undoes some of the blur that downsampling gave the bokeh's rim. It
  * stays within the four nearest texels' range, so that a highlight gets no dark ring. */
 DofTexel dof_upsample_cubic(ivec2 at, sampler2D coarser, ivec3 side)
 {

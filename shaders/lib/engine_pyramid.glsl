@@ -1,5 +1,9 @@
+/* The mip pyramid of Godot's glow and Unity's bloom, with those engines' filters: a box downsample,
+ * a nine-tap Gaussian, and a bilinear or bicubic upsample. */
+
 #include "lib/resample.glsl"
 
+/* The mean over each texel's area. */
 vec4 level_downsample(vec2 pixel, vec2 texel, sampler2D source, vec2 source_size)
 {
   vec2 ratio = source_size * texel;

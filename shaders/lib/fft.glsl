@@ -1,8 +1,9 @@
-/* A texel is two complex numbers. */
+/* A mixed-radix Stockham fast Fourier transform (FFT), and convolution by it. A texel holds two
+ * complex numbers, RG and BA. */
 
 vec4 complex_multiply(vec4 a, vec4 b) { return a.xxzz * b + vec4(-a.y, a.y, -a.w, a.w) * b.yxwz; }
 
-/* Joins `radix` transforms that are `done` long into one. */
+/* One butterfly pass: joins `radix` transforms of length `done` into one. */
 vec4 fft_step(vec2 pixel, sampler2D source, sampler2D roots, vec2 roots_size, ivec2 axis,
                   int radix, int done, float turn)
 {

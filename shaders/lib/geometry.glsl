@@ -1,5 +1,5 @@
-/* From depth to positions, normals and motion. View space looks down -Z. Depth runs along that
- * axis, but in a panorama along each pixel's own ray. */
+/* Reconstructs positions, normals and camera motion from depth. View space looks down -Z. Depth
+ * runs along that axis, but in a panorama along each pixel's own ray. */
 
 #include "lib/panorama.glsl"
 
@@ -40,7 +40,7 @@ vec2 clip_to_uv(vec4 clip)
 
 vec2 view_to_uv(vec3 position) { return clip_to_uv(fx_frame.projection * vec4(position, 1.0)); }
 
-/* Depth is not a colour: between an object and its background, a blend is nowhere. */
+/* The nearest texel's depth. A blend of an object's depth and its background's would be neither. */
 float depth_at(sampler2D depth, vec2 uv)
 {
   ivec2 size = textureSize(depth, 0);

@@ -1,3 +1,5 @@
+/* Film grain: value noise on a triangular lattice, with the same variance everywhere. */
+
 #include "lib/noise.glsl"
 
 /* Three noises of variance 1, on a triangular lattice that is turned away from the pixel grid.

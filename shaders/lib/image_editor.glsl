@@ -1,3 +1,5 @@
+/* Draws a finished frame over Blender's own, in the Image Editor and in the sequencer's preview. */
+
 #include "lib/display.glsl"
 
 /* `picture` holds premultiplied display values. `place` is its corner and size in the region. */

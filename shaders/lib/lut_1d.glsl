@@ -1,4 +1,4 @@
-/* A one-dimensional table, in rows of 1024 entries. */
+/* Linear interpolation in a 1D look-up table, which is stored in rows of 1024 entries. */
 
 vec3 lut_1d_entry(sampler2D table, int index)
 {

@@ -1,5 +1,6 @@
-/* Tetrahedral interpolation in a cubic table. `position` runs from 0 to `size` - 1 on each axis.
- * Unlike trilinear filtering it keeps greys grey, and is as exact as floats are. */
+/* Tetrahedral interpolation in a 3D look-up table. Unlike trilinear filtering, it keeps grays gray
+ * and is as exact as floats are. `position` runs from 0 to `size` - 1 on each axis. */
+
 vec3 lut_3d_lookup(sampler3D table, float size, vec3 position)
 {
   position = clamp(position, 0.0, size - 1.0);

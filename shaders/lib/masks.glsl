@@ -1,8 +1,8 @@
-/* Masks: 1 where the effect shows, 0 where it does not. */
+/* The masks of effects, by shape, luminance, depth or image: 1 where the effect shows, else 0. */
 
 #include "lib/sides.glsl"
 
-/* Pixels from the centre of a shape, along its own axes. */
+/* Pixels from the center of a shape, along its own axes. */
 vec2 shape_position(vec2 uv, vec2 center, float rotation)
 {
   vec2 p = to_square(shortest_step(frame_pixel(uv) - center * frame_size()));
@@ -10,7 +10,7 @@ vec2 shape_position(vec2 uv, vec2 center, float rotation)
   return vec2(c * p.x + s * p.y, c * p.y - s * p.x);
 }
 
-/* From a signed distance. An edge is never harder than one pixel. */
+/* Coverage from a signed distance. An edge is never harder than one pixel. */
 float shape_coverage(float outside, float feather)
 {
   float t = clamp(0.5 - outside / max(feather, 1.0), 0.0, 1.0);
@@ -40,8 +40,8 @@ float in_range(float value, vec3 limits)
 
 float mask_luminance(vec3 color, vec3 limits) { return in_range(max(luma(color), 0.0), limits); }
 
-/* The depths of a pixel's front and back, and the share that the front covers. Where both sides have
- * one colour nothing tells that share, and the pixel's own depth counts alone. */
+/* The depths of a pixel's foreground and background, and the foreground's coverage.
+ * Where both have one color nothing tells that coverage, and the pixel's own depth counts alone. */
 vec3 mask_sides(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
 {
   Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));

@@ -1,5 +1,6 @@
-/* Between a place in the frame and a direction in view space, for the cameras of Cycles.
- * FX_PANORAMA is the layout, or 0 for a flat camera, which so pays nothing for any of this. */
+/* The projections of Cycles' panoramic cameras, between a position in the frame and a direction in
+ * view space. FX_PANORAMA is the layout. It is 0 for any other camera, which compiles all this
+ * away. */
 
 #define PANORAMA_SPHERE 1
 #define PANORAMA_CYLINDER 2
@@ -8,7 +9,7 @@
 
 bool is_panorama() { return FX_PANORAMA != 0; }
 
-/* The frame's left edge joins its right. */
+/* Whether the frame's left edge continues at its right, as in a 360° panorama. */
 bool frame_wraps() { return is_panorama() && fx_frame.optics.w > 0.0; }
 
 float panorama_polynomial(float r)
@@ -74,8 +75,8 @@ float panorama_outward(vec2 in_frame)
   return FX_PANORAMA == PANORAMA_EQUISOLID ? r : abs(panorama_polynomial(r));
 }
 
-/* Around a fisheye's picture there is no scene, and so no fog. The pixel filter carries some of the
- * scene a little past the rim, and what an effect has dimmed must not shine there. */
+/* Limits an effect to a fisheye's image circle: outside it there is no scene, and so no fog. The
+ * pixel filter carries some of the scene a little past the rim, where only dimming applies. */
 vec4 within_rim(vec2 uv, vec4 before, vec4 after, float rim)
 {
   vec2 place = frame_uv(uv), half_pixel = 0.5 / frame_size() * sign(place - 0.5);

@@ -1,8 +1,10 @@
-/* Steps between the levels of a pyramid. They work in pixels, not in uv, so that a level's texel
- * is exactly two of the level below and odd sizes shift nothing. */
+/* Downsampling, upsampling and convolution.
+ *
+ * Positions are in pixels, not in uv, so that a level's texel is exactly two of the level below and
+ * odd sizes shift nothing. Only `resize_bilinear` stretches one image over the other. */
 
-/* The picture goes on as its mirror image, so light is neither lost nor gained at the border.
- * `position` and `extent`, the picture's size, are in texels; the result is a uv. */
+/* The uv of `position` with the image mirrored at its border, which neither loses nor gains light.
+ * `position` and `extent`, the image's size, are in texels. */
 vec2 mirrored_uv(vec2 position, vec2 extent, vec2 source_texel)
 {
   return (extent - abs(extent - abs(position))) * source_texel;
@@ -78,7 +80,7 @@ vec4 tap_sharp(sampler2D source, vec2 source_texel, vec2 position)
                max(center, max(max(left, right), max(below, above))));
 }
 
-/* A picture that is cropped to fill the frame. */
+/* Samples an image that is scaled and cropped to fill the frame. */
 vec4 tap_covering(sampler2D picture, vec2 picture_size, vec2 uv)
 {
   vec2 needed = frame_extent() / picture_size;
@@ -102,7 +104,8 @@ vec4 upsample_bilinear(vec2 pixel, sampler2D source, vec2 source_texel, vec2 fac
 
 vec4 resize_bilinear(vec2 uv, sampler2D source) { return tap(source, uv); }
 
-/* A bilinear tap is the mean of a box one texel wide. Cut to whole pixels, that keeps the sum. */
+/* Upsamples by a fractional factor. A bilinear tap is the mean of a box one texel wide, and that
+ * box is cut to whole pixels here, which keeps the sum. */
 vec4 upsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor)
 {
   vec2 corner = floor(pixel / factor + 0.5);
@@ -110,7 +113,8 @@ vec4 upsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2 f
   return tap(source, (corner + offset) * source_texel);
 }
 
-/* A tent that reaches `factor` pixels each way, two pixels to a tap. */
+/* Downsamples by a whole factor, under a tent that reaches `factor` pixels each way. A tap reads
+ * two. */
 vec4 downsample_tent(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 factor)
 {
   vec2 reach = vec2(factor);
@@ -154,7 +158,7 @@ vec4 downsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2
   return sum;
 }
 
-/* The mean of `ratio` texels along `axis`, with those at the ends in part: it keeps the sum. */
+/* Downsamples along `axis` by the mean of `ratio` texels. Those at the ends count in part. */
 vec4 downsample_box(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float ratio)
 {
   float start = dot(floor(pixel), axis) * ratio, end = start + ratio;
@@ -166,7 +170,7 @@ vec4 downsample_box(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, 
   return sum / ratio;
 }
 
-/* Of 8×8 texels. */
+/* The sum of 8×8 texels: one step of a parallel reduction. */
 vec4 sum_blocks(vec2 pixel, sampler2D source, vec2 source_size)
 {
   ivec2 first = 8 * ivec2(pixel), end = min(first + 8, ivec2(source_size));

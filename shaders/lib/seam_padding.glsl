@@ -1,4 +1,4 @@
-/* A panorama, moved right by `columns`. What leaves at one side comes in at the other. */
+/* Pads a 360° panorama across its seam: it moves right by `columns`, and wraps around. */
 
 ivec2 join_pixel(vec2 pixel, sampler2D source, float columns)
 {
@@ -15,8 +15,8 @@ vec4 join_data(vec2 pixel, sampler2D source, float columns)
   return texelFetch(source, join_pixel(pixel, source, columns), 0);
 }
 
-/* Cycles measures a step over the join the long way round, and averages a pixel's samples. Near the
- * join that leaves nothing of use, so motion comes from the side whose depth is more alike. */
+/* Cycles measures motion across the seam the long way around, and averages a pixel's samples. That
+ * spoils the columns at the seam, so they take their motion from the side whose depth is closer. */
 vec4 join_velocity(vec2 pixel, sampler2D source, sampler2D depth, float columns)
 {
   ivec2 at = join_pixel(pixel, source, columns);

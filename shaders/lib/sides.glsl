@@ -1,13 +1,16 @@
-/* Colour is anti-aliased and depth is not: a pixel on an outline holds light from two surfaces, and
- * the depth of one. An effect that treats it all as that one's draws a jagged halo.
+/* Edge unmixing: splits a pixel on a silhouette into its foreground (front) and background (back).
  *
- * `marks` (`Passes.outlines`) says what the picture shows beyond `depth`. XY lead to the pixel whose
- * depth and motion hold for this one; Z is the share that the front covers, where ink has made that
- * known; and W is 1 where no outline is near. */
+ * Color is anti-aliased and depth is not, so such a pixel holds the light of two surfaces and the
+ * depth of one. An effect that treats it as one surface draws a jagged halo. `pixel_sides`
+ * estimates the coverage from the pure colors on both sides.
+ *
+ * `marks` comes from lib/thin_lines.glsl, through `fx.outlines`. XY is the offset to the pixel
+ * whose depth and motion hold for this one. Z is the foreground's coverage, where an outline's ink
+ * has made that known. W is 1 where no silhouette is near. */
 
 #include "lib/geometry.glsl"
 
-#define SIDES_STEP 0.03 /* the least step that is an outline, in `planar_unit` */
+#define SIDES_STEP 0.03 /* the smallest depth step of a silhouette, in `planar_unit` */
 
 ivec2 surface_pixel(sampler2D marks, ivec2 at)
 {
@@ -20,14 +23,14 @@ float seen_depth(sampler2D depth, sampler2D marks, ivec2 at)
   return texelFetch(depth, surface_pixel(marks, at), 0).r;
 }
 
-/* Among a pixel and its eight neighbours. */
+/* The range of depths among a pixel and its eight neighbors. */
 struct DepthSpan {
   ivec2 nearest_at;
   ivec2 furthest_at;
   float nearest;
   float own;
   float furthest;
-  bool is_broken; /* by an outline; a slope is not */
+  bool is_broken; /* by a silhouette; a slope is not */
 };
 
 DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
@@ -62,7 +65,7 @@ DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
   return span;
 }
 
-/* A pixel's colour in two parts that add up to it, with a pixel that has each part's depth. */
+/* A pixel's color in two parts that add up to it, with a pixel that has each part's depth. */
 struct Sides {
   vec4 front;
   vec4 back;
@@ -71,7 +74,7 @@ struct Sides {
   float share;    /* of the pixel that the front covers */
   vec2 depths;    /* of the front and the back */
   bool is_front;  /* the side that the pixel's own depth is on */
-  ivec2 other_at; /* a pixel with the colour of the other side, at most 3 away */
+  ivec2 other_at; /* a pixel with the color of the other side, at most 3 away */
   float purity;   /* how much of that pixel's light is the other side's own */
 };
 
@@ -114,7 +117,8 @@ FrontShape front_shape(sampler2D depth, sampler2D marks, ivec2 at, float middle)
   return shape;
 }
 
-/* Where `color` lies between `back` and `front`, kept near what the outline's shape suggests. */
+/* The foreground's coverage: where `color` lies between `back` and `front`, kept near what the
+ * silhouette's shape suggests. */
 float front_share(vec4 color, vec4 front, vec4 back, float expected, float slack)
 {
   vec4 contrast = front - back;
@@ -130,7 +134,8 @@ float least_share(vec4 color, vec4 back)
   return clamp(max3((light - color.rgb) / max(light, 0.1 * max3(light) + 1e-12)), 0.0, 1.0);
 }
 
-/* The other side's part is estimated, and the pixel's own side keeps the rest. */
+/* The foreground's part of `color`. The other side's part is estimated, and the pixel's own side
+ * keeps the rest. */
 vec4 front_part(vec4 color, vec4 other, float share, float purity, bool is_front)
 {
   vec4 part = (is_front ? 1.0 - share : share) * vec4(purity * other.rgb, other.a);
@@ -140,7 +145,7 @@ vec4 front_part(vec4 color, vec4 other, float share, float purity, bool is_front
 
 float brightness_at(sampler2D source, ivec2 at) { return max3(fetch_clamped(source, at).rgb); }
 
-/* Of the pixels up to 3 from `at` that lie beyond `planar`; or `best`, if none is brighter. */
+/* The brightest pixel up to 3 from `at` that lies beyond `planar`, or `best` if none is brighter. */
 ivec2 brightest_behind(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at, float planar, ivec2 best)
 {
   float most = brightness_at(source, best);
@@ -156,7 +161,8 @@ ivec2 brightest_behind(sampler2D source, sampler2D depth, sampler2D marks, ivec2
   return best;
 }
 
-/* Depth misses a slit between two leaves. It shows as a bright ridge, with its background nearby. */
+/* Finds the background of a slit that depth misses, as between two leaves. It shows as a bright
+ * ridge. */
 DepthSpan through_slit(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at, DepthSpan span)
 {
   float beside = FAR;
@@ -215,7 +221,7 @@ Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
     inward = length(inward) > 1e-3 ? inward : vec2(sides.front_at - sides.back_at);
     ivec2 stride = ivec2(round(1.3 * normalize(inward)));
 
-    /* Pure colours lie a pixel further from the outline. A texture may change there, so the back
+    /* Pure colors lie a pixel further from the edge. A texture may change there, so the back
      * is tried in three places, and the one that explains this pixel best is kept. */
     ivec2 inner = is_nearer(depth, marks, at + stride, middle) ? at + stride : sides.front_at;
     inner = !is_front && is_nearer(depth, marks, at + 2 * stride, middle) ? at + 2 * stride : inner;
@@ -241,7 +247,7 @@ Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
       }
     }
 
-    /* A wire or a corner has no pure pixel, and nothing tells a thin black one from a wide grey one.
+    /* A wire or a corner has no pure pixel, and nothing tells a thin black one from a wide gray one.
      * Light that could be the background's counts as that, or it would shine where an effect has
      * taken the background away. */
     bool is_too_dark = solidity < 1.0 && brightness_at(source, outer) < max3(color.rgb);

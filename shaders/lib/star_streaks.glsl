@@ -1,5 +1,8 @@
-/* The steps of effects/algorithms/star_streaks.py. A column of `lines` holds a line's slope, whether x and y
- * change places for it, the row of its band that runs through the origin, and that band's end. */
+/* Diffraction spikes: a shear lays each line along the rows, and a horizontal pyramid blurs them.
+ * See effects/algorithms/star_streaks.py.
+ *
+ * A column of `lines` holds a line's slope, whether x and y swap for it, the row of its band that
+ * runs through the origin, and that band's end. */
 
 #include "lib/resample.glsl"
 

@@ -1,3 +1,5 @@
+/* Reads depth and motion vectors out of the geometry pass. */
+
 #include "lib/geometry.glsl"
 
 /* The geometry pass holds a normal or a velocity, and a depth; zeros where it drew nothing. */
@@ -7,8 +9,8 @@ float surface_depth(vec2 pixel, sampler2D surface)
   return all(equal(normal_and_depth, vec4(0.0))) ? FAR : normal_and_depth.a;
 }
 
-/* A pixel moves with the drawn surface that has its depth, and else with the camera alone. The
- * engine's outlines are not quite ours, so that surface may be one pixel away. */
+/* A pixel moves with the drawn surface that has its depth, or else with the camera alone. The
+ * engine's silhouettes are not quite ours, so that surface may be one pixel away. */
 vec2 surface_velocity(vec2 pixel, sampler2D movers, sampler2D depth)
 {
   float seen = texelFetch(depth, ivec2(pixel), 0).r;

@@ -1,4 +1,5 @@
-/* The `marks` of lib/sides.glsl: they give depth to what the picture shows and the depth pass lacks. */
+/* Fills in depth for thin lines that the image shows and the depth pass lacks: wires thinner than a
+ * pixel, and Outline's ink. The result is the `marks` of lib/sides.glsl. */
 
 #include "lib/sides.glsl"
 
@@ -6,7 +7,7 @@
 #define WIRE_GAP 24 /* the longest that is closed, in pixels */
 
 /* ---- Wires ----
- * Something thinner than a pixel is an even line in colour, and a row of dashes in depth. */
+ * Something thinner than a pixel is an even line in color, and a row of dashes in depth. */
 
 vec4 wire_row(sampler2D depth, ivec2 at)
 {
@@ -14,7 +15,8 @@ vec4 wire_row(sampler2D depth, ivec2 at)
               planar_depth(fetch_clamped(depth, at + ivec2(2, 0)).r), planar_depth(fetch_clamped(depth, at + ivec2(3, 0)).r));
 }
 
-/* For four pixels between their neighbours: by how much the most bent, and the thinnest, exceed a step. */
+/* For four pixels and their neighbors: the largest bend in depth, and the largest one-pixel ridge,
+ * each less the step that makes a silhouette. */
 vec2 wire_signs(vec4 before, vec4 own, vec4 after)
 {
   vec4 least = SIDES_STEP * (is_orthographic() ? vec4(fx_frame.image.w) : -own);
@@ -22,7 +24,7 @@ vec2 wire_signs(vec4 before, vec4 own, vec4 after)
   return vec2(max(max3(bend.xyz), bend.w), max(max3(thin.xyz), thin.w));
 }
 
-/* Whether a tile has something one pixel high, something one pixel wide, and an outline. */
+/* Whether a tile holds something one pixel high, something one pixel wide, and a silhouette. */
 vec4 wire_tiles(vec2 pixel, sampler2D depth)
 {
   vec2 upward = vec2(-1.0), across = vec2(-1.0);
@@ -46,7 +48,7 @@ vec4 wire_tiles(vec2 pixel, sampler2D depth)
   return step(0.0, vec4(upward.y, across.y, max(upward.x, across.x), 0.0));
 }
 
-/* The first two for all that a tile's pixels can reach. */
+/* Dilates the first two flags over all tiles that a tile's pixels can reach. */
 vec4 wire_tiles_around(vec2 pixel, sampler2D tiles)
 {
   vec4 found = texelFetch(tiles, ivec2(pixel), 0);

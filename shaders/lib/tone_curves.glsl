@@ -1,4 +1,7 @@
-/* Vectors multiply from the left, so that the matrices read row by row. */
+/* Tone mapping operators: ACES, AgX, Khronos PBR Neutral, Reinhard, Hable, and Godot's and Unity's
+ * versions. Each names its source.
+ *
+ * Vectors multiply from the left, so that the matrices read row by row. */
 
 vec3 hill_curve(vec3 x)
 {
@@ -26,7 +29,7 @@ vec3 agx_inset(vec3 color)
 }
 
 /* Troy Sobotka's AgX: 16.5 stops of inset Rec. 2020 through a sigmoid. The sigmoid is Blender's,
- * of slope 2.4 at middle grey and power 1.5, with each half scaled to end at black or white. */
+ * of slope 2.4 at middle gray and power 1.5, with each half scaled to end at black or white. */
 vec3 tone_agx(vec3 color)
 {
   vec3 x = agx_inset(color);
@@ -86,7 +89,7 @@ vec3 tone_godot_aces(vec3 color, float white)
 }
 
 /* Allen Pestaluky's curve. A sigmoid of the power `contrast` and a Reinhard shoulder that ends at
- * `white` meet at middle grey, which stays in place. */
+ * `white` meet at middle gray, which stays in place. */
 vec3 tone_godot_agx(vec3 color, float white, float contrast)
 {
   vec3 x = agx_inset(color);
@@ -109,7 +112,7 @@ vec3 tone_unity_neutral(vec3 color)
 
 float ap1_luma(vec3 color) { return dot(color, vec3(0.272229, 0.674082, 0.053689)); }
 
-/* What ACES 1.0 does before its curve: dark, vivid colours are lifted and reds are held back, in
+/* What ACES 1.0 does before its curve: dark, vivid colors are lifted and reds are held back, in
  * AP0; then all lose a little saturation, in AP1. */
 vec3 aces_rendering(vec3 color)
 {

@@ -1,7 +1,8 @@
+/* Blender's view transform, from scene light to the display's light: Standard as an equation, and
+ * any other as a baked 3D LUT. Also gives added light its alpha, for files with straight alpha. */
+
 #include "lib/display.glsl"
 #include "lib/lut_3d.glsl"
-
-/* Scene light to the display's light. */
 
 vec3 view_finish(vec3 display, float gamma, const int signal)
 {
@@ -25,8 +26,8 @@ vec3 view_baked(vec3 color, sampler3D table, vec2 table_size, float gain, float 
   return view_finish(lut_3d_lookup(table, table_size.x, position * (table_size.x - 1.0)), gamma, signal);
 }
 
-/* The light that effects have added to a pixel which is not opaque. `add_light` has left its strength
- * in the alpha; what was graded since is shared out between it and the frame's own light. */
+/* The light that effects have added to a pixel which is not opaque. `add_light` has left its
+ * strength in alpha. Later grading is shared between it and the frame's own light. */
 vec3 added_light(vec4 color, vec4 source)
 {
   float strength = max(color.a - max(source.a, 0.0), 0.0) / max(1.0 - color.a, 1e-9);
@@ -37,7 +38,7 @@ vec3 added_light(vec4 color, vec4 source)
   return color.rgb * max(strength / (strength + own), 1.0 - max(source.a, 0.0) / color.a);
 }
 
-/* As opaque colours: the part of the pixel that the frame left transparent, and the rest. */
+/* As opaque colors: the part of the pixel that the frame left transparent, and the rest. */
 vec4 light_outside(vec4 color, vec4 source) { return vec4(added_light(color, source), 1.0); }
 
 vec4 light_inside(vec4 color, vec4 source)
@@ -47,7 +48,7 @@ vec4 light_inside(vec4 color, vec4 source)
   return vec4(solid >= 1.0 ? straight(color) : added + (color.rgb - added) / max(solid, 1e-9), 1.0);
 }
 
-/* Gives the light outside the alpha with which it shows in full over black. */
+/* Gives the added light the alpha with which it shows in full over black. */
 vec4 cover_light(vec4 color, vec4 source, vec4 inside, vec4 outside)
 {
   float solid = clamp(min(color.a, source.a), 0.0, 1.0);

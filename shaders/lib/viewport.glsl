@@ -1,6 +1,7 @@
-#include "lib/view_transform.glsl"
+/* Captures from a 3D viewport's two buffers, the scene's light and the overlays in front of it, and
+ * composites the result back under the overlays. */
 
-/* Into and out of a viewport's two buffers: the scene's light, and the overlays in front of it. */
+#include "lib/view_transform.glsl"
 
 #define BACKDROP_NONE 0
 #define BACKDROP_LINEAR 2

@@ -63,7 +63,7 @@ def test_the_look_is_the_same_at_every_resolution():
     assert shade[0] == pytest.approx(shade[1], rel=0.05)
 
 
-def test_the_shade_takes_the_colour_and_spares_lamps():
+def test_the_shade_takes_the_color_and_spares_lamps():
     red, green, *_ = valley({}).run("ambient_occlusion", color=[1, 0, 0])[48, 63]
     assert (red, green < 0.6) == (pytest.approx(1), True)
     lamp = valley({}, color=(8, 8, 8))

@@ -8,20 +8,20 @@ from support.pictures import LUMA, effect, flat, noise, preset, run
 from support.samples import at_work
 
 
-def grey(level):
+def gray(level):
     return flat(12, 9, (level, level, level, 1))
 
 
 def stops_over_time(levels, **params):
-    """The exposure on each frame; `levels` maps frame numbers to a grey."""
+    """The exposure on each frame; `levels` maps frame numbers to a gray."""
     processor = api.Processor(preset(effect("auto_exposure", **params)))
-    gains = [processor.process(grey(x), frame=frame)[0, 0, 0] / x for frame, x in levels]
+    gains = [processor.process(gray(x), frame=frame)[0, 0, 0] / x for frame, x in levels]
     processor.free()
     return np.log2(gains)
 
 
 @pytest.mark.parametrize("size", [(5, 3), (131, 67)])
-def test_a_first_frame_has_its_geometric_mean_at_middle_grey(size):
+def test_a_first_frame_has_its_geometric_mean_at_middle_gray(size):
     source = noise(*size, peak=7)
     mean = np.exp(np.log(source[..., :3] @ LUMA).mean())
     result = run(source, "auto_exposure", metering="average", compensation=1)
@@ -77,7 +77,7 @@ def test_its_memory_is_how_long_the_widest_swing_shows(scene):
 
 def after_black(levels):
     processor = api.Processor(preset(effect("auto_exposure")))
-    shown = [processor.process(grey(x), frame=frame)[0, 0, 0] for frame, x in enumerate(levels)]
+    shown = [processor.process(gray(x), frame=frame)[0, 0, 0] for frame, x in enumerate(levels)]
     processor.free()
     return shown[-1]
 

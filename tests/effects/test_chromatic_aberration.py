@@ -20,7 +20,7 @@ def test_half_way_to_the_corner_red_moves_out_and_blue_in(spectral, falloff, sha
     np.testing.assert_allclose(moved, [outward, (0, 0), -outward], atol=0.1)
 
 
-def test_its_centre_stays_in_place():
+def test_its_center_stays_in_place():
     assert np.abs(shifts((80, 60), amount=10, center=[0.25, 0.25])).max() < 0.01
 
 

@@ -1,4 +1,4 @@
-"""Colour is anti-aliased and depth is not. Every effect that reads depth is checked for it here."""
+"""Color is anti-aliased and depth is not. Every effect that reads depth is checked for it here."""
 
 from dataclasses import replace
 from functools import cache
@@ -104,7 +104,7 @@ def test_a_wire_lends_its_depth_to_no_texture_beside_it():
 
 
 @pytest.mark.parametrize("width", [0.6, 1, 1.5, 3])
-def test_a_line_before_a_bright_sky_shows_as_even_and_grey_as_on_white(width):
+def test_a_line_before_a_bright_sky_shows_as_even_and_gray_as_on_white(width):
     lines = bar(16, color=(1, 1, 1, 1)).run_stack(effect("outline", width=width))
     ink = 1 - np.minimum(lines[INNER, :, :3], 1)
     np.testing.assert_allclose(ink.sum(axis=1) / 2, width, atol=0.2)

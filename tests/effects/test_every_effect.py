@@ -118,7 +118,7 @@ def test_bad_pixels_give_a_finite_picture(kind, unguarded):
 
 
 @every_effect
-def test_infinity_stays_the_brightest_and_nan_takes_after_its_neighbours(kind):
+def test_infinity_stays_the_brightest_and_nan_takes_after_its_neighbors(kind):
     clean = noise(48, 40)
     clean[19:22, 9:14], clean[30, 30, 1] = (0.5, 0.25, 0, 1), 65504
     broken = clean.copy()
@@ -297,7 +297,7 @@ def test_its_shader_changes_no_pixel_at_the_values_for_which_it_is_skipped(kind)
 
 
 @every_effect_that(lambda x: x.color_only)
-def test_a_colour_effect_grades_a_half_transparent_pixel_like_an_opaque_one(kind):
+def test_a_color_effect_grades_a_half_transparent_pixel_like_an_opaque_one(kind):
     source = noise(24, 20)
     opaque = process(source, at_work(kind))
     np.testing.assert_allclose(process(source / 2, at_work(kind)), opaque / 2, atol=1e-4)

@@ -4,10 +4,10 @@ import pytest
 from bl_ext.user_default.postfx import api
 from support.pictures import effect, flat, preset, run
 
-GREY = flat(192, 192, (0.18, 0.18, 0.18, 1))
+GRAY = flat(192, 192, (0.18, 0.18, 0.18, 1))
 
 
-def grain(source=GREY, **params):
+def grain(source=GRAY, **params):
     return run(source, "film_grain", **params)[..., :3] / source[..., :3] - 1
 
 
@@ -31,7 +31,7 @@ def test_saturation_parts_the_channels():
 def test_shadows_are_grainier_but_black_stays_black():
     assert grain(flat(64, 64, (0.02, 0.02, 0.02, 1))).std() > 1.4 * grain().std()
     assert run(flat(16, 16), "film_grain", intensity=1)[..., :3].max() == 0
-    assert run(GREY, "film_grain", intensity=1).min() >= 0
+    assert run(GRAY, "film_grain", intensity=1).min() >= 0
 
 
 def test_it_has_no_direction():
@@ -44,11 +44,11 @@ def test_it_has_no_direction():
 @pytest.mark.parametrize(("animated", "expected"), [(True, 0), (False, 1)])
 def test_each_frame_has_new_grain_if_it_is_animated(animated, expected):
     processor = api.Processor(preset(effect("film_grain", animated=animated)))
-    first, second = (processor.process(GREY, frame=frame)[..., 0] for frame in (1, 2))
+    first, second = (processor.process(GRAY, frame=frame)[..., 0] for frame in (1, 2))
     assert correlation(first, second) == pytest.approx(expected, abs=0.05)
 
 
 def test_a_small_frame_is_as_grainy_as_a_large_one_scaled_down():
     large = grain(size=2, reference_height=192).reshape(48, 4, 48, 4, 3).mean(axis=(1, 3))
-    small = grain(GREY[:48, :48], size=2, reference_height=192)
+    small = grain(GRAY[:48, :48], size=2, reference_height=192)
     assert small.std() == pytest.approx(large.std(), rel=0.2)

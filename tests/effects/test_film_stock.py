@@ -13,9 +13,9 @@ def printed(light, **params):
 
 
 @pytest.mark.parametrize("fade", [0, 1])
-def test_grey_prints_as_grey_with_the_contrast_asked_for(fade):
-    low, grey, high = printed(0.18 * 2 ** np.array([-0.05, 0, 0.05]), crossover=0, fade=fade)
-    np.testing.assert_allclose(grey, 0.18, rtol=1e-3)
+def test_gray_prints_as_gray_with_the_contrast_asked_for(fade):
+    low, gray, high = printed(0.18 * 2 ** np.array([-0.05, 0, 0.05]), crossover=0, fade=fade)
+    np.testing.assert_allclose(gray, 0.18, rtol=1e-3)
     np.testing.assert_allclose(np.log2(high / low) / 0.1, 1.25, rtol=0.05)
 
 
@@ -29,10 +29,10 @@ def test_the_curve_rises_from_a_toe_to_a_shoulder_under_white():
 
 
 def test_crossover_cools_shadows_and_warms_highlights():
-    shadow, grey, highlight = printed([0.04, 0.18, 0.8], crossover=1)
+    shadow, gray, highlight = printed([0.04, 0.18, 0.8], crossover=1)
     assert shadow[2] > 1.1 * shadow[0]
     assert highlight[0] > 1.05 * highlight[2]
-    np.testing.assert_allclose(grey, 0.18, rtol=1e-3)
+    np.testing.assert_allclose(gray, 0.18, rtol=1e-3)
 
 
 def test_a_pure_light_burns_out_to_white():

@@ -14,12 +14,12 @@ def ghosts(at=(70, 80), **params):
 
 
 @pytest.mark.parametrize("spread", [1, 0.5])
-def test_the_first_ghost_lies_across_the_centre_from_its_light(spread):
+def test_the_first_ghost_lies_across_the_center_from_its_light(spread):
     expected = (128, 100) - 0.95 * spread * np.array([70.5 - 128, 80.5 - 100])
     np.testing.assert_allclose(centroid(ghosts(spread=spread)[..., 1]) + 0.5, expected, atol=0.25)
 
 
-def test_all_ghosts_lie_on_the_line_through_the_light_and_the_centre():
+def test_all_ghosts_lie_on_the_line_through_the_light_and_the_center():
     light = ghosts(at=(100, 100), count=8, size=16, blades=0)[..., 1]
     assert light[100].max() > 0
     assert light[:45].max() == light[155:].max() == 0
@@ -52,7 +52,7 @@ def test_ghosts_keep_their_strength_as_the_light_moves_and_the_frame_grows():
     assert np.ptp(sums) < 0.02 * np.mean(sums)
 
 
-def test_coating_colours_them_and_dispersion_parts_their_colours():
+def test_coating_colors_them_and_dispersion_parts_their_colors():
     plain = ghosts(coating=0)
     np.testing.assert_allclose(plain[..., 0], plain[..., 2], atol=1e-3)
     assert ghosts()[..., 2].sum() > 2 * ghosts()[..., 0].sum()

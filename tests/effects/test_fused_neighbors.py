@@ -1,4 +1,4 @@
-"""Neighbours in one pass share conversions, which must not show."""
+"""Neighbors in one pass share conversions, which must not show."""
 
 import numpy as np
 import pytest

@@ -107,7 +107,7 @@ def test_between_whole_scales_it_keeps_the_sum_and_a_flat_picture(scale):
     np.testing.assert_allclose(glare(flat(67, 64, (4, 4, 4, 1)), fringes=0, **given), 4, rtol=1e-3)
 
 
-def test_spikes_fade_outward_and_fringes_band_them_in_colour():
+def test_spikes_fade_outward_and_fringes_band_them_in_color():
     source, level = impulse(300, 16, 1000, (10, 8)), {"blades": 4, "rotation": 0, "length": 300}
     plain, fringed = (glare(source, fringes=x, **level)[8, 20:260] for x in (0, 1))
     assert (plain[40:, 0] < plain[:-40, 0]).all()

@@ -227,7 +227,7 @@ def test_discard_keeps_the_pixel_and_nan_never_leaves():
     assert np.isfinite(result).all()
 
 
-def test_only_a_function_of_colour_alone_may_go_into_a_lut():
+def test_only_a_function_of_color_alone_may_go_into_a_lut():
     def is_of_color(body):
         return stack_of(f"vec3 effect(vec3 color) {{ return {body}; }}").layers[0].effect.color_only
 

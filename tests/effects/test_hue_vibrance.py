@@ -36,14 +36,14 @@ def test_vibrance_lifts_muted_colors_and_spares_pure_ones():
 
 
 @pytest.mark.parametrize(
-    ("colors", "kept", "grey"), [("others", RED, GREEN), ("similar", GREEN, RED)]
+    ("colors", "kept", "gray"), [("others", RED, GREEN), ("similar", GREEN, RED)]
 )
-def test_a_range_of_hues_can_be_singled_out(colors, kept, grey):
+def test_a_range_of_hues_can_be_singled_out(colors, kept, gray):
     params = {"saturation": 0, "colors": colors, "target": [1, 0, 0]}
     np.testing.assert_allclose(
         run(flat(1, 1, kept), "hue_vibrance", **params)[0, 0], kept, atol=1e-4
     )
-    assert np.ptp(run(flat(1, 1, grey), "hue_vibrance", **params)[0, 0, :3]) < 1e-5
+    assert np.ptp(run(flat(1, 1, gray), "hue_vibrance", **params)[0, 0, :3]) < 1e-5
 
 
 def test_the_range_says_how_far_similar_hues_reach():

@@ -84,7 +84,7 @@ def test_the_look_is_the_same_at_every_resolution():
     assert painted(96) == pytest.approx(painted(384), rel=0.1)
 
 
-def test_an_object_on_transparent_film_keeps_its_colour_to_its_edge():
+def test_an_object_on_transparent_film_keeps_its_color_to_its_edge():
     source = flat(40, 40, (0, 0, 0, 0))
     source[10:30, 10:30] = (0.5, 0.5, 0.5, 1)
     result = run(source, "kuwahara", size=5)

@@ -5,7 +5,7 @@ from support.pictures import bilinear, flat, impulse, noise, pixel_centers, run
 
 
 def coordinates():
-    """Each pixel holds its own offset from the centre."""
+    """Each pixel holds its own offset from the center."""
     x, y = pixel_centers(160, 120)
     pixels = flat(160, 120, (0, 0, 1, 1))
     pixels[..., 0], pixels[..., 1] = x - 80, y - 60

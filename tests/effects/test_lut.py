@@ -160,7 +160,7 @@ def test_the_layout_and_the_row_choose_the_table(saved, scene):
         run(source, "lut", file=atlas, row=3)
 
 
-def test_all_the_colour_effects_make_one_pass(saved):
+def test_all_the_color_effects_make_one_pass(saved):
     kinds = (
         "white_balance lift_gamma_gain shadows_midtones_highlights split_toning channel_mixer "
         "hue_vibrance curves tone_map"

@@ -6,7 +6,7 @@ from support.pictures import bilinear, effect, exact_gaussian, noise, pixel_cent
 
 
 @pytest.mark.parametrize(("zoom", "spin"), [(0.4, 0), (0, 0.5), (0.3, -0.4)])
-def test_it_is_the_mean_along_a_spiral_about_the_centre(zoom, spin):
+def test_it_is_the_mean_along_a_spiral_about_the_center(zoom, spin):
     source = exact_gaussian(noise(120, 80, peak=4), 3)
     x, y = pixel_centers(120, 80)
     offset = x - 54 + 1j * (y - 40)

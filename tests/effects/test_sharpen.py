@@ -7,7 +7,7 @@ from support.samples import at_work
 
 
 def sharpened(row, **params):
-    """A row of gamma-encoded greys."""
+    """A row of gamma-encoded grays."""
     pixels = flat(len(row), 4)
     pixels[..., :3] = to_linear(row)[:, None]
     return to_srgb(run(pixels, "sharpen", **({"radius": 1} | params))[2, :, 0])

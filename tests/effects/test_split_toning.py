@@ -15,7 +15,7 @@ def test_shadows_turn_teal_and_highlights_orange():
     assert highlight[0] > highlight[2] + 0.05
 
 
-def test_greys_keep_their_brightness_and_the_ends_stay_grey():
+def test_grays_keep_their_brightness_and_the_ends_stay_gray():
     levels = np.linspace(0, 2, 21)
     result = toned(levels)
     np.testing.assert_allclose(result @ LUMA, levels, atol=1e-4)

@@ -7,15 +7,15 @@ from support.pictures import flat, noise, run, to_srgb
 every_method = pytest.mark.parametrize("method", METHODS)
 
 
-def greys(levels):
+def grays(levels):
     pixels = flat(len(levels), 1)
     pixels[0, :, :3] = np.array(levels)[:, None]
     return pixels
 
 
 @every_method
-def test_greys_stay_grey_and_rise_from_black_to_white(method):
-    result = run(greys([0, *np.geomspace(1e-3, 1e4, 60), 1e30]), "tone_map", method=method)[0]
+def test_grays_stay_gray_and_rise_from_black_to_white(method):
+    result = run(grays([0, *np.geomspace(1e-3, 1e4, 60), 1e30]), "tone_map", method=method)[0]
     assert np.ptp(result[:, :3], axis=1).max() < 1e-3
     assert np.diff(result[:, 1]).min() >= -1e-6
     assert result[0, 1] == 0
@@ -32,9 +32,9 @@ def test_it_takes_the_place_of_the_view_transform(scene, method):
     np.testing.assert_allclose(brighter, under_standard, atol=1e-5)
 
 
-def test_aces_puts_middle_grey_where_the_standard_does():
+def test_aces_puts_middle_gray_where_the_standard_does():
     # ACES shows 0.18 at a tenth of white.
-    result = run(greys([0.18 * 0.6]), "tone_map", method="aces")
+    result = run(grays([0.18 * 0.6]), "tone_map", method="aces")
     assert result[0, 0, 1] == pytest.approx(0.104, abs=0.003)
 
 
@@ -44,15 +44,15 @@ def test_aces_runs_its_curve_on_desaturated_acescg():
         x * np.eye(3) + (1 - x) * np.array([0.2722, 0.6741, 0.0537]) for x in (0.96, 0.93)
     )
     levels, source = np.geomspace(1e-3, 4, 400), noise(16, 16, peak=2)
-    curve = run(greys(levels), "tone_map", method="aces")[0, :, 1]
+    curve = run(grays(levels), "tone_map", method="aces")[0, :, 1]
     toned = np.interp(source[..., :3] @ (before @ to_cg).T, levels, curve)
     expected = (toned @ (np.linalg.inv(to_cg) @ after).T).clip(0, 1)
     np.testing.assert_allclose(run(source, "tone_map", method="aces")[..., :3], expected, atol=3e-3)
 
 
-def test_agx_is_near_blenders_own_on_greys(scene):
+def test_agx_is_near_blenders_own_on_grays(scene):
     scene.view_settings.view_transform = "AgX"
-    source = greys(np.geomspace(0.002, 16, 40))
+    source = grays(np.geomspace(0.002, 16, 40))
     ours, blenders = run(source, "tone_map", method="agx"), run(source, "lut")
     np.testing.assert_allclose(to_srgb(ours), to_srgb(blenders), atol=0.01)
 
@@ -71,5 +71,5 @@ def test_khronos_neutral_follows_its_specification():
 
 
 def test_reinhard_reaches_white_at_its_white():
-    result = run(greys([1, 4]), "tone_map", method="reinhard", white=4)
+    result = run(grays([1, 4]), "tone_map", method="reinhard", white=4)
     np.testing.assert_allclose(result[0, :, 0], [17 / 32, 1], atol=1e-6)

@@ -6,7 +6,7 @@ from support.pictures import centroid, flat, pixel_centers, run
 WHITE = flat(160, 90, (1, 1, 1, 1))
 
 
-def test_it_multiplies_towards_its_colour_along_a_smooth_step():
+def test_it_multiplies_towards_its_color_along_a_smooth_step():
     x, y = pixel_centers(160, 90)
     distance = np.hypot(x - 80, y - 45) / np.hypot(80, 45)
     t = ((distance - 0.45) / 0.45).clip(0, 1)
@@ -25,6 +25,6 @@ def test_unless_it_is_round_it_treats_all_four_sides_alike(roundness):
     assert result[45, 80] == 1
 
 
-def test_it_follows_its_centre():
+def test_it_follows_its_center():
     result = run(WHITE, "vignette", intensity=1, size=0.3, center=[0.25, 0.6])[..., 0]
     np.testing.assert_allclose(centroid(result) + 0.5, (40, 54), atol=0.05)

@@ -5,7 +5,7 @@ from support.effect_checks import assert_the_working_space_does_not_matter
 from support.pictures import LUMA, flat, run
 from support.samples import at_work
 
-GREY = flat(1, 1, (0.18, 0.18, 0.18, 1))
+GRAY = flat(1, 1, (0.18, 0.18, 0.18, 1))
 
 
 def balanced(pixels, **params):
@@ -19,19 +19,19 @@ def test_a_tungsten_lamp_turns_white():
 
 
 def test_higher_temperatures_are_warmer_and_a_higher_tint_is_magenta():
-    red, green, blue = balanced(GREY, temperature=9000)
+    red, green, blue = balanced(GRAY, temperature=9000)
     assert red > green > blue
-    red, green, blue = balanced(GREY, tint=40)
+    red, green, blue = balanced(GRAY, tint=40)
     assert green < min(red, blue)
 
 
 @pytest.mark.parametrize("params", [{"temperature": 3000}, {"temperature": 15000}, {"tint": -80}])
-def test_grey_keeps_its_luminance(params):
-    assert balanced(GREY, **params) @ LUMA == pytest.approx(0.18, rel=1e-3)
+def test_gray_keeps_its_luminance(params):
+    assert balanced(GRAY, **params) @ LUMA == pytest.approx(0.18, rel=1e-3)
 
 
 def test_nothing_jumps_beside_the_neutral_value():
-    np.testing.assert_allclose(balanced(GREY, temperature=6501), 0.18, atol=1e-4)
+    np.testing.assert_allclose(balanced(GRAY, temperature=6501), 0.18, atol=1e-4)
 
 
 def test_it_does_the_same_in_a_wider_working_space():

@@ -33,7 +33,7 @@ vec3 unity_grade_aces_cc(vec3 color, float slope)
 vec3 unity_grade_soft_light(vec3 base, vec3 tone)
 {
   vec3 toward = mix(base - base * base, sqrt(max(base, 0.0)) - base, step(0.5, tone));
-  return base + (2.0 * tone - 1.0) * towards;
+  return base + (2.0 * tone - 1.0) * toward;
 }
 
 vec3 unity_grade_split(

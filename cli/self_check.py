@@ -28,7 +28,6 @@ STORED = Path(__file__).with_suffix(".json")
 _SIZE = (48, 32)
 _BLOCK = 16
 _TOLERANCE = 0.05  # of the effect's largest change; GPUs filter with as few as 8 bits
-_STRONGER = {"deband": {"threshold": 16}}  # than its example, which would change too little here
 _HALF_A_STOP = {"type": "exposure", "params": {"stops": 0.5}}
 _TEMPLATES = Path(__file__).parent.parent / "custom"
 _CUBE = "LUT_3D_SIZE 2\n" + "".join(f"{i >> 2} {i & 1} {i >> 1 & 1}\n" for i in range(8))
@@ -75,7 +74,7 @@ def seconds_per_frame(stack: Stack, size: tuple[int, int]) -> float:
 
 
 def _stack_of(kind: str) -> Stack:
-    params: dict[str, Any] = {**EFFECTS[kind].example, **_STRONGER.get(kind, {})}
+    params: dict[str, Any] = dict(EFFECTS[kind].example)
     with temp_files.folder() as folder:
         cube = folder / "check.cube"
         cube.write_text(_CUBE, encoding="utf-8")

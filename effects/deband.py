@@ -40,6 +40,7 @@ EFFECT = Effect(
     run=run,
     reach=lambda p: p.radius,
     neutral=lambda p: (p.threshold <= 0 or p.radius <= 0) and p.dither <= 0,
+    example={"threshold": 16},
     keywords=("banding", "dither", "gradient"),
     presets={
         "Gentle": {"threshold": 1.5, "radius": 24},

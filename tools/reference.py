@@ -1,14 +1,22 @@
-"""Writes docs/effects.md, its pictures and the looks' thumbnails, from the declarations.
+"""Writes all that follows from the effects' declarations.
+
+    ./run docs [--no-pictures] [TYPE ... | looks]
+
+That is docs/effects.md, the values that `postfx doctor` compares with, the effects' pictures and
+the looks' thumbnails. Names limit the pictures to those. An effect's stored values are replaced
+only if it is named, so that no change to another one passes unseen.
 
 Each scene is rendered once, into out/. Delete that file after changing the scene.
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bl_ext.user_default.postfx.cli import self_check
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.frames.raw import RawFrame
 from bl_ext.user_default.postfx.library import catalog, preset_files
@@ -29,7 +37,6 @@ PANEL = (400, 225)
 FAINT = 0.008  # an effect that changes the small picture less than this is shown close up
 # Where an effect's `example` shows too little.
 VALUES: dict[str, dict[str, Any]] = {
-    "deband": {"threshold": 16},
     "film_stock": {
         "exposure": 0.5, "contrast": 1.5, "saturation": 0.8, "crossover": 1.2, "fade": 0.5,
         "printer_lights": [1.15, 1, 0.75], "grain": 0.022, "grain_size": 4,
@@ -78,9 +85,19 @@ def illustrate(kinds: list[str], raw: RawFrame) -> None:
         save(PICTURES / f"{kind}.jpg", side_by_side(before, after, CLOSE_UPS.get(kind)))
 
 
-def main(chosen: list[str]) -> None:
-    """`chosen` names the effects and looks whose pictures to make; all, if empty."""
-    (ROOT / "docs" / "effects.md").write_text(reference_text.page(), encoding="utf-8")
+def write_doctor_values(chosen: list[str]) -> None:
+    """Measures the `chosen` effects and any new one, and keeps the values of the others."""
+    target = ROOT / "cli" / self_check.STORED.name
+    stored = json.loads(target.read_text(encoding="utf-8"))
+    for kind in EFFECTS:
+        if kind in chosen or kind not in stored:
+            stored[kind] = self_check.fingerprint(kind)
+    rows = (f'"{kind}": {json.dumps(stored[kind])}' for kind in sorted(EFFECTS))
+    target.write_text("{\n" + ",\n".join(rows) + "\n}\n", encoding="utf-8")
+
+
+def write_pictures(chosen: list[str]) -> None:
+    """Of the `chosen` effects, and of the looks if "looks" is chosen; of all, if nothing is."""
     kinds = [kind for kind in EFFECTS if kind in chosen or not chosen]
     if sunny := [kind for kind in kinds if kind in IN_DAYLIGHT]:
         scene = contact_sheet.stage(*contact_sheet.PICTURES["day"])
@@ -104,6 +121,16 @@ def main(chosen: list[str]) -> None:
         PICTURES / "looks.jpg",
         np.vstack([np.hstack(row) for row in zip(*[iter(sheet)] * 3, strict=True)]),
     )
+
+
+def main(arguments: list[str]) -> None:
+    chosen = [argument for argument in arguments if argument != "--no-pictures"]
+    if unknown := set(chosen) - {*EFFECTS, "looks"}:
+        sys.exit(f"There is no effect of the type {min(unknown)}")
+    (ROOT / "docs" / "effects.md").write_text(reference_text.page(), encoding="utf-8")
+    write_doctor_values(chosen)
+    if "--no-pictures" not in arguments:
+        write_pictures(chosen)
 
 
 main(sys.argv[sys.argv.index("--") + 1 :])

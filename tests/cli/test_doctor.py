@@ -13,7 +13,7 @@ STORED = json.loads(self_check.STORED.read_text())
 
 
 def test_the_doctor_reports_the_machine_and_every_effect_gives_its_stored_values(capfd):
-    advice = "after changing an effect: ./run blender -b --python tools/doctor_values.py"
+    advice = "after changing an effect: ./run docs TYPE"
     assert sorted(STORED) == sorted(EFFECTS), advice
     assert cli.main(["doctor"]) == 0, advice
     report = capfd.readouterr().out

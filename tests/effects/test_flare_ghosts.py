@@ -75,7 +75,7 @@ def test_the_rim_is_brighter_than_the_inside():
     assert light[y, x + 16 : x + 24].max() > 1.8 * light[y, x] > 0
 
 
-def test_the_barrel_cuts_one_side_off_towards_the_edge():
+def test_the_barrel_cuts_one_side_off_toward_the_edge():
     def kept(at):
         cut, whole = (ghosts(at, barrel=x, blades=0)[..., 1] for x in (1, 0))
         return cut.sum() / whole.sum(), centroid(cut)[0] - centroid(whole)[0]

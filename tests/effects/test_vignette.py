@@ -6,7 +6,7 @@ from support.pictures import centroid, flat, pixel_centers, run
 WHITE = flat(160, 90, (1, 1, 1, 1))
 
 
-def test_it_multiplies_towards_its_color_along_a_smooth_step():
+def test_it_multiplies_toward_its_color_along_a_smooth_step():
     x, y = pixel_centers(160, 90)
     distance = np.hypot(x - 80, y - 45) / np.hypot(80, 45)
     t = ((distance - 0.45) / 0.45).clip(0, 1)

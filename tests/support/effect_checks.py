@@ -14,7 +14,6 @@ from bl_ext.user_default.postfx.pipeline.graph.gizmo_shapes import Handle, place
 from .cameras import ALL_AROUND, graded, still_life
 from .pipelines import stack_of
 
-ASPECT_TOLERANCE = 0.1  # of the error that ignoring the pixel aspect gives
 _NEGLIGIBLE = 0.01  # of what the effect changes
 
 
@@ -22,23 +21,24 @@ def with_values(entry, values):
     return entry | {"params": entry["params"] | dict(values)}
 
 
-def assert_pixel_aspect_is_respected(*entries):
+def assert_pixel_aspect_is_respected(*entries, tolerance=0.1):
     """On narrow pixels and on wide ones, the effect gives the picture that it gives on square ones.
 
     Sampling on another grid makes an error too, which hides a wrong aspect where a detail is as
     small as a pixel. So the entries are tried at several scales, until one shows it to be right.
+    `tolerance` is a share of the error of ignoring the aspect.
     """
     for pixel_aspect in (0.5, 2):
-        assert _is_respected(entries, pixel_aspect), pixel_aspect
+        assert _is_respected(entries, pixel_aspect, tolerance), pixel_aspect
 
 
-def _is_respected(entries, pixel_aspect):
+def _is_respected(entries, pixel_aspect, tolerance):
     for entry, height in product(entries, (144, 288)):
         largest = 0.0
         for reference_height in (54, 270, 1080):
             error, of_ignoring = _aspect_errors(entry, pixel_aspect, height, reference_height)
             print(f"{height} px for {reference_height}: {error:.3f}, if ignored {of_ignoring:.3f}")
-            if of_ignoring > _NEGLIGIBLE and error <= ASPECT_TOLERANCE * of_ignoring:
+            if of_ignoring > _NEGLIGIBLE and error <= tolerance * of_ignoring:
                 return True
             largest = max(largest, error, of_ignoring)
         if entry is entries[0] and largest <= _NEGLIGIBLE:  # the aspect doesn't matter, as in fog

@@ -35,7 +35,7 @@ _numbers = count()
 
 
 def shoot(copies: int = 1) -> Steps:
-    yield from window.settle(0.8)
+    yield from window.rest("eevee")
     yield from window.until(lambda: not window.state().awaits_table)
     image = oiio.ImageBuf(np.ascontiguousarray(window.shown()[::-1], dtype=np.uint8))
     for _ in range(copies):
@@ -73,7 +73,7 @@ def set_up() -> Steps:
     scene.camera.data.show_passepartout = False
     yield from window.open_sidebar()
     view.shading.type = "RENDERED"
-    yield from window.settle(3)
+    yield from window.settle(30)
 
 
 def record() -> Steps:

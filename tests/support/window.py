@@ -1,15 +1,17 @@
 """A live window: its viewport, its screen's pixels, and waiting for it to settle."""
 
+import math
 import os
 import struct
 import time
+from collections import Counter
 
 import bpy
 import numpy as np
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host.console import captured_console
-from bl_ext.user_default.postfx.viewport import draw_handlers
+from bl_ext.user_default.postfx.viewport import clock, draw_handlers
 
 from . import scenes
 from .pictures import preset
@@ -24,19 +26,30 @@ MODES = {
 }
 IN_VIEWPORT = {"x": 150, "y": 300}  # between the toolbar and the sidebar
 
-_redraws = []
+_counts = Counter()
 
 
 def _count_redraw():
-    _redraws.append(time.monotonic())
+    _counts["redraws"] += 1
+
+
+def _count_poll():
+    """Runs beside PostFX's timer, also while the add-on is disabled."""
+    _counts["polls"] += 1
+    return 0.1
+
+
+def _poll_count():
+    return _counts["polls"]
 
 
 def start_counting():
     bpy.types.SpaceView3D.draw_handler_add(_count_redraw, (), "WINDOW", "POST_PIXEL")
+    bpy.app.timers.register(_count_poll, persistent=True)
 
 
 def redraws():
-    return len(_redraws)
+    return _counts["redraws"]
 
 
 def window():
@@ -119,26 +132,44 @@ def until(condition, seconds=240):
         yield
 
 
-def settle(quiet=0.35, force=True):
-    """Until the viewport has redrawn, then rested."""
+def turns(count=3):
+    """Let the event loop turn. Each turn handles the events, and then draws."""
+    for _ in range(count):
+        yield
+
+
+def polls(count):
+    """Let PostFX's timer poll, as a test must before it claims that nothing happens."""
+    last = _poll_count() + count
+    yield from until(lambda: _poll_count() >= last)
+
+
+def settle(quiet_polls=3, force=True, is_busy=bool):
+    """Wait until the viewport has redrawn, and has then stayed as it is for some polls."""
     count = redraws()
     if force:
         area().tag_redraw()
     yield from until(lambda: redraws() > count)
+    quiet_since = _poll_count()
 
     def is_quiet():
-        is_compiling = bpy.app.is_job_running("SHADER_COMPILATION")
-        return time.monotonic() - _redraws[-1] > quiet and not is_compiling
+        nonlocal count, quiet_since
+        if redraws() > count or bpy.app.is_job_running("SHADER_COMPILATION") or is_busy():
+            count, quiet_since = redraws(), _poll_count()
+        return _poll_count() >= quiet_since + quiet_polls
 
     yield from until(is_quiet)
-    count = redraws()
-    yield 0.15  # a redraw that was long may have starved the timers
-    if redraws() > count:
-        yield from settle(quiet)
 
 
-def rest(mode):
-    yield from settle(0.7 if mode != "solid" else 0.2)
+def rest(mode="solid", force=True):
+    """Settle, and wait until PostFX counts the view as at rest, unless the test prevents that."""
+
+    def is_moving():
+        renderers = (x.renderer for x in draw_handlers.regions.values() if x.renderer)
+        return math.inf > clock.REST_SECONDS and not all(x._clock.is_at_rest for x in renderers)
+
+    # An engine that is still sampling gives no sign of it but its redraws.
+    yield from settle(3 if mode == "solid" else 8, force, is_moving)
 
 
 def screen(part=np.s_[:]):
@@ -189,17 +220,17 @@ def views_and_finals(scene, folder, stacks, is_moving=False):
     A render makes the viewport's engine start again, so every view is taken first.
     """
     views, looks = [], [preset(*effects, reference_height=1080) for effects in ((), *stacks)]
-    yield from settle(0.1)
+    yield from settle()
     yield from until(lambda: np.ptp(camera_frame()[9:-9, 9:-9]) > 60)  # Cycles starts in silence
     for look in looks:
         api.load_preset(scene, look)
         if is_moving:  # the viewport measures motion from the frame before
             scene.frame_set(scene.frame_current - 1)
-            yield from settle(0.6)
+            yield from settle(8)
             scene.frame_set(scene.frame_current + 1)
-        yield from settle(0.6)
+        yield from settle(8)
         yield from until(lambda: not state().awaits_table)
-        yield from settle(0.1)
+        yield from settle()
         assert not state().error
         views.append(camera_frame())
     space().shading.type, pairs = "SOLID", []
@@ -232,14 +263,14 @@ def load_factory_file(overlays=True):
 
     bpy.app.timers.register(load)
     yield from until(lambda: loaded)
-    yield 0.1
+    yield from turns()
 
 
 def open_sidebar():
     space().show_region_ui = True
-    yield from settle(0.15)
+    yield from settle()
     region("UI").active_panel_category = "PostFX"
-    yield from settle(0.15)
+    yield from settle()
 
 
 def drag_first_slider():
@@ -255,5 +286,4 @@ def drag_first_slider():
     ):
         event = ("LEFTMOUSE", value) if value else ("MOUSEMOVE", "NOTHING")
         window().event_simulate(*event, x=x + shift, y=y)
-        for _ in range(5):
-            yield
+        yield from turns(5)

@@ -31,7 +31,7 @@ def _start_again(is_small):
     if is_small:
         window.space().show_region_toolbar = window.space().show_region_header = False
     window.space().overlay.show_overlays = True
-    yield from window.settle(0.1)
+    yield from window.settle()
 
 
 @pytest.fixture

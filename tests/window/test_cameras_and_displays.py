@@ -7,12 +7,12 @@ from bl_ext.user_default.postfx import api
 from support import scenes, window
 from support.pictures import effect, preset
 from support.scenes import card
-from support.window import distance, settle, space
+from support.window import distance, rest, settle, space
 
 
 def shown_with(scene, *effects):
     api.load_preset(scene, preset(*effects, reference_height=1080))
-    yield from settle(0.3)
+    yield from rest()
     assert not window.state().error
     return window.camera_frame()
 
@@ -78,6 +78,6 @@ def test_each_eye_has_its_effects_in_the_camera_frame(small_scene):
         stereo.convergence_mode, stereo.pivot = mode, pivot
         for eyes in ("S3D", "LEFT", "RIGHT"):
             space().stereo_3d_camera = eyes
-            yield from settle(0.1)
+            yield from settle()
             view = window.state().redraw.view
             np.testing.assert_allclose((view.box, view.rect), frame, atol=0.1)

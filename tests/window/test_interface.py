@@ -12,7 +12,7 @@ from support import scenes, window
 from support.pictures import effect, preset, to_srgb
 from support.samples import at_work
 from support.scenes import card
-from support.window import press, settle, shown, space, state
+from support.window import press, rest, settle, shown, space, state
 
 
 def flat_wall(scene):
@@ -47,7 +47,7 @@ def test_every_panel_and_menu_draws(scene, capsys):
             call = bpy.ops.wm.call_menu if "_MT_" in name else bpy.ops.wm.call_panel
             with window.in_viewport(), bpy.context.temp_override(postfx_item=first):
                 call(name=name)
-            yield 0.1
+            yield from window.turns()
             yield from press("ESC")
     assert "Traceback" not in capsys.readouterr().err
 
@@ -58,7 +58,7 @@ def test_a_games_file_can_be_dropped_on_the_viewport(scene, tmp_path):
     with window.in_viewport():
         files = [{"name": "night.tres"}]
         bpy.ops.wm.drop_import_file("INVOKE_DEFAULT", directory=f"{tmp_path}/", files=files)
-    yield 0.3
+    yield from window.turns()
     yield from press("RET")
     yield from window.until(lambda: scene.postfx.effects, 20)
     yield from press("ESC")  # the report
@@ -81,7 +81,7 @@ def test_the_wipe_can_be_dragged(scene):
     flat_wall(scene)
     api.add_effect(scene, "exposure").params.stops = 1
     space().shading.postfx.use_wipe = True
-    yield from settle(0.15)
+    yield from settle()
     before, after = (round(255 * float(to_srgb(x))) for x in (0.18, 0.36))
     assert [middle(-40)[0], middle(40)[0]] == pytest.approx([before, after], abs=1)
     region = window.region()
@@ -89,8 +89,8 @@ def test_the_wipe_can_be_dragged(scene):
     for value, shift in (("", 3), ("", 0), ("PRESS", 0), ("", 50), ("", 100), ("RELEASE", 100)):
         event = ("LEFTMOUSE", value) if value else ("MOUSEMOVE", "NOTHING")
         window.window().event_simulate(*event, x=x + shift, y=y)
-        yield 0.2
-    yield from settle(0.15)
+        yield from window.turns()
+    yield from settle()
     assert [middle(95)[0], middle(105)[0]] == pytest.approx([before, after], abs=1)
 
 
@@ -111,7 +111,7 @@ def test_solo_and_the_views_show_in_the_viewport_alone(scene, tmp_path):
     ):
         with window.in_viewport():
             operator(**options)
-        yield from settle(0.15)
+        yield from settle()
         assert middle() == pytest.approx(color, abs=2), options
         assert np.array_equal(scenes.rendered(scene, tmp_path), final)
 
@@ -120,10 +120,10 @@ def test_the_histogram_and_the_timings(scene):
     flat_wall(scene)
     item = api.add_effect(scene, "exposure")
     item.params.stops = 1
-    yield from settle(0.15)
+    yield from settle()
     corner = shown()[16:112, 70:330].copy()
     space().shading.postfx.show_histogram = space().shading.postfx.show_timings = True
-    yield from settle(0.3)
+    yield from rest()
     peaks = state().renderer.histogram.counts.argmax(axis=1)
     assert peaks.tolist() == [int(to_srgb(0.36) * BINS)] * 3
     assert np.abs(shown()[16:112, 70:330] - corner).mean() > 10
@@ -135,13 +135,13 @@ def test_the_picker_focuses_on_what_is_clicked(scene):
     flat_wall(scene)
     card(scene, "Subject", 0.5, 0.2, 3, 0.2, (1, 0, 0))
     api.add_effect(scene, "depth_of_field")
-    yield from settle(0.3)
+    yield from rest()
     region = window.region()
     place = location_3d_to_region_2d(region, region.data, (0.5, 0.2, -3))
     with window.in_viewport():
         bpy.ops.postfx.pick_focus("INVOKE_DEFAULT", index=0)
     yield from press("LEFTMOUSE", x=region.x + int(place.x), y=region.y + int(place.y))
-    yield 0.2
+    yield from window.until(lambda: scene.camera.data.dof.focus_distance != 10, 20)
     assert scene.camera.data.dof.focus_distance == pytest.approx(3, abs=1e-4)
 
 

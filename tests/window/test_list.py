@@ -97,7 +97,7 @@ def test_an_effect_is_dragged_by_its_grip(scene):
         yield from point_at(GRIP, 2.6)  # straight onto B's first setting
         yield from until(lambda: names() == list("BAC"), seconds=20)
         yield from point_at(GRIP, 2.4)  # a tremor, with B still under the mouse
-        yield 0.1
+        yield from window.polls(1)
         yield from send(end, "PRESS" if end == "ESC" else "RELEASE", **at(GRIP, 2.4))
         yield from send("LEFTMOUSE", "RELEASE", **at(GRIP, 2.4))
         assert names() == list(expected) and keyed_and_overridden() == ["A"]
@@ -159,7 +159,7 @@ def test_a_handle_drags_its_setting_and_undo_takes_that_back(small_scene):
     item = api.add_effect(small_scene, "exposure")
     item.mask.type, space().shading.postfx.handles_uid = "ellipse", item.uid
     bpy.ops.ed.undo_push()
-    yield from window.settle(0.1)
+    yield from window.settle()
     region = window.region()
     with window.in_viewport():
         shown = RegionGuides.of(bpy.context)
@@ -185,5 +185,5 @@ def test_bloom_says_why_it_shows_nothing_until_it_shows(small_scene):
     effects()[0].params.threshold = 0.05
     yield from until(lambda: not reason(), seconds=60)
     redraws = window.redraws()
-    yield 0.7
+    yield from window.polls(7)
     assert window.redraws() == redraws

@@ -180,7 +180,7 @@ def test_eevee_with_motion_blur_renders_while_a_viewport_redraws(scene, tmp_path
 def in_a_window(scene, folder, key_modifiers, stops):
     item = stage(scene, folder)
     item.params.stops, item.mask.type, item.enabled = 0, "foreground", stops is not None
-    yield from window.settle(0.1)
+    yield from window.settle()
     witness = Witness(scene, folder).watch()
     yield from rendering(**key_modifiers)
     return witness.events, [str(x).replace(str(folder), "") for x in state_of(scene)]

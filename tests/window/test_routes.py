@@ -44,10 +44,11 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
     plain = window.center()
     api.load_preset(scene, preset(effect("exposure", stops=1), effect("bloom", threshold=0.1)))
     scene.postfx.effects[1].mix = 0
-    yield from settle(0.3, force=False)
+    yield from rest(mode, force=False)
     np.testing.assert_allclose(window.center(), 255 * to_srgb(2 * to_linear(plain / 255)), atol=2)
     scene.postfx.effects[1].mix = 1
-    yield 1.2 * (mode == "cycles")  # it reports that it is done a second later
+    if mode == "cycles":
+        yield from window.polls(12)  # it reports that it is done a second later
     yield from rest(mode)
     assert state().renderer.capture_mode is CaptureMode.DIRECT
     expected = inner_part()
@@ -57,13 +58,13 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
         assert state().renderer.capture_mode is route and not state().error
         assert np.percentile(np.abs(inner_part() - expected).max(axis=2), 99) <= 2
         count = window.redraws()
-        yield 0.6
+        yield from window.polls(6)
         assert window.redraws() == count
 
     window.preferences().use_direct_route = False
     if mode != "cycles":  # the engine's speed is learnt from a change
         scene.objects["Card"].update_tag()
-        yield from settle(0.6)
+        yield from rest(mode)
     yield from check(CaptureMode.GRAB if mode == "cycles" else CaptureMode.OFFSCREEN)
     window.empty_overlays()
     yield from check(CaptureMode.GRAB)
@@ -73,10 +74,10 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
 
 def test_the_grab_gives_the_same_depth_and_overlays(small_scene):
     api.load_preset(small_scene, preset(effect("outline", width=12), effect("tone_map")))
-    yield from settle()
+    yield from rest()
     expected = shown()
     window.preferences().use_direct_route = False
-    yield from settle()
+    yield from rest()
     assert state().renderer.capture_mode is CaptureMode.GRAB
     # The overlay buffer's steps are coarse just above black, where a few pixels round otherwise.
     assert (np.abs(shown() - expected).max(axis=2) > 1).sum() < 50
@@ -104,7 +105,7 @@ def test_black_is_black_over_any_backdrop(small_scene):
     api.load_preset(small_scene, preset(effect("exposure", stops=-20)))
     for grey in (0.004, 0.05, 0.21, 0.7):
         space().shading.background_color = (grey, 1.1 * grey, 1.2 * grey)
-        yield from settle(0.1)
+        yield from settle()
         assert shown()[20:60, 20:200].max() == 0
 
 
@@ -113,20 +114,20 @@ def test_a_coloured_backdrop_keeps_its_colour_in_a_wide_working_space(small_scen
         bpy.ops.wm.set_working_color_space(working_space="ACEScg", convert_colors=False)
     window.empty_overlays()
     space().shading.background_type, space().shading.background_color = "VIEWPORT", (0.9, 0.3, 0.05)
-    yield from settle(0.2)
+    yield from settle()
     plain = shown()[20:60, 20:200]
     api.load_preset(small_scene, preset(effect("exposure", stops=1e-3)))
-    yield from settle(0.2)
+    yield from settle()
     assert state().renderer and np.abs(shown()[20:60, 20:200] - plain).max() <= 1
 
 
 def test_preferences_that_are_reverted_end_the_direct_route(small_scene, monkeypatch):
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
-    yield from settle()
+    yield from rest()
     assert state().renderer.capture_mode is CaptureMode.DIRECT
     monkeypatch.setattr(zero_copy, "free", lambda: None)  # as no update callback runs
     window.preferences().use_direct_route = False
-    yield from settle()
+    yield from rest()
     assert state().renderer.capture_mode is CaptureMode.GRAB
 
 
@@ -136,8 +137,8 @@ def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_sce
 
     def route_at_rest(longest_pause):
         monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", longest_pause)
-        yield from settle(0.55)
-        yield from settle(0.1)
+        yield from rest()
+        yield from settle()
         return state().renderer.capture_mode
 
     assert (yield from route_at_rest(1000)) is CaptureMode.GRAB
@@ -160,8 +161,8 @@ def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
     for _ in range(2):
         space().region_3d.view_distance += 1
-        yield from settle(0.55)
-        yield from settle(0.1)
+        yield from rest()
+        yield from settle()
     assert state().renderer.capture_mode is CaptureMode.OFFSCREEN
     with window.in_viewport():
         bpy.ops.postfx.copy_diagnostics()
@@ -218,7 +219,7 @@ def test_a_steady_redraw_reads_uploads_and_makes_nothing(small_scene, mode):
 def test_inspect_prints_the_plan(small_scene, capsys):
     api.load_preset(small_scene, preset(effect("exposure", stops=1), effect("vignette")))
     space().shading.postfx.show_plan = True
-    yield from settle()
+    yield from rest()
     with window.in_viewport():
         bpy.ops.postfx.print_plan()
     route, _, *passes, totals = capsys.readouterr().out.strip().splitlines()[:6]
@@ -245,8 +246,8 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     def then(operator, **options):
         with window.in_viewport():
             operator(**options)
-        yield 0.1
-        yield from settle(0.1)
+        yield from window.turns()
+        yield from settle()
         assert brightened_in(views()), operator
 
     look = preset(effect("outline"), effect("exposure", stops=2))
@@ -270,7 +271,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
     scene = bpy.context.scene
     scene.render.use_multiview = True
     space().region_3d.view_perspective = "CAMERA"
-    yield from settle(0.1)
+    yield from settle()
     assert (
         state().other_eye
         and state().other_eye.capture_mode is CaptureMode.DIRECT
@@ -289,7 +290,7 @@ def test_the_direct_route_outlives_whatever_happens_to_its_viewport(small_scene,
         ops.wm.window_new()
     second = bpy.context.window_manager.windows[1]
     second.screen.areas[0].type = "VIEW_3D"
-    yield 0.1
+    yield from window.turns()
     (view,) = (x for x in second.screen.areas[0].regions if x.type == "WINDOW")
     yield from window.until(lambda: view.as_pointer() in window.draw_handlers.regions, 30)
     assert state(view).renderer.capture_mode is CaptureMode.DIRECT and not state(view).error
@@ -310,10 +311,10 @@ def test_a_thousand_redraws_leave_the_picture_and_the_memory_as_they_were(small_
     yield from window.shrink_viewport(130, 86)
     api.load_preset(small_scene, preset(effect("fog"), effect("exposure", stops=2)))
     space().overlay.show_floor = False  # most of a software driver's time
-    yield from settle()
+    yield from rest()
     picture, held = shown(), TargetPool.total_bytes
     window.redraw_now(1000)
-    yield from settle()
+    yield from rest()
     assert np.array_equal(shown(), picture) and TargetPool.total_bytes == held
     assert state().renderer.capture_mode is CaptureMode.DIRECT
 

@@ -90,7 +90,7 @@ def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monke
     api.load_preset(small_scene, preset(INK, reference_height=0))
     monkeypatch.setattr(budget, "CORNERS", 800)
     monkeypatch.setattr(budget, "_cost", lambda _: 801)
-    yield from settle(0.7)
+    yield from rest(mode)
     expected = is_ink(shown())
     monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
     if kind == "changing":
@@ -120,7 +120,7 @@ def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
     bpy.context.object.location.z = 0 if is_ground else 1
     api.load_preset(small_scene, preset(effect("fog")))
     monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
-    yield from settle()
+    yield from rest()
 
     def most_triangles():
         entries = window.draw_handlers.scene_state.shapes._entries.values()
@@ -128,7 +128,7 @@ def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
 
     assert most_triangles() == (80_000 if is_ground else 12)
     monkeypatch.setattr(clock, "REST_SECONDS", 0.5)
-    yield from settle(force=False)
+    yield from rest(force=False)
     assert most_triangles() == 80_000
 
 
@@ -140,7 +140,7 @@ def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_u
     window.empty_overlays()
     card(scene, "Card", -0.6, 0, 4, 0.7, (0.2, 0.2, 0.2))
     shapes.hair(scene, 0, 0, 3, (0.2, 0.2, 0.2))
-    yield from settle(0.1)
+    yield from settle()
     yield from window.until(lambda: np.ptp(window.camera_frame()[9:-9, 9:-9]) > 60)
     api.load_preset(scene, preset(effect("exposure", stops=1)))
     space().shading.postfx.view = "depth"
@@ -179,7 +179,7 @@ def test_without_overlays_eevee_still_tells_of_its_cut_outs_and_no_file_shows_it
         bpy.ops.ed.undo_push()
     with window.in_viewport():
         bpy.ops.ed.undo()
-    yield from settle()
+    yield from rest()
     yield from window.until(lambda: window.center().min() == 255, 25)
 
 
@@ -200,11 +200,11 @@ def test_a_mask_follows_edits_hidden_faces_and_sculpting(small_scene):
     for change, is_masked in ((bpy.ops.mesh.hide, False), (bpy.ops.mesh.reveal, True)):
         with window.in_viewport():
             change()
-        yield from settle(0.1)
+        yield from settle()
         assert is_white() == is_masked
     with window.in_viewport():
         bpy.ops.object.mode_set(mode="SCULPT")
-    yield from settle(0.1)
+    yield from settle()
     assert is_white()
     if bpy.app.version >= (5, 0):  # 4.3 crashes when a script sculpts, also with no add-on
         with window.in_viewport():
@@ -224,11 +224,11 @@ def test_masks_leave_out_what_the_engine_leaves_out(small_scene):
     whiten(small_scene, "Far")
     for is_culled in (False, True):
         space().shading.show_backface_culling = is_culled
-        yield from settle(0.1)
+        yield from settle()
         assert is_white() == is_culled
     with window.in_viewport():
         bpy.ops.view3d.clip_border(xmin=0, xmax=60, ymin=0, ymax=60)
-    yield from settle(0.1)
+    yield from settle()
     assert not is_white()
     wall.display_type = "WIRE"
     for mode, count in (("MATERIAL", 1), ("RENDERED", 2)):
@@ -244,7 +244,7 @@ def test_an_orthographic_view_measures_depth_from_where_a_perspective_one_stands
     masked = effect("exposure", stops=9) | {"mask": {"type": "depth", "near": 10.5, "far": 11.5}}
     api.load_preset(small_scene, preset(masked))  # the cube's top is 11 away
     space().overlay.show_overlays, view.view_perspective = False, "ORTHO"
-    yield from settle(0.1)
+    yield from settle()
     assert is_white()
 
 
@@ -274,10 +274,10 @@ def test_a_mask_follows_what_is_hidden_isolated_or_of_a_hidden_type(small_scene)
     for shown_name, is_masked in (("A", True), ("B", False), ("A", True)):
         for name in "AB":
             layers[name].hide_viewport = name != shown_name
-        yield from settle(0.1)
+        yield from settle()
         assert (window.center().min() == 255) == is_masked
     space().show_object_viewport_mesh = False
-    yield from settle(0.1)
+    yield from settle()
     assert window.center().min() < 255
 
 

@@ -48,7 +48,7 @@ def test_the_preview_follows_the_shot_the_file_and_the_strip_and_then_rests(
     monkeypatch.setattr(sequencer_preview, "draft", lambda *x: drafts.append(x) or draft(*x))
     path = scenes.write_preset(tmp_path, preset(effect("exposure", stops=1)))
     open_edit(scene, effect("look", file=str(path)))
-    yield 0.1
+    yield from window.turns()
     yield from shows(0.1)
     scenes.write_preset(tmp_path, preset(effect("exposure", stops=2.0)))
     yield from shows(0.2)
@@ -57,7 +57,7 @@ def test_the_preview_follows_the_shot_the_file_and_the_strip_and_then_rests(
     item.params.stops = 1
     api.add_look_strip(scene, item, 1, 2).blend_alpha = 0.5
     yield from shows(0.3)
-    yield 0.4
+    yield from window.polls(4)
     assert len(drafts) == count
     title = compat.new_effect_strip(scene, "Title", "COLOR", 3, (1, 3))
     title.color, title.blend_type, title.blend_alpha = (0, 0, 0), "ALPHA_OVER", 0.5

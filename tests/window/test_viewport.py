@@ -41,7 +41,7 @@ def test_each_kind_of_backdrop_and_its_grid_come_through_unchanged(small_scene):
         gradients.background_type, pictures = kind, []
         for is_on in (False, True):
             space().shading.postfx.enabled = is_on
-            yield from settle(0.1)
+            yield from settle()
             pictures.append(shown())
         assert state().renderer and np.percentile(np.abs(pictures[1] - pictures[0]), 99.9) <= 2, (
             kind
@@ -80,13 +80,13 @@ def test_each_viewport_and_quad_view_has_its_own_switch(scene):
     space().overlay.show_overlays = False  # the grid would tint most of so small a view
     with window.in_viewport():
         bpy.ops.screen.area_split(direction="VERTICAL", factor=0.5)
-    yield 0.3
+    yield from window.turns()
     with window.in_viewport():
         bpy.ops.screen.region_quadview()
     quad, single = (x for x in window.window().screen.areas if x.type == "VIEW_3D")
     single.spaces.active.shading.postfx.enabled = False
-    yield 0.3
-    yield from settle()
+    yield from window.turns()
+    yield from rest()
 
     def backgrounds(area):
         return [np.median(shown(region)) for region in area.regions if region.type == "WINDOW"]
@@ -96,41 +96,41 @@ def test_each_viewport_and_quad_view_has_its_own_switch(scene):
     assert backgrounds(quad) == pytest.approx([brighter] * 4, abs=3)
     with window.in_viewport():
         bpy.ops.screen.region_quadview()
-    yield from settle()
+    yield from rest()
     assert sum(bool(x.renderer) for x in draw_handlers.regions.values()) == 1
 
 
 def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):
     window.smooth_edges()
     space().overlay.show_overlays = False
-    yield from settle()
+    yield from rest()
     plain = shown()
     api.load_preset(scene, preset(effect("exposure", stops=2) | {"mask": {"type": "image"}}))
-    yield from settle()
-    yield from settle()
+    yield from rest()
+    yield from rest()
     assert "has no image" in state().error
     assert np.abs(shown() - plain).max() <= 1 and capsys.readouterr().err == ""
     scene.postfx.effects[0].mask.type = "none"
-    yield from settle(force=False)
+    yield from rest(force=False)
     assert not state().error and np.median(shown()) > np.median(plain) + 30
 
 
 def test_loading_a_file_or_disabling_frees_everything(scene):
     api.load_preset(scene, preset(effect("bloom"), effect("outline")))
-    yield from settle()
+    yield from rest()
     assert TargetPool.total_bytes > 1e6
     yield from window.load_factory_file()
-    yield from settle()
+    yield from rest()
     assert (
         TargetPool.total_bytes == 8
     )  # one pixel, by which the handlers keep Blender's buffer bound
     plain = shown()
     api.load_preset(bpy.context.scene, preset(effect("exposure", stops=2)))
-    yield from settle()
+    yield from rest()
     addon_utils.disable("bl_ext.user_default.postfx")
     try:
         drawn = counters.drawn
-        yield from settle()
+        yield from rest()
         assert TargetPool.total_bytes == 0 and counters.drawn == drawn
         assert np.abs(shown() - plain)[:-30].max() <= 1
     finally:
@@ -147,7 +147,7 @@ def test_trails_advance_by_scene_frame_and_restart_at_a_scrub(scene):
     api.load_preset(scene, preset(effect("trails", persistence=0.5)))
     for frame, light in ((1, 1), (2, 0.5), (2, 0.5), (3, 0.25), (1, 1), (9, 0)):
         scene.frame_set(frame)
-        yield from settle(0.15)
+        yield from settle()
         assert center()[0] == pytest.approx(255 * to_srgb(light), abs=2), frame
 
 
@@ -155,20 +155,20 @@ def test_walking_into_a_volume_shows_the_blend(scene):
     look_through_camera(scene, "solid")
     card(scene, "Wall", 0, 0, 6, 99, (0.1, 0.1, 0.1))
     item = api.add_effect(scene, "exposure")
-    yield from settle(0.15)
+    yield from settle()
     bpy.ops.postfx.add_volume()
     volume = bpy.context.view_layer.objects.active
     volume.postfx.blend_distance = 2
     api.override(volume, item, stops=2)
     for x, light in ((5, 0.1), (3, 0.1 * 2**1.5), (0, 0.4)):
         scene.camera.location.x = x
-        yield from settle(0.15)
+        yield from settle()
         assert center()[0] == pytest.approx(255 * to_srgb(light), abs=2)
     volume.name = "Renamed"
-    yield from settle(0.15)
+    yield from settle()
     assert center()[0] == pytest.approx(255 * to_srgb(0.4), abs=2)
     bpy.data.objects.remove(volume)
-    yield from settle(0.15)
+    yield from settle()
     assert center()[0] == pytest.approx(255 * to_srgb(0.1), abs=2) and not state().error
 
 
@@ -196,7 +196,7 @@ def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
 
     assert (yield from worst_change_during(window.drag_first_slider())) <= 4
     assert item.params.stops != 1, "the drag missed the slider"
-    yield 1.2
+    yield from window.polls(12)  # Cycles reports that it is done a second later
     scene.cycles.preview_samples = 1  # or it may be done before the next look
     tilted.update_tag()
     assert (yield from worst_change_during(())) > 20, "a restart would not show"
@@ -209,8 +209,8 @@ def test_selecting_in_edit_mode_works_under_effects(scene, overlays):
     with window.in_viewport():
         bpy.ops.object.mode_set(mode="EDIT")
         bpy.ops.mesh.select_all(action="DESELECT")
-    yield from settle()
+    yield from rest()
     with window.in_viewport():
         bpy.ops.view3d.select_box(xmin=0, xmax=2000, ymin=0, ymax=2000)
-    yield from settle()
+    yield from rest()
     assert bpy.data.meshes["Cube"].total_vert_sel == 7 and not state().error

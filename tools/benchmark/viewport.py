@@ -99,7 +99,7 @@ def _fog(scene: Any) -> Steps:
         for name, mode in MODES.items():
             window.space().shading.type, scene.render.engine = window.MODES[mode]
             for is_moving in (False, True):
-                yield from window.settle(0.7)
+                yield from window.settle(8)
                 cells = times.setdefault(f"{name}, {'orbiting' if is_moving else 'at rest'}", [])
                 cells += [_paint_ms(is_moving), _plan(is_moving)]
     heavy = ("A million triangles on it", "Or all over the view", "Or as its ground")
@@ -110,7 +110,7 @@ def _fog(scene: Any) -> Steps:
 
 
 def _redraw_ms() -> Steps:
-    yield from window.settle(0.7)
+    yield from window.settle(8)
     return median_ms(redraw, repeats=5)
 
 

@@ -47,9 +47,9 @@ def click(x: int, y: int) -> Steps:
 
 def rest() -> Steps:
     yield from point(500, 690)
-    yield from window.settle(1)
+    yield from window.rest("eevee")
     yield from window.until(lambda: not window.state().awaits_table)
-    yield from window.settle(1)
+    yield from window.rest("eevee")
 
 
 def expand(*names: str) -> None:
@@ -92,7 +92,7 @@ def adjust() -> Steps:
     yield from shoot("tutorial_adjust", np.s_[26:666])
     expand()
     yield from window.settle()
-    yield from shoot("farm_button", np.s_[350:516, 832:1094])
+    yield from shoot("farm_button", np.s_[342:510, 832:1094])
 
 
 def render() -> Steps:

@@ -119,6 +119,15 @@ def test_each_eye_has_its_own_camera(scene, tmp_path):
     assert_as_f12(scene, tmp_path, ("0002_L.png", "0002_R.png"))
 
 
+def test_the_farms_frames_become_a_video(scene, tmp_path):
+    stage(scene, MASKED)
+    from_the_farm(scene, tmp_path)
+    finish = ("apply", tmp_path / "farm", "--output", tmp_path / "final.mp4")
+    scenes.blender(tmp_path / "shot.blend", "--command", "postfx", *finish)
+    (frame,) = scenes.video_frames(tmp_path / "final.mp4")
+    assert np.abs(frame - scenes.read(tmp_path / "home" / "0002.png")[..., :3]).mean() < 0.02
+
+
 def test_the_button_turns_on_only_what_is_needed_and_mutes_keys_against_it(scene):
     stage(scene, effect("depth_of_field"))
     dof, layer = scene.camera.data.dof, scene.view_layers[0]

@@ -64,6 +64,8 @@ def set_format(output: Scene, target: Path, loaded: Footage) -> None:
     settings, file_format = output.render.image_settings, format_for(target.suffix)
     if file_format is None or _is_the_scenes(output, file_format):
         return
+    if settings.views_format == "MULTIVIEW" and file_format != "OPEN_EXR":
+        settings.views_format = "INDIVIDUAL"  # Blender 4 would keep a value that only EXR has
     temp_data.assign(settings, format_settings(file_format, quality=_QUALITY))
     has_alpha = loaded.has_alpha and file_format not in ("JPEG", "HDR", "BMP", "CINEON")
     settings.color_mode = "RGBA" if has_alpha else "RGB"

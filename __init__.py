@@ -1,13 +1,13 @@
 """PostFX: a game engine's post-processing stack for Blender's viewport and final frames."""
 
-from . import api, cli, library, operators, render, stack, ui, viewport
+from . import api, cli, library, lifecycle, operators, render, stack, ui, viewport
 from .geometry.raster import draw
-from .host import bpy_module_exit, poll_timer
+from .host import bpy_module_exit
 from .pipeline.execute import runner
 
 __all__ = ["api", "register", "unregister"]
 
-_PARTS = (library, stack, viewport, render, cli, operators, ui, poll_timer)
+_PARTS = (library, stack, viewport, render, cli, operators, ui, lifecycle)
 
 
 def register() -> None:

@@ -20,7 +20,7 @@ from ..render.frame import preroll
 from ..render.frame.paths import frame_path
 from ..render.frame.request import RenderRequest
 from ..render.playblast import Playblast, saved_view
-from ..render.session.session import launch
+from ..render.session.session import start_render
 
 
 def render(
@@ -56,14 +56,16 @@ def render(
 def _render_range(scene: Scene, start: int, raw_only: bool, is_one_file: bool) -> None:
     frames = range(scene.frame_start, scene.frame_end + 1, scene.frame_step)
     path = Path(bpy.path.abspath(scene.render.filepath)) if is_one_file else None
-    order = RenderRequest(frames, path=path, raw_only=raw_only, overwrites=is_one_file)
-    orders = (
-        [order] if raw_only else preroll.with_run_ups(scene, preroll.split(scene, order), start)
+    request = RenderRequest(frames, path=path, raw_only=raw_only, overwrites=is_one_file)
+    requests = (
+        [request]
+        if raw_only
+        else preroll.with_prerolls(scene, preroll.split(scene, request), start)
     )
-    for part in orders:
-        steps = launch(scene, replace(part, is_shown=False)).steps
-        if steps.error or steps.is_cancelled:
-            raise steps.error or PostFXError("The render was cancelled")
+    for part in requests:
+        session = start_render(scene, replace(part, is_shown=False))
+        if session.error or session.is_cancelled:
+            raise session.error or PostFXError("The render was cancelled")
 
 
 def _playblast(scene: Scene, shading: str, start: int, is_one_file: bool) -> None:

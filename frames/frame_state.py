@@ -118,8 +118,10 @@ def previous_pose(scene: Scene, chosen: Any = None) -> Matrix | None:
         scene.frame_set(frame)
 
 
-def collect_geometry(depsgraph: Depsgraph, needs: Collection[Hashable]) -> list[Instances]:
-    return ShapeCache().collect(depsgraph, screen_grab_members(needs))
+def collect_geometry(
+    depsgraph: Depsgraph, needs: Collection[Hashable], like: Scene | None = None
+) -> list[Instances]:
+    return ShapeCache().collect(depsgraph, screen_grab_members(needs), like=like)
 
 
 def draw_missing(frame: RawFrame, needs: Collection[Hashable], geometry: list[Instances]) -> None:

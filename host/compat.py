@@ -69,6 +69,12 @@ def compositor_trees(scene: Any) -> list[Any]:
     return [tree for tree in trees if tree and scene.render.use_compositing]
 
 
+def run_compositor_again(tree: Any) -> None:
+    """Start the compositor's job, as an edit of the tree does. Blender 5 ignores a mere tag."""
+    for node in tree.nodes[:1]:
+        node.mute = node.mute
+
+
 def remove_compositor(scene: Any) -> None:
     if bpy.app.version >= (5, 3):
         scene.compositor_effects.clear()

@@ -26,6 +26,12 @@ def edit_in(window: Window) -> Any:
     return getattr(window.workspace, "sequencer_scene", window.scene)
 
 
+def scenes_on_screen() -> set[Scene]:
+    """The scene of each window, and that of its sequencers."""
+    windows = bpy.context.window_manager.windows
+    return {x for window in windows for x in (window.scene, edit_in(window)) if x}
+
+
 def scene_in(context: Any) -> Any:
     """The scene that the context's editor shows."""
     is_sequencer = context.area and context.area.type == "SEQUENCE_EDITOR" and context.window

@@ -1,4 +1,4 @@
-"""A handler that goes first in its list, and so decides when the others run."""
+"""Blender's lists of handlers. Ours go first in them, and so decide when the others run."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _PACKAGE = f"{(__package__ or '').rpartition('.')[0]}."
 
 
 def listed(event: str) -> list[Handler]:
-    """An empty one, for an event that this Blender lacks."""
+    """An event's list of handlers; an empty one if this Blender lacks the event."""
     return getattr(bpy.app.handlers, event, [])
 
 
@@ -31,18 +31,28 @@ def put_first(event: str, handler: Handler) -> None:
 
 
 def remove(event: str, handler: Handler) -> None:
-    """A script may have cleared the list."""
+    """Remove a handler, unless a script has cleared the list already."""
     if handler in listed(event):
         listed(event).remove(handler)
 
 
 def has_others(*events: str) -> bool:
-    handlers = (handler for event in events for handler in listed(event))
-    return any(not str(getattr(x, "__module__", "")).startswith(_PACKAGE) for x in handlers)
+    """Whether a script or another add-on has a handler for one of these events."""
+    return any(not _is_ours(handler) for event in events for handler in listed(event))
+
+
+def call_others(event: str, *arguments: Any) -> None:
+    """Call the handlers that follow ours, for an event that we tell them of ourselves."""
+    handlers = listed(event)
+    _call_from(handlers, 1 if handlers and _is_ours(handlers[0]) else 0, arguments)
+
+
+def _is_ours(handler: Handler) -> bool:
+    return str(getattr(handler, "__module__", "")).startswith(_PACKAGE)
 
 
 class Others:
-    """Those that follow `first` in its list, during one event. Left alone, Blender calls them."""
+    """The handlers after `first` in its list, during one event. Left alone, Blender calls them."""
 
     def __init__(self, event: str, first: Handler, arguments: tuple[Any, ...]) -> None:
         self._event, self._arguments = event, arguments
@@ -53,33 +63,32 @@ class Others:
         return has_others(self._event)
 
     def call(self) -> None:
-        """Now, in Blender's place."""
+        """Call them now, in Blender's place."""
         if not self._is_dealt_with:
-            self._call_from(listed(self._event), self._start)
+            _call_from(listed(self._event), self._start, self._arguments)
             self.withhold()
 
     def withhold(self) -> None:
-        handlers, self._is_dealt_with = listed(self._event), True
-        for index in range(self._start, len(handlers)):
+        """Keep Blender from calling them for this event."""
+        handlers = listed(self._event)
+        for index in () if self._is_dealt_with else range(self._start, len(handlers)):
             handlers[index] = _skipped_once(handlers, index)
+        self._is_dealt_with = True
 
-    def call_late(self, event: str) -> None:
-        """After `withhold`: those of this event, or of one that takes its place."""
-        self._call_from(listed(event), 1)
 
-    def _call_from(self, handlers: list[Handler], index: int) -> None:
-        """As in Blender, a handler may edit the list."""
-        while index < len(handlers):
-            handler, count = handlers[index], len(handlers)
-            _call(handler, self._arguments)
-            has_moved_up = len(handlers) == count - 1 and handlers[index : index + 1] != [handler]
-            if REMOVED_HANDLER_SKIPS_NEXT or not has_moved_up:
-                index += 1
+def _call_from(handlers: list[Handler], index: int, arguments: tuple[Any, ...]) -> None:
+    """Call a list's handlers from `index` on. As in Blender, a handler may edit the list."""
+    while index < len(handlers):
+        handler, count = handlers[index], len(handlers)
+        _call(handler, arguments)
+        has_moved_up = len(handlers) == count - 1 and handlers[index : index + 1] != [handler]
+        if REMOVED_HANDLER_SKIPS_NEXT or not has_moved_up:
+            index += 1
 
 
 @contextmanager
 def silenced(*prefixes: str) -> Iterator[None]:
-    """For a scratch render, which is no event to anybody."""
+    """Empty the lists of all events whose names start with one of `prefixes`, for a while."""
     lists = [listed(event) for event in dir(bpy.app.handlers) if event.startswith(prefixes)]
     saved = [list(handlers) for handlers in lists]
     for handlers in lists:
@@ -92,7 +101,7 @@ def silenced(*prefixes: str) -> Iterator[None]:
 
 
 def _skipped_once(handlers: list[Handler], index: int) -> Handler:
-    """Takes a handler's place until Blender's loop gets there, a moment later."""
+    """A stand-in for a handler, which puts that back when Blender's loop calls it."""
     handler, thread = handlers[index], threading.get_ident()
 
     def skip(*arguments: Any) -> None:

@@ -1,4 +1,4 @@
-"""With a window, render handlers run on their own thread. The GPU and edits need the main one.
+"""Runs tasks from a render's thread on the main thread, which has the GPU and may edit data.
 
 A `frame_change` handler must not wait here: EEVEE calls it with the lock that drawing needs.
 """
@@ -7,97 +7,96 @@ from __future__ import annotations
 
 import queue
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import suppress
+from typing import NamedTuple
 
 import bpy
 
 from .errors import PostFXError
 
-_IDLE_INTERVAL, _BUSY_INTERVAL = 0.1, 0.002
-_RUN_GAP, _LONGEST_RUN = 0.01, 0.1
-_LONGEST_SILENCE = 300.0  # seconds
-_LONGEST_STANDSTILL, _SHORT_STANDSTILL = 10.0, 0.5
-_STANDSTILL_LOAD = 0.2  # of one core
-
-_tasks: queue.SimpleQueue[tuple[Callable[[], None], Future[None]]] = queue.SimpleQueue()
-_is_away = threading.Event()
-_awaited: list[threading.Event] = []
+_IDLE_INTERVAL, _BUSY_INTERVAL = 0.1, 0.002  # seconds between looks at the queue
+_WAIT_INTERVAL = 0.05
 
 
 class NoAnswerError(PostFXError):
-    """The main thread waits for the render to end, as to close its window, undo or quit."""
+    """The main thread did not take up a task in time, so the task never runs."""
+
+
+class _Task(NamedTuple):
+    function: Callable[[], None]
+    future: Future[None]
+    next_within: float
+
+
+_tasks: queue.SimpleQueue[_Task] = queue.SimpleQueue()
+_is_away = threading.Event()
+_is_running_step = threading.Event()
 
 
 def is_current() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
-def run(task: Callable[[], None], may_give_up: Callable[[], bool] = lambda: False) -> None:
-    """Run `task` on the main thread and wait for it; not for long, if the caller `may_give_up`.
+def is_running_step() -> bool:
+    """Whether the main thread is in a task, for which a render's thread waits."""
+    return _is_running_step.is_set()
 
-    No handler tells that the main thread waits for us. The sign is that the process stands still.
+
+def run(
+    task: Callable[[], None], gives_up: Callable[[float], bool], next_within: float = 0
+) -> None:
+    """Run `task` on the main thread and wait for it, or raise `NoAnswerError`.
+
+    `gives_up` gets the seconds waited, and says whether to withdraw a task that has not begun.
+    After the task, the main thread stays for another that comes within `next_within` seconds.
     """
     if is_current():
         task()
         return
     future: Future[None] = Future()
-    _tasks.put((task, future))
-    silence = standstill = 0.0  # counted in polls, so that a machine's sleep is none
-    worked = time.process_time()
-    while not wait([future], timeout=_IDLE_INTERVAL).done:
-        if future.running():  # it has answered, however long the task takes
-            continue
-        before, worked = worked, time.process_time()
-        is_still = worked - before < _STANDSTILL_LOAD * _IDLE_INTERVAL
-        standstill = standstill + _IDLE_INTERVAL if is_still else 0.0
-        silence += _IDLE_INTERVAL
-        is_overdue = standstill > _LONGEST_STANDSTILL or silence > _LONGEST_SILENCE
-        if is_overdue or (standstill > _SHORT_STANDSTILL and may_give_up()):
-            stop_answering()
-        if _is_away.is_set() and future.cancel():
+    _tasks.put(_Task(task, future, next_within))
+    waited = 0.0  # counted in turns, so that a machine's sleep does not count
+    while not wait([future], timeout=_WAIT_INTERVAL).done:
+        waited += _WAIT_INTERVAL
+        if not future.running() and (_is_away.is_set() or gives_up(waited)) and future.cancel():
             raise NoAnswerError("Blender's interface did not answer the render")
     future.result()
 
 
-def offer(task: Callable[[], None]) -> None:
-    """Like `run`, for a task that can be left undone."""
-    with suppress(NoAnswerError):
-        run(task, may_give_up=lambda: True)
-
-
-def stay_until(event: threading.Event) -> None:
-    """In a task: after it, the main thread does not go back to the interface before `event`."""
-    _awaited.append(event)
-
-
 def stop_answering() -> None:
-    """Until the main thread is back at its timers."""
+    """Withdraw all tasks at once, until the main thread is back at its timers."""
     _is_away.set()
-
-
-def _due() -> Iterator[tuple[Callable[[], None], Future[None]]]:
-    """Tasks come in runs. Going back to the interface between them would cost a redraw each."""
-    wait_for, until = 0.0, time.monotonic() + _LONGEST_RUN
-    with suppress(queue.Empty):
-        while time.monotonic() < until:
-            yield _tasks.get(timeout=wait_for)
-            wait_for = _RUN_GAP
 
 
 def _serve() -> float:
     _is_away.clear()
-    for task, future in _due():
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(task())
-            except Exception as error:
-                future.set_exception(error)
-        while _awaited:
-            _awaited.pop().wait(_LONGEST_STANDSTILL)
+    timeout = 0.0
+    while (task := _next_task(timeout)) is not None:
+        if task.future.set_running_or_notify_cancel():
+            _run_task(task)
+            if not (timeout := task.next_within):
+                break
     return _BUSY_INTERVAL if bpy.app.is_job_running("RENDER") else _IDLE_INTERVAL
+
+
+def _next_task(timeout: float) -> _Task | None:
+    try:
+        return _tasks.get(timeout=timeout)
+    except queue.Empty:
+        return None
+
+
+def _run_task(task: _Task) -> None:
+    _is_running_step.set()
+    try:
+        task.function()
+    except Exception as error:
+        task.future.set_exception(error)
+    else:
+        task.future.set_result(None)
+    finally:
+        _is_running_step.clear()
 
 
 def register() -> None:

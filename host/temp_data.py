@@ -10,8 +10,11 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
+from . import gate
+
 _PREFIX = ".PostFX scratch "
 _holders = 0
+_may_have_leftovers = False
 
 
 @contextmanager
@@ -53,7 +56,7 @@ def in_scene(scene: Scene) -> AbstractContextManager[Any]:
 
 
 def hold() -> None:
-    """Reuse scratch data until `release`: removing any between two frames crashes Blender 5."""
+    """Keep and reuse scratch data until `release`, as a render must; see `sync_view_layers`."""
     global _holders
     _holders += 1
 
@@ -70,14 +73,44 @@ def is_copy(block: object) -> bool:
 def release() -> None:
     global _holders
     _holders -= 1
-    blocks: Any = () if _holders else (*bpy.data.scenes, *bpy.data.images)
-    remove(*(block for block in blocks if block.name.startswith(_PREFIX)))
+    note_leftovers()
+    remove_leftovers()
+
+
+def note_leftovers() -> None:
+    """Make the next `remove_leftovers` look. An undo step, too, can bring scratch data back."""
+    global _may_have_leftovers
+    _may_have_leftovers = True
+
+
+def remove_leftovers() -> None:
+    """Remove the scratch data that was kept, as soon as nothing holds it and the gate allows it."""
+    global _may_have_leftovers
+    if _may_have_leftovers and _may_remove():
+        _may_have_leftovers = False
+        blocks: Any = (*bpy.data.scenes, *bpy.data.images)
+        remove(*(block for block in blocks if block.name.startswith(_PREFIX)))
+
+
+def _may_remove() -> bool:
+    return not _holders and gate.may_edit_scene()
 
 
 def remove(*blocks: Any) -> None:
-    """`bpy.data.scenes.remove` crashes Blender 4 in a handler, which has no window."""
+    """Remove data-blocks. `bpy.data.scenes.remove` crashes Blender 4 where there is no window."""
     if blocks:
         bpy.data.batch_remove(blocks)
+
+
+def sync_view_layers() -> None:
+    """Bring every view layer's list of objects up to date, before a render goes on.
+
+    Removing any data-block or hiding an object marks them all as out of date. Blender 5 crashes if
+    a render then copies its scene, which it does between two frames.
+    """
+    for scene in bpy.data.scenes:
+        for layer in scene.view_layers:
+            _ = layer.objects.active  # asking is what updates it
 
 
 def scratch_scene(role: str) -> AbstractContextManager[Any]:
@@ -117,10 +150,11 @@ def _lent(block: Any) -> Iterator[Any]:
     try:
         yield block
     finally:
-        if _holders:
-            block.is_runtime_data = True  # so that no file is saved with it
-        else:
+        if _may_remove():
             remove(block)
+        else:
+            block.is_runtime_data = True  # so that no file is saved with it
+            note_leftovers()
 
 
 def copy_settings(source: Any, target: Any, skip: tuple[str, ...] = ()) -> None:

@@ -16,9 +16,9 @@ _object_count = [0]
 
 
 def poll() -> None:
-    """A drop makes it the active object, and an append at least changes their number."""
+    """Adopt new look assets. A drop makes one active, and an append changes the object count."""
     context: Any = bpy.context
-    if bpy.app.is_job_running("RENDER") or not context.scene or context.scene.library:
+    if not context.scene or context.scene.library:
         return
     active, count = context.view_layer.objects.active, len(bpy.data.objects)
     if count == _object_count[0] and not (active and linked_asset.is_look(active)):

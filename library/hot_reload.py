@@ -1,15 +1,14 @@
-"""Live editing: reads files again when they are saved, and keeps shaders' settings current."""
+"""Hot reload: reads files again when they are saved, and keeps shaders' settings current."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
 
 from ..effects import EFFECTS
-from ..host import handlers, poll_timer
 from ..host.blend_paths import located
 from ..host.errors import PostFXError
 from ..pipeline import Effect, File
@@ -23,34 +22,34 @@ _PANEL_REGIONS = dict.fromkeys(("VIEW_3D", "IMAGE_EDITOR", "SEQUENCE_EDITOR"), "
 _PANEL_REGIONS["PROPERTIES"] = "WINDOW"
 
 _stamps: dict[tuple[str, ...], Stamps] = {}
-_errors: list[str] = []
+_errors: dict[str, str] = {}  # of shaders, by their owner's name and their uid
 
 
-def poll() -> None:
-    if bpy.app.is_job_running("RENDER"):
-        return  # its frames must all have one look
-    errors = []
-    has_changed = follow_looks(may_ask=True, is_polled=True)
-    for item, declared in items():
+def poll(scenes: Iterable[Any] | None = None) -> None:
+    """Take in what has changed on disk for these scenes, or for all."""
+    scenes = list(bpy.data.scenes if scenes is None else scenes)
+    has_changed = follow_looks(may_ask=True, is_polled=True, scenes=scenes)
+    for item, declared in items(scenes):
         is_editable = item.id_data.library is None
         for param in declared.params:
             if isinstance(param, File) and is_editable and not declared.is_look:
                 has_changed |= _reload_if_saved(item, param)
         if user_shaders.is_shader(declared):
             state = user_shaders.state_of(item, declared, may_ask=True)
-            errors.append(state.error)
+            key = f"{item.id_data.name} {item.uid}"
+            has_changed |= _errors.get(key, "") != state.error
+            _errors[key] = state.error
             if is_editable and not state.error:
                 has_changed |= id_properties.bring_up_to_date(item.params, declared)
-    if has_changed or errors != _errors:
-        _errors[:] = errors
+    if has_changed:
         _redraw_panels()
 
 
-def follow_looks(may_ask: bool = False, is_polled: bool = False) -> bool:
-    """Unlike other files, a shared look's counts as it is found. Returns whether one changed."""
-    migration.catch_up(linked_asset.owners())
+def follow_looks(may_ask: bool = False, is_polled: bool = False, scenes: Any = None) -> bool:
+    """Read shared looks' files, which count as they are found. Returns whether one has changed."""
+    migration.catch_up(_owners(scenes))
     has_changed = False
-    for item, declared in items():
+    for item, declared in items(scenes):
         if declared.is_look:
             file: Any = declared.by_name["file"]
             if not item.params.asset:
@@ -62,13 +61,18 @@ def follow_looks(may_ask: bool = False, is_polled: bool = False) -> bool:
     return has_changed
 
 
-def items() -> Iterator[tuple[Any, Effect]]:
-    for owner in linked_asset.owners():
+def items(scenes: Any = None) -> Iterator[tuple[Any, Effect]]:
+    """Each effect of these scenes, or of all, and of the looks that they use."""
+    for owner in _owners(scenes):
         yield from ((x, EFFECTS[x.type]) for x in owner.postfx.effects if x.type in EFFECTS)
 
 
+def _owners(scenes: Any) -> list[Any]:
+    return linked_asset.owners() if scenes is None else [*scenes, *linked_asset.used_by(*scenes)]
+
+
 def _reload_if_saved(item: Any, param: File) -> bool:
-    """Only a change seen in this session counts: opening a .blend never alters its look."""
+    """Reload a file that has changed since the .blend was opened. Opening alters no look."""
     path = getattr(item.params, param.name)
     if not path:
         return False
@@ -100,15 +104,9 @@ def _redraw_panels() -> None:
                 region.tag_redraw()
 
 
-@bpy.app.handlers.persistent
-def _on_load(*_: object) -> None:
+def after_load() -> None:
     _forget()
     follow_looks()
-
-
-@bpy.app.handlers.persistent
-def _on_save(*_: object) -> None:
-    linked_asset.keep_copies()
 
 
 def _forget() -> None:
@@ -117,10 +115,13 @@ def _forget() -> None:
     linked_file.forget()
     linked_asset.forget()
     _stamps.clear()
+    _errors.clear()
 
 
 def before_render(may_follow: bool = True) -> None:
-    """During a render Blender can't be asked for trust, and looks stay as they are."""
+    """Settle looks and trust now. During a render looks stay, and Blender can't be asked."""
+    if may_follow and not bpy.app.background:
+        poll()  # the timer takes scenes that are not on screen in turn
     if may_follow:
         follow_looks(may_ask=True)
     for item, declared in items():
@@ -131,14 +132,9 @@ def before_render(may_follow: bool = True) -> None:
 def register() -> None:
     bpy.utils.register_class(id_properties.ShaderUniforms)
     bpy.utils.register_class(embedded_copy.HeldData)
-    handlers.put_first("load_post", _on_load)  # before any that uses a shader
-    handlers.listed("save_pre").append(_on_save)
-    poll_timer.add(poll)
 
 
 def unregister() -> None:
-    handlers.remove("load_post", _on_load)
-    handlers.remove("save_pre", _on_save)
     bpy.utils.unregister_class(embedded_copy.HeldData)
     bpy.utils.unregister_class(id_properties.ShaderUniforms)
     _forget()

@@ -14,10 +14,8 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
 from ..effects import EFFECTS
-from ..host import handlers
 from ..host.blend_paths import from_library, is_relative, located, relative
 from ..pipeline import File, FileData, Values
 from ..pipeline.record.effect import Layer
@@ -49,8 +47,8 @@ def _paths_of(owners: Iterable[Any]) -> Iterator[tuple[Callable[[str], None], st
                 yield partial(field.rename, item.params, param), path
 
 
-@persistent
-def _on_import(context: Any, *_: object) -> None:
+def after_import(context: Any) -> None:
+    """Make the paths of what was appended relative to this file."""
     for each in context.import_items:
         is_new = each.append_action in ("MAKE_LOCAL", "COPY_LOCAL")
         if is_new and isinstance(each.id, bpy.types.Scene | bpy.types.Object):
@@ -58,8 +56,8 @@ def _on_import(context: Any, *_: object) -> None:
                 rename(from_library(path, each.source_library))
 
 
-@persistent
-def _on_save(target: str = "", *_: object) -> None:
+def before_save(target: str) -> None:
+    """Make the paths relative to the file that is about to be written."""
     _before_saving.clear()
     folder = Path(target).parent
     for rename, path in _paths_of(linked_asset.owners() if target else ()):
@@ -69,9 +67,8 @@ def _on_save(target: str = "", *_: object) -> None:
             rename(relative(found, folder))
 
 
-@persistent
-def _after_saving(target: str = "", *_: object) -> None:
-    """A copy, or a save that failed, leaves the open file where it was."""
+def after_save(target: str) -> None:
+    """Put the paths back if the open file stays where it was: after a copy, or a failed save."""
     if target != bpy.data.filepath:
         for rename, path in _before_saving:
             rename(path)
@@ -83,21 +80,3 @@ def _is_same(found: Path, there: Path) -> bool:
     with suppress(OSError):
         return filecmp.cmp(found, there, shallow=False)
     return False
-
-
-_HANDLERS: tuple[tuple[str, handlers.Handler], ...] = (
-    ("blend_import_post", _on_import),  # from Blender 4.3 on
-    ("save_pre", _on_save),
-    ("save_post", _after_saving),
-    ("save_post_fail", _after_saving),
-)
-
-
-def register() -> None:
-    for event, handler in _HANDLERS:
-        handlers.listed(event).append(handler)
-
-
-def unregister() -> None:
-    for event, handler in _HANDLERS:
-        handlers.remove(event, handler)

@@ -1,4 +1,9 @@
-"""Drag and drop in the list of effects, and the keyboard shortcuts over an effect."""
+"""Drag and drop in the list of effects, and the keyboard shortcuts over an effect.
+
+A button acts on release, but a disabled one leaves presses and keys to the keymap. So the grip is a
+disabled button. A text field takes Ctrl+C and Ctrl+V before any keymap, so a modal operator runs
+while Ctrl is down over a header.
+"""
 
 from __future__ import annotations
 

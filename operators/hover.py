@@ -1,6 +1,7 @@
 """Finds the effect under the mouse, for shortcuts and dragging as in the modifier stack.
 
-Python can't ask where a panel lies, only which property's button the mouse is on.
+Python can't ask where a panel lies, only which property's button the mouse is on. So a blank
+button lies under each effect's labels, and its data path or array index gives the effect.
 """
 
 from __future__ import annotations

@@ -10,12 +10,12 @@ from bpy.props import BoolProperty
 from bpy.types import Context, Event, Operator
 
 from ..host.errors import PostFXError, describe
-from ..host.workarounds import render_result
+from ..host.workarounds import messages, render_result
 from ..render.frame.paths import frame_path
 from ..render.frame.request import RenderRequest
 from ..render.playblast import Playblast, saved_view
-from ..render.result.regrade import shown
-from ..render.session.session import launch
+from ..render.result.regrade import regrader
+from ..render.session.session import start_render
 
 
 class POSTFX_OT_render(Operator):
@@ -39,11 +39,11 @@ class POSTFX_OT_render(Operator):
             if self.animation or scene.render.is_movie_format:
                 bpy.ops.render.render(mode, animation=self.animation)
             else:  # Blender names a saved still after the output path alone: "/tmp/.png"
-                order = RenderRequest(path=frame_path(scene, scene.frame_current))
-                if error := launch(scene, order, as_job=mode == "INVOKE_DEFAULT").steps.error:
+                request = RenderRequest(path=frame_path(scene, scene.frame_current))
+                if error := start_render(scene, request, as_job=mode == "INVOKE_DEFAULT").error:
                     raise error
         except (RuntimeError, PostFXError) as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+            self.report({"ERROR"}, messages.cause_of(error))
             return {"CANCELLED"}
         return {"FINISHED"}
 
@@ -123,9 +123,10 @@ class POSTFX_OT_playblast(Operator):
         if self._playblast.last:
             if not (bpy.app.background or render_result.is_on_screen()):
                 bpy.ops.render.view_show("INVOKE_DEFAULT")
-            render_result.note_render()
-            shown.keep(context.scene, self._playblast.last)
-            shown.load(with_metadata=True)
+            try:
+                regrader.show_playblast(context.scene, self._playblast.last)
+            except PostFXError as error:
+                return self._fail(error)
         return {"FINISHED"}
 
     def _fail(self, error: Exception) -> Any:

@@ -10,6 +10,7 @@ from bpy.types import Context, Event
 from bpy_extras import view3d_utils
 
 from ..host.errors import PostFXError
+from ..render.result.regrade import regrader
 from ..stack import volumes
 from ..viewport.view import eye_of
 from .base import BaseOperator, EffectOperator
@@ -54,28 +55,40 @@ class POSTFX_OT_pick_focus(EffectOperator):
         return self.execute(context) if event.type == "LEFTMOUSE" else {"CANCELLED"}
 
     def act(self, context: Context) -> None:
-        point, view = self._surface_under_mouse(context)
         params, camera = self.item(context).params, context.scene.camera
         camera = camera if camera and camera.type == "CAMERA" else None
-        if camera:
-            view = camera.matrix_world.normalized().inverted_safe()
-        distance = max(abs((view @ point).z), 0.001)
+        distance = self._distance_under_mouse(context, camera)
+        if distance is None:
+            raise PostFXError("There is no surface there to focus on")
         if params.use_camera and camera:
             camera.data.dof.focus_object, camera.data.dof.focus_distance = None, distance
         else:
             params.focus_distance = distance
 
-    def _surface_under_mouse(self, context: Context) -> tuple[Any, Any]:
-        areas = (area for area in context.screen.areas if area.type == "VIEW_3D")
-        for region in (x for area in areas for x in area.regions if x.type == "WINDOW"):
-            mouse = (self._mouse[0] - region.x, self._mouse[1] - region.y)
-            if 0 <= mouse[0] < region.width and 0 <= mouse[1] < region.height:
-                start = view3d_utils.region_2d_to_origin_3d(region, region.data, mouse)
-                way = view3d_utils.region_2d_to_vector_3d(region, region.data, mouse)
-                hit = context.scene.ray_cast(context.evaluated_depsgraph_get(), start, way)
-                if hit[0]:
-                    return hit[1], eye_of(region.data)
-        raise PostFXError("There is no surface there to focus on")
+    def _distance_under_mouse(self, context: Context, camera: Any) -> float | None:
+        """From the camera to the surface that a viewport or the Render Result shows there."""
+        for area in context.screen.areas:
+            for region in (x for x in area.regions if x.type == "WINDOW"):
+                mouse = (self._mouse[0] - region.x, self._mouse[1] - region.y)
+                if not (0 <= mouse[0] < region.width and 0 <= mouse[1] < region.height):
+                    continue
+                if area.type == "VIEW_3D":
+                    return _distance_in_viewport(context, region, mouse, camera)
+                image = getattr(area.spaces.active, "image", None)
+                if image and image.type == "RENDER_RESULT":
+                    place: Any = region.view2d.region_to_view(*mouse)
+                    x, y = place
+                    is_inside = 0 <= x < 1 and 0 <= y < 1
+                    return regrader.depth_at(context.scene, x, y) if is_inside else None
+        return None
+
+
+def _distance_in_viewport(context: Context, region: Any, mouse: Any, camera: Any) -> float | None:
+    start = view3d_utils.region_2d_to_origin_3d(region, region.data, mouse)
+    way = view3d_utils.region_2d_to_vector_3d(region, region.data, mouse)
+    is_hit, point = context.scene.ray_cast(context.evaluated_depsgraph_get(), start, way)[:2]
+    view = camera.matrix_world.normalized().inverted_safe() if camera else eye_of(region.data)
+    return max(abs((view @ point).z), 0.001) if is_hit else None
 
 
 class POSTFX_OT_use_engine_focus(EffectOperator):

@@ -2,12 +2,65 @@
 
 import bpy
 
-from ..host import main_thread, poll_timer
+from ..host import main_thread, temp_data
 from ..host.errors import PostFXError
+from ..host.workarounds import render_result, stub_engine
 from . import sequencer_preview
+from .frame import preroll, temp_settings
 from .result import image_editor_overlay
+from .result.regrade import regrader
+from .sequencer.strip_history import strip_histories
 from .session import render_handlers
-from .session.session import renders
+from .session.session import sessions
+
+_JOB_INTERVAL = 0.1  # seconds between looks at a job that outlasts the add-on
+
+_slots_before_undo: list[int] = []
+
+
+def before_save() -> None:
+    for session in sessions[::-1]:
+        session.before_save()
+    if not sessions:
+        preroll.remember_shot_starts()
+
+
+def after_save() -> None:
+    for session in sessions:
+        session.after_save()
+
+
+def before_undo() -> None:
+    """Close all sessions while their scenes are still there. Blender has ended their jobs."""
+    _slots_before_undo[:] = render_result.slots()
+    if not bpy.app.is_job_running("RENDER"):
+        _abandon_sessions()
+
+
+def after_undo() -> None:
+    render_result.renumber(_slots_before_undo)
+    recover_scenes()
+
+
+def before_leaving() -> None:
+    """Let go of the file's renders, before another is loaded or Blender quits."""
+    main_thread.stop_answering()
+    regrader.forget()
+    image_editor_overlay.overlay.forget()
+    preroll.history.forget()
+    strip_histories.forget()
+
+
+def recover_scenes() -> None:
+    """Undo what a render had changed when this undo step or autosave was made."""
+    _abandon_sessions()
+    temp_settings.recover()
+    temp_data.note_leftovers()
+
+
+def _abandon_sessions() -> None:
+    while sessions:
+        sessions[-1].abandon()
 
 
 def register() -> None:
@@ -17,22 +70,24 @@ def register() -> None:
     render_handlers.register()
     image_editor_overlay.register()
     sequencer_preview.register()
-    poll_timer.add(render_handlers.keep_up)
 
 
 def unregister() -> None:
     sequencer_preview.unregister()
     image_editor_overlay.unregister()
-    for render in renders:
-        render.steps.note(PostFXError("PostFX was disabled"))
+    for session in sessions:
+        session.fail(PostFXError("PostFX was disabled"))
     if _unhook():
         bpy.app.timers.register(_unhook, persistent=True)
 
 
 def _unhook() -> float | None:
-    """A job can only be stopped between frames, and unhooked it would go on without the effects."""
-    if renders and bpy.app.is_job_running("RENDER"):
-        return poll_timer.INTERVAL
+    """Remove the handlers once a job has stopped. Without them it would go on with no effects."""
+    if sessions and bpy.app.is_job_running("RENDER"):
+        return _JOB_INTERVAL
+    before_leaving()
+    _abandon_sessions()
     render_handlers.unregister()
     main_thread.unregister()
+    stub_engine.unregister_unused()
     return None

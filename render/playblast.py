@@ -13,14 +13,14 @@ from bpy.types import Region, RegionView3D, Scene, SpaceView3D
 
 from ..files.atomic_write import print_saved_line, staged
 from ..frames.finish import Destination, FinishedFrame, finish
-from ..frames.frame_state import frames_that_matter
 from ..frames.output import image_writer
 from ..frames.output.video import Video
 from ..frames.processor import FrameProcessor
 from ..host.errors import PostFXError
+from .frame import preroll
 from .frame.paths import frame_path
 from .playblast_capture import PlayblastCapture
-from .result.regrade import KeptFrame
+from .result.kept_frame import KeptFrame
 
 
 class Playblast:
@@ -58,9 +58,8 @@ class Playblast:
         try:
             if video:
                 video.open(frame_path(scene, first), scene.frame_step)
-            for number in range(
-                frames_that_matter(scene, first, start), last + 1, scene.frame_step
-            ):
+            frames = range(first, last + 1, scene.frame_step)
+            for number in (*preroll.plan(scene, first, start).frames, *frames):
                 scene.frame_set(number)
                 picture = self._draw()
                 if number >= first and video:

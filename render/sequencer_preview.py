@@ -9,7 +9,6 @@ from typing import Any
 import bpy
 import gpu
 import numpy as np
-from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Region, Scene, SpaceSequenceEditor
 
 from ..color import pixel_math
@@ -17,7 +16,7 @@ from ..frames.finish import Destination, finish
 from ..frames.output import image_writer
 from ..frames.processor import FrameProcessor
 from ..frames.raw import RawFrame
-from ..host import compat, editors, handlers, poll_timer
+from ..host import compat, editors
 from ..host.arrays import PixelArray
 from ..host.errors import PostFXError, describe
 from ..host.temp_data import plain_settings
@@ -28,10 +27,9 @@ from ..scene.camera import frame_rate
 from ..scene.view_transform import ViewSettings
 from ..stack import look_strips
 from ..stack.snapshot import snapshot
-from .sequencer.adjustment_layers import Names, Tiers
+from .sequencer.adjustment_layers import AdjustmentLayers, Names
 from .sequencer.preview_render import draft
 from .sequencer.strips import Angle, edit_view, has_effects, is_edit, playing_strips, strip_settings
-from .session.session import renders
 
 _HEIGHT_STEP = 128  # pixels; zooming needs few new pictures
 _NOT_SEEN = ("select", "select_left_handle", "select_right_handle", "lock", "color_tag")
@@ -59,9 +57,8 @@ class Previews:
         preview = self._by_edit.get(edit.session_uid)
         return preview.error if preview else ""
 
-    def keep_up(self) -> None:
-        if renders or bpy.app.is_job_running("RENDER"):
-            return
+    def poll(self) -> None:
+        """Render the previews that are out of date, unless the user is dragging something."""
         wanted: dict[Scene, int] = {}
         for edit, region in _regions():
             wanted[edit] = max(wanted.get(edit, 0), _height_in(region, edit))
@@ -127,7 +124,7 @@ class Previews:
             _redraw()
 
     def _bring_up_to_date(self, preview: _Preview, edit: Scene, height: int) -> None:
-        tiers = Tiers.of(edit)
+        tiers = AdjustmentLayers.of(edit)
         state = (self._revision, height, tiers.hidden_at_first, _state_of(edit))
         if state != preview.cut_from:
             preview.cut_from, preview.cut, preview.graded_with = state, None, None
@@ -241,35 +238,14 @@ def _redraw() -> None:
                 region.tag_redraw()
 
 
-@persistent
-def _on_edit(scene: Scene, depsgraph: Depsgraph) -> None:
-    previews.note(depsgraph)
-
-
-@persistent
-def _on_other_data(*_: object) -> None:
-    previews.forget()
-
-
-_HANDLERS = (
-    ("depsgraph_update_post", _on_edit),
-    *((event, _on_other_data) for event in ("load_pre", "undo_post", "redo_post", "exit_pre")),
-)
-
-
 def register() -> None:
     if not bpy.app.background:
         _handles.append(
             SpaceSequenceEditor.draw_handler_add(previews.draw, (), "PREVIEW", "POST_VIEW")
         )
-        for event, handler in _HANDLERS:
-            handlers.listed(event).append(handler)
-        poll_timer.add(previews.keep_up)
 
 
 def unregister() -> None:
     previews.forget()
-    for event, handler in _HANDLERS:
-        handlers.remove(event, handler)
     while _handles:
         SpaceSequenceEditor.draw_handler_remove(_handles.pop(), "PREVIEW")

@@ -6,10 +6,8 @@ from . import migration, properties, screen_grab
 def register() -> None:
     properties.register()
     migration.register()
-    screen_grab.register()
 
 
 def unregister() -> None:
     screen_grab.unregister()
-    migration.unregister()
     properties.unregister()

@@ -10,9 +10,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 
-from ..host import handlers
 from ..host.errors import PostFXError
 
 FORMAT = 2  # of scenes, look assets, presets and raw frames
@@ -75,7 +73,7 @@ def catch_up(owners: Iterable[Any]) -> None:
     """Upgrades lists that came in with no event: by a library's reload, or in Blender 4.2."""
     global _has_missed_load
     if _has_missed_load and bpy.data.filepath:
-        _on_load()
+        after_load()
     _has_missed_load = False
     for owner in owners:
         upgrade(owner)
@@ -88,23 +86,20 @@ def _list_owners() -> list[Any]:
     return [*bpy.data.scenes, *assets]
 
 
-@persistent
-def _on_load(*_: object) -> None:
+def after_load() -> None:
     global _has_missed_load
     _has_missed_load = False
     for owner in _list_owners():
         upgrade(owner, is_from_file=True)
 
 
-@persistent
-def _on_import(context: Any, *_: object) -> None:
+def after_import(context: Any) -> None:
     imported = {item.id for item in context.import_items}  # it lacks what is linked indirectly
     for owner in _list_owners():
         upgrade(owner, is_from_file=owner in imported)
 
 
-@persistent
-def _on_save(*_: object) -> None:
+def before_save() -> None:
     owners = _list_owners()
     catch_up(owners)
     for settings in (owner.postfx for owner in owners):
@@ -112,20 +107,6 @@ def _on_save(*_: object) -> None:
             settings.format = FORMAT
 
 
-_HANDLERS: dict[str, handlers.Handler] = {
-    "load_post": _on_load,
-    "blend_import_post": _on_import,  # from Blender 4.3 on
-    "save_pre": _on_save,
-}
-
-
 def register() -> None:
     global _has_missed_load
     _has_missed_load = True
-    for event, handler in _HANDLERS.items():
-        handlers.put_first(event, handler)  # before any that reads a list
-
-
-def unregister() -> None:
-    for event, handler in _HANDLERS.items():
-        handlers.remove(event, handler)

@@ -1,15 +1,19 @@
-"""Screen-grab objects are windows: no engine may see them, nor their shadows or reflections."""
+"""Hides the objects of Screen Grab masks: no engine may see them, their shadows or reflections.
+
+A viewport can't hide an object for one redraw. So the object's evaluated copy is changed, which
+belongs to one scene's dependency graph, and is never saved, duplicated or rendered with F12.
+"""
 
 from __future__ import annotations
 
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
-from bpy.types import Scene
+from bpy.types import Depsgraph, Scene
 
 from ..effects import EFFECTS
-from ..host import handlers, poll_timer
+from ..host import editors
+from ..host.datablocks import find
 from ..host.errors import PostFXError
 from ..host.temp_data import assign
 from ..pipeline import Mask
@@ -23,8 +27,10 @@ RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow
 UNSEEN = {f"visible_{ray}": False for ray in RAYS}
 
 _HIDDEN = UNSEEN | {"display_type": "WIRE"}
-_SAVED = "postfx_before_screen_grab"
+_SAVED = "postfx_before_screen_grab"  # in autosaves of format 1: the values that hiding replaced
 _OBJECTS = next(param for param in PARAMS if param.name == "objects")
+
+_hidden: dict[int, set[str]] = {}  # the objects' names, by their scene's `session_uid`
 
 
 def panes(scene: Scene) -> set[str]:
@@ -49,82 +55,35 @@ def _panes_in_look(item: Any) -> frozenset[str]:
     return screen_grab_members(Stack(looks).needs(even_if_neutral=True))
 
 
-class PaneKeeper:
-    """A viewport can't hide an object for one redraw, so a pane is set to wire while it is one."""
-
-    def __init__(self) -> None:
-        self._names: set[str] | None = None
-
-    def forget(self) -> None:
-        self._names = None
-
-    def update(self) -> None:
-        self._keep(set().union(*map(panes, bpy.data.scenes)))
-
-    def release(self) -> None:
-        """For a save too: the file must be right without the add-on."""
-        self._keep(set())
-
-    def _keep(self, names: set[str]) -> None:
-        if names != self._names:
-            self._names = names
-            for candidate in bpy.data.objects:
-                if not candidate.library:
-                    _set_pane(candidate, candidate.name_full in names)
+def poll() -> None:
+    """Have Blender evaluate the objects again that have joined or left a mask."""
+    for scene in editors.scenes_on_screen():
+        _set_hidden(scene.session_uid, panes(scene))
 
 
-def _set_pane(candidate: Any, is_pane: bool) -> None:
-    if is_pane and _SAVED not in candidate:
-        candidate[_SAVED] = {name: getattr(candidate, name) for name in _HIDDEN}
-        assign(candidate, _HIDDEN)
-    elif not is_pane and _SAVED in candidate:
-        assign(candidate, candidate[_SAVED].to_dict())
-        del candidate[_SAVED]
+def hide_in_viewport(scene: Scene, depsgraph: Depsgraph) -> None:
+    """Hide the scene's panes, after an update that may have made new copies of them."""
+    for name in _hidden.get(scene.session_uid, ()) if depsgraph.mode == "VIEWPORT" else ():
+        pane = find(bpy.data.objects, name)
+        if pane and (evaluated := pane.evaluated_get(depsgraph)).is_evaluated:
+            assign(evaluated, _HIDDEN)
 
 
-_keeper = PaneKeeper()
-
-
-def _keep_up() -> None:
-    if not bpy.app.is_job_running("RENDER"):
-        _keeper.update()
-
-
-@persistent
-def _on_other_data(*_: object) -> None:
-    _keeper.forget()
-    if bpy.app.background:  # a file of an earlier version may be saved with panes
-        _keeper.release()
-
-
-@persistent
-def _before_save(*_: object) -> None:
-    _keeper.release()
-
-
-@persistent
-def _after_save(*_: object) -> None:
-    if not bpy.app.background:
-        _keeper.update()
-
-
-_HANDLERS = (
-    *((event, _on_other_data) for event in ("load_post", "undo_post", "redo_post")),
-    ("save_pre", _before_save),
-    ("save_post", _after_save),
-    ("save_post_fail", _after_save),
-)
-
-
-def register() -> None:
-    for event, handler in _HANDLERS:
-        handlers.listed(event).append(handler)
-    poll_timer.add(_keep_up)
+def after_load() -> None:
+    _hidden.clear()
+    for candidate in bpy.data.objects:
+        if candidate.get(_SAVED) and not candidate.library:
+            assign(candidate, candidate[_SAVED].to_dict())
+            del candidate[_SAVED]
 
 
 def unregister() -> None:
-    for event, handler in _HANDLERS:
-        handlers.remove(event, handler)
-    _keeper.forget()
-    if hasattr(bpy.data, "objects"):  # not while Blender starts
-        _keeper.release()
+    for uid in list(_hidden):
+        _set_hidden(uid, set())
+
+
+def _set_hidden(scene_uid: int, names: set[str]) -> None:
+    changed, _hidden[scene_uid] = names ^ _hidden.get(scene_uid, set()), names
+    for name in changed:
+        if pane := find(bpy.data.objects, name):
+            pane.update_tag()

@@ -13,6 +13,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = (
     *("host", "color", "files", "pipeline", "scene", "custom", "geometry", "effects", "stack"),
     *("interchange", "library", "frames", "viewport", "render", "api", "cli", "operators", "ui"),
+    "lifecycle",
 )
 MOST_MODULES = 20
 SHIPPED = zipfile.ZipFile(os.environ["POSTFX_ZIP"]).namelist()
@@ -79,5 +80,5 @@ def test_files_and_the_pipeline_know_no_context(name):
 
 def test_the_zip_holds_the_extension_and_no_tests_docs_or_tools():
     folders = {name.partition("/")[0] for name in SHIPPED if "/" in name}
-    assert folders - {"wheels"} == set(LAYERS) - {"api"} | {"shaders", "looks"}
+    assert folders - {"wheels"} == set(LAYERS) - {"api", "lifecycle"} | {"shaders", "looks"}
     assert {"blender_manifest.toml", "__init__.py", "LICENSE"} <= set(SHIPPED)

@@ -19,7 +19,7 @@ from ..operators.hover import BACKDROP
 from ..pipeline import Effect, Param, Vector
 from ..pipeline.record import masks
 from ..pipeline.record.blend_modes import BLEND
-from ..render.result.regrade import shown
+from ..render.result.regrade import regrader
 from ..stack import item_values
 from ..stack.edit import operations
 from ..stack.fields.base import field_of
@@ -45,8 +45,10 @@ def draw_stack(layout: UILayout, context: Context) -> None:
     more.menu("POSTFX_MT_stack", text="", icon="DOWNARROW_HLT")
 
     states = draw_handlers.states_in(context.area if viewport_settings(context) else context.screen)
-    for error in dict.fromkeys(filter(None, (*(state.error for state in states), shown.error))):
+    for error in dict.fromkeys(filter(None, (*(state.error for state in states), regrader.error))):
         message(layout, error)
+    if note := regrader.note_for(context):
+        message(layout, note, icon="INFO")
     if reason := no_effect_hints.for_the_list(context):
         message(layout, reason, icon="INFO")
     timings = _milliseconds(states)
@@ -101,6 +103,8 @@ def _draw_item(
         shared.prop(item, "mix")
         field_of(MASK).draw(shared, item, MASK)
         _draw_tools(shared, context, item, effect, bool(layer and any(guides_of(item))))
+    if note := regrader.note_for(context):
+        message(layout, note, icon="INFO")
     if reason := layer and no_effect_hints.for_effect(context, layer):
         with _section(body, index, 1) as last:  # so that no slider moves as it comes and goes
             message(last, reason, icon="INFO")

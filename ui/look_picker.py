@@ -11,7 +11,6 @@ import bpy.utils.previews
 from bpy.types import Context, Panel, UILayout
 
 from ..frames.output import thumbnails
-from ..host import poll_timer
 from ..host.errors import PostFXError
 from ..library import preset_files
 from ..library.catalog import Look, all_looks
@@ -94,8 +93,8 @@ def _ask_for_thumbnails(looks: list[Look]) -> None:
     _pending.extend(look for look in untried if look.is_own and not look.thumbnail.exists())
 
 
-def _make_thumbnail() -> None:
-    if _pending and not bpy.app.is_job_running("RENDER"):
+def make_next_thumbnail() -> None:
+    if _pending:
         look, colors = _pending.pop(), ViewSettings.of(bpy.context.scene)
         with suppress(PostFXError, OSError):  # using the look says what is wrong with it
             thumbnails.write(preset_files.read(look.path).stack, colors, look.thumbnail)
@@ -104,7 +103,6 @@ def _make_thumbnail() -> None:
 def register() -> None:
     _previews.append(bpy.utils.previews.new())
     bpy.utils.register_class(POSTFX_PT_looks)
-    poll_timer.add(_make_thumbnail)
 
 
 def unregister() -> None:

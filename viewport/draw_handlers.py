@@ -11,9 +11,10 @@ from typing import Any
 
 import bpy
 import gpu
-from bpy.types import Area, Context, Region, RegionView3D, Scene, SpaceView3D, Window
+from bpy.types import Area, Context, Depsgraph, Region, RegionView3D, Scene, SpaceView3D, Window
 
 from ..geometry.depth_repair import eevee_keep_depth
+from ..host import gate
 from ..host.cached_context import remembered
 from ..host.errors import PostFXError, describe
 from ..pipeline.execute.target_pool import PersistentTarget
@@ -117,10 +118,10 @@ def after_pixels() -> None:
             state.renderer.histogram.draw(bpy.context)
 
 
-def keep_up() -> None:
+def poll() -> None:
     """Redraw what a script has changed, and free what belongs to regions that are gone."""
     zero_copy.poll()
-    scene_state.keep_up()
+    scene_state.poll()
     alive, is_sculpted = set(), scene_state.has_finished_stroke()
     for window, area, region in _view_regions():
         alive.add(region.as_pointer())
@@ -151,6 +152,17 @@ def keep_up() -> None:
         _probe_next_effect(area, state)
     for address in regions.keys() - alive:
         regions.pop(address).free()
+
+
+def note_update(scene: Scene, depsgraph: Depsgraph, is_new_frame: bool) -> None:
+    """Outdate what an update has changed. With no effect in sight, it costs nothing per object."""
+    global scene_state
+    if depsgraph.mode != "VIEWPORT":
+        return
+    if scene.postfx.effects or any(state.renderer for state in regions.values()):
+        scene_state.note(depsgraph, is_new_frame)
+    else:
+        scene_state = SceneCache()
 
 
 def states_in(place: Any) -> list[RegionState]:
@@ -248,7 +260,7 @@ def _report(window: Window, area: Area, state: RegionState) -> None:
 
 
 def _probe_next_effect(area: Area, state: RegionState) -> None:
-    is_free = area.spaces.active.show_region_ui and not bpy.app.is_job_running("RENDER")
+    is_free = area.spaces.active.show_region_ui and gate.may_edit_scene()
     if (
         is_free
         and state.renderer

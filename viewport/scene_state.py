@@ -15,6 +15,8 @@ from .clock import REST_SECONDS
 
 
 class SceneCache:
+    """The shapes and volumes that redraws share, with a count of the changes to them."""
+
     def __init__(self) -> None:
         self.revision = 0  # grows with each change other than to the scene's own settings
         self.updates = 0  # grows with every change
@@ -25,8 +27,6 @@ class SceneCache:
         self._sculpted_at = 0.0
 
     def note(self, depsgraph: Depsgraph, is_new_frame: bool) -> None:
-        if depsgraph.mode != "VIEWPORT":
-            return
         updates = [u for u in depsgraph.updates if not isinstance(u.id, bpy.types.Scene)]
         self.updates += 1
         self.revision += bool(updates or is_new_frame)
@@ -52,7 +52,7 @@ class SceneCache:
         self._working_space = self._working_space or working_space()
         return self._working_space
 
-    def keep_up(self) -> None:
+    def poll(self) -> None:
         self._working_space = ""
 
     def has_finished_stroke(self) -> bool:

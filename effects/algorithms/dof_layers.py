@@ -1,4 +1,9 @@
-"""Depth of field's pyramid: each level blurs the circles of confusion a few texels wide."""
+"""Depth of field's pyramid: each level blurs the circles of confusion a few texels wide.
+
+Most of a level is empty: a pass stores zero there, and the next one stops after a fetch. Coarse
+levels cost only their passes, so their near and far fields lie side by side in one render target.
+At half size that would take two more frames of memory, so there the fields take turns.
+"""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ from ...host.compat import MAX_FRAME, as_literal_path
 from ...host.console import say
 from ...host.errors import PostFXError, describe
 from ...host.temp_data import assign
-from ...host.workarounds import stub_engine
+from ...host.workarounds import messages, stub_engine
 from ...scene.view_transform import ViewSettings
 from .srgb8_fast_path import ByteStrip
 
@@ -110,7 +110,7 @@ def _encode(feed: _Feed) -> None:
         with source:
             bpy.ops.render.render(animation=True, scene=scene.name)
     except RuntimeError as error:
-        raise PostFXError(_cause(feed.job.target) or str(error).removeprefix("Error: ")) from error
+        raise PostFXError(_cause(feed.job.target) or messages.cause_of(error)) from error
     if feed.header is not None:
         raise PostFXError(_cause(feed.job.target) or "Blender stopped encoding")
     # Blender does not notice a failure of the last write.

@@ -1,8 +1,7 @@
-"""Without overlays, EEVEE keeps a depth buffer only for a scene that has Grease Pencil data.
+"""Makes EEVEE keep its depth buffer in a viewport without overlays.
 
-Where a material needs EEVEE's own depth, the scene therefore gets a pointer to an empty drawing.
-It belongs to no object, and is let go before each save, so no file holds it. Undo would free it
-under a scene that it takes for unchanged, so it is let go before that too.
+It does that only for a scene that has Grease Pencil data. So where a material needs EEVEE's own
+depth, the scene gets a pointer to an empty drawing, which is runtime data and in no saved file.
 """
 
 from __future__ import annotations
@@ -10,16 +9,14 @@ from __future__ import annotations
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.props import PointerProperty
 from bpy.types import Depsgraph, Scene
 
-from ...host import handlers
+from ...host import gate
 from ...host.compat import pencils
 
 _NAME = ".PostFX depth"
 _SCENE: Any = Scene
-_EVENTS = ("save_pre", "undo_pre", "redo_pre")
 
 
 def is_kept(depsgraph: Depsgraph) -> bool:
@@ -27,8 +24,11 @@ def is_kept(depsgraph: Depsgraph) -> bool:
 
 
 def ask(scene: Scene) -> None:
-    if scene.library is None and not bpy.app.is_job_running("RENDER"):
-        _point(scene, pencils().get(_NAME) or pencils().new(_NAME))
+    if scene.library is None and gate.may_edit_scene():
+        drawing = pencils().get(_NAME) or pencils().new(_NAME)
+        if not drawing.is_runtime_data:
+            drawing.is_runtime_data = True
+        _point(scene, drawing)
 
 
 def _point(scene: Any, drawing: Any) -> None:
@@ -36,8 +36,8 @@ def _point(scene: Any, drawing: Any) -> None:
         scene.postfx_depth_request = drawing
 
 
-@persistent
-def _let_go(*_: object) -> None:
+def let_go() -> None:
+    """Drop the pointers. Undo would free the drawing under a scene that it takes for unchanged."""
     for scene in bpy.data.scenes:
         _point(scene, None)
 
@@ -47,13 +47,9 @@ def register() -> None:
     _SCENE.postfx_depth_request = PointerProperty(
         type=bpy.types.ID, update=lambda _scene, _context: None
     )
-    for event in _EVENTS:
-        handlers.listed(event).append(_let_go)
 
 
 def unregister() -> None:
-    for event in _EVENTS:
-        handlers.remove(event, _let_go)
     if hasattr(bpy.data, "scenes"):  # not while Blender starts
-        _let_go()
+        let_go()
     del _SCENE.postfx_depth_request

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
-from bpy.types import Depsgraph, Object, SpaceView3D
+from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
 from .engine_rules import EngineRules, rules_of
 from .material_alpha import Opacity, in_eevee, opacity_of
@@ -52,12 +52,14 @@ class ShapeCache:
         screen_grabs: frozenset[str],
         space: SpaceView3D | None = None,
         only: frozenset[str] | None = None,
+        like: Scene | None = None,
     ) -> list[Instances]:
         """What the camera sees, and the objects named in `screen_grabs`, which it does not see.
 
         `space` is a viewport, whose filters then apply. `only` limits it to some objects.
+        `like` is the scene whose engine's rules apply, if that is not the evaluated one.
         """
-        rules = rules_of(depsgraph.scene, space)
+        rules = rules_of(like or depsgraph.scene, space)
         reader = _Reader(rules, depsgraph, self._entries, self.opacity)
         groups: dict[tuple[int, str, str], list[Instances]] = {}
         instances: Any = depsgraph.object_instances

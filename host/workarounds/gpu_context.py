@@ -8,12 +8,11 @@ from typing import Any, cast
 
 import bpy
 import gpu
-from bpy.types import Depsgraph
 
-from .. import handlers
+from .. import gate, handlers
 from ..errors import PostFXError
-from ..temp_data import remove, scratch_scene
-from . import driver_probe
+from ..temp_data import overridden, scratch_scene
+from . import driver_probe, stub_engine
 
 NO_DRIVER = (
     "No GPU driver with OpenGL 4.3 was found. Install your GPU's, or Mesa's software one"
@@ -37,7 +36,7 @@ def ensure() -> None:
             _render_with_context()
     except (RuntimeError, SystemError) as error:
         raise PostFXError(NO_DRIVER) from error
-    if not is_active():
+    if not is_active() and gate.may_switch_engine():
         # After EEVEE or Workbench has drawn a frame, Blender 5 leaves no context active until the
         # render ends. Freeing the engine's kept data, which this does, makes one active again.
         bpy.data.scenes[0].update_render_engine()
@@ -57,31 +56,12 @@ def is_active() -> bool:
     return True
 
 
-class _ContextEngine(bpy.types.RenderEngine):
-    bl_idname = "POSTFX_CONTEXT"
-    bl_label = "PostFX GPU context"
-    bl_use_gpu_context = True
-
-    def render(self, depsgraph: Depsgraph) -> None:  # type: ignore[override]
-        """Blender has made the context by now, and it outlives the render."""
-
-
 def _render_with_context() -> None:
-    """Before `gpu.init()`, only a render engine could ask for a context."""
-    with scratch_scene("context") as scene:
-        scene.render.resolution_x = scene.render.resolution_y = 4
-        made: tuple[Any, ...] = ()
-        cameras = (x for x in bpy.data.objects if x.type == "CAMERA")
-        scene.camera = scene.camera or next(cameras, None)
-        if scene.camera is None:  # never within a render, where removing it would crash
-            lens = bpy.data.cameras.new(".PostFX")
-            scene.camera = bpy.data.objects.new(".PostFX", lens)
-            made = (scene.camera, lens)
-        bpy.utils.register_class(_ContextEngine)
-        scene.render.engine = _ContextEngine.bl_idname
-        try:
-            with handlers.silenced("render_", "frame_change"):
-                bpy.ops.render.render(scene=scene.name)
-        finally:
-            bpy.utils.unregister_class(_ContextEngine)
-            remove(*made)
+    """Get a context as a render engine does. It outlives the render."""
+    with (
+        scratch_scene("context") as scene,
+        stub_engine.registered(uses_gpu=True) as settings,
+        overridden(scene.render, resolution_x=4, resolution_y=4, **settings),
+        handlers.silenced("render_", "frame_change"),
+    ):
+        stub_engine.render_still(scene)

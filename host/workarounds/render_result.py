@@ -1,4 +1,8 @@
-"""The Render Result has no pixels that Python can reach. It is read and replaced through files."""
+"""Reads and replaces the Render Result, through files, since Python can't reach its pixels.
+
+Only the slot of the last render can be replaced: it lives with that render's scene. Every render
+moves its result out to the slot before, and makes the chosen slot the last one.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +11,7 @@ import hashlib
 import itertools
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,22 +23,22 @@ from ..compat import format_settings, working_space
 from ..console import captured_console
 from ..errors import PostFXError
 from ..temp_data import assign, overridden, plain_settings, preferring, scratch_scene
-from . import stub_engine
+from . import messages, stub_engine
 
 Writer = Callable[[Path], None]
 
 _slot_numbers: dict[int, int] = {}  # by address
-_last_rendered: list[int] = []  # the slot
+_last_render = [0, 0]  # its slot, and its scene's `session_uid`
 _next_number = itertools.count(1)
 
 
 def image() -> Any:
-    """None before the first render."""
+    """The Render Result's image; None before the first render."""
     return next((x for x in bpy.data.images if x.type == "RENDER_RESULT"), None)
 
 
-def slot() -> int:
-    """The chosen one, by a number that it keeps when others are removed. 0 before any render."""
+def chosen_slot() -> int:
+    """The slot that editors show, by a number that it keeps when others go. 0 before any render."""
     slots = image() and image().render_slots
     return _number(slots.active) if slots and slots.active else 0
 
@@ -44,26 +48,44 @@ def slots() -> list[int]:
 
 
 def renumber(numbers: list[int]) -> None:
-    """An undo step makes every slot anew."""
+    """Give the slots these numbers again, after an undo step has made each of them anew."""
     found = image().render_slots if image() else ()
     _slot_numbers.clear()
     _slot_numbers.update(zip((each.as_pointer() for each in found), numbers, strict=False))
 
 
-def note_render() -> None:
-    """On any thread."""
-    _last_rendered[:] = [slot()]
+def note_render(scene: Scene) -> None:
+    """Remember that a render of `scene` goes into the chosen slot. Any thread may call it."""
+    _last_render[:] = chosen_slot(), scene.session_uid
 
 
-@contextmanager
-def slots_untouched() -> Iterator[None]:
-    """For a render of our own. Any render clears the chosen slot, unless that is the last one's."""
-    numbers = slots()
-    if not (_last_rendered and _last_rendered[0] in numbers):
-        numbers = _last_rendered[:] = numbers[:1]  # the image is made with the first render
-    last = {"active_index": slots().index(_last_rendered[0])} if numbers else {}
-    with overridden(image() and image().render_slots, **last):
-        yield
+def last_slot() -> int:
+    """The slot of the last render. When that is removed, Blender takes the one that is chosen."""
+    if _last_render[0] not in slots():
+        _last_render[0] = chosen_slot()
+    return _last_render[0]
+
+
+def last_slot_chosen() -> AbstractContextManager[None]:
+    """Choose the last render's slot for a while, to read it, or to render and clear no other."""
+    last = {"active_index": slots().index(last_slot())} if last_slot() else {}
+    return overridden(image() and image().render_slots, **last)
+
+
+def make_chosen_slot_last(scene: Scene) -> None:
+    """Empty the chosen slot, so that `scene`'s result can be put there. The others stay."""
+    if chosen_slot() != last_slot():
+        render_nothing(
+            next((x for x in bpy.data.scenes if x.session_uid == _last_render[1]), scene)
+        )
+    note_render(scene)
+
+
+def render_nothing(scene: Scene) -> None:
+    """Start a render that Blender gives up at once, since its picture has no pixel."""
+    no_pixel = {"resolution_x": 4, "resolution_y": 4, "resolution_percentage": 1}
+    with stub_engine.unnoticed(), overridden(scene.render, **no_pixel), suppress(PostFXError):
+        stub_engine.render_still(scene)
 
 
 def _number(slot: RenderSlot) -> int:
@@ -71,9 +93,12 @@ def _number(slot: RenderSlot) -> int:
 
 
 def save(scene: Scene, path: Path, file_format: str = "OPEN_EXR_MULTILAYER") -> None:
-    """In exact floats of the working space. It saves only with its own scene's settings."""
+    """Save the chosen slot in exact floats of the working space.
+
+    Blender saves it only with its own scene's settings, so those are changed for the moment.
+    """
     if image() is None:  # `-a` and `-f` make none, and a file that began empty has none
-        with scratch_scene("stand-in") as empty:
+        with scratch_scene("empty") as empty:
             discard(empty)
     render = scene.render
     settings = render.image_settings
@@ -113,7 +138,7 @@ def save(scene: Scene, path: Path, file_format: str = "OPEN_EXR_MULTILAYER") -> 
 
 
 def replace(scene: Scene, write: Writer) -> None:
-    """With the multilayer EXR that `write` makes, through Open Cached Render.
+    """Replace the last slot with the multilayer EXR that `write` makes, by Open Cached Render.
 
     That drops the metadata, and makes a render under way copy the scene's settings again.
     """
@@ -125,7 +150,7 @@ def replace(scene: Scene, write: Writer) -> None:
 
 
 def discard(scene: Scene) -> None:
-    """Before a render, which will then find a result of another size. Persistent Data stays."""
+    """Give the scene an empty result of another size, before a render. Persistent Data stays."""
     other_size = {"resolution_x": 4, "resolution_y": 5, "resolution_percentage": 100}
     with overridden(scene.render, **other_size), temp_files.folder() as empty:
         _open_cached(scene, empty)
@@ -133,7 +158,7 @@ def discard(scene: Scene) -> None:
 
 @contextmanager
 def blank_from_now_on(scene: Scene) -> Iterator[None]:
-    """Between two frames: the render under way goes through the rest without rendering."""
+    """Make the render under way go through its other frames blank. Call it between two frames."""
     with stub_engine.registered(stub_engine.blank) as settings:
         with overridden(scene.render, **settings), temp_files.folder() as empty:
             _open_cached(scene, empty)
@@ -143,19 +168,14 @@ def blank_from_now_on(scene: Scene) -> Iterator[None]:
 def replace_as_engine(
     scene: Scene, write: Writer, complete: Callable[[RenderEngine], None]
 ) -> None:
-    """Only an engine can add metadata or a pass. Changing engines frees Persistent Data."""
-    errors: list[Exception] = []
+    """As `replace`, and then `complete` adds metadata or passes. This frees Persistent Data."""
 
-    def work(engine: RenderEngine) -> None:
-        try:
-            replace(scene, write)
-            complete(engine)
-        except Exception as error:  # Blender would only print it
-            errors.append(error)
+    def on_frame(engine: RenderEngine) -> None:
+        replace(scene, write)
+        complete(engine)
 
-    stub_engine.render(work, scene)
-    if errors:
-        raise errors[0]
+    with last_slot_chosen(), stub_engine.unnoticed(), stub_engine.as_engine(scene, on_frame):
+        stub_engine.render_still(scene)
 
 
 def is_on_screen() -> bool:
@@ -173,11 +193,11 @@ def _open_cached(scene: Scene, folder: Path) -> bool:
         captured_console() as printed,
     ):
         bpy.ops.image.read_viewlayers()
-    return "cannot read" not in printed.getvalue().lower()
+    return not messages.is_unread_cache(printed.getvalue())
 
 
 def _cache_file(scene: Scene, folder: Path) -> Path:
-    """Under the one name that Blender looks for."""
+    """Make an empty file under the one name that Open Cached Render looks for."""
     blend = bpy.data.filepath
     digest = hashlib.md5(os.fsencode(blend), usedforsecurity=False).hexdigest()
     stem, digest = (Path(blend).stem, digest) if blend else ("UNSAVED", "0" * 32)

@@ -1,4 +1,4 @@
-"""The moment when `bpy.ops.render.render` returns to the script that called it.
+"""Calls back at the moment when `bpy.ops.render.render` returns to the script that called it.
 
 Blender has no handler for it, and ignores what handlers raise. A trace function on the script's
 frame runs before its next instruction, and what that raises is raised in the script.
@@ -15,15 +15,30 @@ from typing import Any
 
 import bpy
 
+from .. import main_thread
+
 
 class RenderError(RuntimeError):
-    """As Blender's own render raises it."""
+    """A failed render. It is a `RuntimeError`, as Blender's own failures are."""
+
+
+def is_possible() -> bool:
+    """Whether trace functions run now. They do not at a debugger's prompt, which is inside one."""
+    calls: list[object] = []
+    before = sys.gettrace()
+    sys.settrace(lambda frame, *_: calls.append(frame))
+    (lambda: None)()
+    sys.settrace(before)
+    return bool(calls)
 
 
 def on_return(
     script: FrameType, callback: Callable[[], None], on_interrupt: Callable[[], None]
 ) -> None:
-    """With a `bpy` wheel, Ctrl+C would be raised in a handler and lost. It waits for the return."""
+    """Run `callback` before the script's next instruction.
+
+    With a `bpy` wheel, Ctrl+C would be raised in a handler and lost, so it waits for that too.
+    """
     interrupted = threading.Event()
 
     def hold_interrupt(*_: Any) -> None:
@@ -31,7 +46,7 @@ def on_return(
         on_interrupt()
 
     is_pythons = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if holds_interrupts := is_pythons and not bpy.app.binary_path:
+    if holds_interrupts := is_pythons and main_thread.is_current() and not bpy.app.binary_path:
         signal.signal(signal.SIGINT, hold_interrupt)
     debugger = (sys.gettrace(), script.f_trace, script.f_trace_opcodes)
 

@@ -137,7 +137,13 @@ def _escapes_cryptomatte(scene: Scene) -> bool:
     return engine_of(scene) is Engine.EEVEE and any(is_blended)
 
 
-def read_render_result(scene: Scene, file_format: str = "OPEN_EXR_MULTILAYER") -> Layers:
+def read_render_result(scene: Scene) -> Layers:
+    """Every pass of the scene's last render, whichever slot the user is looking at."""
+    with render_result.last_slot_chosen():
+        return read_chosen_slot(scene)
+
+
+def read_chosen_slot(scene: Scene, file_format: str = "OPEN_EXR_MULTILAYER") -> Layers:
     with temp_files.folder() as folder:
         render_result.save(scene, folder / "render.exr", file_format)
         return Layers(image_files.read_uncompressed_exr(folder / "render.exr"))

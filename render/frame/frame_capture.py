@@ -27,23 +27,31 @@ from .temp_settings import TempSettings
 
 
 class FrameCapture:
+    """Turns on the passes that the stack needs, and reads them once the frame has rendered."""
+
     def __init__(
-        self, scene: Scene, stack: Stack, overrides: TempSettings, camera: Object | None = None
+        self,
+        scene: Scene,
+        stack: Stack,
+        overrides: TempSettings,
+        camera: Object | None = None,
+        keeps_depth: bool = False,
     ) -> None:
-        """`camera` is a scene strip's."""
+        """`camera` is a scene strip's. `keeps_depth` renders that pass for effects added later."""
         self._scene, self._camera = scene, camera
         self._needs = possible_stack(scene).needs(even_if_neutral=True)
         self._needs_geometry = engine_setup.needs_geometry(scene, self._needs)
         if self._needs_geometry:  # depth tells it of the cut-outs that only a shader knows
             self._needs.add(Input.DEPTH)
-        self._added = engine_setup.prepare(scene, stack, self._needs, overrides, camera)
+        passes = self._needs | ({Input.DEPTH} if keeps_depth else set())
+        self._added = engine_setup.prepare(scene, stack, passes, overrides, camera)
         is_derived = Input.VELOCITY in self._needs and not engine_setup.has_vectors(scene)
         self._previous_pose = previous_pose(scene, camera) if is_derived else None
         self._layer = next(iter(compositor_layers.picture_layers(scene)), None)
         self._shot: Shot | None = None
 
     def note_evaluation(self, depsgraph: Depsgraph) -> None:
-        """On the render's thread. The first is of the frame itself; motion blur evaluates more."""
+        """Read the stack and the camera at the frame's first evaluation, on the render's thread."""
         if self._shot is None and self._layer in (None, depsgraph.view_layer.name):
             self._shot = read_shot(self._scene, depsgraph, self._camera)
             if self._needs_geometry:
@@ -52,7 +60,7 @@ class FrameCapture:
     def read(
         self, may_name_layer: bool, saved: Path | None, tile: Tile | None = None
     ) -> tuple[RawFrame, Shot, RenderPasses]:
-        """While the overrides still hold. `saved` is Blender's own file."""
+        """Read the frame, while the temporary settings hold. `saved` is Blender's own file."""
         scene, needs = self._scene, self._needs
         gpu_context.ensure()
         layers = engine_setup.read_render_result(scene)

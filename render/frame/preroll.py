@@ -1,9 +1,10 @@
-"""Effects with history remember earlier frames. A run-up renders those, and writes none."""
+"""Pre-roll: the earlier frames that effects such as Trails remember, rendered and not saved."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import bpy
 from bpy.types import Scene
@@ -18,7 +19,10 @@ from .request import RenderRequest
 
 
 class RenderHistory:
-    """It outlasts a render, since `-f 1..9` or a script's loop is many renders of one shot."""
+    """The effects' history on final frames.
+
+    It outlasts a render, since `-f 1..9` or a script's loop is many renders of one shot.
+    """
 
     def __init__(self) -> None:
         self._processor = FrameProcessor()
@@ -44,14 +48,14 @@ history = RenderHistory()
 
 
 def remember_shot_starts() -> None:
-    """On load and save: `-s` later overwrites the scene's first frame."""
+    """Store each scene's first frame, on load and save, since `-s` later overwrites it."""
     for scene in bpy.data.scenes:
         if not scene.library and scene.postfx.shot_start != scene.frame_start:
             scene.postfx.shot_start = scene.frame_start
 
 
 def shot_start(scene: Scene) -> int:
-    """In the background, a later start than the saved one is a chunk's."""
+    """The shot's first frame. In the background, a later start than the saved one is a chunk's."""
     is_saved = bpy.app.background and bpy.data.filepath
     return min(scene.postfx.shot_start, scene.frame_start) if is_saved else scene.frame_start
 
@@ -69,38 +73,74 @@ def is_due(scene: Scene, stack: Stack) -> bool:
     return has_past and not history.leads_to(scene, number)
 
 
-def with_run_ups(
-    scene: Scene, orders: Iterable[RenderRequest], start: int
-) -> Iterator[RenderRequest]:
-    """Lazy, since each depends on the history that the one before has left."""
-    for order in orders:
-        first = order.frames[0] if order.frames else scene.frame_current
-        yield from before(scene, first, start)
-        yield order
+class Preroll(NamedTuple):
+    """The frames to render before a given one."""
+
+    frames: range
+    continues_history: bool  # else the history must start afresh
 
 
-def before(scene: Scene, first: int, start: int) -> Iterator[RenderRequest]:
-    if history.leads_to(scene, first):
-        return
-    frames = range(frames_that_matter(scene, first, start), first, scene.frame_step)
-    last = history.of(scene).last_number
-    if last is not None and last in frames:
-        frames = frames[frames.index(last) + 1 :]
-    else:
-        history.forget()
+def plan(scene: Scene, first: int, start: int, done: int | None = None) -> Preroll:
+    """Work out the pre-roll for frame `first`, and announce it on the console.
+
+    `start` is the shot's first frame, and `done` the last one that the history holds.
+    """
+    step = scene.frame_step
+    if done in (first - step, first):
+        return Preroll(range(0), continues_history=True)
+    frames = range(frames_that_matter(scene, first, start), first, step)
+    continues_history = done is not None and done + step in frames
+    if done is not None and continues_history:
+        frames = range(done + step, first, step)
     if frames:
         names = ", ".join(x.name for x in possible_stack(scene).flattened if x.effect.memory)
         span = f"frames {frames[0]}-{frames[-1]}" if len(frames) > 1 else f"frame {frames[0]}"
         say(f"PostFX: running {span} first, unsaved, for {names} at frame {first}")
-        yield RenderRequest(frames, is_run_up=True, overwrites=True)
+    return Preroll(frames, continues_history)
 
 
-def split(scene: Scene, order: RenderRequest) -> Iterator[RenderRequest]:
-    """With Overwrite off, frame by frame: another machine may take any of them meanwhile."""
-    render = scene.render
-    if not order.frames or render.use_overwrite or render.is_movie_format or not has_memory(scene):
-        yield order
+def with_prerolls(
+    scene: Scene, requests: Iterable[RenderRequest], start: int
+) -> Iterator[RenderRequest]:
+    """Put a pre-roll before each request that needs one, by the history that the last has left."""
+    for request in requests:
+        first = request.frames[0] if request.frames else scene.frame_current
+        yield from (replace(x, layer=request.layer) for x in before(scene, first, start))
+        yield request
+
+
+def before(scene: Scene, first: int, start: int) -> Iterator[RenderRequest]:
+    """The request for the pre-roll of frame `first`, if it needs one."""
+    frames, continues_history = plan(scene, first, start, history.of(scene).last_number)
+    if not continues_history:
+        history.forget()
+    if frames:
+        yield RenderRequest(frames, is_preroll=True, overwrites=True)
+
+
+def for_command_line(scene: Scene, request: RenderRequest | None) -> Iterator[RenderRequest]:
+    """The renders that must come before that of `-a` or `-f`."""
+    if not (request and request.frames and has_memory(scene)):
+        return iter(())
+    if scene.render.use_overwrite or scene.render.is_movie_format:
+        return before(scene, request.frames[0], shot_start(scene))
+    return resumed(scene, request)  # Blender then finds every frame there
+
+
+def resumed(scene: Scene, request: RenderRequest) -> Iterator[RenderRequest]:
+    """The requests for an animation of which some frames may exist already, with pre-rolls."""
+    if request.is_preroll:
+        return iter([request])
+    return with_prerolls(scene, split(scene, request), shot_start(scene))
+
+
+def split(scene: Scene, request: RenderRequest) -> Iterator[RenderRequest]:
+    """With Overwrite off, one request for each missing frame: another machine may take any."""
+    render, frames = scene.render, request.frames
+    overwrites = request.overwrites or render.use_overwrite or render.is_movie_format
+    if not frames or overwrites or not has_memory(scene):
+        yield request
         return
-    for number in order.frames:
+    for number in frames:
         if not any(file.exists() for file in view_files(scene, frame_path(scene, number))):
-            yield replace(order, frames=range(number, number + 1))
+            yield replace(request, frames=range(number, number + 1))

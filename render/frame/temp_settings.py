@@ -1,7 +1,7 @@
 """Settings that a render changes for a part of its length.
 
-A save puts them back while it lasts. An undo step or a recovered session can't, so they are also
-journalled in the scene.
+A save puts them back while it lasts. An undo step, an autosave or a duplicate can't, so the user's
+values are also journaled: in the scene, and on each object or camera that is changed.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Any
 
@@ -24,26 +24,34 @@ from ...scene import fcurves
 Key = tuple[str, str, str]  # a kind of owner, its name, and the attribute
 
 _OUTPUT_PATH = ("render", "", "filepath")
+_JOURNAL = "postfx_render_journal"  # a custom property, which a duplicate inherits
 _MUTED = "muted "  # before an attribute: whether each curve that animates it is
 
 
 class TempSettings:
+    """The changes to one scene and its objects."""
+
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._changes: dict[Key, tuple[Any, Any]] = {}  # the user's value, and ours
         self._addresses: dict[Key, int] = {}  # of the owners, which may be renamed meanwhile
         self._lock = threading.RLock()
         self._is_lifted = False
+        self._journaled: list[Any] = []  # the objects and cameras that carry a journal
 
     def set(self, kind: str, name: str, attribute: str, value: Any) -> bool:
-        """Also against keyframes and drivers. Returns whether the user's value is another."""
+        """Change a setting, and mute what animates it. Returns whether the user's value differs."""
         curves = (kind, name, _MUTED + attribute)
         self._set(curves, [True] * len(_get(self._scene, curves)))
         return self._set((kind, name, attribute), value)
 
     def restore(self) -> None:
+        """Put the user's values back for good, also on what they have duplicated meanwhile."""
         with self._lock:
+            may_have_duplicates = bool(self._journaled)
             self.lift()
+            if may_have_duplicates:
+                _recover_objects()
             self._changes.clear()
             self._addresses.clear()
             self._is_lifted = False
@@ -72,7 +80,7 @@ class TempSettings:
 
     @contextmanager
     def users_output_path(self) -> Iterator[None]:
-        """For other add-ons' handlers in mid-frame, on any thread. What they set counts."""
+        """Give other add-ons' handlers the user's path, on any thread. What they set counts."""
         key = _OUTPUT_PATH
         with self._lock:
             users, ours = self._changes.get(key, (None, None))
@@ -108,13 +116,37 @@ class TempSettings:
         text = json.dumps(entries) if entries and not self._is_lifted else ""
         if hasattr(self._scene, "postfx"):  # the add-on may be disabled in mid-render
             assign(self._scene.postfx, {"render_journal": text})
+        self._journal_objects([] if self._is_lifted else entries)
+
+    def _journal_objects(self, entries: list[list[Any]]) -> None:
+        while self._journaled:
+            with suppress(ReferenceError):  # it has been deleted
+                self._journaled.pop().pop(_JOURNAL, None)
+        values: dict[Any, dict[str, Any]] = {}
+        for kind, name, attribute, users in entries:
+            if kind in ("object", "lens") and (owner := _owner(self._scene, kind, name)):
+                values.setdefault(owner.id_data, {})[attribute] = users
+        for block, own in values.items():
+            block[_JOURNAL] = json.dumps(own)
+            self._journaled.append(block)
 
 
-def recover(scene: Scene) -> None:
-    if scene.postfx.render_journal:
+def recover() -> None:
+    """Put back what the journals hold. No render may be under way."""
+    scenes = [x for x in bpy.data.scenes if x.postfx.render_journal]
+    for scene in scenes:
         for kind, name, attribute, value in reversed(json.loads(scene.postfx.render_journal)):
             _put(scene, (kind, name, attribute), value)
         scene.postfx.render_journal = ""
+    if scenes:
+        _recover_objects()
+
+
+def _recover_objects() -> None:
+    blocks: Any = (*bpy.data.objects, *bpy.data.cameras)
+    for block in blocks:
+        for attribute, value in reversed(json.loads(block.pop(_JOURNAL, "{}")).items()):
+            _put_on(getattr(block, "dof", block), attribute, value)
 
 
 def _get(scene: Scene, key: Key) -> Any:
@@ -125,7 +157,10 @@ def _get(scene: Scene, key: Key) -> Any:
 
 
 def _put(scene: Scene, key: Key, value: Any) -> None:
-    owner, attribute = _owner(scene, *key[:2]), key[2]
+    _put_on(_owner(scene, *key[:2]), key[2], value)
+
+
+def _put_on(owner: Any, attribute: str, value: Any) -> None:
     if attribute.startswith(_MUTED):
         for curve, is_muted in zip(_curves(owner, attribute), value, strict=False):
             curve.mute = is_muted
@@ -157,7 +192,7 @@ def _names(scene: Scene, kind: str) -> Iterator[str]:
 
 
 def _owner(scene: Scene, kind: str, name: str) -> Any:
-    """None if it has been deleted or renamed."""
+    """What holds a setting; None if that has been deleted or renamed."""
     if kind == "layer":
         return scene.view_layers.get(name)
     if kind == "strip":

@@ -29,7 +29,7 @@ _ROWS = (0.3, 0.5, 0.7)  # compared, as shares of what is visible
 _LARGEST_MISS = 0.06  # display values are much further from any light than this
 
 
-class Cover:
+class ImageEditorOverlay:
     def __init__(self) -> None:
         self._by_slot: dict[int, list[PixelArray]] = {}
         self._displays: dict[int, Display] = {}
@@ -53,7 +53,7 @@ class Cover:
         image = context.space_data.image
         if not (buffer and image and image.type == "RENDER_RESULT"):
             return
-        pictures = self._by_slot.get(render_result.slot())
+        pictures = self._by_slot.get(render_result.chosen_slot())
         if not pictures:
             return
         place, box = _place(context)
@@ -80,13 +80,13 @@ class Cover:
                 light_cell=theme.transparent_checker_primary[:3] if shows_alpha else 0,
                 dark_cell=theme.transparent_checker_secondary[:3] if shows_alpha else 0,
                 cell_size=theme.transparent_checker_size * context.preferences.system.pixel_size,
-                **self._displays[render_result.slot()].on_screen,
+                **self._displays[render_result.chosen_slot()].on_screen,
             )
         finally:
             gpu.state.viewport_set(*whole)
 
 
-cover = Cover()
+overlay = ImageEditorOverlay()
 _handles: list[Any] = []
 
 
@@ -120,12 +120,12 @@ def _miss(picture: PixelArray, place: Rect, box: Box, rows: dict[int, PixelArray
 
 def register() -> None:
     if not bpy.app.background:
-        stages: Any = ((cover.before_view, "PRE_VIEW"), (cover.after_view, "POST_VIEW"))
+        stages: Any = ((overlay.before_view, "PRE_VIEW"), (overlay.after_view, "POST_VIEW"))
         for draw, stage in stages:
             _handles.append(SpaceImageEditor.draw_handler_add(draw, (), "WINDOW", stage))
 
 
 def unregister() -> None:
-    cover.forget()
+    overlay.forget()
     while _handles:
         SpaceImageEditor.draw_handler_remove(_handles.pop(), "WINDOW")

@@ -1,202 +1,318 @@
-"""The finished frame in the Render Result, graded again whenever the stack changes."""
+"""Shows finished frames in the Render Result, and grades them again when the stack changes.
+
+A change goes to the slot that is shown when it is made, and to no other. So slots can hold one
+frame under several looks.
+"""
 
 from __future__ import annotations
 
 import time
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any, NamedTuple
 
 import bpy
-import numpy as np
-from bpy.types import Scene
+from bpy.types import Context, Depsgraph, Scene
 
-from ...files.images.multilayer_exr import COMPOSITE
-from ...frames.finish import Destination, FinishedFrame, finish
-from ...frames.frame_state import Shot, collect_geometry, draw_missing, read_shot, scene_depsgraph
-from ...frames.output.multilayer import RenderPasses
+from ...frames.frame_state import Shot, read_shot
 from ...frames.processor import FrameProcessor
-from ...frames.raw import RawFrame
-from ...host import main_thread
+from ...host import compat, gate, main_thread
 from ...host.errors import PostFXError, describe
 from ...host.ui_text import popup
 from ...host.workarounds import render_result
-from ...pipeline import Input
+from ...pipeline import Input, Lens
+from ...pipeline.graph.frame import BACKGROUND_DEPTH
 from ...pipeline.record.effect import Stack
 from ...scene.view_transform import ViewSettings
 from ...stack.look_strips import without_looks
 from ...stack.snapshot import snapshot
-from ..frame import engine_setup
 from ..frame.preroll import history
-from .image_editor_overlay import cover
+from .image_editor_overlay import overlay
+from .kept_frame import KeptFrame
 from .result_layout import ResultLayout
-
-Settings = tuple[Stack, ViewSettings | None]
+from .scene_edits import SceneEdits
 
 _SETTLED = 1.0  # seconds without a change, after which the metadata is put back
+_NO_FRAME = "This slot has no render of this scene to grade. Render into it first"
+
+
+class _Settings(NamedTuple):
+    """All that a finished frame depends on, beside its pixels."""
+
+    stack: Stack
+    colors: ViewSettings | None  # None where Blender applies the view transform itself
+    lens: Lens | None
 
 
 @dataclass
-class KeptFrame:
-    """A rendered frame, with all that it takes to finish it again."""
+class _Slot:
+    """A kept frame, and how much of it the Render Result has."""
 
-    shot: Shot
-    processor: FrameProcessor
-    raw: RawFrame | None = None  # None until an effect is added to a render that had none
-    passes: RenderPasses | None = None  # None too for a playblast
-    picture: FinishedFrame | None = None
-    colors: ViewSettings | None = None  # a playblast's or an edit's own; else the scene's count
-    is_stamped: bool = False  # by Blender, which is before the effects
+    frame: KeptFrame
+    scene_uid: int
+    number: int  # of the frame
+    edits_mark: int
+    is_loaded: bool
+    has_metadata: bool
+    left_out: str = ""  # says which effects the frame lacks the passes for
+
+    def scene(self) -> Scene | None:
+        return next((x for x in bpy.data.scenes if x.session_uid == self.scene_uid), None)
 
 
-class Shown:
+@dataclass
+class _Watch:
+    """Notices when the user changes what a scene's frames are graded with."""
+
+    graded_with: _Settings
+    frame_number: int
+    seen: _Settings | None = None  # the list alone, which is quick to read
+
+    def has_changed(self, scene: Scene) -> bool:
+        seen, self.seen = self.seen, _settings(scene, snapshot(scene))
+        was_at, self.frame_number = self.frame_number, scene.frame_current
+        if seen == self.seen:
+            return False
+        shot = read_shot(scene)
+        graded_with, self.graded_with = self.graded_with, _settings(scene, shot.stack, shot)
+        # Moving in time changes animated values, but that is no edit of the rendered frame.
+        return graded_with != self.graded_with and was_at == self.frame_number
+
+
+class Regrader:
+    """Keeps the frame of each render slot."""
+
     def __init__(self) -> None:
         self.error = ""
-        self._frame: KeptFrame | None = None
-        self.forget()
-
-    def forget(self) -> None:
-        """On any thread."""
-        frame, self._frame = self._frame, None
-        if frame and not history.owns(frame.processor):
-            main_thread.offer(frame.processor.close)
-        self._place = (0, 0, 0)  # the scene's `session_uid`, the frame and the slot
-        self._is_loaded = self._has_metadata = True
-        self._seen: Settings | None = None
-        self._graded_with: Settings | None = None
-        self._seen_at = 0
-        self._changed_at = 0.0
-        self._plain: tuple[str, int] | None = None
+        self._slots: dict[int, _Slot] = {}
+        self._watches: dict[int, _Watch] = {}  # by the scene's `session_uid`
+        self._discarded: list[KeptFrame] = []  # their buffers wait for the main thread
+        self._edits = SceneEdits()
+        self._mark_at_start = 0
+        self._plain_render: tuple[int, int] | None = None  # its scene's uid, and its frame
         self._is_recomposited = False
+        self._changed_at = 0.0
 
-    def keep(self, scene: Scene, frame: KeptFrame) -> None:
-        self.forget()
-        self._frame = frame
-        self._place = (scene.session_uid, scene.frame_current, render_result.slot())
-        self._is_loaded = self._has_metadata = frame.picture is None
-        self._graded_with, self._seen_at = _settings(frame.shot.stack, scene), scene.frame_current
+    @property
+    def last_frame(self) -> KeptFrame | None:
+        """The frame of the last render, if that is kept."""
+        slot = self._last_slot()
+        return slot.frame if slot else None
 
-    def load(self, with_metadata: bool = False) -> None:
-        """With metadata only once Blender's render has let go."""
-        frame, scene = self._frame, self._scene()
-        if not (frame and frame.picture and scene):
-            return
-        result = ResultLayout(scene, frame.picture, frame.passes)
-        try:
-            if with_metadata and not self._has_metadata and result.is_worth_an_engine:
-                render_result.replace_as_engine(
-                    scene, partial(result.write, is_completed=True), result.complete
-                )
-            elif not self._is_loaded:
-                render_result.replace(scene, partial(result.write, is_completed=False))
-            if result.displayed is not None and not bpy.app.background:
-                cover.keep(render_result.slot(), result.displayed, frame.picture.colors)
-        finally:
-            self._is_loaded = True
-            self._has_metadata |= with_metadata
+    # During a render.
 
-    def report(self, message: str) -> None:
-        self.error = message
-        popup("PostFX stopped the render", message)
-
-    def note_edit(self) -> None:
-        """Any edit may have moved a volume, so the next poll reads the whole stack."""
-        self._seen = None
+    def note_render_start(self) -> None:
+        """Drop the frame that this render replaces. Any thread may call it."""
+        self._discard(render_result.last_slot())
+        self._mark_at_start = self._edits.mark()
+        self._plain_render, self._is_recomposited, self.error = None, False, ""
 
     def note_plain_render(self, scene: Scene) -> None:
-        """On any thread. An effect that is added later can still finish it."""
-        self._plain = (scene.name, scene.frame_current)
+        """Remember a render without effects, so that one added later can grade it. Any thread."""
+        self._plain_render = (scene.session_uid, scene.frame_current)
+
+    def keep(self, scene: Scene, frame: KeptFrame) -> None:
+        """Keep the frame that has just been rendered."""
+        slot = render_result.last_slot()
+        for number in list(self._slots) if bpy.app.background else [slot]:
+            self._discard(number)
+        for other in self._slots.values():
+            if history.owns(other.frame.processor):  # that history now leads to the new frame
+                other.frame.processor = FrameProcessor()
+        is_plain, uid, number = frame.picture is None, scene.session_uid, scene.frame_current
+        self._slots[slot] = _Slot(frame, uid, number, self._mark_at_start, is_plain, is_plain)
+        self._watches[uid] = _Watch(_settings(scene, frame.shot.stack, frame.shot), number)
+
+    def show(self, with_metadata: bool = False) -> None:
+        """Put the last frame into the Render Result. Metadata must wait until Blender lets go."""
+        slot = self._last_slot()
+        if not (slot and slot.frame.picture and (scene := slot.scene())):
+            return
+        picture = slot.frame.picture
+        layout = ResultLayout(scene, picture, slot.frame.passes)
+        with_metadata = with_metadata and gate.may_switch_engine()  # else a later poll adds it
+        try:
+            if with_metadata and not slot.has_metadata and layout.is_worth_an_engine:
+                write = partial(layout.write, is_completed=True)
+                render_result.replace_as_engine(scene, write, layout.complete)
+            elif not slot.is_loaded:
+                render_result.replace(scene, partial(layout.write, is_completed=False))
+            if layout.displayed is not None and not bpy.app.background:
+                overlay.keep(render_result.last_slot(), layout.displayed, picture.colors)
+        finally:
+            slot.is_loaded = True
+            slot.has_metadata |= with_metadata
+
+    def show_playblast(self, scene: Scene, frame: KeptFrame) -> None:
+        if not gate.may_edit_scene():
+            raise PostFXError("The Render Result is in use by a render or a bake")
+        render_result.make_chosen_slot_last(scene)
+        self.note_render_start()
+        self.keep(scene, frame)
+        self.show(with_metadata=True)
+
+    def report(self, message: str) -> None:
+        """Tell why a job has failed, in the panel and in a popup."""
+        self.error = message
+        if main_thread.is_current():
+            popup("PostFX stopped the render", message)
+
+    # After it.
+
+    def note_edit(self, depsgraph: Depsgraph) -> None:
+        """Any edit may have moved a volume, so the next poll reads the whole stack."""
+        self._edits.note(depsgraph)
+        if depsgraph.id_type_updated("NODETREE"):  # restoring metadata would cancel its compositing
+            self._changed_at = time.monotonic()
+        for watch in self._watches.values():
+            watch.seen = None
 
     def note_composite(self) -> None:
         """Editing the compositor after a render lays a new, unprocessed picture on top."""
         self._is_recomposited = True
 
-    def keep_up(self) -> None:
-        """Polled. At rest it only compares the list's values, while an editor shows a render."""
-        if self._plain:
-            self._keep_plain(*self._plain)
-        frame, scene = self._frame, self._scene()
-        if not (frame and scene and (frame.raw or scene.postfx.effects)):
-            return
+    def poll(self) -> None:
+        """Follow the stack. At rest it only compares the list's values, while a render is shown."""
         try:
-            if self._is_recomposited:
-                self._take_composite(scene, frame)
-            if render_result.is_on_screen():
-                self._regrade(scene, frame)
-            if not self._has_metadata and time.monotonic() - self._changed_at > _SETTLED:
-                self.load(with_metadata=True)
+            self._keep_plain_render()
+            if self._slots:
+                self._drop_what_is_gone()
+                self._follow_compositor()
+                self._follow_stack()
+                self._restore_metadata()
         except (PostFXError, OSError) as error:
             self.error = describe(error)
 
-    def _scene(self) -> Scene | None:
-        """None while another slot is chosen: Blender holds only the last one with the scene."""
-        uid, _, slot = self._place
-        is_chosen = self._frame and slot in (0, render_result.slot())
-        return next((x for x in bpy.data.scenes if is_chosen and x.session_uid == uid), None)
+    def note_for(self, context: Context) -> str:
+        """What the panel of an image editor should say about the slot that it shows."""
+        image = getattr(context.space_data, "image", None)
+        if not (image and image.type == "RENDER_RESULT" and gate.may_edit_scene()):
+            return ""
+        slot = self._slots.get(render_result.chosen_slot())
+        if slot and slot.scene_uid == context.scene.session_uid:
+            return slot.left_out
+        return _NO_FRAME if context.scene.postfx.effects else ""
 
-    def _keep_plain(self, name: str, number: int) -> None:
-        scene, self._plain = bpy.data.scenes.get(name), None
-        if scene and scene.frame_current == number:
-            self.keep(
-                scene,
-                KeptFrame(read_shot(scene), FrameProcessor(), is_stamped=scene.render.use_stamp),
-            )
+    def depth_at(self, scene: Scene, x: float, y: float) -> float | None:
+        """The depth in the shown frame, at shares of its width and height. None for the sky."""
+        slot = self._slots.get(render_result.chosen_slot())
+        if not (slot and slot.scene_uid == scene.session_uid):
+            raise PostFXError(_NO_FRAME)
+        slot.frame.read_pixels(scene, slot.number)
+        if slot.frame.provide(scene, {Input.DEPTH}, self._edits.is_unchanged(slot.edits_mark)):
+            raise PostFXError("This render has no depth, and the scene has changed. Render again")
+        assert slot.frame.raw
+        depths = next(iter(slot.frame.raw.without_margin().views.values())).inputs[Input.DEPTH]
+        depth = float(depths[int(y * depths.shape[0]), int(x * depths.shape[1])].flat[0])
+        return depth if 0 < depth < BACKGROUND_DEPTH / 10 else None
 
-    def _take_composite(self, scene: Scene, frame: KeptFrame) -> None:
-        self._is_recomposited = False
-        if not (frame.raw and frame.picture and frame.passes):
+    def forget(self) -> None:
+        for number in list(self._slots):
+            self._discard(number)
+        self._watches.clear()
+        self._plain_render, self.error = None, ""
+
+    def _last_slot(self) -> _Slot | None:
+        return self._slots.get(render_result.last_slot()) or self._slots.get(0)
+
+    def _discard(self, number: int) -> None:
+        """Drop a slot's frame. One that is kept under 0 was rendered before there were slots."""
+        for slot in (self._slots.pop(key, None) for key in (number, 0)):
+            if slot and not history.owns(slot.frame.processor):
+                self._discarded.append(slot.frame)
+        while self._discarded and main_thread.is_current():
+            self._discarded.pop().processor.close()
+
+    def _keep_plain_render(self) -> None:
+        plain, self._plain_render = self._plain_render, None
+        for scene in bpy.data.scenes if plain else ():
+            if (scene.session_uid, scene.frame_current) == plain:
+                shot = replace(read_shot(scene), stack=Stack())
+                self.keep(
+                    scene, KeptFrame(shot, FrameProcessor(), is_stamped=scene.render.use_stamp)
+                )
+
+    def _drop_what_is_gone(self) -> None:
+        for number in self._slots.keys() - {0, *render_result.slots()}:
+            self._discard(number)
+        for uid in self._watches.keys() - {slot.scene_uid for slot in self._slots.values()}:
+            del self._watches[uid]
+
+    def _follow_stack(self) -> None:
+        """Grade the shown slot, if it belongs to a scene on screen whose stack has changed."""
+        if not render_result.is_on_screen():
             return
-        if frame.passes.picture_layer != COMPOSITE:  # it was made of the finished picture
+        slot = self._slots.get(render_result.chosen_slot())
+        for scene in {window.scene for window in bpy.context.window_manager.windows}:
+            watch = self._watches.get(scene.session_uid)
+            is_own = slot is not None and slot.scene_uid == scene.session_uid
+            if watch and watch.has_changed(scene) and slot and is_own:
+                self._grade(scene, slot, is_chosen=True)
+
+    def _follow_compositor(self) -> None:
+        is_due, self._is_recomposited = self._is_recomposited, False
+        slot = self._last_slot() if is_due else None
+        if not (slot and slot.frame.picture and slot.frame.passes and (scene := slot.scene())):
             return
-        frame.raw = frame.raw.without_margin()  # the compositor has seen only the border
-        on_top = engine_setup.read_render_result(scene, "OPEN_EXR")
-        for name, view in frame.raw.views.items():
-            color = on_top.get("", "Combined", name, "RGBA")
-            is_new = color is not None and color.shape == view.color.shape
-            if color is None or not is_new or np.array_equal(color, frame.picture.views[name]):
-                return
-            view.color = color
-            frame.passes.layers.set(COMPOSITE, "Combined", name, color)
-        self._finish(scene, frame, read_shot(scene).stack)
+        trees = compat.compositor_trees(scene)
+        if slot.frame.is_composited():
+            if slot.frame.take_composite(scene):
+                self._grade(scene, slot, is_chosen=False)
+        elif trees:  # a new tree has read the finished picture, so it must run again
+            slot.frame.add_composite_layer()
+            self._show_change(slot)
+            for tree in trees:
+                compat.run_compositor_again(tree)
 
-    def _regrade(self, scene: Scene, frame: KeptFrame) -> None:
-        seen, self._seen = self._seen, _settings(snapshot(scene), scene)
-        was_at, self._seen_at = self._seen_at, scene.frame_current
-        if seen == self._seen:
+    def _grade(self, scene: Scene, slot: _Slot, is_chosen: bool) -> None:
+        """Apply the scene's stack to a slot's frame: the chosen slot's, or the last render's."""
+        frame, shot = slot.frame, read_shot(scene)
+        stack = without_looks(scene, shot.stack)  # they are in the raw frame, under its titles
+        self.error = ""
+        if not (stack.layers or frame.raw):
             return
-        stack = read_shot(scene).stack
-        graded_with, self._graded_with = self._graded_with, _settings(stack, scene)
-        # Moving in time changes animated values, but that is no edit of the rendered frame.
-        if graded_with == self._graded_with or was_at != self._seen_at:
-            return
-        if stack.layers or frame.raw:
-            self._finish(scene, frame, stack)
+        frame.read_pixels(scene, slot.number)
+        frame.refocus(shot)
+        lacking = frame.provide(scene, stack.needs(), self._edits.is_unchanged(slot.edits_mark))
+        stack, slot.left_out = _without(stack, lacking)
+        frame.apply(scene, stack)
+        if is_chosen:
+            render_result.make_chosen_slot_last(scene)
+        self._show_change(slot)
 
-    def _finish(self, scene: Scene, frame: KeptFrame, stack: Stack) -> None:
-        if frame.raw is None:
-            layers = engine_setup.read_render_result(scene)
-            frame.raw = engine_setup.raw_frame(scene, layers, frame.shot, set(Input))
-            frame.raw.number = self._place[1]
-            frame.passes = RenderPasses(
-                layers, layers.main(engine_setup.layer_order(scene, frame.shot))[0]
-            )
-        stack = without_looks(scene, stack)  # they are in the raw frame, under its titles
-        needs = stack.needs()
-        missing = frame.raw.lacking(needs - {Input.VELOCITY})
-        if missing and scene.frame_current == frame.raw.number:
-            draw_missing(frame.raw, missing, collect_geometry(scene_depsgraph(scene), needs))
-        destination = Destination.of(scene, frame.colors)
-        destination = replace(destination, stamp=None if frame.is_stamped else destination.stamp)
-        frame.picture = finish(frame.raw, stack, frame.processor, destination)
-        self._is_loaded = self._has_metadata = False
-        self._changed_at, self.error = time.monotonic(), ""
-        self.load()
+    def _show_change(self, slot: _Slot) -> None:
+        """Show the frame at once. Its metadata takes longer, so that waits for a pause."""
+        slot.is_loaded = slot.has_metadata = False
+        self._changed_at = time.monotonic()
+        self.show()
+
+    def _restore_metadata(self) -> None:
+        slot = self._last_slot()
+        if slot and not slot.has_metadata and time.monotonic() - self._changed_at > _SETTLED:
+            self.show(with_metadata=True)
 
 
-shown = Shown()
+regrader = Regrader()
 
 
-def _settings(stack: Stack, scene: Scene) -> Settings:
-    """Blender follows the view transform by itself, unless the stack holds it."""
+def _settings(scene: Scene, stack: Stack, shot: Shot | None = None) -> _Settings:
     stack = without_looks(scene, stack)
-    is_held = stack.is_display_referred or stack.adds_light
-    return stack, ViewSettings.for_output(scene) if is_held else None
+    holds_view_transform = stack.is_display_referred or stack.adds_light
+    colors = ViewSettings.for_output(scene) if holds_view_transform else None
+    has_lens = any(layer.effect.replaces == "depth_of_field" for layer in stack.flattened)
+    return _Settings(stack, colors, shot.camera("").lens if shot and has_lens else None)
+
+
+def _without(stack: Stack, lacking: set[Any]) -> tuple[Stack, str]:
+    """The stack with those effects off that need a lacking input, and a note that names them."""
+    if not lacking:
+        return stack, ""
+    layers, names = [], []
+    for layer in stack.flattened:
+        if lacking & replace(stack, layers=(layer,)).needs():
+            names.append(layer.name)
+            layer = replace(layer, mix=0.0)  # it still holds its change to display space
+        layers.append(layer)
+    listed = ", ".join(dict.fromkeys(names))
+    note = f"Render again to see {listed}. This render lacks the passes for that"
+    return replace(stack, layers=tuple(layers)), note

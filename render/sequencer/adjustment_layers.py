@@ -31,23 +31,25 @@ from .strips import strips_at_frame
 
 Names = frozenset[str]  # of strips
 Views = dict[str, PixelArray]
-RenderOver = Callable[[Names, PixelArray], RawFrame]  # as `render_tier`, of a copy of the edit
+RenderOver = Callable[
+    [Names, PixelArray], RawFrame
+]  # as `render_strips_over`, of a copy of the edit
 
 
-class Tier(NamedTuple):
+class AdjustmentLayer(NamedTuple):
     uid: str  # of a look's effect
     hidden: Names | None  # all but the strips from there up to the next look; None if it has none
 
 
 @dataclass(frozen=True)
-class Tiers:
+class AdjustmentLayers:
     """Of an edit's current frame, from the bottom up."""
 
-    looks: tuple[Tier, ...] = ()
+    looks: tuple[AdjustmentLayer, ...] = ()
     hidden_at_first: Names = frozenset()
 
     @staticmethod
-    def of(edit: Scene) -> Tiers:
+    def of(edit: Scene) -> AdjustmentLayers:
         uids = [item.uid for item in edit.postfx.effects if item.on_strips]
         strips = sorted(strips_at_frame(edit) if uids else (), key=look_strips.channel_path)
         playing = (x for x in strips if look_strips.plays(x, edit.frame_current))
@@ -65,13 +67,13 @@ class Tiers:
                 )
         names = frozenset(strip.name for strip in strips)
         looks = (
-            Tier(uid, names - _with_metas(part) if part else None)
+            AdjustmentLayer(uid, names - _with_metas(part) if part else None)
             for uid, part in zip(order, parts[1:], strict=True)
         )
         # A look's strip changes no pixel, and its opacity is read while the first part renders.
         upper = _with_metas(strip for part in parts[1:] for strip in part)
         lower = _with_metas([*parts[0], *filter(look_strips.effect_uid, strips)])
-        return Tiers(tuple(looks), upper - lower)
+        return AdjustmentLayers(tuple(looks), upper - lower)
 
     def lay(
         self,
@@ -116,7 +118,7 @@ def hide(names: Names, overrides: TempSettings) -> None:
         overrides.set("strip", name, "mute", True)
 
 
-def render_tier(copy: Scene, hidden: Names, below: PixelArray | None = None) -> RawFrame:
+def render_strips_over(copy: Scene, hidden: Names, below: PixelArray | None = None) -> RawFrame:
     """The current frame of a copy of the edit, without those strips, and over `below`."""
     plain = ("use_multiview", "use_stamp", "use_compositing")
     assign(copy.render, dict.fromkeys(plain, False))
@@ -128,7 +130,7 @@ def render_tier(copy: Scene, hidden: Names, below: PixelArray | None = None) -> 
             path = held.enter_context(temp_files.folder()) / "below.exr"
             image_files.write_exr(path, [image_files.exr_part("RGBA", below, {})])
             held.callback(compat.strips(copy).remove, _add_backdrop(copy, str(path)))
-        stub_engine.render_apart(copy)
+        stub_engine.render_still(copy)
         return engine_setup.raw_frame(
             copy, engine_setup.read_render_result(copy), read_shot(copy), set()
         )

@@ -18,16 +18,16 @@ from ...host.workarounds.sequencer_previews import RestingPreviews
 from ...pipeline.record.effect import Stack
 from ...scene import fcurves
 from ..frame.temp_settings import TempSettings
-from .adjustment_layers import Names, Tiers, hide, render_tier
-from .strip_history import takes
+from .adjustment_layers import AdjustmentLayers, Names, hide, render_strips_over
+from .strip_history import strip_histories
 from .strips import strip_settings, strips_at_frame
 
 
-class StripLooks:
+class AdjustmentRender:
     def __init__(self, edit: Scene, is_job: bool) -> None:
         self.previews = RestingPreviews()
         self._edit, self._is_job = edit, is_job
-        self._tiers = Tiers()
+        self._tiers = AdjustmentLayers()
         self._copy: Scene | None = None  # scratch data lasts as long as the render
         self._settings: dict[tuple[str, str], dict[str, Any]] = {}
 
@@ -36,7 +36,7 @@ class StripLooks:
         return any(tier.hidden is not None for tier in self._tiers.looks)
 
     def prepare_frame(self, overrides: TempSettings) -> None:
-        self._tiers = Tiers.of(self._edit)
+        self._tiers = AdjustmentLayers.of(self._edit)
         hide(self._tiers.hidden_at_first, overrides)
 
     def lay(
@@ -46,7 +46,7 @@ class StripLooks:
 
     def _processor_of(self, uid: str) -> FrameProcessor:
         key = (self._edit.name_full, uid)
-        return (takes.nearest(key) or takes.start(key)).processor
+        return (strip_histories.nearest(key) or strip_histories.start(key)).processor
 
     def _render_over(self, hidden: Names, below: PixelArray) -> RawFrame:
         if self._is_job:
@@ -57,7 +57,7 @@ class StripLooks:
             self._settings = _settings_of(compat.all_strips(self._edit))
         _keep_up(self._copy, self._edit)
         self._follow_scripts(self._copy)
-        return render_tier(self._copy, hidden, below)
+        return render_strips_over(self._copy, hidden, below)
 
     def _follow_scripts(self, copy: Scene) -> None:
         """A handler may change a strip at each frame, as for a timecode."""

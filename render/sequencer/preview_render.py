@@ -1,28 +1,26 @@
 """An edit's frame for its preview: the real sequencer, over quick renders of the shots.
 
-Python can't read what the preview has drawn. So a copy of the edit is rendered, in which each shot
-is a stand-in: asked for a frame, it renders a small copy of the shot and finishes that. Copies have
-no active dependency graph, so no pose of the user's is touched.
+No handler sees what the preview has drawn. So a copy of the edit is rendered, in which each shot
+is a scene of the stub engine: asked for a frame, it renders a small copy of the shot and finishes
+that. Copies have no active dependency graph, so no pose of the user's is touched.
 """
 
 from __future__ import annotations
 
-from contextlib import ExitStack, closing, redirect_stdout
+from contextlib import ExitStack, closing
 from typing import Any
 
-import bpy
 from bpy.types import Depsgraph, RenderEngine, Scene
 
 from ...frames.raw import RawFrame
 from ...host import compat, handlers, temp_data
 from ...host.arrays import PixelArray
-from ...host.console import captured_console
 from ...host.temp_data import assign, scratch_copy, scratch_scene
-from ...host.workarounds import render_result
+from ...host.workarounds import render_result, stub_engine
 from ...scene.camera import frame_size
-from .adjustment_layers import Names, render_tier
+from .adjustment_layers import Names, render_strips_over
 from .strip_frame import StripFrame
-from .strip_history import Take
+from .strip_history import StripHistory
 from .strips import Angle, edit_view, playing_strips
 
 _EEVEE_SAMPLES = 4
@@ -38,6 +36,7 @@ class _Draft:
         self._shots: dict[str, tuple[Scene, Angle]] = {}  # by stand-in; the scene is a copy
         self._frame: StripFrame | None = None
         self.errors: list[Exception] = []
+        self._engine = held.enter_context(stub_engine.registered(on_layer=self._supply))["engine"]
 
     def copy_of(self, edit: Scene) -> Any:
         if edit not in self._copies:
@@ -50,11 +49,12 @@ class _Draft:
                     self._stand_in_for(strip)
         return self._copies[edit]
 
-    def supply(self, target: RenderEngine, scene: Scene) -> None:
+    def _supply(self, target: RenderEngine, depsgraph: Depsgraph) -> None:
+        scene = depsgraph.scene
         shot, angle = self._shots[scene.name]
         shot.frame_current, shot.frame_subframe = scene.frame_current, scene.frame_subframe
         self._frame = StripFrame(shot, [angle], self._view)
-        take = Take(())
+        take = StripHistory(())
         with closing(take.processor):
             picture = self._frame.render_alone(angle, take)
         if picture:
@@ -82,7 +82,7 @@ class _Draft:
         double = self._held.enter_context(scratch_scene(f"shot {len(self._shots)}"))
         sizes = ("resolution_x", "resolution_y", "resolution_percentage", "fps", "fps_base")
         assign(double.render, {name: getattr(shot.render, name) for name in sizes})
-        double.render.engine = _StandIn.bl_idname
+        double.render.engine = self._engine
         temp_data.set_range(double, shot.frame_start, shot.frame_end)
         double.camera = strip.scene_camera or shot.camera
         self._shots[double.name] = (shot, Angle.of(strip))
@@ -101,18 +101,6 @@ class _Draft:
             assign(shot.render, {"use_compositing": False, "use_freestyle": False})
 
 
-class _StandIn(RenderEngine):
-    bl_idname = bl_label = "POSTFX_SHOT"
-    bl_use_postprocess = False
-    draft: _Draft
-
-    def render(self, depsgraph: Depsgraph) -> None:  # type: ignore[override]
-        try:
-            self.draft.supply(self, depsgraph.scene)
-        except Exception as error:  # Blender would only print it
-            self.draft.errors.append(error)
-
-
 def draft(
     edit: Scene, height: int, hidden: Names = frozenset(), below: PixelArray | None = None
 ) -> RawFrame:
@@ -122,19 +110,15 @@ def draft(
     """
     percent = min(100, max(1, round(100 * height / edit.render.resolution_y)))
     with ExitStack() as held:
-        held.enter_context(handlers.silenced("render_", "frame_change", "depsgraph_update"))
-        held.enter_context(render_result.slots_untouched())
-        held.enter_context(captured_console())
-        held.enter_context(redirect_stdout(None))
-        bpy.utils.register_class(_StandIn)
-        held.callback(bpy.utils.unregister_class, _StandIn)
+        held.enter_context(stub_engine.unnoticed())
+        held.enter_context(render_result.last_slot_chosen())
         temp_data.hold()
         held.callback(temp_data.release)
-        _StandIn.draft = made = _Draft(edit, percent, held)
+        made = _Draft(edit, percent, held)
         handlers.listed("frame_change_post").append(lambda x, y: made.note_evaluation(x, y))
         copy = made.copy_of(edit)
         copy.render.resolution_percentage = percent
-        raw = render_tier(copy, hidden, below)
+        raw = render_strips_over(copy, hidden, below)
         if made.errors:
             raise made.errors[0]
         return raw

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,7 +9,6 @@ from typing import Any
 from bpy.types import Depsgraph, Scene
 
 from ...frames.frame_state import may_have_effects, tag_settings
-from ...host import main_thread
 from ...host.errors import PostFXError, describe
 from ...host.handlers import Others
 from ...scene.view_transform import ViewSettings
@@ -19,26 +17,30 @@ from ...stack.snapshot import read_layer
 from ..frame import engine_setup
 from ..frame.temp_settings import TempSettings
 from .strip_frame import StripFrame
-from .strip_history import takes
+from .strip_history import strip_histories
 from .strips import angles_at, edit_view, is_edit, nested_edits, scene_strips, shots_of
+
+_LONGEST_START = 10.0  # seconds from a strip's `render_init` to its `render_pre`
 
 
 class SceneStrips:
-    """`step` runs a function on the main thread, and stops the render if that fails."""
+    """Follows the renders that the sequencer starts for an edit's scene strips.
+
+    `step` runs a function on the main thread, and stops the render if that fails.
+    """
 
     def __init__(self, edit: Scene, step: Callable[..., None], note: Callable[..., None]) -> None:
         self._edit, self._step, self._note = edit, step, note
         self.view: ViewSettings | None = None  # the edit's, if the shots get it before the cut
         self._shots: set[Scene] = set()
-        self._is_job = self._runs_up = self._is_on = self.is_cancelled = False
+        self._has_preroll = self._is_on = self.is_cancelled = False
         self._frame: StripFrame | None = None
         self._unread: PostFXError | None = None
-        self._has_resumed = threading.Event()
 
     def begin(self, is_job: bool, is_animation: bool | None) -> None:
         """Raise now what would otherwise go wrong far into the edit."""
-        edit, self._is_job = self._edit, is_job
-        self._runs_up = not is_job or bool(is_animation)  # F12 is a look at one frame
+        edit = self._edit
+        self._has_preroll = not is_job or bool(is_animation)  # F12 is a look at one frame
         for inner in filter(may_have_effects, nested_edits(edit)):
             raise PostFXError(
                 f'The strip of "{inner.name}" would lose that scene\'s effects, since its Input is '
@@ -54,16 +56,16 @@ class SceneStrips:
         self.forget_pictures()
 
     def forget_pictures(self) -> None:
-        """The sequencer keeps them from one render to the next, and knows nothing of effects."""
+        """Drop the sequencer's cache, which outlasts a render and knows nothing of effects."""
         for strip in scene_strips(self._edit):
             strip.invalidate_cache("RAW")
 
     def prepare_frame(self, is_on: bool) -> None:
-        """After the edit's `render_pre`."""
+        """Note which shots the frame has, after the edit's `render_pre`."""
         self._is_on, self._shots = is_on, set(shots_of(self._edit))
         if is_on and is_edit(self._edit):
             self.view = edit_view(self._edit)
-            takes.next_frame()
+            strip_histories.next_frame()
 
     def __contains__(self, scene: Scene) -> bool:
         return scene in self._shots
@@ -74,16 +76,17 @@ class SceneStrips:
 
     def on_init(self, scene: Scene) -> None:
         if self._is_on and not self.is_cancelled and (self.view or may_have_effects(scene)):
-            self._step(lambda: self._start(scene))
+            # After a pre-roll Blender believes that nothing renders, until the strip's frame has
+            # begun. A preview that drew then would wait for the sequencer, and that for us.
+            self._step(lambda: self._start(scene), next_within=_LONGEST_START)
 
     def on_pre(self, others: Others) -> None:
-        self._has_resumed.set()
         if self._frame:
             others.call()
             self._step(self._prepare)
 
     def on_evaluation(self, others: Others, depsgraph: Depsgraph | None) -> None:
-        """It must not wait for the main thread; see `main_thread`."""
+        """Read a shot's evaluated scene. This must not wait for the main thread."""
         frame = self._frame
         if frame:
             others.call()
@@ -99,8 +102,7 @@ class SceneStrips:
             self._step(self._hand_over)
 
     def on_end(self, is_cancelled: bool) -> None:
-        """Only now can a frame that was cut short be told from one that can't be read."""
-        self._has_resumed.set()
+        """End a shot's frame. Only now can a cancelled one be told from one that can't be read."""
         self.is_cancelled |= is_cancelled
         if self._frame or self._unread:
             self._step(self._conclude, even_if_failed=True)
@@ -110,18 +112,13 @@ class SceneStrips:
         if frame:
             frame.restore()
         if self.is_cancelled:  # a frame that was cut short may be in a history
-            takes.forget()
+            strip_histories.forget()
 
     def _start(self, scene: Scene) -> None:
         with _naming(scene):
             self._frame = frame = StripFrame(scene, angles_at(self._edit, scene), self.view)
-            if self._runs_up and frame.has_memory:
-                # After a run-up Blender believes that nothing renders, until the strip's frame has
-                # begun. A preview that drew then would wait for the sequencer, and that for us.
-                self._has_resumed.clear()
-                if self._is_job:
-                    main_thread.stay_until(self._has_resumed)
-                frame.run_up()
+            if self._has_preroll and frame.has_memory:
+                frame.render_preroll()
                 self.is_cancelled |= frame.is_cancelled
 
     def _prepare(self) -> None:

@@ -18,13 +18,11 @@ from ...files.images.multilayer_exr import RenderPass
 from ...frames.finish import Destination, FinishedFrame, finish
 from ...frames.frame_state import (
     active_camera,
-    frames_that_matter,
     possible_stack,
     read_shot,
     scene_depsgraph,
 )
 from ...host import handlers
-from ...host.console import say
 from ...host.errors import PostFXError
 from ...host.temp_data import overridden
 from ...host.workarounds import render_result, stub_engine
@@ -34,7 +32,7 @@ from ...scene.view_transform import ViewSettings
 from ..frame import engine_setup, preroll
 from ..frame.frame_capture import FrameCapture
 from ..frame.temp_settings import TempSettings
-from .strip_history import Key, Take, takes
+from .strip_history import Key, StripHistory, strip_histories
 from .strips import Angle
 
 
@@ -55,8 +53,8 @@ class StripFrame:
         self._rendered: set[str] = set()  # view layers
         self.has_memory = preroll.has_memory(scene)
 
-    def run_up(self) -> None:
-        """In `render_init`, while the scene can still be rendered at other frames."""
+    def render_preroll(self) -> None:
+        """Render the frames that its effects remember. Only `render_init` leaves room for that."""
         scene = self.scene
         scene_depsgraph(scene)  # only an active graph writes animated values to the scene
         try:
@@ -69,7 +67,7 @@ class StripFrame:
         finally:
             self._go_back()
 
-    def render_alone(self, angle: Angle, take: Take) -> FinishedFrame | None:
+    def render_alone(self, angle: Angle, take: StripHistory) -> FinishedFrame | None:
         """The scene's current frame, unheard by handlers. None if it was cancelled."""
         scene = self.scene
         looking = angle.camera or active_camera(scene)  # markers switch no camera within a strip
@@ -78,7 +76,7 @@ class StripFrame:
             try:
                 self._captures = {angle: self._capture(angle)}
                 engine_setup.mute_file_outputs(scene, self.overrides)
-                stub_engine.render_apart(scene, angle.layer)
+                stub_engine.render_still(scene, angle.layer)
                 return None if self.is_cancelled else self._finish(angle, take, scene.frame_current)
             finally:
                 self.restore()
@@ -105,8 +103,8 @@ class StripFrame:
     def hand_over(self) -> None:
         angle = self._angle_in_use()
         key = self._key(angle)
-        take = takes.nearest(key, self._number if self.has_memory else None)
-        take = take or takes.start(key)
+        take = strip_histories.nearest(key, self._number if self.has_memory else None)
+        take = take or strip_histories.start(key)
         picture = self._finish(angle, take, self._number)
         take.done = self._frame
         name = self.scene.view_layers[0].name
@@ -132,18 +130,15 @@ class StripFrame:
     def _go_back(self) -> None:
         self.scene.frame_set(self._frame, subframe=self._subframe)
 
-    def _missing_frames(self, angle: Angle) -> tuple[Take, range]:
+    def _missing_frames(self, angle: Angle) -> tuple[StripHistory, range]:
         scene, number, key = self.scene, self._number, self._key(angle)
-        take = takes.nearest(key, number)
-        if take and take.done is not None and take.done >= number - 1:
-            return take, range(0)
+        take = strip_histories.nearest(key, number)
+        done = take.done if take else None
         with overridden(scene, frame_step=1):
-            first = frames_that_matter(scene, number, preroll.shot_start(scene))
-        if take and take.done is not None and take.done + 1 >= first:
-            return take, range(take.done + 1, number)
-        if first < number:
-            say(f'PostFX: running "{scene.name}" from frame {first}, unsaved, for frame {number}')
-        return takes.start(key), range(first, number)
+            planned = preroll.plan(scene, number, preroll.shot_start(scene), done)
+        if not (take and planned.continues_history):
+            take = strip_histories.start(key)
+        return take, planned.frames
 
     def _on_cancel(self, *_: object) -> None:
         self.is_cancelled = True
@@ -169,7 +164,7 @@ class StripFrame:
         name = getattr(camera or active_camera(self.scene), "name", "")
         return SequenceMatcher(None, name, stamped).ratio()
 
-    def _finish(self, angle: Angle, take: Take, number: int) -> FinishedFrame:
+    def _finish(self, angle: Angle, take: StripHistory, number: int) -> FinishedFrame:
         raw, shot, _ = self._captures[angle].read(may_name_layer=False, saved=None)
         self.restore()
         raw.number = number

@@ -10,7 +10,9 @@ Key = tuple[str, ...]  # the names of a scene, and of its strip's camera and lay
 
 
 @dataclass(eq=False)
-class Take:
+class StripHistory:
+    """The effects' history for one place at which a scene plays."""
+
     key: Key
     processor: FrameProcessor = field(default_factory=FrameProcessor)
     done: int | None = None  # the last whole frame in its history
@@ -20,36 +22,36 @@ class Take:
         return self.processor.last_number is not None and self.processor.last_number > number
 
 
-class Takes:
-    """They outlast a render, since `-f 1..9` is many renders of one edit."""
+class StripHistories:
+    """All shots' histories. They outlast a render, since `-f 1..9` is many renders of one edit."""
 
     def __init__(self) -> None:
-        self._takes: list[Take] = []
+        self._histories: list[StripHistory] = []
 
-    def nearest(self, key: Key, number: int | None = None) -> Take | None:
-        """The one that has come furthest without passing the frame `number`."""
-        own = (x for x in self._takes if x.key == key)
+    def nearest(self, key: Key, number: int | None = None) -> StripHistory | None:
+        """The history that has come furthest without passing the frame `number`."""
+        own = (x for x in self._histories if x.key == key)
         behind = (x for x in own if number is None or not x.is_past(number))
         take = max(behind, key=lambda x: (x.done is not None, x.done or 0), default=None)
         if take:
             take.idle_frames = 0
         return take
 
-    def start(self, key: Key) -> Take:
-        self._takes.append(Take(key))
-        return self._takes[-1]
+    def start(self, key: Key) -> StripHistory:
+        self._histories.append(StripHistory(key))
+        return self._histories[-1]
 
     def next_frame(self) -> None:
-        """Those that the last frame did not use give their buffers back."""
-        for take in [x for x in self._takes if x.idle_frames]:
+        """Free the histories that the last frame did not use."""
+        for take in [x for x in self._histories if x.idle_frames]:
             take.processor.close()
-            self._takes.remove(take)
-        for take in self._takes:
+            self._histories.remove(take)
+        for take in self._histories:
             take.idle_frames += 1
 
     def forget(self) -> None:
-        while self._takes:
-            self._takes.pop().processor.close()
+        while self._histories:
+            self._histories.pop().processor.close()
 
 
-takes = Takes()
+strip_histories = StripHistories()

@@ -17,48 +17,86 @@ from ..frame.request import RenderRequest
 from .output_redirect import Written
 
 
-class Delivery:
-    def __init__(self, scene: Scene, order: RenderRequest, may_be_video: bool) -> None:
-        self._scene, self._order = scene, order
-        render = scene.render
-        is_saved = may_be_video and getattr(render, "save_output", True) and not order.is_run_up
-        self._video = Video(scene) if render.is_movie_format and is_saved else None
-        self._video_path: Path | None = None
+class VideoOutput:
+    """The one video of a session and its children."""
 
-    @property
-    def awaits_video_name(self) -> bool:
-        return self._video is not None and self._video_path is None
+    def __init__(self) -> None:
+        self.path: Path | None = None  # once it is open
+        self._video: Video | None = None
 
-    def open_video(self, target: Path) -> None:
+    def prepare(self, scene: Scene) -> None:
+        """Take the scene's codec and sound as they are now."""
+        self._video = self._video or Video(scene)
+
+    def open(self, path: Path, step: int) -> None:
         assert self._video
-        self._video_path = self._order.path or target
-        self._video.open(self._video_path, self._scene.frame_step)
+        self.path = path
+        self._video.open(path, step)
+
+    def add(self, number: int, picture: FinishedFrame) -> None:
+        if self._video and self.path:
+            self._video.add(number, picture)
 
     def check(self) -> None:
         if self._video:
             self._video.check()
 
+    def close(self) -> None:
+        """Complete the file, on any thread. After a cancel it has the frames so far."""
+        video, self._video = self._video, None
+        if video:
+            video.close()
+
+
+class FrameOutput:
+    """Saves each finished frame where Blender would have saved its own."""
+
+    def __init__(
+        self, scene: Scene, request: RenderRequest, video: VideoOutput, may_be_video: bool
+    ) -> None:
+        self._scene, self._request = scene, request
+        render = scene.render
+        is_saved = may_be_video and getattr(render, "save_output", True) and not request.is_preroll
+        self._video = video if render.is_movie_format and is_saved else None
+        if self._video:
+            self._video.prepare(scene)
+
+    @property
+    def awaits_video_name(self) -> bool:
+        return self._video is not None and self._video.path is None
+
+    def open_video(self, target: Path) -> None:
+        assert self._video
+        self._video.open(self._request.path or target, self._scene.frame_step)
+
+    def check(self) -> None:
+        """Raise if the video's encoder has failed."""
+        if self._video:
+            self._video.check()
+
     def keep_raw(self, raw: RawFrame, written: Written | None) -> None:
-        if self._order.is_run_up or not (self._order.raw_only or self._scene.postfx.keep_raw):
+        if self._request.is_preroll or not (self._request.raw_only or self._scene.postfx.keep_raw):
             return
-        if self._video_path:
-            name = self._video_path.with_name(f"{self._video_path.stem}_{raw.number:04}")
+        if video := self._video and self._video.path:
+            name = video.with_name(f"{video.stem}_{raw.number:04}")
         elif written:
-            name = self._order.path or written.target
+            name = self._request.path or written.target
         else:
             return
         stem = name.stem if format_for(name.suffix) else name.name
-        with staged(name.parent / ("" if self._order.raw_only else "raw") / f"{stem}.exr") as path:
+        with staged(
+            name.parent / ("" if self._request.raw_only else "raw") / f"{stem}.exr"
+        ) as path:
             raw_files.save(path, raw)
 
     def write(self, picture: FinishedFrame, passes: RenderPasses, written: Written | None) -> None:
         scene = self._scene
-        if self._video and self._video_path:
+        if self._video:
             self._video.add(scene.frame_current, picture)
-        if written is None or self._order.is_run_up:
+        if written is None or self._request.is_preroll:
             return
         with (
-            staged(self._order.path or written.target) as path,
+            staged(self._request.path or written.target) as path,
             image_writer.output_scene(scene) as output,
         ):
             settings = output.render.image_settings
@@ -69,9 +107,3 @@ class Delivery:
                     multilayer.write_file(path, picture, passes, file, scene)
             if settings.use_preview and settings.file_format.startswith("OPEN_EXR"):
                 image_writer.write_preview(picture, path.with_suffix(".jpg"), output)
-
-    def close(self) -> None:
-        """Also after a cancel: the frames so far are the video, as in Blender. On any thread."""
-        video, self._video = self._video, None
-        if video:
-            video.close()

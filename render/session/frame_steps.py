@@ -1,162 +1,322 @@
-"""What a render with effects does to its scene and its frames. under_way.py says when."""
+"""What a render with effects does to its scene and its frames. session.py says when."""
 
 from __future__ import annotations
 
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from dataclasses import replace
 
-from bpy.types import Scene
+from bpy.types import Depsgraph, Scene
 
+from ...files.atomic_write import check_writable
 from ...frames.finish import Destination, finish
-from ...frames.frame_state import read_shot, tag_settings
+from ...frames.frame_state import Shot, read_shot, tag_settings
+from ...frames.output.multilayer import RenderPasses
 from ...frames.raw import RawFrame
 from ...frames.tile import Tile
 from ...host import handlers, temp_data
+from ...host.compat import MAX_FRAME
 from ...host.errors import PostFXError
 from ...host.temp_data import plain_settings, set_range
 from ...host.workarounds import render_result
-from ...pipeline.record.effect import Stack
 from ...scene.view_transform import ViewSettings
 from ..frame import engine_setup, layer_guess, overscan, preroll
 from ..frame.frame_capture import FrameCapture
+from ..frame.paths import frame_path
 from ..frame.preroll import history
 from ..frame.request import RenderRequest
 from ..frame.temp_settings import TempSettings
-from ..result.regrade import KeptFrame, shown
-from ..sequencer.adjustment_render import StripLooks
+from ..result.kept_frame import KeptFrame
+from ..result.regrade import regrader
+from ..sequencer.adjustment_render import AdjustmentRender
 from ..sequencer.scene_strips import SceneStrips
 from ..sequencer.strips import is_edit
-from .deferred_frames import PutOff
-from .frame_output import Delivery
-from .launch_mode import Caller
-from .main_thread_steps import Steps
-from .output_redirect import Redirect
+from .deferred_frames import DeferredFrames
+from .frame_output import FrameOutput, VideoOutput
+from .launch_mode import LaunchMode
+from .main_thread_steps import MainThreadSteps
+from .output_redirect import OutputRedirect, Written
+
+_TINY = {"resolution_x": 16, "resolution_y": 16, "resolution_percentage": 100, "use_border": False}
 
 
-class Work:
+class FrameSteps:
+    """Sets the scene up for each frame, and then finishes and saves that frame."""
+
     def __init__(
-        self, scene: Scene, caller: Caller, order: RenderRequest | None, steps: Steps
+        self,
+        scene: Scene,
+        launch: LaunchMode,
+        request: RenderRequest | None,
+        steps: MainThreadSteps,
+        video: VideoOutput,
     ) -> None:
-        self.scene, self.caller, self._steps = scene, caller, steps
-        self.is_ordered, self.order = order is not None, order or RenderRequest()
-        self.is_animation = bool(order.frames) if order else None  # None until we can tell
-        self.is_in_frame = self.is_finish_due = False
-        self.overrides = TempSettings(scene)
+        """`request` is given if PostFX has started the render."""
         self.strips = SceneStrips(scene, steps.run, steps.note)
-        self.looks = StripLooks(scene, caller is Caller.JOB)
-        self.put_off = PutOff(scene)
-        self.redirect: Redirect | None = None
-        self.delivery: Delivery | None = None
-        self.capture: FrameCapture | None = None
-        self.unread: PostFXError | None = None  # of a frame that nobody may have wanted
-        self.held = ExitStack()
-        self.held.callback(self.put_off.close)
-        self.held.callback(self.looks.previews.wake)
-        self._users_range = (scene.frame_start, scene.frame_end) if order else None
+        self._scene, self._launch, self._steps, self._video = scene, launch, steps, video
+        self._is_requested, self._request = request is not None, request or RenderRequest()
+        self._seen_as_animation: bool | None = None
+        self._settings = TempSettings(scene)
+        self._looks = AdjustmentRender(scene, launch.is_job)
+        self._deferred = DeferredFrames(scene)
+        self._redirect: OutputRedirect | None = None
+        self._output: FrameOutput | None = None
+        self._capture: FrameCapture | None = None
+        self._unread: PostFXError | None = None  # of a still, which may have been cut short
+        self._held = ExitStack()
+        self._held.callback(self._deferred.close)
+        self._held.callback(self._looks.previews.wake)
+        self._users_range = (scene.frame_start, scene.frame_end) if request else None
         self._settings_at_start: object = None
-        self._frame: KeptFrame | None = None
+        self._last: KeptFrame | None = None
         self._tile: Tile | None = None
-        self._may_name_layer = caller is not Caller.COMMAND_LINE and layer_guess.is_possible(scene)
+        self._may_name_layer = launch.may_name_layer and layer_guess.is_possible(scene)
 
-    @property
-    def are_frames_heard(self) -> bool:
-        return not (self.order.is_run_up or self.put_off or self._steps.is_stopped)
+    # Before the first frame.
 
-    @property
-    def saves_frames_as_job(self) -> bool:
-        """Ctrl+F12, or the like. Whether a script wants any file shows only after a frame."""
-        is_saved = getattr(self.scene.render, "save_output", True) and not self.order.is_run_up
-        is_elsewhere = self.order.path or self.order.raw_only
-        return bool(
-            self.caller is Caller.JOB and self.is_animation and is_saved and not is_elsewhere
-        )
+    def claim(self) -> None:
+        """Take what the render keeps until `close`: scratch data, and a temporary folder."""
+        if self._redirect is None:
+            temp_data.hold()
+            self._held.callback(temp_data.release)
+            redirect = OutputRedirect(self._scene, self._settings)
+            self._redirect = self._held.enter_context(closing(redirect))
 
-    @property
-    def _is_cut_short(self) -> bool:
-        return self.looks.renders_again and self.strips.is_cancelled
-
-    def take_charge(self) -> Redirect:
-        temp_data.hold()
-        self.held.callback(temp_data.release)
-        self.redirect = self.held.enter_context(closing(Redirect(self.scene, self.overrides)))
-        return self.redirect
-
-    def begin(self) -> None:
-        tag_settings(self.scene)
-        engine_setup.check(self.scene, self.order.raw_only)
-        self.strips.begin(self.caller is Caller.JOB, self.is_animation)
+    def check(self) -> None:
+        """Raise now what would otherwise go wrong after the first frame has rendered."""
+        scene, asked = self._scene, self._asked()
+        tag_settings(scene)
+        engine_setup.check(scene, self._request.raw_only)
+        self.strips.begin(self._launch.is_job, self._is_animation())
         if self._may_name_layer:  # Blender would merge the last result's layers in, twice each
-            render_result.discard(self.scene)
+            render_result.discard(scene)
+        is_elsewhere = self._request.is_preroll or self._request.path or self._request.raw_only
+        is_saved = getattr(scene.render, "save_output", True) or not self._launch.is_job
+        if asked and asked.frames and is_saved and not is_elsewhere:
+            check_writable(frame_path(scene, asked.frames[0]).parent)
 
-    def open_delivery(self) -> None:
-        self.delivery = Delivery(self.scene, self.order, self.is_animation is not False)
-        self._settings_at_start = plain_settings(self.scene.render, skip=("filepath",))
+    def open_output(self) -> None:
+        may_be_video = self._is_animation() is not False
+        self._output = FrameOutput(self._scene, self._request, self._video, may_be_video)
+        self._settings_at_start = self._render_settings()
 
-    def add_margin(self) -> None:
-        """Blender reads the border once, after `render_init`. A run-up must have the same size."""
-        if self.order.raw_only or self._steps.is_cancelled or is_edit(self.scene):
-            return
-        if self.is_ordered or not self.caller.only_looks():
-            self._tile = overscan.tile_of(self.scene)
+    def add_overscan(self) -> None:
+        """Widen a border. Blender reads it once, after `render_init`."""
+        is_needless = self._request.raw_only or self._launch.only_displays()
+        if not (is_needless or self._steps.has_failed or is_edit(self._scene)):
+            self._tile = overscan.tile_of(self._scene)
         if self._tile:
-            overscan.widen(self._tile, self.overrides)
+            overscan.widen(self._tile, self._settings)
 
-    def cover_start(self) -> None:
-        if self.redirect:
-            is_unheard = self.caller is Caller.JOB and not self.is_animation
-            self.redirect.cover_start(
-                self.is_animation, self.order.overwrites, self._may_name_layer or is_unheard
-            )
+    def redirect_start(self) -> None:
+        if self._redirect:
+            is_animation = self._is_animation()
+            # A job hears no `render_stats`, so only a file tells whether its still was saved.
+            needs_file = self._may_name_layer or (self._launch.is_job and not is_animation)
+            self._redirect.redirect_start(is_animation, self._request.overwrites, needs_file)
+
+    # Each frame.
 
     def enter_frame(self) -> None:
-        scene = self.scene
+        """Give the scene back to the user's handlers, and decide whether to defer the frame."""
         self.restore()
-        if self._steps.is_stopped or not (self.delivery and self.redirect):
+        if self._steps.is_stopped or not (self._output and self._redirect):
             return
-        self.delivery.check()
-        if self.put_off or self._lacks_history():
-            self.put_off.add(scene.frame_current)
-            self.order = replace(self.order, path=self.redirect.video())
-        elif self.delivery.awaits_video_name and (target := self.redirect.video()):
-            self.delivery.open_video(target)
+        self._output.check()
+        if self._deferred or self._lacks_history():
+            self._deferred.add(self._scene.frame_current)
+            self._request = replace(self._request, path=self._redirect.video())
+        elif self._output.awaits_video_name and (target := self._redirect.video()):
+            self._output.open_video(target)
+
+    def prepare_frame(self) -> None:
+        """Set the engine up for the stack, and redirect the frame's file."""
+        scene, settings = self._scene, self._settings
+        try:
+            if not (self._steps.error or self._steps.is_stopped or self._deferred):
+                keeps_depth = self._launch.only_displays() and not is_edit(scene)
+                stack = read_shot(scene).stack
+                self._capture = FrameCapture(scene, stack, settings, keeps_depth=keeps_depth)
+            self.strips.prepare_frame(is_on=self._capture is not None)
+            if self._capture:
+                self._looks.prepare_frame(settings)
+            if self._tile:
+                overscan.widen(self._tile, settings)
+        finally:
+            self._deferred.prepare_frame(settings)
+            if self._capture is None or self._request.is_preroll:
+                engine_setup.mute_file_outputs(scene, settings)
+            if self._redirect:
+                self._redirect.redirect_frame(self._is_animation())
+
+    def note_evaluation(self, depsgraph: Depsgraph) -> None:
+        if self._deferred:
+            self._deferred.note_evaluation(depsgraph.view_layer.name)
+        elif self._capture and not self._steps.error:
+            self._capture.note_evaluation(depsgraph)
+
+    def note_progress(self, text: object) -> None:
+        if self._redirect:
+            self._redirect.note_progress(text)
+
+    def finish_frame(self) -> None:
+        """Read the rendered frame, put the settings back, apply the effects and save it."""
+        self._finish()
+        is_size_free = (
+            not self._scene.render.is_movie_format
+        )  # skipping makes Blender read it again
+        if self._deferred and self._is_animation() and (is_size_free or self._has_same_settings()):
+            self._deferred.skip_the_rest()
+
+    def lacks_video(self) -> bool:
+        """Whether Blender has begun the video itself, since `render_init` never came."""
+        return bool(self._output and self._output.awaits_video_name and not self._deferred)
+
+    def take_over_video(self) -> None:
+        assert self._output and self._redirect
+        self._output.open_video(self._redirect.take_over_video())
+        if self._last and self._last.picture and self._last.passes:
+            self._output.write(self._last.picture, self._last.passes, None)
+
+    def are_heard(self) -> bool:
+        """Whether other add-ons' handlers are told of these frames."""
+        return not (self._request.is_preroll or self._deferred)
+
+    # While the session is detached. These run on the render's thread.
+
+    def discard_render(self) -> None:
+        """Make a render that has not begun cheap, and keep its output from the user's folder."""
+        self.claim()
+        assert self._redirect
+        if not self._scene.render.is_movie_format:  # some codecs take only certain sizes
+            for name, value in _TINY.items():
+                self._settings.set("render", "", name, value)
+        for name in ("use_sequencer", "use_compositing"):
+            self._settings.set("render", "", name, False)
+        self._redirect.redirect_start(is_animation=False, overwrites=True, needs_file=False)
+
+    def discard_frame(self) -> None:
+        """Keep the frame that Blender is about to render from its final name."""
+        if self._redirect:
+            self._redirect.redirect_frame(is_animation=None)
+
+    def skip_other_frames(self) -> None:
+        """End an animation after this frame. The current frame is the counter of Blender's loop."""
+        if self._is_animation():
+            self._scene.frame_current = MAX_FRAME
+
+    def can_finish_later(self) -> bool:
+        """Whether the rendered frame can be finished once its job has ended."""
+        return not self._looks.renders_again
+
+    def can_finish_still_later(self) -> bool:
+        return self._is_animation() is False and self.can_finish_later()
+
+    # Once Blender's render is over.
+
+    def end(self, is_cancelled: bool) -> None:
+        if self._redirect:
+            self._redirect.release_console()
+        if self._unread and not is_cancelled:
+            self._steps.note(self._unread)
+
+    def is_worth_finishing(self) -> bool:
+        """Whether a frame waits in the Render Result. A cancelled still may be cut short."""
+        is_whole = self._is_animation() or not self._steps.is_cancelled
+        return bool(self._capture and is_whole)
+
+    def finish_late_frame(self) -> bool:
+        """Finish the frame that waits. Returns whether Blender would have saved it."""
+        self._finish()
+        self.end(self._steps.is_cancelled)
+        return bool(self._is_animation() or self._request.writes_still)
+
+    def has_deferred(self) -> bool:
+        return bool(self._deferred)
+
+    def deferred_requests(self) -> Iterator[RenderRequest]:
+        if self._deferred:
+            like = replace(self._request, layer=(self._asked() or self._request).layer)
+            yield from self._deferred.requests(like, bool(self._is_animation()))
+
+    def rest_of(
+        self, whole: RenderRequest, frame: int | None, is_done: bool
+    ) -> RenderRequest | None:
+        """The part of an animation from `frame` on, or after it if that one `is_done`."""
+        frames = whole.frames or range(0)
+        if frame is not None:
+            first = frame + frames.step if is_done or frame in self._deferred else frame
+            frames = range(first, frames.stop, frames.step)
+        if self._redirect:
+            self._redirect.remove_placeholders()
+        return replace(whole, frames=frames) if frames else None
+
+    def release(self) -> None:
+        """Give the scene back as the user left it."""
+        self.restore()
+        self.strips.forget_pictures()
+        self._deferred.close()
+
+    def close(self) -> None:
+        """Free what `claim` took. The scene may be gone."""
+        self._held.close()
+
+    # The temporary settings.
+
+    def restore(self) -> None:
+        self._capture = None
+        self.strips.restore()
+        self._settings.restore()
+        if self._users_range:  # a request borrows the scene's range until Blender has read it
+            set_range(self._scene, *self._users_range)
+            self._users_range = None
+
+    def lift_settings(self) -> None:
+        """Give the scene the user's values for the length of a save."""
+        self._looks.previews.wake()
+        for settings in (self._settings, *self.strips.overrides):
+            settings.lift()
+
+    def resume_settings(self) -> None:
+        for settings in (self._settings, *self.strips.overrides):
+            settings.resume()
+        if self._looks.previews:
+            self._looks.previews.rest()
+
+    def users_output_path(self) -> AbstractContextManager[None]:
+        """Show other add-ons' handlers the user's output path, while the scene has ours."""
+        settings = self._settings
+        return settings.users_output_path() if settings.has_output_path else nullcontext()
+
+    def _asked(self) -> RenderRequest | None:
+        return self._request if self._is_requested else self._launch.request()
+
+    def _is_animation(self) -> bool | None:
+        """None for a script's render, until its first frame has ended."""
+        asked = self._asked()
+        return asked.frames is not None if asked else self._seen_as_animation
 
     def _lacks_history(self) -> bool:
-        """F12 is a look at one frame. A script or a job is put off until Blender has let go."""
-        scene, is_f12 = self.scene, self.caller is Caller.JOB and not self.is_animation
-        if self.is_ordered or is_f12 or not preroll.has_memory(scene):
+        """Whether the frame needs a pre-roll first. F12 is a look at one frame, and gets none."""
+        scene, is_f12 = self._scene, self._launch.is_job and not self._is_animation()
+        if self._is_requested or is_f12 or not preroll.has_memory(scene):
             return False
         if not preroll.is_due(scene, read_shot(scene).stack):
             return False
-        if self.caller is Caller.COMMAND_LINE:
+        if not self._launch.may_defer_frames:
             raise PostFXError(
                 f"Frame {scene.frame_current} lacks the frames that its effects remember, since a "
                 "script has cleared the render_init handlers; use `--command postfx render`"
             )
         return True
 
-    def prepare_frame(self) -> None:
-        scene = self.scene
-        try:
-            if not (self._steps.error or self._steps.is_stopped or self.put_off):
-                self.capture = FrameCapture(scene, read_shot(scene).stack, self.overrides)
-            self.strips.prepare_frame(is_on=self.capture is not None)
-            if self.capture:
-                self.looks.prepare_frame(self.overrides)
-            if self._tile:
-                overscan.widen(self._tile, self.overrides)
-        finally:
-            self.put_off.prepare_frame(self.overrides)
-            if self.capture is None or self.order.is_run_up:
-                engine_setup.mute_file_outputs(scene, self.overrides)
-            if self.redirect:
-                self.redirect.cover_frame(self.is_animation)
-
-    def finish_frame(self) -> None:
-        scene, capture, redirect = self.scene, self.capture, self.redirect
-        self.is_finish_due = False
+    def _finish(self) -> None:
+        capture, redirect = self._capture, self._redirect
         if not redirect:
             return
-        redirect.uncover()
+        redirect.release_console()
+        if self._launch.is_job and self._is_animation():
+            redirect.is_past_write = True  # a job hears no `render_stats` that would tell
         captured, problem = None, None
         try:
             if capture and not self._steps.error:
@@ -164,80 +324,52 @@ class Work:
         except PostFXError as error:
             problem = error
         self.restore()
-        written = redirect.written(self.is_animation)
-        if self.is_animation is None:
-            self.is_animation = not written.is_still if written else redirect.is_past_write
-        if problem and (written or self.is_animation):
+        written = redirect.written(self._is_animation())
+        if self._is_animation() is None:
+            self._seen_as_animation = not written.is_still if written else redirect.is_past_write
+        if problem and (written or self._is_animation()):
             raise problem
-        self.unread = problem
-        self.order = replace(self.order, writes_still=written is not None)
-        is_size_free = not scene.render.is_movie_format  # skipping makes Blender read it again
-        if self.put_off and self.is_animation and (is_size_free or self._has_same_settings()):
-            self.put_off.skip_the_rest()
+        self._unread = problem
+        self._request = replace(self._request, writes_still=written is not None)
         if captured:
-            raw, shot, passes = captured
-            raw.is_displayed = self.strips.view is not None
-            raw, shot.stack, destination = self._lay_looks(raw, shot.stack)
-        if captured and self.delivery and not (self._steps.error or self._is_cut_short):
-            self.delivery.keep_raw(raw, written)
-            if not self.order.raw_only:
-                processor, colors = history.of(scene), destination.colors
-                picture = finish(raw, shot.stack, processor, destination)
-                self.delivery.write(picture, passes, written)
-                is_own = self.strips.view or colors != ViewSettings.for_output(scene)
-                self._frame = KeptFrame(
-                    shot, processor, raw, passes, picture, colors if is_own else None
-                )
-                shown.keep(scene, self._frame)
-                if self._is_result_awaited():
-                    shown.load()
+            self._apply_and_save(*captured, written)
         redirect.clear()
 
-    def _lay_looks(self, raw: RawFrame, stack: Stack) -> tuple[RawFrame, Stack, Destination]:
-        destination = Destination.of(self.scene, self.strips.view and self.strips.view.standard)
-        self.is_in_frame = self.looks.renders_again  # shots above a look are rendered only now
-        try:
-            return self.looks.lay(raw, stack, destination)
-        finally:
-            self.is_in_frame = False
-
-    def catch_up(self) -> None:
-        if self.is_finish_due:
-            self.finish_frame()
+    def _apply_and_save(
+        self, raw: RawFrame, shot: Shot, passes: RenderPasses, written: Written | None
+    ) -> None:
+        scene, view = self._scene, self.strips.view
+        raw.is_displayed = view is not None
+        destination = Destination.of(scene, view and view.standard)
+        raw, shot.stack, destination = self._looks.lay(raw, shot.stack, destination)
+        is_cut_short = self._looks.renders_again and self.strips.is_cancelled
+        if self._output is None or self._steps.error or is_cut_short:
+            return
+        self._output.keep_raw(raw, written)
+        if self._request.raw_only:
+            return
+        processor, colors = history.of(scene), destination.colors
+        picture = finish(raw, shot.stack, processor, destination)
+        self._output.write(picture, passes, written)
+        own_colors = colors if view or colors != ViewSettings.for_output(scene) else None
+        self._last = KeptFrame(shot, processor, raw, passes, picture, own_colors)
+        regrader.keep(scene, self._last)
+        if self._is_result_awaited():
+            regrader.show()
 
     def _is_result_awaited(self) -> bool:
-        is_asked = self.are_frames_heard and handlers.has_others("render_post", "render_write")
-        return is_asked and (not self.is_animation or self._may_copy_settings_again())
+        is_asked = self.are_heard() and handlers.has_others("render_post", "render_write")
+        return is_asked and (not self._is_animation() or self._may_copy_settings_again())
 
     def _may_copy_settings_again(self) -> bool:
-        """As Blender does when its Render Result is replaced. Later frames must not notice."""
-        render = self.scene.render
+        """Whether later frames would not notice that. Replacing the Render Result causes it."""
+        render = self._scene.render
         is_whole = not render.use_border or (render.use_crop_to_border and not self._tile)
-        is_made_anew = not (render.use_single_layer or is_edit(self.scene))
+        is_made_anew = not (render.use_single_layer or is_edit(self._scene))
         return self._has_same_settings() and is_whole and is_made_anew
 
     def _has_same_settings(self) -> bool:
-        return plain_settings(self.scene.render, skip=("filepath",)) == self._settings_at_start
+        return self._render_settings() == self._settings_at_start
 
-    def take_over_video(self) -> None:
-        assert self.delivery and self.redirect
-        self.delivery.open_video(self.redirect.take_over_video())
-        if self._frame and self._frame.picture and self._frame.passes:
-            self.delivery.write(self._frame.picture, self._frame.passes, None)
-
-    def restore(self) -> None:
-        self.capture = None
-        self.strips.restore()
-        self.overrides.restore()
-        if self._users_range:  # an order borrows the scene's range until Blender has read it
-            set_range(self.scene, *self._users_range)
-            self._users_range = None
-
-    def close_files(self) -> None:
-        if self.redirect:
-            self.redirect.uncover()
-        try:
-            if self.delivery:
-                self.delivery.close()
-        except PostFXError as error:
-            self._steps.note(error)
+    def _render_settings(self) -> object:
+        return plain_settings(self._scene.render, skip=("filepath",))

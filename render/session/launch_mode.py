@@ -1,48 +1,280 @@
-"""Who has started a render. It decides how an error is told, and when Blender has let go."""
+"""The ways in which a render is started. Each knows its frames, its end, and how to tell an error.
+
+| Started by       | Frames               | It is over when           | An error is        |
+|------------------|----------------------|---------------------------|--------------------|
+| job              | the operator's       | the job no longer runs    | a message          |
+| command line     | those of `-a`, `-f`  | the last handler comes    | a line, status 1   |
+| script, thread   | unknown              | the call returns          | a `RuntimeError`   |
+| debugger         | unknown              | Blender updates the scene | a line             |
+| internal         | the request's        | `start_render` returns    | its caller's       |
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from enum import Enum, auto
+import sys
+import threading
+from collections.abc import Callable
+from functools import cached_property
 from types import FrameType
+from typing import Any, Protocol
 
 import bpy
-from bpy.types import Operator
+from bpy.types import Scene
 
-from ...host import main_thread
+from ...host import handlers, main_thread
+from ...host.errors import PostFXError, describe, print_error
+from ...host.workarounds import break_flag, script_trace
+from ..frame.request import RenderRequest
+from ..result.regrade import regrader
+from . import argv
 
-
-class Caller(Enum):
-    COMMAND_LINE = auto()  # -a or -f
-    SCRIPT = auto()  # it waits in `bpy.ops.render.render`
-    JOB = auto()  # on a thread of its own, beside the interface
-    POSTFX = auto()  # `launch` waits for it
-
-    @classmethod
-    def of(cls, script: FrameType | None) -> Caller:
-        """In a handler. `script` is the Python frame below it."""
-        if not main_thread.is_current():
-            return cls.JOB
-        return cls.SCRIPT if script else cls.COMMAND_LINE
-
-    def asks_for_animation(self) -> bool | None:
-        """None where only the first frame's end will tell. `-f` is an animation of one frame."""
-        if self is not Caller.JOB:
-            return True if self is Caller.COMMAND_LINE else None
-        return next((x.properties.animation for x in _running_operators()), None)
-
-    def only_looks(self) -> bool:
-        """As F12 does. A script may save what it has rendered."""
-        asked = (x.properties for x in _running_operators()) if self is Caller.JOB else ()
-        return next((not (x.animation or x.write_still) for x in asked), False)
+LONGEST_SCRIPT = 15.0  # seconds for which a script may keep the main thread from its own render
 
 
-def has_job_lost_its_window() -> bool:
-    """Closing it makes Blender wait for the job to end."""
-    return not any(_running_operators())
+class Session(Protocol):
+    """What a launch mode may do to its `RenderSession`."""
+
+    def finalize(self) -> None: ...
+    def cancel(self) -> None: ...
+    def fail(self, error: PostFXError) -> None: ...
+    def give_up(self, error: PostFXError) -> None: ...
 
 
-def _running_operators() -> Iterator[Operator]:
-    windows = bpy.data.window_managers[0].windows
-    running = (x for window in windows for x in window.modal_operators)
-    return (x for x in running if x.bl_idname == "RENDER_OT_render")
+class LaunchMode:
+    """A way to start a render. The defaults suit one whose caller waits on the main thread."""
+
+    is_job = False  # it runs on a thread of its own, beside the interface
+    may_defer_frames = True  # somebody waits who can render them afterwards
+    may_name_layer = True  # with `layer`, which a background Blender does not show us
+
+    def watch(self, session: Session) -> None:
+        """Arrange for `session.finalize`, if nothing else will call it."""
+
+    def request(self) -> RenderRequest | None:
+        """What Blender was asked to render; None where only the first frame's end will tell."""
+        return None
+
+    def only_displays(self) -> bool:
+        """Whether the render is only displayed, as with F12, and writes no file."""
+        return False
+
+    def send(
+        self, task: Callable[[], None], gives_up: Callable[[float], bool], next_within: float
+    ) -> None:
+        """Run a task where the GPU is; see `main_thread.run`."""
+        main_thread.run(task, gives_up, next_within)
+
+    def is_over_at_end(self) -> bool:
+        """Whether the last handler is the last chance to finalize."""
+        return False
+
+    def is_over_at_frame_change(self, script: FrameType | None) -> bool:
+        """Whether a `frame_change_post` above this Python frame shows that Blender has let go."""
+        return False
+
+    def is_over_when(self, later: LaunchMode) -> bool:
+        """Whether the start of a `later` render shows that this one is over."""
+        return False
+
+    def is_result_seen(self) -> bool:
+        """Whether anybody can look at the Render Result afterwards."""
+        return True
+
+    def report(self, error: PostFXError | None, is_cancelled: bool, may_render: bool) -> None:
+        """Tell whoever has started the render how it ended."""
+        if error and may_render:
+            break_flag.lower_flag()
+
+
+class InternalLaunch(LaunchMode):
+    """`start_render` waits for the render, and its caller looks at the session's error."""
+
+
+class JobLaunch(LaunchMode):
+    """F12, Ctrl+F12, a button, or a script's `INVOKE_DEFAULT`."""
+
+    is_job = True
+
+    def __init__(self, scene: Scene) -> None:
+        self._frames = (scene.frame_start, scene.frame_end, scene.frame_step)
+        self._starter = _main_threads_script()
+
+    def request(self) -> RenderRequest | None:
+        return self._asked[0]
+
+    def only_displays(self) -> bool:
+        request = self.request()
+        return request is not None and not (request.frames or request.writes_still)
+
+    def window(self) -> Any:
+        """The window whose closing cancels the render, or else the first."""
+        windows = bpy.data.window_managers[0].windows
+        return next((x for x in windows if x.as_pointer() == self._asked[1]), windows[0])
+
+    @staticmethod
+    def has_operator() -> bool:
+        """Whether a window runs the render's operator. Closing it ends that, and then the job."""
+        return bool(_render_operators())
+
+    def is_over_when(self, later: LaunchMode) -> bool:
+        return later.is_job or not bpy.app.is_job_running("RENDER")
+
+    def refuse_waiting_script(self, session: Session) -> None:
+        """Give up if the script that started the job keeps the main thread to wait for its end."""
+
+        def check() -> None:
+            if _main_threads_script() is self._starter:
+                cause = (
+                    "Effects need Blender's main thread, which the script that started this render "
+                    f"has kept for {LONGEST_SCRIPT:.0f} s. Return to Blender before you wait for "
+                    "the render, or start it without INVOKE_DEFAULT"
+                )
+                session.give_up(PostFXError(cause))
+
+        events = ("render_post", "render_write", "render_complete", "render_cancel")
+        if self._starter and handlers.has_others(*events):
+            timer = threading.Timer(LONGEST_SCRIPT, check)
+            timer.daemon = True
+            timer.start()
+
+    def report(self, error: PostFXError | None, is_cancelled: bool, may_render: bool) -> None:
+        if error:
+            print_error(error)
+            regrader.report(describe(error))
+
+    @cached_property
+    def _asked(self) -> tuple[RenderRequest | None, int]:
+        """The request, and its window's address. The operator is listed only once the job runs."""
+        found = {self._request_of(x.properties): window for window, x in _render_operators()}
+        if len(found) != 1:  # an earlier render's operator lingers until its window has an event
+            return None, 0
+        ((request, window),) = found.items()
+        return request, window.as_pointer()
+
+    def _request_of(self, options: Any) -> RenderRequest:
+        first, last, step = self._frames
+        if hasattr(options, "frame_start"):  # from Blender 5 on
+            first = options.frame_start if options.is_property_set("frame_start") else first
+            last = options.frame_end if options.is_property_set("frame_end") else last
+        frames = range(first, last + 1, step) if options.animation else None
+        return RenderRequest(frames, writes_still=options.write_still, layer=options.layer)
+
+
+class CommandLineLaunch(LaunchMode):
+    """`-a`, or `-f`, which renders each of its frames as an animation of its own."""
+
+    may_defer_frames = may_name_layer = False
+
+    def __init__(self, frames: range) -> None:
+        """`frames` is empty if they are not known."""
+        self._frames = frames
+
+    def watch(self, session: Session) -> None:
+        if argv.given.is_cancelled:  # Blender passes over the rest of its command line too
+            session.cancel()
+
+    def request(self) -> RenderRequest | None:
+        return RenderRequest(self._frames)
+
+    def is_over_at_end(self) -> bool:
+        return True
+
+    def is_over_when(self, later: LaunchMode) -> bool:
+        return isinstance(later, CommandLineLaunch)
+
+    def is_result_seen(self) -> bool:
+        return argv.given.has_script_next
+
+    def report(self, error: PostFXError | None, is_cancelled: bool, may_render: bool) -> None:
+        argv.given.is_cancelled |= is_cancelled or error is not None
+        if error:
+            print_error(error)
+            break_flag.raise_flag()  # for the exit status, if the last write has failed
+
+
+class ScriptLaunch(LaunchMode):
+    """A script waits in `bpy.ops.render.render`."""
+
+    def __init__(self, script: FrameType) -> None:
+        self._script = script
+        self._error: PostFXError | None = None
+
+    def watch(self, session: Session) -> None:
+        def on_return() -> None:
+            self.send(session.finalize, lambda _: False, 0)
+            if self._error:
+                raise script_trace.fail(f"PostFX: {self._error}")
+
+        script_trace.on_return(self._script, on_return, session.cancel)
+
+    def report(self, error: PostFXError | None, is_cancelled: bool, may_render: bool) -> None:
+        self._error = error
+        super().report(error, is_cancelled, may_render)
+
+
+class ThreadLaunch(ScriptLaunch):
+    """A script waits on another thread. That takes a window, whose main thread runs our steps."""
+
+    def watch(self, session: Session) -> None:
+        self._session, self._is_alone = session, bpy.app.background
+        super().watch(session)
+
+    def send(
+        self, task: Callable[[], None], gives_up: Callable[[float], bool], next_within: float
+    ) -> None:
+        try:
+            if not self._is_alone:
+                main_thread.run(task, lambda waited: waited > LONGEST_SCRIPT, next_within)
+                return
+        except main_thread.NoAnswerError:
+            self._is_alone = True
+        cause = (
+            "Effects need the GPU, which only Blender's main thread has, and this render was "
+            f'started on the thread "{threading.current_thread().name}". Start it on the main one'
+        )
+        self._session.fail(PostFXError(cause))
+        task()  # a failed render's steps only redirect its output, stop it and tidy up
+
+
+class DebuggerLaunch(LaunchMode):
+    """A script waits at a debugger's prompt, where no trace function can follow it."""
+
+    def __init__(self, script: FrameType) -> None:
+        self._script = script
+
+    def is_over_at_frame_change(self, script: FrameType | None) -> bool:
+        return script is self._script  # the operator's last act is to update the viewport's scene
+
+    def report(self, error: PostFXError | None, is_cancelled: bool, may_render: bool) -> None:
+        if error:
+            print_error(error)
+        super().report(error, is_cancelled, may_render)
+
+
+def detect(scene: Scene, script: FrameType | None, is_init: bool) -> LaunchMode:
+    """The launch mode of the render whose handler runs. `script` is the Python frame below it."""
+    if script is None and main_thread.is_current():
+        return CommandLineLaunch(argv.given.next_render(scene) if is_init else range(0))
+    argv.given.is_cancelled = False
+    if script is None:
+        return JobLaunch(scene)
+    if not main_thread.is_current():
+        return ThreadLaunch(script)
+    return ScriptLaunch(script) if script_trace.is_possible() else DebuggerLaunch(script)
+
+
+def _render_operators() -> list[tuple[Any, Any]]:
+    """Each window that runs Blender's render operator, with the newest one."""
+    found = []
+    for window in bpy.data.window_managers[0].windows:
+        running = [x for x in window.modal_operators if x.bl_idname == "RENDER_OT_render"]
+        found += [(window, x) for x in running[:1]]
+    return found
+
+
+def _main_threads_script() -> FrameType | None:
+    """The outermost Python frame of the main thread; None while that runs no Python."""
+    frame = sys._current_frames().get(threading.main_thread().ident or 0)
+    while frame and frame.f_back:
+        frame = frame.f_back
+    return frame

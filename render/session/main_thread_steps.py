@@ -1,4 +1,4 @@
-"""A render's steps run on the main thread, and the first that fails stops it.
+"""Runs a render's steps on the main thread, and stops the render at the first that fails.
 
 Blender ignores a handler's exception, and would go on without the effects.
 """
@@ -7,44 +7,44 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable
-from functools import partial
 
-from ...host import main_thread
+from ...host import temp_data
 from ...host.errors import PostFXError, describe
-from ...host.workarounds import stub_engine
-from . import launch_mode
+from ...host.workarounds import break_flag
 
 Step = Callable[[], None]
+Send = Callable[[Step, float], None]  # takes a task, and the seconds until the next one is due
 
 
-class Steps:
-    def __init__(self, on_no_answer: Step) -> None:
+class MainThreadSteps:
+    """The steps of one session, and how they have turned out."""
+
+    def __init__(self, send: Send) -> None:
         self.error: PostFXError | None = None
-        self.is_cancelled = self.is_stopped = False
-        self.is_unanswered = False  # the error is only that the main thread was away
-        self._on_no_answer = on_no_answer
+        self.is_cancelled = False
+        self.is_stopped = False  # Blender has been told to break off
+        self._send = send
 
-    def run(self, *steps: Step, even_if_failed: bool = False) -> None:
-        """From any thread. Each waits for the interface, so give as many at once as can be."""
-        due = steps if even_if_failed or not self.error else ()
-        try:
-            main_thread.run(partial(self.attempt, *due), launch_mode.has_job_lost_its_window)
-        except main_thread.NoAnswerError as error:
-            self.is_unanswered |= not self.error
-            self.note(error)
-            self._on_no_answer()
+    @property
+    def has_failed(self) -> bool:
+        """Whether an error or a cancel has ended the render."""
+        return self.error is not None or self.is_cancelled
+
+    def run(self, *steps: Step, even_if_failed: bool = False, next_within: float = 0) -> None:
+        """Run each step, from a render's handler. See `main_thread.run` for `next_within`."""
+
+        def task() -> None:
+            for step in steps if even_if_failed or not self.error else ():
+                self.attempt(step)
+            if self.has_failed and not self.is_stopped:
+                self.is_stopped = True
+                self.attempt(break_flag.raise_flag)
+            temp_data.sync_view_layers()
+
+        self._send(task, next_within)
 
     def attempt(self, *steps: Step) -> None:
-        """Each of them. After a failure, Blender is told to break off."""
-        self.is_unanswered = False
-        for step in steps:
-            self.guarded(step)
-        if (self.error or self.is_cancelled) and not self.is_stopped:
-            self.is_stopped = True
-            stub_engine.raise_break_flag()
-
-    def guarded(self, *steps: Step) -> None:
-        """Up to the first that fails."""
+        """Run the steps here and now, up to the first that fails, and note its error."""
         try:
             for step in steps:
                 step()
@@ -52,6 +52,7 @@ class Steps:
             self.note(error)
 
     def note(self, error: Exception) -> None:
+        """Keep the first error. One that is a fault of ours also goes to the console."""
         if not isinstance(error, PostFXError | OSError):
             traceback.print_exception(error)
         self.error = self.error or PostFXError(describe(error))

@@ -24,6 +24,7 @@ from ...host import temp_files
 from ...host.compat import as_literal_path
 from ...host.console import HeldOutput
 from ...host.errors import PostFXError
+from ...host.workarounds import messages
 from ..frame.paths import frame_path, output_name, possible_still_paths, view_files, view_suffixes
 from ..frame.temp_settings import TempSettings
 
@@ -39,7 +40,9 @@ class Written:
     is_still: bool = False
 
 
-class Redirect:
+class OutputRedirect:
+    """Sends what Blender writes into a temporary folder, and tells what it has written."""
+
     def __init__(self, scene: Scene, overrides: TempSettings) -> None:
         self._scene, self._overrides = scene, overrides
         self._scratch = temp_files.new_folder()
@@ -52,8 +55,11 @@ class Redirect:
         self._finals: Stamps = {}
         self._console: HeldOutput | None = None
 
-    def cover_start(self, is_animation: bool | None, overwrites: bool, needs_file: bool) -> None:
-        """At the end of `render_init`. None: a script has called, and may have asked for either."""
+    def redirect_start(self, is_animation: bool | None, overwrites: bool, needs_file: bool) -> None:
+        """Redirect Blender's copy of the settings, at the end of `render_init`.
+
+        `is_animation` is None for a script, which may have asked for either.
+        """
         render, change = self._scene.render, self._overrides.set
         if overwrites:
             change("render", "", "use_overwrite", True)
@@ -72,8 +78,8 @@ class Redirect:
         if render.is_movie_format or is_safe or is_animation:
             self._stills = []  # none can land under its final name
 
-    def cover_frame(self, is_animation: bool | None) -> None:
-        """At the end of `render_pre`."""
+    def redirect_frame(self, is_animation: bool | None) -> None:
+        """Redirect a frame of an animation, at the end of `render_pre`."""
         scene = self._scene
         self.is_past_write = False
         if scene.render.is_movie_format:
@@ -86,28 +92,24 @@ class Redirect:
         if bpy.app.background and not (is_animation and self._writes_nothing):
             self._console = HeldOutput(self._scratch / "console", self._is_about_unprocessed)
 
-    def block(self) -> None:
-        """We can finish no more frames, but Blender may still write some."""
-        self._send_to("live", "####")
-
     def note_progress(self, text: object) -> None:
         self._hears_progress |= isinstance(text, str)
-        self.is_past_write |= str(text).startswith("Time:")
+        self.is_past_write |= messages.is_frame_time(text)
         if self._console:
             self._console.pass_on()
 
-    def uncover(self) -> None:
+    def release_console(self) -> None:
         console, self._console = self._console, None
         if console:
             console.close()
 
     def image(self) -> Path | None:
-        """The one that Blender has written into our folder, if any."""
+        """The image that Blender has written into our folder, if any."""
         files = (*self._files("start"), *self._files("live"))
         return None if self._scene.render.is_movie_format else next(iter(files), None)
 
     def written(self, is_animation: bool | None) -> Written | None:
-        """After the frame, once the scene has its own path again."""
+        """What Blender has saved of the frame. Ask once the scene has its own path again."""
         scene = self._scene
         if scene.render.is_movie_format:
             for file in self._files("start"):  # Blender encodes there, and nobody reads it
@@ -131,7 +133,7 @@ class Redirect:
         return None
 
     def clear(self) -> None:
-        """Between frames."""
+        """Delete the last frame's unprocessed files."""
         if not self._scene.render.is_movie_format:
             for file in (*self._files("start"), *self._files("live")):
                 retry_while_busy(file.unlink)
@@ -142,7 +144,7 @@ class Redirect:
         return self._final_name(files) if files else None
 
     def take_over_video(self) -> Path:
-        """One that Blender has begun under its final name, since `render_init` never came."""
+        """Delete a video that Blender has begun under its final name, and give that name."""
         for file in view_files(self._scene, self._first):
             try:
                 retry_while_busy(partial(file.unlink, missing_ok=True))
@@ -152,13 +154,18 @@ class Redirect:
                 ) from error
         return self._first
 
-    def close(self) -> None:
-        self.uncover()
-        temp_files.delete(self._scratch)
+    def remove_placeholders(self) -> None:
+        """Delete those that no frame has replaced. A resumed render would pass over them."""
         for file, (time, size) in _stamps(self._placeholders).items():
-            if time and not size:  # a resumed render would pass over that frame
+            if time and not size:
                 with suppress(OSError):
                     file.unlink()
+        self._placeholders.clear()
+
+    def close(self) -> None:
+        self.release_console()
+        temp_files.delete(self._scratch)
+        self.remove_placeholders()
 
     def _send_to(self, folder: str, name: str) -> None:
         (self._scratch / folder).mkdir(parents=True, exist_ok=True)
@@ -169,7 +176,7 @@ class Redirect:
         return sorted((self._scratch / folder).glob("*"))
 
     def _final_name(self, files: list[Path]) -> Path:
-        """Of the one frame that they are: its views, and an EXR's preview."""
+        """The final name of the frame that these files are: its views, and an EXR's preview."""
         file = next((file for file in files if file.suffix != ".jpg"), files[0])
         suffixes = view_suffixes(self._scene)
         if self._scene.render.is_movie_format and file.name != self._first.name:
@@ -184,7 +191,7 @@ class Redirect:
         return [file for path in paths for file in view_files(self._scene, path)]
 
     def _take_back(self, target: Path) -> list[Path]:
-        """Blender has written under the final name: during a save, or for a script's still."""
+        """Move away what Blender wrote under the final name: during a save, or a script's still."""
         stamps = _stamps(view_files(self._scene, target))
         fresh = [x for x in stamps if stamps[x] != self._finals.get(x) and stamps[x][1]]
         (self._scratch / "live").mkdir(exist_ok=True)
@@ -193,9 +200,9 @@ class Redirect:
         ]
 
     def _is_about_unprocessed(self, line: bytes) -> bool:
-        text = line.decode(errors="replace")
-        ours = (self._scratch.name, *(f"{file.name}'" for file in self._finals))
-        return "Saved: '" in text and any(name in text for name in ours)
+        path = messages.saved_path(line.decode(errors="replace"))
+        names = tuple(file.name for file in self._finals)
+        return path is not None and (self._scratch.name in path or path.endswith(names))
 
 
 def _stamps(files: list[Path]) -> Stamps:

@@ -1,4 +1,8 @@
-"""The handlers: F12, Ctrl+F12, `-f`, `-a` and scripts all come through here."""
+"""Blender's render handlers, which hand each event to the session that it belongs to.
+
+F12, Ctrl+F12, `-f`, `-a` and scripts all come through here. These handlers must be the first in
+their lists, so they are not among the subscriptions of lifecycle.py.
+"""
 
 from __future__ import annotations
 
@@ -11,39 +15,30 @@ from bpy.app.handlers import persistent
 from bpy.types import Depsgraph, Scene
 
 from ...host import handlers, main_thread, temp_data
-from ...host.handlers import Others
-from ...host.workarounds import render_result, script_trace
+from ...host.errors import PostFXError
+from ...host.handlers import Handler, Others
+from ...host.workarounds import render_result
 from ...library import hot_reload
-from ..frame import preroll, temp_settings
-from ..result.image_editor_overlay import cover
-from ..result.regrade import shown
+from ..result.regrade import regrader
 from ..sequencer.scene_strips import SceneStrips
-from ..sequencer.strip_history import takes
 from ..sequencer.strips import has_effects, shots_of
-from . import argv
-from .launch_mode import Caller
-from .session import Render, renders
-
-Hook = Callable[..., None]
+from . import launch_mode
+from .phases import Phase
+from .session import RenderSession, sessions
 
 _STARTS = ("render_init", "render_pre")
 
-_hooks: list[tuple[str, Hook]] = []
-_slots_before_undo: list[int] = []
+_handlers: dict[str, Handler] = {}
 
 
-def _on(*events: str) -> Callable[[Hook], Hook]:
-    def add(hook: Hook) -> Hook:
-        _hooks.extend((event, persistent(hook)) for event in events)
-        return hook
+def _on(event: str) -> Callable[[Handler], Handler]:
+    """Make a function the first handler of `event`.
 
-    return add
+    Before Blender's arguments it gets the list's other handlers, and the Python frame of the script
+    that waits for Blender, if one does.
+    """
 
-
-def _before_others(event: str) -> Callable[[Hook], Hook]:
-    """The hook gets the list's other handlers, and the script that waits for Blender, if any."""
-
-    def add(hook: Hook) -> Hook:
+    def add(function: Handler) -> Handler:
         def handler(*arguments: object) -> None:
             others = Others(event, handler, arguments)
             if arguments and temp_data.is_copy(arguments[0]):  # of an edit, in one of its frames
@@ -51,242 +46,171 @@ def _before_others(event: str) -> Callable[[Hook], Hook]:
                 return
             if event in _STARTS:
                 register()  # a script may have cleared a list, or put its own handler first
-            hook(others, sys._getframe().f_back, *arguments)
+            function(others, sys._getframe().f_back, *arguments)
 
-        _on(event)(handler)
-        return hook
+        _handlers[event] = persistent(handler)
+        return function
 
     return add
 
 
-@_before_others("render_init")
+@_on("render_init")
 def _on_init(others: Others, script: FrameType | None, scene: Scene, *_: object) -> None:
-    if renders and not renders[-1].has_begun:
-        render_result.note_render()
-        renders[-1].on_init(others, None)
-        return
-    caller = Caller.of(script)
-    if renders and renders[-1].work.is_in_frame:
-        if strips := _strips_with(scene):
-            strips.on_init(scene)
-        return
-    if _is_for_preview(scene, script):
-        return
-    while renders and _is_left_over(renders[-1], caller):
-        main_thread.run(lambda: renders[-1].let_go(may_render=False))
-    frames = argv.given.next_render(scene) if caller is Caller.COMMAND_LINE else None
-    argv.given.is_cancelled &= caller is Caller.COMMAND_LINE
-    shown.forget()
-    render_result.note_render()
-    if scene.postfx.effects or scene.sequence_editor:
-        others.call()  # they may change the effects, too
-        if render := _begin(scene, script):
-            render.on_init(others, frames)
-        elif main_thread.is_current():  # a script's own handler may still read the shaders
-            hot_reload.before_render()
+    session = _session_of(scene)
+    if session and session.phase is Phase.REQUESTED:
+        _note_start(scene)
+        session.on_init(others)
+    elif strips := _strips_with(scene):
+        strips.on_init(scene)
+    elif not _is_for_sequencer(scene, script):
+        _start(others, script, scene)
 
 
-@_before_others("render_pre")
+def _start(others: Others, script: FrameType | None, scene: Scene) -> None:
+    launch = launch_mode.detect(scene, script, is_init=True)
+    for earlier in sessions[::-1]:
+        earlier.give_way(launch)
+    _note_start(scene)
+    if not (scene.postfx.effects or scene.sequence_editor):
+        return
+    others.call()  # they may change the effects, too
+    if has_effects(scene):
+        RenderSession(scene, launch).on_init(others)
+    elif main_thread.is_current():  # a script's own handler may still read the shaders
+        hot_reload.before_render()
+
+
+def _note_start(scene: Scene) -> None:
+    render_result.note_render(scene)
+    regrader.note_render_start()
+
+
+@_on("render_pre")
 def _on_pre(others: Others, script: FrameType | None, scene: Scene, *_: object) -> None:
-    is_strip = (renders and renders[-1].work.is_in_frame) or _is_for_preview(scene, script)
     if strips := _strips_with(scene):
         strips.on_pre(others)
-    elif render := _render_of(scene) or (not is_strip and _begin(scene, script)):
-        render.on_pre(others)
+    elif session := _session_of(scene):
+        session.on_pre(others)
+    elif not _is_for_sequencer(scene, script) and has_effects(scene):
+        _start_late(scene, script).on_pre(others)
 
 
-@_before_others("frame_change_pre")
-@_before_others("frame_change_post")
+def _start_late(scene: Scene, script: FrameType | None) -> RenderSession:
+    """A session for a render that had no effects at `render_init`, or did not tell us of that."""
+    _note_start(scene)
+    return RenderSession(scene, launch_mode.detect(scene, script, is_init=False))
+
+
+@_on("frame_change_pre")
+@_on("frame_change_post")
 def _on_frame_change(
     others: Others, script: FrameType | None, scene: Scene, depsgraph: Depsgraph | None = None
 ) -> None:
-    if render := _render_of(scene):
-        render.on_frame_change(others, depsgraph)
-    elif renders and renders[-1].work.is_in_frame:
-        if strips := _strips_with(scene):
-            strips.on_evaluation(others, depsgraph)
-    elif depsgraph and depsgraph.mode == "RENDER" and bpy.app.background and _is_unhooked():
-        if render := _begin(scene, script):
-            render.refuse("A script has cleared both the render_init and the render_pre handlers")
+    if session := _session_of(scene):
+        session.on_frame_change(others, depsgraph)
+    elif strips := _strips_with(scene):
+        strips.on_evaluation(others, depsgraph)
+    elif depsgraph and depsgraph.mode == "RENDER" and bpy.app.background and _are_starts_cleared():
+        if has_effects(scene):
+            cause = "A script has cleared both the render_init and the render_pre handlers"
+            _start_late(scene, script).fail_in_frame(PostFXError(cause))
         register()
+    for session in sessions[::-1] if depsgraph and depsgraph.mode == "VIEWPORT" else ():
+        if session.launch.is_over_at_frame_change(script) and not session.is_in_frame():
+            session.finalize()
 
 
-@_before_others("render_stats")
+@_on("render_stats")
 def _on_stats(others: Others, _: object, text: object = None, *__: object) -> None:
-    if renders and renders[-1].work.is_in_frame:
-        renders[-1].on_stats(others, text)
+    if session := _session_in_frame():
+        session.on_stats(others, text)
 
 
-@_before_others("render_post")
+@_on("render_post")
 def _on_post(others: Others, _: object, scene: Scene, *__: object) -> None:
-    if render := _render_of(scene):
-        render.on_post(others)
+    if session := _session_of(scene):
+        session.on_post(others)
     elif strips := _strips_with(scene):
         strips.on_post()
 
 
-@_before_others("render_write")
+@_on("render_write")
 def _on_write(others: Others, _: object, scene: Scene, *__: object) -> None:
-    if render := _render_of(scene):
-        render.on_write(others)
+    if session := _session_of(scene):
+        session.on_write(others)
 
 
-@_before_others("render_complete")
-def _on_complete(others: Others, _: object, scene: Scene, *__: object) -> None:
-    if render := _render_of(scene):
-        render.on_end(others, is_cancelled=False)
+@_on("render_complete")
+def _on_complete(others: Others, script: FrameType | None, scene: Scene, *_: object) -> None:
+    if session := _session_of(scene):
+        session.on_end(others, is_cancelled=False)
     elif strips := _strips_with(scene):
         strips.on_end(is_cancelled=False)
-    elif not (renders or bpy.app.background):
-        shown.note_plain_render(scene)
+    elif not (sessions or bpy.app.background or _is_for_sequencer(scene, script)):
+        regrader.note_plain_render(scene)
 
 
-@_before_others("render_cancel")
+@_on("render_cancel")
 def _on_cancel(others: Others, _: object, scene: Scene, *__: object) -> None:
-    if render := _render_of(scene):
-        render.on_end(others, is_cancelled=True)
+    if session := _session_of(scene):
+        session.on_end(others, is_cancelled=True)
     elif strips := _strips_with(scene):
         strips.on_end(is_cancelled=True)
 
 
-@_on("save_pre")
-def _before_save(*_: object) -> None:
-    for render in reversed(renders):
-        render.on_save(is_over=False)
-    if not renders:
-        preroll.remember_shot_starts()
+def _session_of(scene: Scene) -> RenderSession | None:
+    return next((x for x in sessions[::-1] if x.renders(scene)), None)
 
 
-@_on("save_post", "save_post_fail")
-def _after_save(*_: object) -> None:
-    for render in renders:
-        render.on_save(is_over=True)
-
-
-@_on("load_pre", "exit_pre")
-def _on_leaving(*_: object) -> None:
-    main_thread.stop_answering()
-    shown.forget()
-    cover.forget()
-    preroll.history.forget()
-    takes.forget()
-
-
-@_on("load_post")
-def _on_load(*_: object) -> None:
-    _recover()
-    preroll.remember_shot_starts()
-
-
-@_on("undo_pre", "redo_pre")
-def _before_undo(*_: object) -> None:
-    _slots_before_undo[:] = render_result.slots()
-
-
-@_on("undo_post", "redo_post")
-def _after_undo(*_: object) -> None:
-    render_result.renumber(_slots_before_undo)
-    _recover()
-
-
-def _recover() -> None:
-    """Blender has ended any render's job first."""
-    while renders:
-        renders[-1].abandon()
-    for scene in bpy.data.scenes:
-        temp_settings.recover(scene)
-
-
-@_on("depsgraph_update_post")
-def _on_edit(*_: object) -> None:
-    shown.note_edit()
-
-
-@_on("composite_post")
-def _on_composite(*_: object) -> None:
-    shown.note_composite()
-
-
-def _render_of(scene: Scene) -> Render | None:
-    return renders[-1] if renders and renders[-1].scene == scene else None
+def _session_in_frame() -> RenderSession | None:
+    return next((x for x in sessions[::-1] if x.is_in_frame()), None)
 
 
 def _strips_with(scene: Scene) -> SceneStrips | None:
-    """Those of the edit under way, if its sequencer is rendering `scene`."""
-    is_strip = renders and renders[-1].work.is_in_frame and scene in renders[-1].work.strips
-    return renders[-1].work.strips if is_strip else None
+    session = _session_in_frame()
+    return session.strips_with(scene) if session else None
 
 
-def _is_for_preview(scene: Scene, script: FrameType | None) -> bool:
-    """A sequencer's preview renders strips as it draws, with their own sequencers turned off."""
+def _is_for_sequencer(scene: Scene, script: FrameType | None) -> bool:
+    """Whether this is a scene strip's render: within a session's frame, or for a preview.
+
+    A preview renders strips as it draws, with their own sequencers turned off.
+    """
+    if _session_in_frame():
+        return True
     if bpy.app.background or script or not main_thread.is_current() or scene.render.use_sequencer:
         return False
     edits = (x for x in bpy.data.scenes if x.render.sequencer_gl_preview == "RENDERED")
     return any(scene in shots_of(edit) for edit in edits)
 
 
-def _is_left_over(render: Render, caller: Caller) -> bool:
-    """Where Blender gives up at once, as for a video of an odd width, it calls no last handler.
-
-    Only scripts start one render within another, so a second of any other kind ends the first.
-    """
-    return render.has_ended or (render.caller is caller and caller is not Caller.SCRIPT)
+def _are_starts_cleared() -> bool:
+    return all(_handlers[event] not in handlers.listed(event) for event in _STARTS)
 
 
-def _is_unhooked() -> bool:
-    starts = ((event, hook) for event, hook in _hooks if event in _STARTS)
-    return all(hook not in handlers.listed(event) for event, hook in starts)
-
-
-def _begin(scene: Scene, script: FrameType | None) -> Render | None:
-    """A scene with no effect that could be on takes Blender's own path."""
-    if not has_effects(scene):
-        return None
-    render = Render(scene, Caller.of(script))
-
-    def on_return() -> None:
-        render.let_go()
-        if render.steps.error:
-            raise script_trace.fail(f"PostFX: {render.steps.error}")
-
-    def on_interrupt() -> None:
-        render.steps.is_cancelled = True
-
-    if script and render.caller is Caller.SCRIPT:
-        script_trace.on_return(script, on_return, on_interrupt)
-    return render
-
-
-def keep_up() -> None:
-    """With a window, nothing tells us that a render's job has let go."""
-    if bpy.app.is_job_running("RENDER"):
-        return
-    if _is_unhooked():
+def restore_if_cleared() -> None:
+    """Put the handlers back after a script has cleared the two that would do so themselves."""
+    if _are_starts_cleared():
         register()
-    if not renders:
-        shown.keep_up()
-    elif renders[-1].caller is Caller.JOB and renders[-1].has_begun:
-        renders[-1].let_go()
 
 
 def register() -> None:
-    for event, hook in _hooks:
-        if event.startswith(("render_", "frame_change")) or hook not in handlers.listed(event):
-            handlers.put_first(event, hook)
+    for event, handler in _handlers.items():
         if event == "render_stats" and _would_risk_a_freeze():
-            handlers.remove(event, hook)
+            handlers.remove(event, handler)
+        else:
+            handlers.put_first(event, handler)
 
 
 def _would_risk_a_freeze() -> bool:
-    """In a job Cycles calls `render_stats` with its scene locked, and so waits for the GIL, while
-    an image editor may wait for that lock with the GIL. Only an empty list is safe from that.
+    """Whether our `render_stats` handler would be the only one during a job.
+
+    Cycles calls those with its scene locked, and so waits for the GIL, while an image editor may
+    wait for that lock with the GIL. Only an empty list is safe from that.
     """
     return bpy.app.is_job_running("RENDER") and not handlers.has_others("render_stats")
 
 
 def unregister() -> None:
-    while renders:
-        renders[-1].let_go(may_render=False)
-    _on_leaving()
-    for event, hook in _hooks:
-        handlers.remove(event, hook)
+    for event, handler in _handlers.items():
+        handlers.remove(event, handler)

@@ -2,6 +2,12 @@
 
 Our handler is the first in each list and calls the others itself, so they find the scene as the
 user left it, and finished files.
+
+A job's thread needs the main thread for each step. That may be busy, or it may be waiting for the
+job to end: undo, deleting the scene, closing the window and quitting do so with no handler first.
+Nothing tells which. So after a few seconds the session detaches, and lets Blender's render end.
+Once the main thread is back, the session has either been closed, or it finishes the frame that was
+rendered and starts a new job for the rest. Other handlers see one render.
 """
 
 from __future__ import annotations
@@ -9,296 +15,427 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import bpy
 from bpy.types import Depsgraph, Scene
 
-from ...files.atomic_write import check_writable
-from ...host import main_thread
-from ...host.errors import PostFXError, describe, print_error
+from ...host import handlers, main_thread
+from ...host.errors import PostFXError
 from ...host.handlers import Others
-from ...host.temp_data import in_scene, preferring, set_range
-from ...host.workarounds import stub_engine
+from ...host.temp_data import in_scene, overridden, preferring, set_range
+from ...host.workarounds import messages
 from ...library import hot_reload
-from ..frame import preroll
-from ..frame.paths import frame_path
-from ..frame.preroll import history
+from ..frame import preroll, temp_settings
 from ..frame.request import RenderRequest
-from ..result.regrade import shown
-from ..sequencer.strip_history import takes
-from . import argv
-from .frame_steps import Work
-from .launch_mode import Caller
-from .main_thread_steps import Steps
+from ..result.regrade import regrader
+from ..sequencer.scene_strips import SceneStrips
+from ..sequencer.strip_history import strip_histories
+from .frame_output import VideoOutput
+from .frame_steps import FrameSteps
+from .launch_mode import CommandLineLaunch, InternalLaunch, JobLaunch, LaunchMode
+from .main_thread_steps import MainThreadSteps, Step
+from .phases import TRANSITIONS, Event, Phase
 
-_LONGEST_SAVE = 10.0  # seconds that a frame's evaluation waits for a save to end
+# In seconds. They bound how long the interface can stand still when it waits for the job.
+PATIENCE = 4.0  # for a step, where detaching costs a new job
+_SHORT_PATIENCE = 0.5  # where it costs nothing
+_NEXT_STEP = 0.25  # the main thread stays for a step that follows at once
+_LONGEST_SAVE = 10.0  # a frame's evaluation waits for a save to end
 
-renders: list[Render] = []  # the last is the innermost, such as a run-up
+sessions: list[RenderSession] = []  # a child, such as a pre-roll, follows its parent
 
 
-class Render:
+class _Interruption(NamedTuple):
+    """Where a session has detached."""
+
+    frame: int | None  # None: before the first
+    is_rendered: bool  # the Render Result holds that frame, which only needs finishing
+
+
+class RenderSession:
+    """Takes Blender's events for one render, and says when each of `FrameSteps` runs."""
+
     def __init__(
         self,
         scene: Scene,
-        caller: Caller,
-        order: RenderRequest | None = None,
-        outer: Render | None = None,
+        launch: LaunchMode,
+        request: RenderRequest | None = None,
+        parent: RenderSession | None = None,
     ) -> None:
-        self.scene, self.caller, self._outer = scene, caller, outer
-        self.has_begun = self.has_ended = False
-        self.steps = Steps(self._on_no_answer)
-        self.work = Work(scene, caller, order, self.steps)
-        self._later: Iterator[RenderRequest] | None = None
-        self._late_end: Others | None = None
+        """`request` is given if PostFX has started the render, and `parent` if as part of one."""
+        self.scene, self.launch, self.phase = scene, launch, Phase.REQUESTED
+        self._scene_uid, self._request, self._parent = scene.session_uid, request, parent
+        self._thread = 0
+        self._patience: float = parent._patience if parent else PATIENCE
+        self._steps = MainThreadSteps(self._send)
+        self._video: VideoOutput = parent._video if parent else VideoOutput()
+        self._frames = FrameSteps(scene, launch, request, self._steps, self._video)
+        self._interruption: _Interruption | None = None
+        self._remaining: Iterator[RenderRequest] = iter(())
+        self._owes_end = False
+        self._end_is_told = threading.Lock()  # the first thread to take it tells the handlers
         self._is_not_saving = threading.Event()
         self._is_not_saving.set()
-        renders.append(self)
+        sessions.append(self)
+        launch.watch(self)
 
-    def on_init(self, others: Others, frames: range | None) -> None:
-        """`frames` are those of the command line."""
-        steps, work = self.steps, self.work
-        if work.is_ordered:
-            steps.run(work.restore)
-            self._tell(others, is_heard=self._outer is None)
-        steps.run(lambda: self._begin(frames))
-        steps.run(work.add_margin)
-        steps.run(work.cover_start, even_if_failed=True)
+    @property
+    def error(self) -> PostFXError | None:
+        return self._steps.error
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self._steps.is_cancelled
+
+    def renders(self, scene: Scene) -> bool:
+        """Whether Blender's events for `scene` are this session's."""
+        return scene.session_uid == self._scene_uid and self.phase is not Phase.RELEASED
+
+    def is_in_frame(self) -> bool:
+        """Whether the caller runs within a frame of this session, as a strip's render does."""
+        is_here = threading.get_ident() == self._thread or (
+            main_thread.is_current() and main_thread.is_running_step()
+        )
+        return is_here and self.phase in (Phase.RENDERING, Phase.FINISHING, Phase.DETACHED)
+
+    def strips_with(self, scene: Scene) -> SceneStrips | None:
+        """The edit's strips, if its sequencer is rendering `scene` for the current frame."""
+        return self._frames.strips if self.is_in_frame() and scene in self._frames.strips else None
+
+    # Blender's events, on the render's thread.
+
+    def on_init(self, others: Others) -> None:
+        self._advance(Event.INIT)
+        if self._request:
+            self._steps.run(self._frames.restore, next_within=_NEXT_STEP)
+            self._tell(others, is_heard=self._parent is None)
+        self._start(self._frames.add_overscan, self._frames.redirect_start)
+        if self.phase is Phase.DETACHED:
+            self._steps.attempt(self._frames.discard_render)
 
     def on_pre(self, others: Others) -> None:
-        steps, work = self.steps, self.work
-        if not self.has_begun:  # a script has cleared `render_init`
-            steps.run(lambda: self._begin(None))
-        work.is_in_frame = True
-        if others or work.put_off:
-            steps.run(work.enter_frame, even_if_failed=True)
-            self._tell(others, work.are_frames_heard)
-            steps.run(work.prepare_frame, even_if_failed=True)
-        else:  # each step waits for the interface
-            steps.run(work.enter_frame, work.prepare_frame, even_if_failed=True)
+        frames, run = self._frames, self._steps.run
+        if self.phase is Phase.REQUESTED:  # a script has cleared `render_init`
+            self._advance(Event.INIT)
+            self._start()
+        self._advance(Event.PRE)
+        run(frames.enter_frame, even_if_failed=True, next_within=_NEXT_STEP)
+        self._tell(others, self._are_frames_heard())
+        run(frames.prepare_frame, even_if_failed=True)
+        if self.phase is Phase.DETACHED:
+            self._steps.attempt(frames.discard_frame)
 
     def on_frame_change(self, others: Others, depsgraph: Depsgraph | None) -> None:
-        """It must not wait for the main thread; see `main_thread`."""
-        steps, work = self.steps, self.work
+        """Read the evaluated scene. This must not wait for the main thread; see `main_thread`."""
         if not main_thread.is_current():
             self._is_not_saving.wait(_LONGEST_SAVE)
-        self._tell_in_mid_frame(others, is_heard=True)
-        if depsgraph is None or depsgraph.mode != "RENDER":
-            return
-        if work.put_off:
-            work.put_off.note_evaluation(depsgraph.view_layer.name)
-        elif work.capture and not steps.error:
-            try:
-                work.capture.note_evaluation(depsgraph)
-            except Exception as error:
-                steps.note(error)
+        self._tell(others, is_heard=True)
+        if depsgraph is not None and depsgraph.mode == "RENDER":
+            self._steps.attempt(lambda: self._frames.note_evaluation(depsgraph))
 
     def on_stats(self, others: Others, text: object) -> None:
-        if self.work.redirect:
-            self.work.redirect.note_progress(text)
-        self._tell_in_mid_frame(others, self.work.are_frames_heard)
+        self._frames.note_progress(text)
+        self._tell(others, self._are_frames_heard())
 
     def on_post(self, others: Others) -> None:
-        steps, work = self.steps, self.work
-        if work.redirect and self.caller is Caller.JOB and work.is_animation:
-            work.redirect.is_past_write = True  # a job hears no `render_stats` that would tell
-        work.is_in_frame = False
-        work.is_finish_due = True
-        may_wait = work.is_animation is False and not (others or work.looks.renders_again)
-        if may_wait:  # nobody minds if `let_go` does it
-            main_thread.offer(partial(steps.attempt, work.finish_frame))
-        else:
-            steps.run(work.finish_frame, even_if_failed=True)
-            work.is_finish_due = False
-        self._tell(others, work.are_frames_heard)
+        self._advance(Event.POST)
+        self._steps.run(self._frames.finish_frame, even_if_failed=True, next_within=_NEXT_STEP)
+        self._advance(Event.DONE)
+        self._tell(others, self._are_frames_heard())
+        if self.phase is Phase.DETACHED:
+            self._frames.skip_other_frames()
 
     def on_write(self, others: Others) -> None:
-        work = self.work
-        if work.delivery and work.delivery.awaits_video_name and not work.put_off:
-            self.steps.run(work.take_over_video)
-        self._tell(others, work.are_frames_heard)
+        if self._frames.lacks_video():
+            self._steps.run(self._frames.take_over_video, next_within=_NEXT_STEP)
+        self._tell(others, self._are_frames_heard())
 
     def on_end(self, others: Others, is_cancelled: bool) -> None:
-        steps, work = self.steps, self.work
-        self.has_ended, work.is_in_frame = True, False
+        """`render_complete` or `render_cancel`. The others hear it once no work is left."""
+        steps = self._steps
+        if self.phase is Phase.DETACHED and not JobLaunch.has_operator():
+            is_cancelled = True  # Blender calls a still complete when its window is closed
+        self._advance(Event.END)
         steps.is_cancelled |= is_cancelled
-        if is_cancelled and steps.is_unanswered:  # the interface was waiting for this end
-            steps.error = None
-        if not is_cancelled:  # a still that was cut short may have no pixels to read
-            steps.error = steps.error or work.unread
-        work.close_files()
-        if self._outer or ((work.put_off or steps.error) and not is_cancelled):
-            self._late_end = None if self._outer else others
-            others.withhold()
-        elif others:
-            main_thread.offer(partial(steps.guarded, work.catch_up, work.restore, shown.load))
-            others.call()
-        if self.caller is Caller.COMMAND_LINE:
-            self.let_go()
+        self._frames.end(is_cancelled)
+        self._owes_end = True
+        if self._parent is None and not self._has_work_left():
+            steps.attempt(self._video.close)
+            if not others or self._show_result_now() or steps.has_failed:
+                self._tell_end()
+        if self.launch.is_over_at_end():
+            self.finalize()
+        others.withhold()
 
-    def on_save(self, is_over: bool) -> None:
-        work = self.work
-        if is_over:
-            for overrides in (work.overrides, *work.strips.overrides):
-                overrides.resume()
-            if work.looks.previews:
-                work.looks.previews.rest()
-            self._is_not_saving.set()
-        else:
-            self._is_not_saving.clear()
-            work.looks.previews.wake()
-            for overrides in (work.overrides, *work.strips.overrides):
-                overrides.lift()
+    # On any thread.
 
-    def let_go(self, may_render: bool = True) -> None:
-        """Blender's render is over. With a window, this may start the next part and return."""
-        steps, work = self.steps, self.work
-        if self not in renders:
-            return
-        if self.scene not in bpy.data.scenes[:]:
-            self.abandon()
-            return
-        self.has_ended = True
-        if may_render:
-            steps.guarded(work.catch_up)
-        work.close_files()
-        steps.guarded(work.restore, work.strips.forget_pictures)
-        work.put_off.close()
-        if work.put_off and self._later is None:
-            work.order = replace(work.order, layer=work.put_off.named_layer or work.order.layer)
-            self._later = work.put_off.orders(work.order, bool(work.is_animation))
-        steps.is_cancelled |= self._later is not None and not may_render
-        if self._later and self._render_parts(self._later):
-            return
-        renders.remove(self)
-        work.held.close()
-        if self._outer:
-            self._outer.steps.error = self._outer.steps.error or steps.error
-            self._outer.steps.is_cancelled |= steps.is_cancelled
-        else:
-            self._conclude(may_render)
+    def cancel(self) -> None:
+        """Stop the render at its next step."""
+        self._steps.is_cancelled = True
+
+    def fail(self, error: PostFXError) -> None:
+        """Stop the render at its next step, and tell this cause."""
+        self._steps.note(error)
+
+    def give_up(self, error: PostFXError) -> None:
+        """Fail a detached render, and tell the handlers now, since a script waits for them."""
+        self.fail(error)
+        self._tell_end()
+
+    def fail_in_frame(self, error: PostFXError) -> None:
+        """Take up a render that is already in a frame, where a break would crash the engine."""
+        self.fail(error)
+        for event in (Event.INIT, Event.DONE, Event.PRE):
+            self._advance(event)
+        self._frames.claim()
+        self._frames.discard_frame()
 
     def abandon(self) -> None:
-        """Its scene is gone, or an undo step has taken its place."""
-        renders.remove(self)
-        self.work.close_files()
-        self.work.held.close()
+        """Close the session now, and render nothing more. Blender must have let go of the scene."""
+        self._steps.is_cancelled |= self.phase is Phase.RELEASED or self._has_work_left()
+        if self._has_scene():
+            self._steps.attempt(self._frames.release)
+        self._close(may_render=False)
 
-    def refuse(self, cause: str) -> None:
-        """In mid-frame, where a break would crash the engine. The frame's end will raise it."""
-        self.steps.note(PostFXError(cause))
-        self.has_begun = self.work.is_in_frame = True
-        self.work.take_charge().cover_frame(None)
-
-    def _tell(self, others: Others, is_heard: bool) -> None:
-        if is_heard:
-            others.call()
-        else:
-            others.withhold()
-
-    def _tell_in_mid_frame(self, others: Others, is_heard: bool) -> None:
-        if not is_heard:
-            others.withhold()
-        elif others and self.work.overrides.has_output_path:
-            with self.work.overrides.users_output_path():
-                others.call()
-
-    def _begin(self, frames: range | None) -> None:
-        steps, work = self.steps, self.work
-        scene, self.has_begun = self.scene, True
-        hot_reload.before_render(may_follow=not self._outer)
-        work.take_charge()
-        shown.forget()
-        shown.error = ""
-        if not work.is_ordered:
-            work.is_animation = self.caller.asks_for_animation()
-        if self.caller is Caller.JOB and not self._outer:
-            history.forget()
-            takes.forget()
-        steps.is_cancelled = self.caller is Caller.COMMAND_LINE and argv.given.is_cancelled
-        if steps.is_cancelled:  # Blender passes over the rest of its command line too
+    def give_way(self, later: LaunchMode) -> None:
+        """Close the session if the start of a `later` render shows that it is over."""
+        if self.phase is not Phase.ENDED and not self.launch.is_over_when(later):
             return
-        work.begin()
-        if frames or work.saves_frames_as_job:
-            check_writable(frame_path(scene, frames[0] if frames else scene.frame_start).parent)
-        if frames:
-            self._run_up_for(frames)
-        work.open_delivery()
+        if self.phase is Phase.RELEASED or self._has_work_left():
+            self.fail(PostFXError("Another render began before this one had all its frames"))
+        try:
+            main_thread.run(self.abandon, lambda waited: waited > self._patience, _NEXT_STEP)
+        except main_thread.NoAnswerError:  # the later render must not find our settings
+            self.abandon()
 
-    def _run_up_for(self, frames: range) -> None:
-        """Blender's own loop has not begun, so other renders of the scene can still come first."""
-        scene, start = self.scene, preroll.shot_start(self.scene)
-        if not preroll.has_memory(scene):
+    # On the main thread.
+
+    def before_save(self) -> None:
+        self._is_not_saving.clear()
+        self._frames.lift_settings()
+
+    def after_save(self) -> None:
+        self._frames.resume_settings()
+        self._is_not_saving.set()
+
+    def finalize(self) -> None:
+        """Do what is left once Blender has let go. That may start a job, and go on after it."""
+        if self.phase is Phase.CLOSED:
             return
-        orders = preroll.split(scene, RenderRequest(frames))
-        if scene.render.use_overwrite or scene.render.is_movie_format:
-            self._render_parts(preroll.before(scene, frames[0], start))
-        else:  # Blender then finds every frame there
-            self._render_parts(preroll.with_run_ups(scene, orders, start))
+        if not self._has_scene():
+            self.abandon()
+            return
+        if self.phase is not Phase.RELEASED:
+            self._advance(Event.RELEASE)
+            self._steps.attempt(self._catch_up)
+            self._steps.attempt(self._frames.release)
+            self._remaining = chain(self._frames.deferred_requests(), self._resumed_requests())
+        if self._parent:
+            self._parent._remaining = chain(self._remaining, self._parent._remaining)
+        elif self._render_children(self._remaining):
+            return
+        self._close(may_render=True)
 
-    def _render_parts(self, orders: Iterator[RenderRequest]) -> bool:
-        """Returns whether one is still running."""
-        while not (self.steps.error or self.steps.is_cancelled) and (order := next(orders, None)):
-            order = replace(order, layer=self.work.order.layer)
-            if launch(self.scene, order, self.caller is Caller.JOB, self) in renders:
-                return True
+    # Phases.
+
+    def _advance(self, event: Event) -> None:
+        if event is Event.INIT:
+            self._thread = threading.get_ident()
+        following = TRANSITIONS[self.phase].get(event)
+        if following is None:
+            self.fail(PostFXError("A script has removed one of PostFX's render handlers"))
+        self.phase = following or self.phase
+
+    def _send(self, task: Step, next_within: float) -> None:
+        """Run a task on the main thread, or detach if that does not answer."""
+        if self.phase is Phase.DETACHED:
+            return
+        try:
+            self.launch.send(task, self._has_waited_enough, next_within)
+        except main_thread.NoAnswerError:
+            self._detach()
+
+    def _has_waited_enough(self, seconds: float) -> bool:
+        if seconds < _SHORT_PATIENCE or not self._is_not_saving.is_set():
+            return False
+        is_last_step = self.phase is Phase.ENDED or (
+            self.phase is Phase.FINISHING and self._frames.can_finish_still_later()
+        )
+        return is_last_step or seconds > self._patience or not JobLaunch.has_operator()
+
+    def _detach(self) -> None:
+        phase, number = self.phase, self.scene.frame_current
+        self._advance(Event.NO_ANSWER)
+        self._owes_end = True
+        if phase is Phase.STARTING:
+            self._interruption = _Interruption(None, is_rendered=False)
+            if self._parent is None and isinstance(self.launch, JobLaunch):
+                self.launch.refuse_waiting_script(self)
+        elif phase is not Phase.ENDED:
+            is_rendered = phase is not Phase.RENDERING and self._frames.can_finish_later()
+            self._interruption = _Interruption(number, is_rendered)
+
+    def _start(self, *then: Step) -> None:
+        steps = (self._prepare_stack, self._frames.claim, self._begin, *then)
+        self._steps.run(*steps, even_if_failed=True, next_within=_NEXT_STEP)
+        self._advance(Event.DONE)
+
+    def _prepare_stack(self) -> None:
+        """Bring looks and shaders up to date. A child must keep its parent's."""
+        if self._steps.error:
+            return
+        hot_reload.before_render(may_follow=self._parent is None)
+        if self.launch.is_job and self._parent is None:
+            preroll.history.forget()
+            strip_histories.forget()
+
+    def _begin(self) -> None:
+        if self._steps.has_failed:
+            return
+        self._frames.check()
+        if isinstance(self.launch, CommandLineLaunch):
+            # Blender's own loop has not begun, so other renders of the scene can still come first.
+            self._render_children(preroll.for_command_line(self.scene, self.launch.request()))
+        self._frames.open_output()
+
+    def _catch_up(self) -> None:
+        """Do the step at which the session detached, if that can still be done."""
+        stop = self._interruption
+        if stop and stop.frame is None:
+            self._prepare_stack()
+        elif stop and stop.is_rendered and self._frames.is_worth_finishing():
+            with overridden(self.scene, frame_current=stop.frame):
+                is_written = self._frames.finish_late_frame()
+                if self._frames.are_heard() and not self._steps.error:
+                    handlers.call_others("render_post", self.scene, None)
+                    if is_written:
+                        handlers.call_others("render_write", self.scene, None)
+
+    def _resumed_requests(self) -> Iterator[RenderRequest]:
+        """The requests for the frames that an interruption has left out."""
+        stop, whole = self._interruption, self._request or self.launch.request()
+        if stop is None:
+            return
+        if whole is None:
+            raise PostFXError("Blender's interface did not answer the render; please render again")
+        if self._parent and not stop.is_rendered:
+            self._parent._patience *= 2  # or an interface that is always slow would stop every job
+        if whole.frames is None:
+            yield from () if stop.is_rendered else [whole]
+        elif rest := self._frames.rest_of(whole, stop.frame, stop.is_rendered):
+            yield from preroll.resumed(self.scene, rest)
+
+    def _render_children(self, requests: Iterator[RenderRequest]) -> bool:
+        """Render one request after another. Returns whether a job for one of them is running."""
+        try:
+            while not self._steps.has_failed and (request := next(requests, None)):
+                if start_render(self.scene, request, self.launch.is_job, self) in sessions:
+                    return True
+        except Exception as error:
+            self._steps.note(error)
         return False
 
-    def _conclude(self, may_render: bool) -> None:
-        steps = self.steps
-        is_seen = self.caller is not Caller.COMMAND_LINE or argv.given.has_script_next
+    def _close(self, may_render: bool) -> None:
+        steps = self._steps
+        self._advance(Event.CLOSE)
+        sessions.remove(self)
+        steps.attempt(self._frames.close)
+        if self._parent:
+            self._parent._steps.error = self._parent.error or steps.error
+            self._parent._steps.is_cancelled |= steps.is_cancelled
+            return
+        steps.attempt(self._video.close)
+        if not sessions and hasattr(Scene, "postfx"):  # the add-on may have been disabled
+            steps.attempt(temp_settings.recover)  # for a scene that was copied in mid-frame
         is_quiet = bpy.app.background and steps.is_cancelled  # Blender's status must stay 1
-        if may_render and is_seen and not is_quiet and self.work.order.is_shown:
-            steps.guarded(lambda: shown.load(with_metadata=self.caller is not Caller.COMMAND_LINE))
-        if steps.is_cancelled and bpy.app.background:
-            history.forget()
-        if self._late_end:
-            is_complete = not (steps.error or steps.is_cancelled)
-            self._late_end.call_late("render_complete" if is_complete else "render_cancel")
-        if self.caller is Caller.COMMAND_LINE:
-            argv.given.is_cancelled |= steps.is_cancelled or bool(steps.error)
-            if steps.error:
-                print_error(steps.error)
-                stub_engine.raise_break_flag()  # for the status, if the last write has failed
-        elif steps.error and self.caller is Caller.JOB:
-            shown.report(describe(steps.error))
-        elif steps.error and may_render:
-            stub_engine.lower_break_flag()
+        is_shown = self.launch.is_result_seen() and (not self._request or self._request.is_shown)
+        if may_render and is_shown and not is_quiet:
+            steps.attempt(lambda: regrader.show(with_metadata=not self.launch.is_over_at_end()))
+        if is_quiet:
+            preroll.history.forget()
+        if self._owes_end:
+            self._tell_end()
+        self.launch.report(steps.error, steps.is_cancelled, may_render)
 
-    def _on_no_answer(self) -> None:
-        if self.work.redirect:
-            self.work.redirect.block()
+    def _has_scene(self) -> bool:
+        return any(x.session_uid == self._scene_uid for x in bpy.data.scenes)
+
+    def _has_work_left(self) -> bool:
+        """Whether a frame is still to be finished or rendered once Blender has let go."""
+        if self._steps.error:
+            return False
+        stop = self._interruption
+        if self._steps.is_cancelled:
+            return bool(stop and stop.is_rendered and self._frames.is_worth_finishing())
+        return stop is not None or self._frames.has_deferred()
+
+    # Other add-ons' handlers.
+
+    def _are_frames_heard(self) -> bool:
+        is_going = self.phase is not Phase.DETACHED and not self._steps.is_stopped
+        return is_going and self._frames.are_heard()
+
+    def _tell(self, others: Others, is_heard: bool) -> None:
+        if is_heard and others:
+            with self._frames.users_output_path():
+                others.call()
+        elif not is_heard:
+            others.withhold()
+
+    def _show_result_now(self) -> bool:
+        """Put the finished frame where the others look for it. Returns whether that worked."""
+        has_run = threading.Event()
+        self._send(lambda: self._steps.attempt(has_run.set, self._frames.restore, regrader.show), 0)
+        return has_run.is_set()
+
+    def _tell_end(self) -> None:
+        if self._end_is_told.acquire(blocking=False):
+            event = "render_cancel" if self._steps.has_failed else "render_complete"
+            handlers.call_others(
+                event, self.scene if self._has_scene() else bpy.context.scene, None
+            )
 
 
-def launch(
-    scene: Scene, order: RenderRequest, as_job: bool = False, outer: Render | None = None
-) -> Render:
-    """Blender's own render. It is over on return, unless it is still among `renders`."""
-    render = Render(scene, Caller.JOB if as_job else Caller.POSTFX, order, outer)
-    if order.frames:
-        set_range(scene, order.frames[0], order.frames[-1])
+def start_render(
+    scene: Scene, request: RenderRequest, as_job: bool = False, parent: RenderSession | None = None
+) -> RenderSession:
+    """Start Blender's own render. It is over on return, unless it is still among `sessions`."""
+    session = RenderSession(
+        scene, JobLaunch(scene) if as_job else InternalLaunch(), request, parent
+    )
+    if request.frames:
+        set_range(scene, request.frames[0], request.frames[-1])
     options: dict[str, Any] = {
-        "animation": bool(order.frames),
-        "write_still": order.writes_still and not order.frames,
+        "animation": bool(request.frames),
+        "write_still": request.writes_still and not request.frames,
     }
-    options |= {"layer": order.layer} if order.layer else {}
-    preferences = bpy.context.preferences
+    options |= {"layer": request.layer} if request.layer else {}
     status: Any = set()
     with ExitStack() as changes:
+        if parent and isinstance(parent.launch, JobLaunch):  # its window is open already
+            view = bpy.context.preferences.view
+            changes.enter_context(preferring(view, render_display_type="NONE"))
+            changes.enter_context(in_scene(scene))  # choosing a window drops the innermost scene
+            changes.enter_context(bpy.context.temp_override(window=parent.launch.window()))
         changes.enter_context(in_scene(scene))
-        if outer and as_job:  # its window is open already
-            changes.enter_context(preferring(preferences.view, render_display_type="NONE"))
-            changes.enter_context(
-                bpy.context.temp_override(window=bpy.context.window_manager.windows[0])
-            )
         try:
-            status = bpy.ops.render.render(
-                "INVOKE_DEFAULT" if as_job else "EXEC_DEFAULT", **options
-            )
+            mode: Any = "INVOKE_DEFAULT" if as_job else "EXEC_DEFAULT"
+            status = bpy.ops.render.render(mode, **options)
         except RuntimeError as error:
-            render.steps.note(PostFXError(str(error).removeprefix("Error: ")))
+            session.fail(PostFXError(messages.cause_of(error)))
     if "RUNNING_MODAL" not in status:
-        render.let_go()
-    return render
+        session.finalize()
+    return session
+
+
+def finalize_ended_jobs() -> None:
+    """Polled while no job runs, since nothing tells that a render's job has let go."""
+    while sessions and sessions[-1].launch.is_job:
+        session = sessions[-1]
+        if session.phase is Phase.REQUESTED and JobLaunch.has_operator():
+            return  # Blender starts the job for a single layer a moment late
+        session.finalize()
+        if session in sessions:
+            return

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from bpy.props import PointerProperty
 from bpy.types import UILayout
 
 from ...effects import EFFECTS
-from ...host import poll_timer
 from ...host.errors import PostFXError
 from ...pipeline import Space
 from ...pipeline.graph.curve_param import DIAGONAL, HANDLES, Curve, Curves, CurveSet, Point
@@ -30,7 +30,6 @@ class CurvesField(Field):
     kind = Curves
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
-        poll_timer.add(tidy)
         pointer = PointerProperty(
             type=bpy.types.NodeTree, name=param.title, description=param.description
         )
@@ -82,22 +81,19 @@ class CurvesField(Field):
             )
 
 
-def tidy() -> None:
-    """Give each effect a node group of its own, and remove those that no effect uses.
+def tidy(scenes: Iterable[Any]) -> None:
+    """Give each effect of these scenes a node group of its own, and remove unused ones.
 
     A copied scene shares its original's, and Blender tells nobody when it copies or deletes one.
     """
-    if bpy.app.is_job_running("RENDER"):
-        return
     field = CurvesField()
-    for group, param in _stored_curves():
+    for group, param in _stored_curves(scenes):
         if not _has_own_node(group, param):
             field.write(group, param, field.read(group, param))
     _remove_unused()
 
 
-def _stored_curves() -> Iterator[tuple[Any, Curves]]:
-    scenes: Any = bpy.data.scenes
+def _stored_curves(scenes: Iterable[Any]) -> Iterator[tuple[Any, Curves]]:
     for scene in scenes:
         for item in () if scene.library else scene.postfx.effects:
             params = EFFECTS[item.type].params if item.type in EFFECTS else ()
@@ -116,8 +112,11 @@ def _has_own_node(group: Any, param: Curves) -> bool:
 
 def _remove_unused() -> None:
     trees = bpy.data.node_groups
-    for tree in [tree for tree in trees if not tree.users and tree.name.startswith(_TREE)]:
-        trees.remove(tree)
+    users = np.empty(len(trees), np.int32)
+    trees.foreach_get("users", users)  # polled, so no Python runs for a tree that is in use
+    for tree in [trees[int(index)] for index in np.flatnonzero(users == 0)]:
+        if tree.name.startswith(_TREE):
+            trees.remove(tree)
 
 
 def _read_curve(curve: Any) -> Curve:

@@ -11,7 +11,7 @@ from typing import Any
 
 import bpy
 
-from ...host import handlers, main_thread, temp_data
+from ...host import gate, handlers, main_thread, temp_data
 from ...host.console import captured_console
 from ...host.temp_data import scratch_scene
 
@@ -56,7 +56,7 @@ def is_trusted(group: Any, may_ask: bool) -> bool:
         bpy.app.background and not _session.runs_scripts
     )
     # Blender crashes if it is asked between two frames.
-    is_safe = not temp_data.is_holding() and main_thread.is_current()
+    is_safe = not temp_data.is_holding() and main_thread.is_current() and gate.may_edit_scene()
     if may_ask and is_stale and is_safe:
         _session.runs_scripts = _ask_blender()
         _session.asked_under = _circumstances()

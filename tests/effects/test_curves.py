@@ -84,7 +84,7 @@ def test_undo_brings_back_a_point_and_a_deleted_effect(bent):
     drag(bpy.context.scene)
     bpy.ops.ed.undo_push(message="Drag")
     operations.remove(bpy.context.scene, 0)
-    tidy()
+    tidy(bpy.data.scenes)
     bpy.ops.ed.undo_push(message="Delete")
     bpy.ops.ed.undo()
     assert "green" in stored(bpy.context.scene)
@@ -102,11 +102,11 @@ def test_a_duplicate_has_curves_of_its_own(bent):
 def test_a_copied_scene_gets_curves_of_its_own(bent, kind):
     bpy.ops.scene.new(type=kind)
     (copy,) = set(bpy.data.scenes) - {bent}
-    tidy()
+    tidy(bpy.data.scenes)
     drag(bent)
     assert stored(copy) == BENT
     bpy.data.scenes.remove(copy)
-    tidy()
+    tidy(bpy.data.scenes)
     assert len(bpy.data.node_groups) == 1
 
 
@@ -121,7 +121,7 @@ def test_no_node_group_is_left_behind(bent):
         api.load_preset(bent, api.dump_preset(bent))
     assert len(bpy.data.node_groups) == 1
     operations.remove(bent, 0)
-    tidy()
+    tidy(bpy.data.scenes)
     assert not bpy.data.node_groups
 
 
@@ -130,7 +130,7 @@ def test_reading_makes_no_data_and_a_deleted_node_group_is_replaced(bent):
     assert snapshot(bent).is_idle
     run(noise(2, 2), "curves", curves=BENT)
     assert not bpy.data.node_groups
-    tidy()
+    tidy(bpy.data.scenes)
     assert len(mapping(bent).curves[3].points) == 2
 
 

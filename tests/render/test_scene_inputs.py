@@ -6,7 +6,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline import Input
-from bl_ext.user_default.postfx.render.result.regrade import shown
+from bl_ext.user_default.postfx.render.result.regrade import regrader
 from support import scenes, shapes
 from support.pictures import effect, preset
 from support.scenes import EEVEE, card, rendered
@@ -158,7 +158,7 @@ def test_velocity_is_in_pixels_a_frame(scene, tmp_path, name):
     api.add_effect(scene, "motion_blur")
     scene.frame_set(2)
     seen = []
-    bpy.app.handlers.render_post.append(lambda *_: seen.append(shown._frame.raw))
+    bpy.app.handlers.render_post.append(lambda *_: seen.append(regrader.last_frame.raw))
     rendered(scene, tmp_path)
     velocity = seen[0].views[""].inputs[Input.VELOCITY]
     assert velocity[24, 32, :2] == pytest.approx([0.75 / 5 * 64, 0], abs=0.1)
@@ -190,7 +190,7 @@ def test_a_jump_between_constant_keys_smears_neither_frame(scene, tmp_path, name
     for frame in (2, 3):
         scene.frame_set(frame)
         ours = rendered(scene, tmp_path)
-        np.testing.assert_allclose(ours, shown._frame.raw.views[""].color, atol=1e-3)
+        np.testing.assert_allclose(ours, regrader.last_frame.raw.views[""].color, atol=1e-3)
 
 
 def test_depth_of_field_matches_cycles_and_is_never_doubled(scene, tmp_path):
@@ -232,7 +232,7 @@ def test_passes_are_asked_for_only_when_an_effect_needs_them(scene, tmp_path):
     for kind in ("bloom", "fog"):
         api.add_effect(scene, kind)
         rendered(scene, tmp_path)
-        seen.append({key.pass_name for key in shown._frame.passes.layers.channels})
+        seen.append({key.pass_name for key in regrader.last_frame.passes.layers.channels})
     assert seen == [{"Combined"}, {"Combined", "Depth"}]
 
 

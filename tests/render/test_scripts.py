@@ -363,3 +363,20 @@ def test_the_render_result_of_an_edit_is_whole(shot, tmp_path):
     found = read(saved_result(shot, tmp_path / "a.png", "PNG", color_mode="RGBA"))
     np.testing.assert_allclose(found[..., 0], to_srgb(2 * to_linear(0.5)), atol=2 / 255)
     assert found[..., 3].min() == 1
+
+
+def test_what_is_duplicated_in_mid_frame_gets_the_users_settings(shot, tmp_path):
+    shot.camera.data.dof.use_dof, shot.render.use_overwrite = True, False
+    grab = effect("exposure", stops=1) | {"mask": {"type": "screen_grab", "objects": ["Card"]}}
+    api.load_preset(shot, preset(grab, effect("depth_of_field")))
+    copies = []
+
+    def duplicate(*_):
+        if not copies:
+            copies.extend(x.copy() for x in (shot, shot.objects["Card"], shot.camera.data))
+
+    bpy.app.handlers.frame_change_post.append(duplicate)
+    bpy.ops.render.render(write_still=True)
+    scene, pane, lens = copies
+    assert pane.visible_camera and lens.dof.use_dof and not scene.view_layers[0].use_pass_z
+    assert not any("journal" in key for x in (pane, lens) for key in list(x.keys()))

@@ -50,7 +50,9 @@ def test_an_encoder_that_crashes_while_it_quits_has_done_its_work(shot, monkeypa
 def encoders_of(parent):
     children = Path(f"/proc/{parent}/task/{parent}/children").read_text().split()
     return [
-        int(x) for x in children if b"frames.encoder" in Path(f"/proc/{x}/cmdline").read_bytes()
+        int(x)
+        for x in children
+        if b"frames.output.video_worker" in Path(f"/proc/{x}/cmdline").read_bytes()
     ]
 
 

@@ -6,7 +6,6 @@ import pytest
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.stack import screen_grab
 from bl_ext.user_default.postfx.viewport.histogram import BINS
 from support import scenes, window
 from support.pictures import effect, preset, to_srgb
@@ -143,28 +142,3 @@ def test_the_picker_focuses_on_what_is_clicked(scene):
     yield from press("LEFTMOUSE", x=region.x + int(place.x), y=region.y + int(place.y))
     yield from window.until(lambda: scene.camera.data.dof.focus_distance != 10, 20)
     assert scene.camera.data.dof.focus_distance == pytest.approx(3, abs=1e-4)
-
-
-def test_a_pane_is_hidden_while_it_is_one_and_then_is_as_before(scene, tmp_path):
-    cube = bpy.data.objects["Cube"]
-    cube.visible_glossy = False
-    mask = api.add_effect(scene, "frosted_glass").mask
-    mask.type = "screen_grab"
-    with bpy.context.temp_override(postfx_mask=mask):
-        bpy.ops.postfx.mask_use_selected()
-    yield from window.until(lambda: cube.display_type == "WIRE", seconds=20)
-    assert not cube.visible_camera
-    with bpy.data.libraries.load(str(scenes.save(tmp_path))) as (_, loaded):
-        loaded.objects = ["Cube"]
-    assert loaded.objects[0].visible_camera and cube.display_type == "WIRE"
-    for is_on in (False, True):
-        scene.postfx.enabled = is_on
-        yield from window.until(lambda: cube.visible_camera != scene.postfx.enabled, seconds=20)
-    screen_grab.unregister()  # as disabling the add-on does
-    assert cube.visible_camera and cube.display_type == "TEXTURED"
-    screen_grab.register()
-    yield from window.until(lambda: cube.display_type == "WIRE", seconds=20)
-    bpy.ops.postfx.remove(index=0)
-    yield from window.until(lambda: cube.display_type == "TEXTURED", seconds=20)
-    assert cube.visible_camera and not cube.visible_glossy
-    assert not set(cube.keys()) - {"cycles", "postfx"}

@@ -8,55 +8,15 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.render.result.regrade import shown
-from bl_ext.user_default.postfx.render.session.session import renders
+from bl_ext.user_default.postfx.render.result.regrade import regrader
+from bl_ext.user_default.postfx.render.session.session import sessions
 from bl_ext.user_default.postfx.stack import volumes
 from support import scenes, window
 from support.pictures import to_srgb
+from support.renders import editor, finished, rendering, save_as, shows_background, stage
 from support.scenes import EEVEE, names, read
 from support.situations import Witness, assert_same_files, state_of
 from support.window import press, until
-
-
-def stage(scene, folder, engine="CYCLES", frames=3):
-    scenes.with_moving_card(scenes.stage(scene, (160, 120), engine), frames=frames)
-    scene.render.filepath = f"{folder}/"
-    bpy.context.preferences.view.render_display_type = "AREA"
-    item = api.add_effect(scene, "exposure")
-    item.params.stops = 2
-    return item
-
-
-def rendering(**modifiers):
-    started = []
-    bpy.app.handlers.render_init.append(lambda *_: started.append(True))
-    yield from press("F12", **modifiers)
-    yield from until(lambda: started)
-    yield from finished()
-
-
-def finished():
-    yield from until(lambda: not bpy.app.is_job_running("RENDER") and not renders)
-    yield 0.2
-
-
-def editor():
-    return window.area("IMAGE_EDITOR")
-
-
-def shows_background(light):
-    def is_shown():
-        region = next(x for x in editor().regions if x.type == "WINDOW")
-        found = window.shown(region)[region.height // 2 + 40, region.width // 2, 0]
-        return abs(found - 255 * to_srgb(light)) < 2
-
-    yield from until(is_shown, seconds=15)
-
-
-def save_as(path):
-    with bpy.context.temp_override(area=editor()):
-        bpy.ops.image.save_as(filepath=str(path), copy=True)
-    return read(path)
 
 
 @pytest.mark.parametrize("engine", ["CYCLES", EEVEE])
@@ -104,7 +64,7 @@ def test_changing_the_stack_grades_the_shown_frame_again(scene, tmp_path, monkey
     yield from shows_background(1)  # which AgX would show as 0.77
     yield 1.6
     assert save_as(tmp_path / "a.png")[0, 0].tolist() == [1, 1, 0, 1]
-    assert not events and not shown.error
+    assert not events and not regrader.error
 
     scans = []
     monkeypatch.setattr(volumes, "find_volumes", lambda scene: scans.append(scene) or [])
@@ -132,7 +92,7 @@ def test_f12_renders_a_border_without_a_margin(scene, tmp_path):
     scene.render.use_border, scene.render.border_min_x = True, 0.75
     yield from rendering()
     assert np.count_nonzero(save_as(tmp_path / "seen.png")[60, :, 0]) == 40
-    assert shown._frame.raw.views[""].box == (120, 0, 40, 120)
+    assert regrader.last_frame.raw.views[""].box == (120, 0, 40, 120)
 
 
 def test_closing_the_render_window_ends_the_render(scene, tmp_path):
@@ -143,7 +103,7 @@ def test_closing_the_render_window_ends_the_render(scene, tmp_path):
     with bpy.context.temp_override(window=bpy.context.window_manager.windows[1]):
         bpy.ops.wm.window_close()
     yield from finished()
-    assert len(names(tmp_path)) < 200 and not shown.error
+    assert len(names(tmp_path)) < 200 and not regrader.error
     for name in names(tmp_path):
         assert read(tmp_path / name)[0, 0, 0] == pytest.approx(to_srgb(0.2), abs=2 / 255)
 
@@ -174,7 +134,7 @@ def test_eevee_with_motion_blur_renders_while_a_viewport_redraws(scene, tmp_path
     yield from press("F12", ctrl=True)
     yield from until(lambda: window.area().tag_redraw() or len(names(tmp_path)) == 2)
     yield from finished()
-    assert not shown.error and {event[2] for event in witness.events} == {"/"}
+    assert not regrader.error and {event[2] for event in witness.events} == {"/"}
 
 
 def in_a_window(scene, folder, key_modifiers, stops):
@@ -234,7 +194,7 @@ def test_ctrl_s_in_mid_render_saves_the_file_as_it_was(scene, tmp_path):
     yield from until(lambda: names(tmp_path / "out"))
     yield from press("S", ctrl=True)
     yield from until(lambda: (tmp_path / "shot.blend").stat().st_mtime_ns != saved_at)
-    assert renders, "the render ended before the save"
+    assert sessions, "the render ended before the save"
     yield from finished()
     for name in names(tmp_path / "out"):
         assert read(tmp_path / "out" / name)[0, 0, 0] == pytest.approx(to_srgb(0.2), abs=2 / 255)
@@ -269,7 +229,7 @@ def test_leaving_five_frames_into_a_video_leaves_a_video_of_them(scene, tmp_path
         yield from press("F12", ctrl=True)
         yield from until(lambda: scene.frame_current >= 6)
         yield from window.load_factory_file()
-        assert not renders
+        assert not sessions
     else:
         scene.frame_set(1)
         geometry = ("--no-window-focus", "--window-geometry", "0", "0", "64", "64")
@@ -327,7 +287,7 @@ def test_ending_a_render_from_the_interface_leaves_the_scene_as_it_was(scene, tm
     yield from finished()
     if how == "disable":
         addon_utils.enable("bl_ext.user_default.postfx")
-    assert names(tmp_path) == [] and shown.error == "PostFX was disabled" * (how == "disable")
+    assert names(tmp_path) == [] and regrader.error == "PostFX was disabled" * (how == "disable")
     assert not any(x.name.startswith(".PostFX") for x in bpy.data.scenes)
     if how != "delete":
         scene = bpy.context.scene
@@ -337,7 +297,7 @@ def test_ending_a_render_from_the_interface_leaves_the_scene_as_it_was(scene, tm
 def test_a_stack_that_cannot_run_stops_the_render_and_says_why(scene, tmp_path):
     stage(scene, tmp_path, frames=200).type = "from_another_add_on"
     yield from rendering(ctrl=True)
-    assert "from_another_add_on" in shown.error and names(tmp_path) == []
+    assert "from_another_add_on" in regrader.error and names(tmp_path) == []
     assert (scene.render.filepath, scene.render.resolution_y) == (f"{tmp_path}/", 120)
     yield from press("ESC")
 
@@ -347,7 +307,7 @@ def test_ctrl_f12_refuses_an_unwritable_folder_before_it_renders(scene, tmp_path
     stage(scene, tmp_path / "out")
     events = Witness(scene, tmp_path).watch(("render_pre", "render_post", "render_cancel")).events
     yield from rendering(ctrl=True)
-    assert "Can't write into" in shown.error and [x[0] for x in events] == ["render_cancel"]
+    assert "Can't write into" in regrader.error and [x[0] for x in events] == ["render_cancel"]
     yield from press("ESC")
 
 

@@ -6,7 +6,7 @@ import pytest
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host import compat
 from bl_ext.user_default.postfx.render import sequencer_preview
-from bl_ext.user_default.postfx.render.session.session import renders
+from bl_ext.user_default.postfx.render.session.session import sessions
 from support import scenes, window
 from support.pictures import effect, preset, to_linear, to_srgb
 from support.window import press, until
@@ -81,7 +81,7 @@ def test_ctrl_f12_runs_a_shot_up_beside_an_open_preview(scene, tmp_path):
     size, scene.render.filepath = preview.proxy_render_size, f"{tmp_path}/"
     bpy.context.preferences.view.render_display_type = "NONE"
     yield from press("F12", ctrl=True)
-    yield from until(lambda: len(scenes.names(tmp_path)) == 2 and not renders, seconds=90)
+    yield from until(lambda: len(scenes.names(tmp_path)) == 2 and not sessions, seconds=90)
     found = [x for name in scenes.names(tmp_path) for x in scenes.read(tmp_path / name)[0, ::63, 0]]
     assert found == pytest.approx([to_srgb(0.5), 0.2, to_srgb(0.3), 0.2], abs=1 / 255)
     assert preview.proxy_render_size == size

@@ -1,0 +1,257 @@
+"""A job beside a blocked interface, Blender's other jobs, and all that ends it from outside."""
+
+import threading
+import time
+
+import bpy
+import numpy as np
+import pytest
+
+from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.host import compat
+from bl_ext.user_default.postfx.render.result.regrade import regrader
+from bl_ext.user_default.postfx.render.session.session import PATIENCE, sessions
+from support import renders, scenes, window
+from support.renders import as_byte, backgrounds, finished, stage
+from support.scenes import names
+from support.situations import Witness, state_of
+from support.window import until
+
+FINISHED = as_byte(0.2)
+FRAME_EVENTS = ("render_pre", "render_post", "render_write")
+
+
+def block_until_detached():
+    """Keep the main thread, as another add-on's download does, until Blender's job is over."""
+    deadline = time.monotonic() + 30 * PATIENCE
+    while sessions == [] or sessions[-1].phase.name != "ENDED":
+        assert time.monotonic() < deadline, "the render never let go"
+        time.sleep(0.05)
+
+
+def hold_frame(number):
+    """Keeps that frame from rendering until the event is set; the list says that it waits."""
+    waiting, may_go_on = [], threading.Event()
+
+    def hold(scene, depsgraph):
+        if depsgraph.mode == "RENDER" and scene.frame_current == number and not waiting:
+            waiting.append(True)
+            may_go_on.wait(60)
+
+    bpy.app.handlers.frame_change_post.append(hold)
+    return waiting, may_go_on
+
+
+def block_in_frame(number, **options):
+    waiting, may_go_on = hold_frame(number)
+    renders.start(**options)
+    yield from until(lambda: waiting)
+    may_go_on.set()
+    block_until_detached()
+
+
+@pytest.mark.parametrize("output", ["images", "video"])
+def test_an_animation_goes_on_after_the_interface_was_blocked(scene, tmp_path, output):
+    stage(scene, tmp_path / "whole", frames=5, display="NONE")
+    api.add_effect(scene, "trails")
+    if output == "video":
+        scenes.set_format(scene, "FFMPEG")
+        scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "MKV", "FFV1"
+    bpy.ops.render.render(animation=True)
+    scene.render.filepath = f"{tmp_path}/out/"
+    before, evaluated = state_of(scene), []
+    witness = Witness(scene, tmp_path / "out").watch(("render_init", *FRAME_EVENTS))
+    ends = renders.ends_heard(scene)
+    bpy.app.handlers.frame_change_post.append(
+        lambda scene, graph: graph.mode == "RENDER" and evaluated.append(scene.frame_current)
+    )
+    yield from block_in_frame(2, animation=True)
+    assert names(tmp_path / "out") == (["0001.png"] if output == "images" else ["0001-0005.mkv"])
+    assert ends == []
+    yield from finished()
+    each = [(event, number) for number in range(1, 6) for event in FRAME_EVENTS]
+    assert [x[:2] for x in witness.events[1:]] == each and ends == ["complete"]
+    assert evaluated == [1, 2, 3, 4, 5], "a frame was rendered twice"
+    assert state_of(scene) == before and not regrader.error
+    assert names(tmp_path / "out") == names(tmp_path / "whole")
+    read = scenes.video_frames if output == "video" else scenes.read
+    for name in names(tmp_path / "whole"):
+        ours, whole = (read(tmp_path / x / name) for x in ("out", "whole"))
+        np.testing.assert_allclose(ours, whole, atol=1.001 / 255)
+
+
+def test_a_render_that_is_blocked_from_its_start_writes_nothing_until_then(scene, tmp_path):
+    stage(scene, tmp_path, display="NONE")
+    scene.render.use_overwrite, scene.render.use_placeholder = False, True
+    before, ends = state_of(scene), renders.ends_heard(scene)
+    renders.start(animation=True)
+    block_until_detached()
+    assert names(tmp_path) == [] and ends == []
+    yield from finished()
+    assert backgrounds(tmp_path) == [FINISHED] * 3 and ends == ["complete"]
+    assert scenes.read(tmp_path / "0001.png").shape[:2] == (120, 160)
+    assert state_of(scene) == before
+
+
+def test_a_still_that_ends_while_the_interface_is_blocked_is_finished_later(scene, tmp_path):
+    stage(scene, tmp_path / "out", display="NONE")
+    scene.render.filepath += "still"
+    events = Witness(scene, tmp_path / "out").watch((*FRAME_EVENTS, "render_complete")).events
+    yield from block_in_frame(scene.frame_current, write_still=True)
+    assert names(tmp_path / "out") == []
+    yield from finished()
+    assert backgrounds(tmp_path / "out") == [FINISHED]
+    assert round(255 * renders.result(tmp_path)[0, 0, 0]) == FINISHED
+    assert [x[0] for x in events] == [*FRAME_EVENTS, "render_complete"]
+
+
+def test_an_edit_goes_on_after_the_interface_was_blocked_in_a_shot(scene, tmp_path):
+    shot = bpy.data.scenes.new("Shot")
+    stage(shot, tmp_path, display="NONE")
+    scenes.stage(scene, (160, 120)).render.filepath = f"{tmp_path}/"
+    compat.strips(scene).new_scene("Shot", shot, 1, 1)
+    ends = renders.ends_heard(scene)
+    yield from block_in_frame(2, animation=True)
+    assert names(tmp_path) == ["0001.png"]
+    yield from finished()
+    assert backgrounds(tmp_path) == [FINISHED] * 3 and ends == ["complete"]
+
+
+def test_a_script_that_waits_for_its_job_hears_a_cancel_and_the_cause(scene, tmp_path):
+    stage(scene, tmp_path, display="NONE")
+    ends, deadline = renders.ends_heard(scene), time.monotonic() + 120
+    renders.start(animation=True)
+    while not ends and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert ends == ["cancel"]
+    yield from finished()
+    assert names(tmp_path) == [] and ends == ["cancel"] and "main thread" in regrader.error
+    yield from window.press("ESC")
+    renders.start(animation=True)
+    yield from finished()
+    assert backgrounds(tmp_path) == [FINISHED] * 3
+
+
+@pytest.mark.parametrize("how", ["close", "delete", "another render"])
+def test_a_render_that_is_ended_before_its_first_step_leaves_later_ones_alone(scene, tmp_path, how):
+    stage(scene, tmp_path / "first", frames=2, display="WINDOW" if how == "close" else "NONE")
+    doomed = window.window().scene = scene if how == "close" else scene.copy()
+    yield from window.turns()
+    before = state_of(scene)[:4]
+    renders.start(animation=True)
+    while not sessions:
+        time.sleep(0.01)
+    bpy.context.preferences.view.render_display_type = "NONE"
+    if how == "close":
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[-1]):
+            bpy.ops.wm.window_close()
+    elif how == "delete":
+        with window.in_viewport():
+            bpy.ops.scene.delete()
+    else:
+        window.window().scene = scene
+        renders.start(scene=scene.name)
+    yield from finished()
+    assert names(tmp_path / "first") == [] and state_of(scene)[:4] == before
+    assert how == "delete" or doomed.render.filepath == f"{tmp_path}/first/"
+    for name in ("second", "third"):
+        scene.render.filepath = f"{tmp_path}/{name}/"
+        renders.start(animation=True)
+        yield from finished()
+        assert backgrounds(tmp_path / name) == [FINISHED] * 2
+
+
+def test_a_render_from_a_thread_gets_its_effects_from_the_main_one(scene, tmp_path):
+    stage(scene, tmp_path, display="NONE").id_data.render.filepath += "still"
+    yield from window.turns()
+    said = []
+    thread = threading.Thread(target=lambda: said.append(bpy.ops.render.render(write_still=True)))
+    thread.start()
+    yield from until(lambda: not thread.is_alive())
+    assert said == [{"FINISHED"}] and backgrounds(tmp_path) == [FINISHED] and not sessions
+
+
+def test_looking_at_another_slot_during_a_render_changes_no_frame(scene, tmp_path):
+    item = stage(scene, tmp_path / "out", display="NONE")
+    item.params.stops = 3
+    yield from renders.rendering()
+    slots = bpy.data.images["Render Result"].render_slots
+    slots.active_index, item.params.stops = 1, 2
+    waiting, may_go_on = hold_frame(1)
+    renders.start(animation=True)
+    yield from until(lambda: waiting)
+    slots.active_index = 0
+    may_go_on.set()
+    yield from finished()
+    assert backgrounds(tmp_path / "out") == [FINISHED] * 3 and slots.active_index == 0
+    for slots.active_index, light in ((0, 0.4), (1, 0.2)):
+        assert round(255 * renders.result(tmp_path)[0, 0, 0]) == as_byte(light)
+
+
+def test_hiding_a_pane_from_workbench_does_not_crash_the_next_frame(scene, tmp_path):
+    """Hiding an object outdates the view layers, and a new action makes the render copy them."""
+    stage(scene, tmp_path, "BLENDER_WORKBENCH", frames=6, display="NONE")
+    mask = api.add_effect(scene, "exposure").mask
+    mask.type, mask.objects.add().object = "screen_grab", scene.objects["Card"]
+    renders.start(animation=True)
+    yield from until(lambda: names(tmp_path))
+    scene.postfx.effects[0].keyframe_insert("mix")
+    yield from finished()
+    assert backgrounds(tmp_path) == [FINISHED] * 6
+
+
+def test_no_engine_is_switched_while_a_material_preview_runs(scene, tmp_path):
+    """Blender would wait for the preview with the GIL, which Cycles needs to end it."""
+    stage(scene, tmp_path / "out", display="NONE")
+    card = bpy.context.view_layer.objects.active = scene.objects["Card"]
+    color = card.active_material.node_tree.nodes["Emission"].inputs["Color"]
+    yield from renders.rendering()
+    renders.open_editor()
+    switched, previews = [], 0
+
+    real = bpy.utils.register_class
+
+    def register_class(kind):
+        switched.append(bpy.app.is_job_running("RENDER_PREVIEW"))
+        real(kind)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bpy.utils, "register_class", register_class)
+        renders.start()
+        yield from until(lambda: sessions)
+        while previews < 3 or sessions:
+            if not bpy.app.is_job_running("RENDER_PREVIEW"):
+                color.default_value[0] = time.time() % 1
+                with window.in_viewport(), bpy.context.temp_override(id=card.active_material):
+                    bpy.ops.ed.lib_id_generate_preview()
+                previews += 1
+            yield
+        yield from until(lambda: switched)
+    assert not any(switched)
+    assert round(255 * renders.result(tmp_path)[0, 0, 0]) == FINISHED
+    assert scenes.open_image(tmp_path / "result.png").spec().getattribute("Camera") == "Camera"
+
+
+def test_a_change_during_a_bake_is_graded_once_that_has_finished(scene, tmp_path):
+    item = stage(scene, tmp_path / "out", display="NONE")
+    card = bpy.context.view_layer.objects.active = scene.objects["Card"]
+    card.select_set(True)
+    card.data.uv_layers.new()
+    nodes = card.active_material.node_tree.nodes
+    nodes.active = nodes.new("ShaderNodeTexImage")
+    baked = nodes.active.image = bpy.data.images.new("Baked", 128, 128, float_buffer=True)
+    nodes.active.select = True
+    yield from renders.rendering()
+    renders.open_editor()
+    scene.cycles.samples, scene.cycles.use_adaptive_sampling = 256, False
+    with window.in_viewport():
+        bpy.ops.object.bake("INVOKE_DEFAULT", type="EMIT")
+    yield from until(lambda: bpy.app.is_job_running("OBJECT_BAKE"))
+    item.params.stops, graded = 3, regrader.last_frame.picture
+    while bpy.app.is_job_running("OBJECT_BAKE"):
+        assert regrader.last_frame.picture is graded
+        yield
+    assert baked.pixels[(64 * 128 + 64) * 4] == pytest.approx(0.4, abs=0.01)
+    renders.editor().spaces.active.image = bpy.data.images["Render Result"]  # the bake took it
+    yield from until(lambda: regrader.last_frame.picture is not graded, seconds=30)
+    assert round(255 * renders.result(tmp_path)[0, 0, 0]) == as_byte(0.4)

@@ -19,6 +19,11 @@ from support.situations import Witness, assert_same_files, state_of
 from support.window import press, until
 
 
+def has_metadata(folder):
+    save_as(folder / "tags.png")
+    return scenes.open_image(folder / "tags.png").spec().getattribute("Camera") is not None
+
+
 @pytest.mark.parametrize("engine", ["CYCLES", EEVEE])
 def test_f12_shows_the_finished_frame_and_save_as_saves_it(scene, tmp_path, engine):
     stage(scene, tmp_path / "out", engine)
@@ -62,13 +67,14 @@ def test_changing_the_stack_grades_the_shown_frame_again(scene, tmp_path, monkey
     (tmp_path / "flat.cube").write_text("LUT_3D_SIZE 2\n" + "1 1 0\n" * 8)
     api.add_effect(scene, "lut").params.file = str(tmp_path / "flat.cube")
     yield from shows_background(1)  # which AgX would show as 0.77
-    yield 1.6
+    yield from until(lambda: has_metadata(tmp_path))
     assert save_as(tmp_path / "a.png")[0, 0].tolist() == [1, 1, 0, 1]
     assert not events and not regrader.error
 
+    yield from window.polls(2)
     scans = []
     monkeypatch.setattr(volumes, "find_volumes", lambda scene: scans.append(scene) or [])
-    yield 0.5
+    yield from window.polls(5)
     assert not scans, "something runs at rest"
 
 
@@ -117,7 +123,7 @@ def test_editing_the_compositor_after_f12_keeps_the_effects_on_once(scene, tmp_p
     yield from rendering()
     yield from shows_background(0.2)
     window.area("DOPESHEET_EDITOR").ui_type = "CompositorNodeTree"
-    yield 0.3
+    yield from window.polls(2)
     exposure.inputs[1].default_value = 1
     yield from shows_background(0.4)
 
@@ -331,7 +337,7 @@ def test_a_playblast_has_the_effects_and_no_judging_view(scene, tmp_path, shadin
         bpy.ops.postfx.playblast("INVOKE_DEFAULT", animation=True)
     areas = window.window().screen.areas
     yield from until(lambda: any(x.type == "IMAGE_EDITOR" for x in areas), seconds=90)
-    yield 0.3
+    yield from window.polls(2)
     assert names(tmp_path) == ["0001.png", "0002.png", "0003.png"]
     picture = read(tmp_path / "0002.png")[..., :3]
     np.testing.assert_allclose(picture[60, 80], to_srgb([0.8, 0.4, 0.1]), atol=0.01)

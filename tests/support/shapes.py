@@ -1,9 +1,13 @@
 """What is no plain mesh, facing the camera of `scenes.stage`: hair, points, drawings, cut-outs."""
 
+import math
 from itertools import pairwise
 
+import bmesh
 import bpy
 import numpy as np
+
+from bl_ext.user_default.postfx.geometry.depth_repair import budget
 
 from .scenes import card, glowing
 
@@ -136,4 +140,16 @@ def bending_arm(scene, x, y, distance, color):
     for frame in range(5):
         bone.location.x = 0.5 * (frame - 2)
         bone.keyframe_insert("location", frame=frame)
+    return made
+
+
+def make_heavy(made):
+    """Subdivides a mesh of quads until the shipped budget leaves it out while the view moves."""
+    mesh = bmesh.new()
+    mesh.from_mesh(made.data)
+    cuts = math.isqrt(budget.CORNERS // len(made.data.loops))
+    bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=cuts, use_grid_fill=True)
+    mesh.to_mesh(made.data)
+    mesh.free()
+    made.data.update()
     return made

@@ -8,7 +8,6 @@ import pytest
 from mathutils import Euler
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.geometry.depth_repair import budget, skipped_bounds
 from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
 from bl_ext.user_default.postfx.viewport import clock
 from support import scenes, shapes, window
@@ -21,6 +20,11 @@ INK = effect("outline", width=3, color=[1, 0, 1], lines_only=1, paper=[0.2, 0.2,
 
 def is_ink(picture):
     return np.minimum(picture[..., 0], picture[..., 2]) > picture[..., 1] + 90
+
+
+def keep_moving(monkeypatch):
+    """For screenshots of what a moving view shows: from now on it never counts as at rest."""
+    monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
 
 
 def grown(marks, by):
@@ -37,10 +41,15 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     view = space().region_3d
     view.view_perspective, view.view_rotation = "PERSP", Euler((1.3, 0, 0.6)).to_quaternion()
     bpy.ops.mesh.primitive_cube_add(location=(0, 0, 1.5), size=3)
-    bpy.context.object.data.materials.append(scenes.glowing((0.6, 0.3, 0.1)))
+    cube = bpy.context.object
+    cube.data.materials.append(scenes.glowing((0.6, 0.3, 0.1)))
     if is_drawn:
         card(scene, "Ground", -50, 0, 1, 50, (0.2, 0.4, 0.2))
         bpy.ops.object.armature_add(radius=4, location=(3, -3, 0))
+    else:
+        shapes.make_heavy(cube)
+    if weight == "heavy all over":  # no box bounds a mesh that may be displaced
+        cube.active_material.displacement_method = "BOTH"
     scene.camera.location = (-4, -2, 3)
     bpy.ops.object.empty_add(type="SPHERE", radius=2, location=(1, -2, 2))
     api.load_preset(scene, preset(INK, reference_height=0))
@@ -48,10 +57,7 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     expected = is_ink(shown())
     assert expected.sum() > 500
     if not is_drawn:
-        monkeypatch.setattr(budget, "CORNERS", 0)
-        monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
-    if weight == "heavy all over":
-        monkeypatch.setattr(skipped_bounds, "_MOST_OBJECTS", 0)
+        keep_moving(monkeypatch)
     space().overlay.show_overlays, space().overlay.show_text = True, False
     bpy.context.object.update_tag()
     yield from rest(mode)
@@ -69,6 +75,7 @@ def lay_ground(scene, kind):
     ground.data.materials.append(scenes.glowing((0.05, 0.05, 0.05)))
     for vertex in ground.data.vertices:
         vertex.co.z = 15 if kind == "with a peak" and vertex.index == 340 else -0.2
+    shapes.make_heavy(ground)
     if kind == "instanced":
         for collection in ground.users_collection:
             collection.objects.unlink(ground)
@@ -86,13 +93,11 @@ def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monke
     view = space().region_3d
     view.view_perspective, view.view_rotation = "PERSP", Euler((1.35, 0, 0.7)).to_quaternion()
     ground = lay_ground(small_scene, kind)
-    card(small_scene, "Roof", 0, 0, -2, 1, (0.5, 0.5, 0.5))
+    shapes.make_heavy(card(small_scene, "Roof", 0, 0, -2, 1, (0.5, 0.5, 0.5)))
     api.load_preset(small_scene, preset(INK, reference_height=0))
-    monkeypatch.setattr(budget, "CORNERS", 800)
-    monkeypatch.setattr(budget, "_cost", lambda _: 801)
     yield from rest(mode)
     expected = is_ink(shown())
-    monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
+    keep_moving(monkeypatch)
     if kind == "changing":
         ground.data.vertices[0].co.z -= 0.001
     yield from rest(mode)
@@ -114,22 +119,22 @@ def test_eevee_has_no_line_along_the_edge_of_a_viewport_of_odd_size(small_scene)
 
 @pytest.mark.parametrize("is_ground", [False, True])
 def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
-    small_scene, monkeypatch, is_ground
+    small_scene, is_ground
 ):
+    api.load_preset(small_scene, preset(effect("fog")))
+    yield from settle()
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200, size=9)
     bpy.context.object.location.z = 0 if is_ground else 1
-    api.load_preset(small_scene, preset(effect("fog")))
-    monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
-    yield from rest()
+    for _ in range(3):
+        space().region_3d.view_distance += 0.1
+        window.redraw_now()
 
     def most_triangles():
         entries = window.draw_handlers.scene_state.shapes._entries.values()
         return max(len(shape.triangles) for entry in entries for shape in entry.shapes)
 
     assert most_triangles() == (80_000 if is_ground else 12)
-    monkeypatch.setattr(clock, "REST_SECONDS", 0.5)
-    yield from rest(force=False)
-    assert most_triangles() == 80_000
+    yield from window.until(lambda: most_triangles() == 80_000, 30)  # with no redraw of ours
 
 
 def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_us(
@@ -138,7 +143,7 @@ def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_u
     scene = small_scene
     look_through_camera(scene, "cycles")
     window.empty_overlays()
-    card(scene, "Card", -0.6, 0, 4, 0.7, (0.2, 0.2, 0.2))
+    shapes.make_heavy(card(scene, "Card", -0.6, 0, 4, 0.7, (0.2, 0.2, 0.2)))
     shapes.hair(scene, 0, 0, 3, (0.2, 0.2, 0.2))
     yield from settle()
     yield from window.until(lambda: np.ptp(window.camera_frame()[9:-9, 9:-9]) > 60)
@@ -146,11 +151,12 @@ def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_u
     space().shading.postfx.view = "depth"
 
     def depth(is_moving):
-        monkeypatch.setattr(clock, "REST_SECONDS", math.inf if is_moving else 0.1)
-        yield from rest("cycles")
-        return window.camera_frame(), state().renderer.inputs.wants_rest
+        with monkeypatch.context() as patch:
+            if is_moving:
+                keep_moving(patch)
+            yield from rest("cycles")
+            return window.camera_frame(), state().renderer.inputs.wants_rest
 
-    monkeypatch.setattr(budget, "CORNERS", 0)
     for has_leaf in (False, True):
         if has_leaf:  # the overlays draw it without its hole
             shapes.cut_out(scene, "Leaf", 0, 0, 2, (0.2, 0.2, 0.2))

@@ -3,7 +3,7 @@
 import bpy
 import pytest
 
-from bl_ext.user_default.postfx.geometry.depth_repair import budget
+from bl_ext.user_default.postfx.geometry.depth_repair.budget import affordable
 from bl_ext.user_default.postfx.geometry.depth_repair.cycles_overlay_depth import to_draw_beside
 from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
 from support import scenes, shapes
@@ -12,16 +12,16 @@ GREY = (0.5, 0.5, 0.5)
 
 
 @pytest.fixture
-def card(scene, monkeypatch):
-    """In a scene in which nothing is cheap."""
-    monkeypatch.setattr(budget, "CORNERS", 0)
+def card(scene):
+    """In a scene in which each mesh is over the budget."""
     scenes.stage(scene)
-    scenes.card(scene, "Wall", 0, 0, 9, 9, GREY)
-    return scenes.card(scene, "Card", 0, 0, 3, 1, GREY)
+    shapes.make_heavy(scenes.card(scene, "Wall", 0, 0, 9, 9, GREY))
+    return shapes.make_heavy(scenes.card(scene, "Card", 0, 0, 3, 1, GREY))
 
 
 def drawn(has_grid=False):
-    return to_draw_beside(bpy.context.evaluated_depsgraph_get(), ShapeCache(), has_grid)
+    names = to_draw_beside(bpy.context.evaluated_depsgraph_get(), ShapeCache(), has_grid)
+    return names and names - {"Camera"}
 
 
 def scatter(scene, made):
@@ -29,15 +29,17 @@ def scatter(scene, made):
     made.parent, holder.instance_type = holder, "VERTS"
 
 
-def test_solid_meshes_and_their_instances_are_left_to_the_buffer(scene, card, monkeypatch):
+def test_solid_meshes_and_their_instances_are_left_to_the_buffer(scene, card):
     scatter(scene, card)
-    assert drawn() == set()
-    monkeypatch.setattr(budget, "CORNERS", 100_000)
+    assert drawn() == {"Holder"}  # which is cheap
+    card.data = scene.objects["Wall"].data = scene.objects["Holder"].data
     assert drawn() is None
 
 
 def test_what_the_buffer_lacks_is_drawn(scene, card):
     hair = shapes.hair(scene, 0, 0, 4, GREY)
+    hair.data.add_curves([6000])  # over the budget too
+    assert hair.name not in affordable(bpy.context.evaluated_depsgraph_get(), is_at_rest=False)
     card.display_type, scene.objects["Wall"].show_in_front = "WIRE", True
     assert drawn() == {"Card", "Wall", hair.name}
     card.visible_camera = False  # as a Boolean's cutter is

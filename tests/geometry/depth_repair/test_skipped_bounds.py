@@ -49,6 +49,15 @@ def test_a_box_is_cut_off_behind_the_eye(cube):
     assert extent(scene) == skipped_bounds.NOWHERE
 
 
+def test_more_than_200_skipped_objects_may_be_anywhere(cube):
+    scene = bpy.context.scene
+    for _ in range(199):
+        scene.collection.objects.link(cube.copy())
+    assert extent(scene) != skipped_bounds.ANYWHERE
+    scene.collection.objects.link(cube.copy())
+    assert extent(scene) == skipped_bounds.ANYWHERE
+
+
 @pytest.mark.parametrize("case", ["instances", "displaced", "sculpted", "hair"])
 def test_an_object_that_no_box_can_bound_may_be_anywhere(cube, case):
     if case == "instances":

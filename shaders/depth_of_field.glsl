@@ -1,9 +1,8 @@
 /* Thin-lens depth of field by scatter-as-gather, on a pyramid of depth layers.
  *
  * 1. `dof_coc` finds each pixel's circle of confusion (CoC). Its radius is signed: positive behind
- * the plane of focus (the far field), negative in front of it (the near field).
- * 2. `dof_collect` and `dof_pass_on` downsample each CoC to the level where it is a few texels
- * wide.
+ *    the plane of focus (the far field), negative in front of it (the near field).
+ * 2. `dof_collect` and `dof_pass_on` downsample each CoC until it is a few texels wide.
  * 3. `dof_spread` gathers the bokeh of each level, from the coarsest to the finest.
  * 4. `dof_backdrop` estimates what the near field hides.
  * 5. `dof_combine` lays both fields over the sharp image. */

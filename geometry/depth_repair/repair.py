@@ -73,10 +73,10 @@ class DepthRepair:
             "origin": (x, y),
             "color_origin": buffer.color_origin,
             "has_overlays": buffer.overlays is not None,
-            "is_pushed": kind is DepthKind.SLOPE_BIASED,
-            "is_plain": kind is DepthKind.OVERLAY,
+            "is_biased": kind is DepthKind.SLOPE_BIASED,
+            "is_overlay_depth": kind is DepthKind.OVERLAY,
             "has_grid": buffer.has_grid,
-            "undrawn": skipped,
+            "skipped_bounds": skipped,
         }
         self._planes.into(planes, frame_uniforms, **given)
         self._verdicts.into(verdicts, frame_uniforms, planes=planes.texture, **given)

@@ -61,10 +61,10 @@ class SeamPadding:
     def widen(self, frame: Frame, columns: int) -> Frame:
         size = (frame.size[0] + 2 * columns, frame.size[1])
         target = self._target("wide", size, frame.precise)
-        color = self._blit("join_color").into(target, source=frame.color, columns=columns)
+        color = self._blit("seam_color").into(target, source=frame.color, columns=columns)
         inputs, depth = {}, frame.inputs.get(Input.DEPTH)
         for key, source in frame.inputs.items():
-            blit = self._blit("join_velocity" if key is Input.VELOCITY and depth else "join_data")
+            blit = self._blit("seam_velocity" if key is Input.VELOCITY and depth else "seam_data")
             target = self._target(key, size, True)
             inputs[key] = blit.into(target, source=source, depth=depth, columns=columns)
         rect = (frame.rect[0] + columns, *frame.rect[1:])
@@ -72,7 +72,7 @@ class SeamPadding:
 
     def narrow(self, result: Result, frame: Frame, columns: int) -> Result:
         target = self._target("narrow", frame.size, frame.precise)
-        self._blit("join_data").into(target, source=result.buffer.texture_color, columns=-columns)
+        self._blit("seam_data").into(target, source=result.buffer.texture_color, columns=-columns)
         return replace(result, buffer=target.offscreen)
 
     def free(self) -> None:

@@ -1,9 +1,7 @@
-#include "lib/geometry.glsl"
-
 /* Repairs a 3D viewport's depth buffer for effects. Three things spoil it:
  * - Overlays write into it, and toward the horizon the grid leaves little else.
  * - EEVEE adds a slope bias of fwidth() to each pixel, so that wires win their depth test
- *   (`is_pushed`). That can be undone on a plane, but it scrambles the 2×2 quads on a silhouette,
+ *   (`is_biased`). That can be undone on a plane, but it scrambles the 2×2 quads on a silhouette,
  *   and against the sky it erases them.
  * - It has 24 bits, whose steps show as creases in the distance.
  *
@@ -15,7 +13,9 @@
  *
  * `reversed_z` is 1 less the buffer's value: 0 on the sky, and linear across the screen on any
  * plane. `origin` is the image's corner in the region, which Blender's buffers cover whole.
- * `is_plain` says that the buffer is that of Cycles' overlays. */
+ * `is_overlay_depth` says that the buffer is that of Cycles' overlays. */
+
+#include "lib/geometry.glsl"
 
 #define QUAD_CONTESTED 0.0 /* spoiled, near something that only the engine has */
 #define QUAD_SPOILED 1.0
@@ -65,10 +65,10 @@ bool is_on_floor(ivec2 pixel, float reversed_z)
   return reversed_z > 0.0 && abs(height) < 1.5 * pixel_size;
 }
 
-/* Whether the pixel is outside `undrawn`, the screen bounds of the objects that our pass skipped. */
-bool is_all_drawn(ivec2 pixel, vec4 undrawn)
+/* Whether the pixel is outside the screen bounds of the objects that our pass skipped. */
+bool is_all_drawn(ivec2 pixel, vec4 skipped_bounds)
 {
-  return any(lessThan(vec2(pixel), undrawn.xy)) || any(greaterThan(vec2(pixel), undrawn.zw));
+  return any(lessThan(vec2(pixel), skipped_bounds.xy)) || any(greaterThan(vec2(pixel), skipped_bounds.zw));
 }
 
 /* Left to right, then bottom to top. */
@@ -97,7 +97,7 @@ float slope_bias(vec2 slope) { return abs(slope.x) + abs(slope.y) + EEVEE_BIAS; 
 
 /* Whether our own depths nearby account for this value. The engine's silhouettes are jittered and
  * biased, so near one of ours it contradicts nothing. */
-bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_pushed)
+bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_biased)
 {
   vec2 range = vec2(FAR, -FAR);
   for (int i = 0; i < 16; i++) {
@@ -106,13 +106,13 @@ bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_
     range = vec2(min(range.x, away), max(range.y, away));
   }
   float nearest = reversed_z_of(range.x), furthest = reversed_z_of(range.y);
-  furthest -= is_pushed ? 2.0 * (nearest - furthest) : 0.0;
+  furthest -= is_biased ? 2.0 * (nearest - furthest) : 0.0;
   return abs(clamp(reversed_z, furthest, nearest) - reversed_z) < reversed_z_margin(reversed_z, 0.005);
 }
 
 /* Returns the reversed Z at a quad's center, its slope, and its QUAD_* verdict. */
 vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
-                const bool has_overlays, const bool is_pushed, const bool is_plain, const bool has_grid)
+                const bool has_overlays, const bool is_biased, const bool is_overlay_depth, const bool has_grid)
 {
   ivec2 first = 2 * (ivec2(pixel) + origin / 2);
   vec4 n = quad_seen(depth, first), ours = quad_drawn(drawn, first - origin);
@@ -126,16 +126,16 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
     is_sky = is_sky && (n[i] <= 0.0 || alpha > 0.0 || (has_grid && is_on_floor(at - origin, n[i])));
   }
   /* A quad that the region's edge cuts is biased by what lies outside, up to the sky. */
-  bool is_cut = is_pushed && any(greaterThanEqual(first + 1, textureSize(depth, 0)));
-  if (nearest <= 0.0 || (is_sky && (is_pushed || is_plain))) {
+  bool is_cut = is_biased && any(greaterThanEqual(first + 1, textureSize(depth, 0)));
+  if (nearest <= 0.0 || (is_sky && (is_biased || is_overlay_depth))) {
     if (quad_nearest(ours) <= 0.0) {
       return vec4(0.0, 0.0, 0.0, QUAD_AGREED);
     }
-    bool is_erased = is_cut || is_explained(drawn, first - origin, 0.0, is_pushed);
+    bool is_erased = is_cut || is_explained(drawn, first - origin, 0.0, is_biased);
     return vec4(0.0, 0.0, 0.0, is_erased ? QUAD_SPOILED : QUAD_INTACT);
   }
   vec2 slope = quad_slope(n);
-  float center = dot(n, vec4(0.25)) + (is_pushed ? slope_bias(slope) : 0.0);
+  float center = dot(n, vec4(0.25)) + (is_biased ? slope_bias(slope) : 0.0);
   /* In Solid, 1 marks an object that is drawn in front. */
   bool is_plane = !is_cut && quad_furthest(n) > 0.0 && nearest < 1.0 && alphas.x < 1.0 &&
                   quad_twist(n) < reversed_z_margin(nearest, 0.002);
@@ -148,31 +148,31 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
                   is_covered ? QUAD_TINTED :
                                QUAD_INTACT;
   /* Only the slope bias moves a surface into a quad in which we drew nothing. */
-  if (verdict != QUAD_SPOILED && verdict != QUAD_AGREED && (is_pushed || quad_nearest(ours) > 0.0)) {
-    verdict = is_explained(drawn, first - origin, center, is_pushed) ? QUAD_SPOILED : verdict;
+  if (verdict != QUAD_SPOILED && verdict != QUAD_AGREED && (is_biased || quad_nearest(ours) > 0.0)) {
+    verdict = is_explained(drawn, first - origin, center, is_biased) ? QUAD_SPOILED : verdict;
   }
   return vec4(center, slope, verdict);
 }
 
 vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
-                  const bool has_overlays, const bool is_pushed, const bool is_plain,
-                  const bool has_grid, vec4 undrawn)
+                  const bool has_overlays, const bool is_biased, const bool is_overlay_depth,
+                  const bool has_grid, vec4 skipped_bounds)
 {
   vec4 plane = vec4(0.0, 0.0, 0.0, QUAD_AGREED);
-  if (!is_plain || !is_all_drawn(2 * ivec2(pixel), undrawn)) {
-    plane = quad_plane(pixel, depth, overlays, drawn, origin, has_overlays, is_pushed, is_plain, has_grid);
+  if (!is_overlay_depth || !is_all_drawn(2 * ivec2(pixel), skipped_bounds)) {
+    plane = quad_plane(pixel, depth, overlays, drawn, origin, has_overlays, is_biased, is_overlay_depth, has_grid);
   }
   return plane;
 }
 
 /* The verdicts that depend on the neighbors. */
-vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pushed,
-                    const bool has_grid, vec4 undrawn)
+vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_biased,
+                    const bool has_grid, vec4 skipped_bounds)
 {
-  bool is_complete = is_all_drawn(2 * ivec2(pixel), undrawn);
+  bool is_complete = is_all_drawn(2 * ivec2(pixel), skipped_bounds);
   vec4 own = texelFetch(planes, ivec2(pixel), 0);
   bool is_sky = own.x <= 0.0 && own.w >= QUAD_INTACT;
-  if (own.w >= QUAD_INTACT && !(is_sky && is_pushed && !is_complete)) {
+  if (own.w >= QUAD_INTACT && !(is_sky && is_biased && !is_complete)) {
     return own;
   }
   if (is_sky) { /* it may be the erased rim of a surface that we did not draw */
@@ -189,13 +189,15 @@ vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_pu
     vec4 other = fetch_clamped(planes, ivec2(pixel) + offset);
     is_contested = is_contested || other.w == QUAD_INTACT;
     float miss = abs(own.x + dot(own.yz, 2.0 * vec2(offset)) - other.x);
-    alike += int(abs(offset.x) < 2 && abs(offset.y) < 2 && other.w > QUAD_SPOILED && miss < reversed_z_margin(own.x, 0.01));
+    alike += int(abs(offset.x) < 2 && abs(offset.y) < 2 && other.w > QUAD_SPOILED &&
+        miss < reversed_z_margin(own.x, 0.01));
   }
   /* Lines and silhouettes are thin. A wide tinted plane is a face in edit mode, or else the grid. */
   bool is_grid = has_grid && is_on_floor(2 * (ivec2(pixel) + origin / 2) - origin, own.x);
   bool is_face = own.w == QUAD_TINTED && !is_complete && !is_grid;
   bool is_wide = (own.w == QUAD_STEEP || is_face) && alike > 5;
-  return vec4(own.xyz, is_wide ? QUAD_INTACT : is_contested ? QUAD_CONTESTED : own.w == QUAD_STEEP ? QUAD_SPOILED : own.w);
+  return vec4(own.xyz, is_wide ? QUAD_INTACT : is_contested ? QUAD_CONTESTED : own.w == QUAD_STEEP ?
+      QUAD_SPOILED : own.w);
 }
 
 /* What is known of a spoiled pixel, and the best surface for it so far. */
@@ -254,9 +256,9 @@ Repair repair_from_biased(Repair repair, vec4 n)
 /* The pixel's repaired distance along the view axis. */
 float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, sampler2D planes,
                sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
-               const bool has_overlays, const bool is_pushed, const bool has_grid, vec4 undrawn)
+               const bool has_overlays, const bool is_biased, const bool has_grid, vec4 skipped_bounds)
 {
-  bool is_complete = is_all_drawn(ivec2(pixel), undrawn);
+  bool is_complete = is_all_drawn(ivec2(pixel), skipped_bounds);
   ivec2 at = ivec2(pixel) + origin, first = at / 2 * 2;
   vec4 plane = texelFetch(planes, at / 2 - origin / 2, 0);
   if (plane.w == QUAD_AGREED || (is_complete && plane.w != QUAD_INTACT && plane.w != QUAD_CONTESTED)) {
@@ -264,7 +266,7 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   }
   float seen = 1.0 - fetch_clamped(depth, at).r;
   if (plane.w == QUAD_INTACT) {
-    return plane.x > 0.0 ? distance_of(seen + (is_pushed ? slope_bias(plane.yz) : 0.0)) : FAR;
+    return plane.x > 0.0 ? distance_of(seen + (is_biased ? slope_bias(plane.yz) : 0.0)) : FAR;
   }
 
   vec4 n = quad_seen(depth, first);
@@ -277,7 +279,7 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   /* Where the grid fades out it still writes depth. */
   bool is_covered = alpha > 0.0 || seen >= 1.0 || (is_near_grid && is_on_floor(ivec2(pixel), seen));
   float drawn_reversed_z = reversed_z_of(ours);
-  if (!is_pushed && !is_covered) {
+  if (!is_biased && !is_covered) {
     return abs(seen - drawn_reversed_z) < reversed_z_margin(seen, 0.001) ? ours : distance_of(seen);
   }
   float explained = 4.0 * quad_spread(quad_drawn(drawn, first - origin)) + reversed_z_margin(seen, 0.002);
@@ -294,7 +296,7 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   if (all(equal(repair.color, vec4(0.0)))) {
     return FAR;
   }
-  repair.limits = vec2(is_covered ? 0.0 : seen, is_covered && !is_pushed ? seen : 1.0);
+  repair.limits = vec2(is_covered ? 0.0 : seen, is_covered && !is_biased ? seen : 1.0);
   repair.hint = repair.own = repair.reversed_z = seen;
   repair.is_other = repair.is_own_nearby = false;
   repair.cost = 1e30;
@@ -322,13 +324,13 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
 
 float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,
                      sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
-                     const bool has_overlays, const bool is_pushed, const bool is_plain,
-                     const bool has_grid, vec4 undrawn)
+                     const bool has_overlays, const bool is_biased, const bool is_overlay_depth,
+                     const bool has_grid, vec4 skipped_bounds)
 {
   float ours = texelFetch(drawn, ivec2(pixel), 0).a, away = ours;
-  if (!is_plain || !is_all_drawn(ivec2(pixel), undrawn)) {
+  if (!is_overlay_depth || !is_all_drawn(ivec2(pixel), skipped_bounds)) {
     away = repaired(pixel, ours, depth, overlays, planes, color, drawn, origin, color_origin,
-                    has_overlays, is_pushed, has_grid, undrawn);
+                    has_overlays, is_biased, has_grid, skipped_bounds);
   }
-  return is_plain ? min(away, ours) : away;
+  return is_overlay_depth ? min(away, ours) : away;
 }

@@ -1,25 +1,25 @@
 /* Pads a 360° panorama across its seam: it moves right by `columns`, and wraps around. */
 
-ivec2 join_pixel(vec2 pixel, sampler2D source, float columns)
+ivec2 seam_pixel(vec2 pixel, sampler2D source, float columns)
 {
   return ivec2(mod(pixel.x - columns, float(textureSize(source, 0).x)), pixel.y);
 }
 
-vec4 join_color(vec2 pixel, sampler2D source, float columns)
+vec4 seam_color(vec2 pixel, sampler2D source, float columns)
 {
-  return fetch_finite(source, join_pixel(pixel, source, columns));
+  return fetch_finite(source, seam_pixel(pixel, source, columns));
 }
 
-vec4 join_data(vec2 pixel, sampler2D source, float columns)
+vec4 seam_data(vec2 pixel, sampler2D source, float columns)
 {
-  return texelFetch(source, join_pixel(pixel, source, columns), 0);
+  return texelFetch(source, seam_pixel(pixel, source, columns), 0);
 }
 
 /* Cycles measures motion across the seam the long way around, and averages a pixel's samples. That
  * spoils the columns at the seam, so they take their motion from the side whose depth is closer. */
-vec4 join_velocity(vec2 pixel, sampler2D source, sampler2D depth, float columns)
+vec4 seam_velocity(vec2 pixel, sampler2D source, sampler2D depth, float columns)
 {
-  ivec2 at = join_pixel(pixel, source, columns);
+  ivec2 at = seam_pixel(pixel, source, columns);
   int last = textureSize(source, 0).x - 1;
   ivec2 left = ivec2(min(2, last), at.y), right = ivec2(max(last - 2, 0), at.y);
   if (at.x < left.x || at.x > right.x) {

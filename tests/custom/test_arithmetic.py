@@ -17,7 +17,7 @@ from bl_ext.user_default.postfx.host.errors import PostFXError
         ("1 < 2 && !(3 == 4) || 0", 1),
     ],
 )
-def test_it_computes(text, value):
+def test_an_expression_gives_its_value(text, value):
     assert number(text) == value
 
 
@@ -33,6 +33,6 @@ def test_it_names_its_variables():
      "(1).real", "open('a')", "(" * 5000, "-" * 199],
     ids=lambda text: text[:12],
 )  # fmt: skip
-def test_it_refuses_all_else(text):
+def test_anything_but_arithmetic_is_refused(text):
     with pytest.raises(PostFXError):
         number(text)

@@ -112,7 +112,7 @@ def test_it_gives_what_the_driver_makes_of_the_original(case):
     assert_allclose(result, as_the_driver_reads_it(text, 4), rtol=1e-5, atol=1e-5)
 
 
-def test_what_only_postfx_offers():
+def test_code_that_only_postfx_accepts_runs():
     text = """uniform float amount = 2.0;
       float early = amount * frame_number(), unset;
       uniform sampler2D image;

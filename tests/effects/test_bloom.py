@@ -53,7 +53,7 @@ def test_the_glow_widens_in_proportion_to_the_radius_with_no_step():
     glows = [glow_of(source, radius=radius)[..., 0] for radius in radii]
     shares = np.array([rms_radius(glow) for glow in glows]) / radii
     assert np.ptp(shares) < 0.01 * shares.mean()
-    # Widening a bell by a small share moves 1.47 times that share of its light.
+    # Widening a Gaussian by a small share moves 1.47 times that share of its light.
     moved = np.abs(np.diff(glows, axis=0)).sum(axis=(1, 2)) / glows[0].sum()
     assert moved.max() < 1.47 * np.log(radii[1] / radii[0])
 

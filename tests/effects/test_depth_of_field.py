@@ -209,7 +209,7 @@ def test_the_look_is_the_same_at_every_resolution():
     assert max(sizes) < 1.05 * min(sizes)
 
 
-def test_max_radius_limits_the_circle():
+def test_max_radius_limits_the_circle_of_confusion():
     assert radius_of(spot(50, max_radius=20)) == pytest.approx(20, rel=0.06)
 
 

@@ -346,7 +346,7 @@ def test_on_an_hdr_display_its_white_is_no_brighter(kind):
     assert graded(shot, entry, view=view).max() < 1.01 * max(graded(shot, entry).max(), 1)
 
 
-def test_it_all_survives_a_scene_and_a_preset(scene):
+def test_every_effect_survives_a_scene_and_a_preset(scene):
     api.load_preset(scene, preset(*map(at_work, sorted(EFFECTS))))
     saved = json.loads(json.dumps(api.dump_preset(scene)))
     api.load_preset(scene, saved)

@@ -54,10 +54,10 @@ def test_the_feather_is_the_width_of_the_soft_edge():
 
 
 @pytest.mark.parametrize("amount", [(2, 2), (2.5, 1)])
-def test_the_round_kernel_is_a_bell_as_wide_as_the_taps(amount):
+def test_the_round_kernel_is_a_gaussian_as_wide_as_the_taps(amount):
     wanted = source = impulse(140, 120)
     for axis, part in zip((1, 0), amount, strict=True):
-        bell = np.exp(-(np.arange(-80, 81) ** 2) / (2 * 42 * part**2))
-        wanted = convolve(wanted, bell / bell.sum(), axis)
+        kernel = np.exp(-(np.arange(-80, 81) ** 2) / (2 * 42 * part**2))
+        wanted = convolve(wanted, kernel / kernel.sum(), axis)
     found = run(source, "frosted_glass", kernel="round", amount=amount)
     np.testing.assert_allclose(found[..., 0], wanted[..., 0], atol=0.02 * wanted[..., 0].max())

@@ -68,7 +68,7 @@ def test_strokes_follow_thin_stripes_that_a_round_brush_would_wipe_out():
     assert round_brush < 0.7 * long_brush
 
 
-def test_it_has_no_favourite_direction():
+def test_it_is_the_same_in_every_direction():
     source = noise(48, 48)
     turned = run(np.rot90(source).copy(), "kuwahara", size=6)
     np.testing.assert_allclose(turned, np.rot90(run(source, "kuwahara", size=6)), atol=2e-3)

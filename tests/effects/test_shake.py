@@ -130,7 +130,7 @@ def test_the_pace_follows_cycles_and_time_stretching(scene, shake):
     np.testing.assert_allclose(seen_in(scene, [45]), seen([175], frequency=0.5), atol=0.01)
 
 
-def test_keys_that_a_driver_or_muting_puts_aside_have_no_say(scene, shake):
+def test_keyframes_that_are_muted_or_driven_over_are_ignored(scene, shake):
     key(shake.params, "frequency", {0: 1, 10: 3}).mute = True
     np.testing.assert_allclose(seen_in(scene, [20]), seen([20], frequency=3), atol=0.01)
     fcurves.curves_of(shake.params, "frequency")[0].mute = False

@@ -121,7 +121,9 @@ def test_an_impulse_stays_where_it_is(kind, size):
     assert np.abs(centroid(spread(kind, source)) - centroid(source[..., 0])).max() < 0.25
 
 
-@each([*ROUND, "unity_bloom"])  # Godot cuts its bell off at two sigmas, which is a little square
+@each(
+    [*ROUND, "unity_bloom"]
+)  # Godot cuts its Gaussian off at two sigmas, which is a little square
 def test_it_reaches_equally_far_every_way(kind):
     light = spread(kind, spot(192, 96, 2.0, 200))
     along, turns = np.arange(0, 64, 0.5), np.arange(8)[:, None] * np.pi / 4

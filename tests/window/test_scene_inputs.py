@@ -33,7 +33,7 @@ def grown(marks, by):
 
 
 @pytest.mark.parametrize("mode", ["solid", "eevee", "cycles"])
-@pytest.mark.parametrize("weight", ["light", "heavy and moving", "heavy all over"])
+@pytest.mark.parametrize("weight", ["light", "heavy and moving", "heavy all over", "dense"])
 def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight):
     scene, is_drawn = small_scene, weight == "light"
     look_through_camera(scene, mode)
@@ -46,8 +46,12 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     if is_drawn:
         card(scene, "Ground", -50, 0, 1, 50, (0.2, 0.4, 0.2))
         bpy.ops.object.armature_add(radius=4, location=(3, -3, 0))
-    else:
+    elif weight == "dense":
         shapes.make_heavy(cube)
+    else:  # the weight is hidden inside the cube
+        shapes.make_heavy(card(scene, "Weight", 0, 0, -1.5, 1, (0, 0, 0))).select_set(True)
+        with window.in_viewport():
+            bpy.ops.object.join()
     if weight == "heavy all over":  # no box bounds a mesh that may be displaced
         cube.active_material.displacement_method = "BOTH"
     scene.camera.location = (-4, -2, 3)
@@ -63,7 +67,8 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
     yield from rest(mode)
     found = is_ink(shown())
     assert state().renderer.inputs.wants_rest is not is_drawn
-    assert (found & ~grown(expected, 2)).sum() <= 4
+    # Under a wire, the depth of tiny faces is repaired less exactly, and shows a few creases.
+    assert (found & ~grown(expected, 2)).sum() <= (12 if weight == "dense" else 4)
     assert (expected & grown(found, 2)).sum() > 0.9 * expected.sum()
 
 

@@ -1,4 +1,4 @@
-"""`postfx render`: Blender's own render, after the earlier frames that effects remember."""
+"""`postfx render`: runs Blender's own render or a playblast, with pre-roll where it is needed."""
 
 from __future__ import annotations
 
@@ -30,7 +30,10 @@ def render(
     raw_only: bool = False,
     viewport: str | None = None,
 ) -> None:
-    """`viewport` is a shading mode, or "" for the one that the file's viewport has."""
+    """Render these ranges of frames, or the scene's.
+
+    With `viewport` it makes a playblast: in that shading mode, or for "" in the file's own.
+    """
     start = preroll.shot_start(scene)
     ranges = ranges or [(scene.frame_start, scene.frame_end)]
     is_one_file = _set_output(
@@ -82,7 +85,10 @@ def _playblast(scene: Scene, shading: str, start: int, is_one_file: bool) -> Non
 
 
 def _set_output(scene: Scene, output: str | None, is_one_frame: bool) -> bool:
-    """An extension chooses the format. Returns whether the path is the one image's whole name."""
+    """Set the output path, and the format by its extension.
+
+    Returns whether the path is the whole name of a single image.
+    """
     if not output:
         return False
     path = Path(bpy.path.abspath(output)).absolute()

@@ -1,1 +1,1 @@
-"""What Blender's API lacks or changes by version."""
+"""Helpers over Blender's API: versions, handlers, threads, scratch data and the console."""

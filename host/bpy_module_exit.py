@@ -1,4 +1,4 @@
-"""Blender as a Python module: the `bpy` wheel."""
+"""Lets Python exit cleanly where Blender is a module: the `bpy` wheel."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Modules that Blender's own builds ship, and that others may lack."""
+"""Imports the modules that Blender's own builds ship, and that other builds may lack."""
 
 from __future__ import annotations
 

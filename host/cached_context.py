@@ -1,4 +1,4 @@
-"""`bpy.context` for the length of one handler. Blender takes microseconds to find each member."""
+"""Caches `bpy.context` for one handler. Blender takes microseconds to find each member."""
 
 from __future__ import annotations
 

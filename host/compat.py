@@ -1,4 +1,4 @@
-"""Names that differ between Blender's versions."""
+"""Hides the differences between Blender's versions."""
 
 from __future__ import annotations
 
@@ -31,12 +31,12 @@ def pencils() -> Any:
 
 
 def strips(scene: Scene) -> Any:
-    """The top level of the scene's edit, which this makes if there is none."""
+    """The top-level strips of the scene's sequencer, which is made if there is none."""
     return strips_in(scene.sequence_editor or scene.sequence_editor_create())
 
 
 def strips_in(holder: Any) -> Any:
-    """Of a sequence editor or a meta strip."""
+    """The strips of a sequence editor or of a meta strip."""
     return holder.strips if hasattr(holder, "strips") else holder.sequences
 
 
@@ -50,7 +50,7 @@ def all_strips(scene: Scene) -> Any:
 def new_effect_strip(
     scene: Scene, name: str, kind: str, channel: int, span: tuple[int, int], *inputs: Any
 ) -> Any:
-    """`span` is its first frame and the one after its last."""
+    """Add an effect strip. `span` is its first frame and the one after its last."""
     start, end = span
     given: Any = {"length": end - start} if bpy.app.version >= (5, 0) else {"frame_end": end}
     word = "input" if bpy.app.version >= (4, 5) else "seq"
@@ -59,7 +59,7 @@ def new_effect_strip(
 
 
 def compositor_trees(scene: Any) -> list[Any]:
-    """Those that the scene's renders go through, in order. Before 5.3 there is at most one."""
+    """The node trees that the scene's renders go through. Before 5.3 there is at most one."""
     if bpy.app.version >= (5, 3):
         trees = [x.node_group for x in scene.compositor_effects if x.enable_for_render]
     elif bpy.app.version >= (5, 0):
@@ -96,6 +96,6 @@ def format_settings(file_format: str, **others: Any) -> dict[str, Any]:
 
 
 def as_literal_path(path: object) -> str:
-    """For an output path, in which Blender 4.5 and later expand {names}."""
+    """Escape an output path, in which Blender 4.5 and later would expand {names}."""
     text = str(path)
     return text.replace("{", "{{").replace("}", "}}") if bpy.app.version >= (4, 5) else text

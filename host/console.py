@@ -17,7 +17,7 @@ _TERMINAL_COLOR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def say(line: str, is_error: bool = False) -> None:
-    """With escapes for letters that the console lacks, where `print` would raise."""
+    """Print a line. Letters that the console lacks are escaped, where `print` would raise."""
     if stream := sys.stderr if is_error else sys.stdout:  # a script can run with no console
         encoding = stream.encoding or "utf-8"
         print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
@@ -25,7 +25,7 @@ def say(line: str, is_error: bool = False) -> None:
 
 @contextmanager
 def captured_console() -> Iterator[io.StringIO]:
-    """Once the block has ended, the buffer holds what it would have printed."""
+    """Capture all that the block prints, C code too. The buffer is filled when it ends."""
     printed = io.StringIO()
     with tempfile.TemporaryFile() as file:
         try:
@@ -60,7 +60,7 @@ class HeldOutput:
 
 @contextmanager
 def _redirected(descriptor: int, file: IO[bytes]) -> Iterator[int | None]:
-    """Gives a descriptor for where it led before; None if Blender runs with no console."""
+    """Send a descriptor to a file, and give one for its old target, if there is a console."""
     _flush()
     with ExitStack() as undo:
         console = None
@@ -75,7 +75,7 @@ def _redirected(descriptor: int, file: IO[bytes]) -> Iterator[int | None]:
 
 
 def _spare_python(descriptor: int) -> None:
-    """In Windows' console any `print` raises while its descriptor is a file, so it gets another."""
+    """Give Python a descriptor of its own in Windows' console, or `print` would raise."""
     name = "stdout" if descriptor == 1 else "stderr"
     stream = getattr(sys, name)
     buffer = getattr(stream, "buffer", None)

@@ -1,4 +1,4 @@
-"""Data-blocks by `name_full`, which tells a linked one from a local one of the same name."""
+"""Finds data-blocks by `name_full`, which tells a linked one from a local namesake."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Any
 
 
 def find(blocks: Any, full_name: str) -> Any:
-    """None if there is none. A bare name also finds a linked one, if no local one has it."""
+    """The block of that name, or None. A bare name finds a linked one if no local one has it."""
     found = blocks.get(full_name) if full_name else None
     if full_name and (found is None or found.library):
         return next((block for block in blocks if block.name_full == full_name), found)

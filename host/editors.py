@@ -1,4 +1,4 @@
-"""The editors on screen. Some operators run only in one of their own kind."""
+"""Finds the editors on screen, and lends one to operators that need their own kind."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ _FIRST_TO_BORROW = ("OUTLINER", "DOPESHEET_EDITOR", "PROPERTIES")
 
 
 def of_kind(*kinds: str) -> list[tuple[Window, Area]]:
-    """All, if no kind is given."""
+    """The areas of these kinds with their windows; all areas if no kind is given."""
     windows = bpy.context.window_manager.windows
     places = ((window, area) for window in windows for area in window.screen.areas)
     return [place for place in places if not kinds or place[1].type in kinds]
 
 
 def edit_in(window: Window) -> Any:
-    """The scene of its sequencers. From Blender 5 on that is the workspace's choice, or None."""
+    """The scene of a window's sequencers. From Blender 5 on, the workspace chooses it or None."""
     return getattr(window.workspace, "sequencer_scene", window.scene)
 
 
@@ -40,7 +40,7 @@ def scene_in(context: Any) -> Any:
 
 @contextmanager
 def inside(kind: str, scene: Scene) -> Iterator[Area]:
-    """With none of that kind on screen, another editor is one for a moment."""
+    """Run in an editor of that kind. If none is on screen, another is one for a moment."""
     context: Any = bpy.context
     window, area = (of_kind(kind) or of_kind(*_FIRST_TO_BORROW) or of_kind())[0]
     with (

@@ -16,7 +16,10 @@ import bpy
 
 
 def start(module: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
-    """Calls that module's `main`. Ctrl+C does not reach it: it must end when its input does."""
+    """Start a Blender that calls that module's `main`.
+
+    Ctrl+C does not reach it, so it must end when its input does.
+    """
     blender = [
         bpy.app.binary_path,
         "-b",

@@ -14,7 +14,7 @@ _CGROUPS = Path("/sys/fs/cgroup")
 
 
 def available() -> float:
-    """In bytes, with swap. Infinite where the system does not tell."""
+    """The free memory in bytes, with swap. Infinite where the system does not tell."""
     with suppress(OSError, ValueError, KeyError):
         if sys.platform == "win32":
             return _OVERDRAFT * _installed_on_windows()
@@ -36,7 +36,7 @@ def _installed_on_windows() -> int:
 
 
 def _in_container(limit: str) -> float:
-    """A farm's worker is killed at its control group's limit, whatever the machine has."""
+    """The bytes left in the control group, at whose limit a farm's worker is killed."""
     limits = [math.inf]
     with suppress(OSError):
         own = _CGROUPS / Path("/proc/self/cgroup").read_text().rpartition("::/")[2].strip()
@@ -54,6 +54,6 @@ def _under_ulimit() -> float:
 
 
 def _kilobytes(path: Path) -> dict[str, int]:
-    """The lines of a file that count them, in bytes."""
+    """Read a file's lines that count kilobytes, as bytes by name."""
     lines = (line.split() for line in path.read_text(errors="replace").splitlines())
     return {x[0].rstrip(":"): 1024 * int(x[1]) for x in lines if len(x) == 3 and x[2] == "kB"}

@@ -1,4 +1,4 @@
-"""Temporary scenes and settings. Each puts back what it changed, also after an error."""
+"""Temporary scenes, images and settings. Each puts back what it changed, also after an error."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _may_have_leftovers = False
 
 @contextmanager
 def overridden(owner: Any, **values: Any) -> Iterator[None]:
-    """Set properties in the given order. Those that this Blender lacks are passed over."""
+    """Set properties for a while, in the given order. Those that Blender lacks are skipped."""
     originals = {name: getattr(owner, name) for name in values if hasattr(owner, name)}
     try:
         assign(owner, {name: values[name] for name in originals})
@@ -30,7 +30,7 @@ def overridden(owner: Any, **values: Any) -> Iterator[None]:
 
 @contextmanager
 def preferring(section: Any, **values: Any) -> Iterator[None]:
-    """Preferences that Blender will not take for changed, and save."""
+    """Change preferences for a while, without marking them as due to be saved."""
     preferences = bpy.context.preferences
     with overridden(preferences, is_dirty=preferences.is_dirty), overridden(section, **values):
         yield
@@ -44,7 +44,7 @@ def assign(owner: Any, values: dict[str, Any]) -> None:
 
 
 def set_range(scene: Scene, first: int, last: int) -> None:
-    """Each end pushes the other along."""
+    """Set the scene's frame range, in an order in which neither end pushes the other."""
     assign(scene, {"frame_end": max(last, scene.frame_end)})
     assign(scene, {"frame_start": first, "frame_end": last})
 
@@ -66,7 +66,7 @@ def is_holding() -> bool:
 
 
 def is_copy(block: object) -> bool:
-    """Whether `scratch_copy` has made it."""
+    """Whether this is a scene that `scratch_copy` has made."""
     return isinstance(block, Scene) and block.name.startswith(f"{_PREFIX}copy")
 
 
@@ -114,7 +114,7 @@ def sync_view_layers() -> None:
 
 
 def scratch_scene(role: str) -> AbstractContextManager[Any]:
-    """It may come with the settings that the last user of this `role` left."""
+    """Lend an empty scene. It may have the settings that the last user of this `role` left."""
     name = _PREFIX + role
     return _lent(bpy.data.scenes.get(name) or bpy.data.scenes.new(name))
 

@@ -21,7 +21,7 @@ def new_folder() -> Path:
 
 
 def delete(path: Path) -> None:
-    """A file that a virus scanner holds open is left to Blender."""
+    """Delete a folder. A file that a virus scanner holds open is left to Blender."""
     shutil.rmtree(path, ignore_errors=True)
 
 

@@ -1,4 +1,4 @@
-"""Text in a panel. Blender's labels have one line each, and are cut off where they don't fit."""
+"""Draws text in panels. Blender's labels have one line each, and are cut off if too long."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def text_width(text: str) -> float:
 def setting(
     layout: UILayout, holder: Any, path: str, title: str, taken: float | None = None, **look: Any
 ) -> None:
-    """A property in a split layout that cuts off neither its label nor its choice.
+    """Draw a property in a split layout that cuts off neither its label nor its choice.
 
     `taken` is the width that a box or other buttons in its row need. With it, every label gets the
     wide column, so that a group with long ones lines up.
@@ -68,7 +68,7 @@ def setting(
 
 
 def paragraph(layout: UILayout, text: str, icon: str = "NONE", width: float = 0) -> None:
-    """`width` is by default the panel's."""
+    """Draw wrapped text. `width` is by default the panel's."""
     lines = layout.column(align=True)
     lines.alert, lines.scale_y = icon == "ERROR", 0.9
     for line in _wrapped(text, (width or panel_width()) - _BOX_AND_ICON):
@@ -77,7 +77,7 @@ def paragraph(layout: UILayout, text: str, icon: str = "NONE", width: float = 0)
 
 
 def _wrapped(text: str, width: float) -> list[str]:
-    """To the most letters a line at which every line fits."""
+    """Wrap the text to the most letters a line at which every line fits."""
     for letters in range(max(int(width / 5), 16), 15, -2):
         lines = textwrap.wrap(text, letters, max_lines=_MOST_LINES)
         if all(text_width(line) <= width for line in lines):
@@ -86,7 +86,7 @@ def _wrapped(text: str, width: float) -> list[str]:
 
 
 def message(layout: UILayout, text: str, icon: str = "ERROR") -> Any:
-    """A paragraph in a box. Returns its column, for a button that mends the matter."""
+    """Draw a paragraph in a box. Returns its column, for a button that mends the matter."""
     column = layout.box().column(align=True)
     paragraph(column, text, icon)
     return column

@@ -1,4 +1,4 @@
-"""Blender puts a dropped, linked or appended look asset into the scene. We move it to the list."""
+"""Moves a dropped, linked or appended look asset from the scene into its list of effects."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ def adopt(scene: Scene, dropped: Any) -> None:
 
 
 def _original_of(dropped: Any) -> Any:
-    """Each drop makes another object. Shots share a look only if they refer to the same one."""
+    """The asset that an earlier drop made, if it is the same, so that shots share it."""
     stem = dropped.name.rpartition(".")[0]
     original = bpy.data.objects.get(stem) if stem and not dropped.library else None
     is_same = original and linked_asset.is_look(original) and _preset(original) == _preset(dropped)

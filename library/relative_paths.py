@@ -1,4 +1,4 @@
-"""A relative path stays true through Save As, Append and a paste. Blender remaps only its own.
+"""Keeps relative paths true through Save As, Append and a paste. Blender remaps only its own.
 
 A shot would otherwise go on with its copy of the show's look, and no longer follow it.
 """
@@ -27,7 +27,7 @@ _before_saving: list[tuple[Callable[[str], None], str]] = []
 
 
 def like(original: Layer, parsed: Layer) -> Layer:
-    """`parsed` went through a preset, whose paths are absolute."""
+    """Make the paths of `parsed` relative where `original`'s were. A preset's are absolute."""
     changed = {
         name: replace(value, path=relative(Path(value.path)))
         for name, value in parsed.values.items()
@@ -38,7 +38,7 @@ def like(original: Layer, parsed: Layer) -> Layer:
 
 
 def _paths_of(owners: Iterable[Any]) -> Iterator[tuple[Callable[[str], None], str]]:
-    """Each relative one in their lists, after a function that renames it."""
+    """Each relative path in these owners' lists, with a function that changes it."""
     items = (item for owner in owners if not owner.library for item in owner.postfx.effects)
     for item in (x for x in items if x.type in EFFECTS):
         for param in (x for x in EFFECTS[item.type].params if isinstance(x, File)):
@@ -76,7 +76,7 @@ def after_save(target: str) -> None:
 
 
 def _is_same(found: Path, there: Path) -> bool:
-    """A file that has come along serves. Another show's of the same name must not."""
+    """Whether the file in the new folder has the same content, and is not just a namesake."""
     with suppress(OSError):
         return filecmp.cmp(found, there, shallow=False)
     return False

@@ -13,17 +13,13 @@ from ..host.errors import PostFXError
 from ..host.temp_data import assign
 from ..pipeline import Input
 from ..pipeline.record.effect import Stack
+from ..render.frame.engine_setup import CRYPTOMATTE, PASSES
 from ..scene import fcurves
 from ..scene.selections import screen_grab_members
 from .base import BaseOperator
 
 # Half floats or a lossy codec would damage the passes, and `apply` needs all views in one file.
 _FORMAT = {"color_depth": "32", "exr_codec": "ZIP", "views_format": "MULTIVIEW"}
-_PASSES: dict[Hashable, str] = {
-    Input.DEPTH: "use_pass_z",
-    Input.NORMAL: "use_pass_normal",
-    Input.VELOCITY: "use_pass_vector",
-}
 
 
 class _Switch(NamedTuple):
@@ -67,9 +63,9 @@ class POSTFX_OT_set_up_farm_passes(BaseOperator):
 
 
 def _passes(scene: Scene, needs: Collection[Hashable]) -> Iterator[_Switch]:
-    names = {_PASSES[need] for need in needs if need in _PASSES}
+    names = {PASSES[need][0] for need in needs if need in PASSES}
     if selections(needs):  # a mask that PostFX draws itself takes its cut-outs from depth
-        names |= {"use_pass_cryptomatte_object", "use_pass_z"}
+        names |= {CRYPTOMATTE[0], PASSES[Input.DEPTH][0]}
     for layer in scene.view_layers:
         if layer.use:
             yield from (_Switch(layer, name, True) for name in sorted(names))

@@ -33,7 +33,7 @@ class POSTFX_OT_render(Operator):
         return self._render(context, "EXEC_DEFAULT")
 
     def _render(self, context: Context, mode: Any) -> Any:
-        """Blender's own render, which PostFX's handlers finish."""
+        """Start Blender's own render, which PostFX's handlers finish."""
         scene = context.scene
         try:
             if self.animation or scene.render.is_movie_format:

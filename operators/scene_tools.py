@@ -116,7 +116,7 @@ class POSTFX_OT_use_engine_focus(EffectOperator):
 
 
 def _give_focus(lens: Any, params: Any) -> None:
-    """Blur goes by focal length squared over f-stop, and the camera's length frames the shot."""
+    """Give the camera the effect's blur, which goes by focal length squared over f-stop."""
     dof = lens.dof
     dof.focus_object, dof.focus_distance = None, params.focus_distance
     dof.aperture_fstop = params.f_stop * (lens.lens / params.focal_length) ** 2

@@ -1,4 +1,4 @@
-"""Viewport Render with effects. Blender's own calls no draw handler, so this draws the frames."""
+"""Playblasts: Viewport Render with effects. Blender's own calls no draw handler."""
 
 from __future__ import annotations
 
@@ -24,7 +24,10 @@ from .result.kept_frame import KeptFrame
 
 
 class Playblast:
-    """Draws as `space` does, without overlays. With no `region_data`, through the camera."""
+    """Draws, finishes and saves frames as `space` shows them, without overlays.
+
+    With no `region_data` it looks through the camera.
+    """
 
     def __init__(
         self,
@@ -49,7 +52,7 @@ class Playblast:
     def animation(
         self, first: int, last: int, start: int, only: Path | None = None
     ) -> Iterator[int]:
-        """Yields after each frame. Closing it keeps the frames so far.
+        """Save the frames, and yield after each. Closing the generator keeps those so far.
 
         `start` is the shot's first frame. `only` is the name of a single image.
         """

@@ -1,4 +1,4 @@
-"""Draws one frame of a playblast: its colour, and the depth, masks and motion that effects need."""
+"""Draws one frame of a playblast: its color, and the depth, masks and motion that effects need."""
 
 from __future__ import annotations
 
@@ -33,8 +33,7 @@ from ..scene.camera import frame_size
 from ..scene.engines import engine_of
 from ..scene.fcurves import has_jumped
 from ..scene.view_transform import ViewSettings
-from ..stack import volumes
-from ..stack.screen_grab import panes
+from ..stack import screen_grab, volumes
 from ..stack.snapshot import snapshot
 from ..viewport.view import (
     depth_kind,
@@ -46,6 +45,8 @@ from ..viewport.view import (
 
 
 class Drawn(NamedTuple):
+    """A playblast's raw frame, and what it is to be finished with."""
+
     raw: RawFrame  # without metadata
     shot: Shot
     stack: Stack  # the viewport's
@@ -77,7 +78,7 @@ class PlayblastCapture:
         self._last: _Last | None = None
 
     def draw(self) -> Drawn:
-        """The scene's current frame."""
+        """Draw the scene's current frame."""
         gpu_context.ensure()
         scene, space = self._scene, self._space
         shot = read_shot(scene, scene_depsgraph(scene))
@@ -101,7 +102,7 @@ class PlayblastCapture:
                 layer.effect.replaces == "depth_of_field" for layer in stack.flattened
             ):
                 changes.enter_context(overridden(looking.data.dof, use_dof=False))
-            for name in panes(scene):
+            for name in screen_grab.objects_of(stack):
                 changes.enter_context(overridden(find(bpy.data.objects, name), display_type="WIRE"))
             if Input.VELOCITY in needs:
                 camera = replace(camera, previous=self._step_back(needs, shot.camera_name))
@@ -121,7 +122,7 @@ class PlayblastCapture:
         self._last = None
 
     def _step_back(self, needs: set[Hashable], camera_name: str) -> Matrix | None:
-        """Show the inputs the frame before, unless they have just seen it. Gives its camera."""
+        """Let the motion pass see the frame before, and return that frame's camera matrix."""
         scene, number = self._scene, self._scene.frame_current
         if self._last and self._last.number == number - 1 and Input.VELOCITY in self._last.needs:
             name, camera = self._last.camera_name, self._last.camera

@@ -1,4 +1,4 @@
-"""The sequencer's preview with effects: made between redraws, and drawn over Blender's own."""
+"""Shows effects in the sequencer's preview: rendered between redraws, and drawn over Blender's."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any
 
 import bpy
-import gpu
 import numpy as np
 from bpy.types import Depsgraph, Region, Scene, SpaceSequenceEditor
 
@@ -21,12 +20,13 @@ from ..host.arrays import PixelArray
 from ..host.errors import PostFXError, describe
 from ..host.temp_data import plain_settings
 from ..pipeline.execute.blit import Blit
-from ..pipeline.execute.runner import plain_state
 from ..pipeline.execute.transfer import Grabber, upload
+from ..pipeline.graph.frame import Rect
 from ..scene.camera import frame_rate
 from ..scene.view_transform import ViewSettings
 from ..stack import look_strips
 from ..stack.snapshot import snapshot
+from .result.editor_region import drawing_in, place_in, visible_part
 from .sequencer.adjustment_layers import AdjustmentLayers, Names
 from .sequencer.preview_render import draft
 from .sequencer.strips import Angle, edit_view, has_effects, is_edit, playing_strips, strip_settings
@@ -48,6 +48,8 @@ class _Preview:
 
 
 class Previews:
+    """Keeps a finished picture for each edit whose preview is on screen."""
+
     def __init__(self) -> None:
         self._by_edit: dict[int, _Preview] = {}
         self._revision = 0  # grows as objects change
@@ -90,29 +92,22 @@ class Previews:
         may_lag = edit.postfx.preview_while_playing and _is_playing()
         if preview.frame != edit.frame_current and not may_lag:
             return
-        corner, size = _place(context.region, edit)
-        limits = (context.region.width, context.region.height)
-        first, last = (np.clip(np.rint(x), 0, limits).astype(int) for x in (corner, corner + size))
-        whole = gpu.state.viewport_get()
-        if min(last - first) <= 0:
+        place = _place(context.region, edit)
+        box = visible_part(context.region, place)
+        if box is None:
             return
-        box = (*first.tolist(), *(last - first).tolist())
         # A glow may be opaque where Blender's own picture is not.
         has_holes = any(x.scene.render.film_transparent for x in playing_strips(edit))
         keeps_lines = compat.PREVIEW_HAS_LINES_APART and not has_holes
         lines = preview.grabber.grab(box) if keeps_lines else preview.texture
-        gpu.state.viewport_set(*box)
-        try:
-            with plain_state():
-                Blit("lib/image_editor", "sequencer_cover").draw(
-                    picture=preview.texture,
-                    place=(*corner.tolist(), *size.tolist()),
-                    lines=lines,
-                    origin=box[:2],
-                    keeps_lines=keeps_lines,
-                )
-        finally:
-            gpu.state.viewport_set(*whole)
+        with drawing_in(box):
+            Blit("lib/image_editor", "sequencer_cover").draw(
+                picture=preview.texture,
+                place=place,
+                lines=lines,
+                origin=box[:2],
+                keeps_lines=keeps_lines,
+            )
 
     def _update(self, preview: _Preview, edit: Scene, height: int) -> None:
         before = (preview.texture, preview.error)
@@ -147,7 +142,7 @@ class Previews:
     def _draft(
         self, edit: Scene, height: int, hidden: Names, below: PixelArray | None = None
     ) -> RawFrame:
-        """It changes settings and puts them back, which must not count as the user's edit."""
+        """Render a draft. Its temporary settings must not count as an edit of the user's."""
         try:
             return draft(edit, height, hidden, below)
         finally:
@@ -173,7 +168,7 @@ def _regions() -> list[tuple[Scene, Region]]:
 
 
 def _shows_the_edit(space: Any) -> bool:
-    """Not a scope, a single channel or a second frame beside it."""
+    """Whether the editor shows the whole picture, and not a scope or a single channel."""
     is_picture = space.view_type != "SEQUENCER" and space.display_mode == "IMAGE"
     return is_picture and space.display_channel == 0 and space.proxy_render_size != "NONE"
 
@@ -182,18 +177,16 @@ def _is_playing() -> bool:
     return any(x.screen.is_animation_playing for x in bpy.context.window_manager.windows)
 
 
-def _place(region: Region, edit: Scene) -> tuple[Any, Any]:
+def _place(region: Region, edit: Scene) -> Rect:
     """The frame's corner and size in the region. Its middle is the view's origin."""
     render = edit.render
-    low, high = (np.array(region.view2d.region_to_view(x, x)) for x in (0, 1024))
-    zoom = 1024 / (high - low)
     width = render.resolution_x * render.pixel_aspect_x / render.pixel_aspect_y
-    size = np.array([width, render.resolution_y]) * zoom
-    return -low * zoom - size / 2, size
+    size = np.array([width, render.resolution_y])
+    return place_in(region, -size / 2, size)
 
 
 def _height_in(region: Region, edit: Scene) -> int:
-    height = min(float(np.nan_to_num(_place(region, edit)[1][1])), 2 * region.height)
+    height = min(float(np.nan_to_num(_place(region, edit)[3])), 2 * region.height)
     return _HEIGHT_STEP * max(1, int(np.ceil(height / _HEIGHT_STEP)))
 
 

@@ -32,6 +32,8 @@ from .view import looked_through, view_of
 
 @dataclass
 class RegionState:
+    """What one viewport region keeps from one redraw to the next."""
+
     renderer: RegionRenderer | None = None  # only while there is something to paint
     eye: str = ""  # that it paints for, in stereo
     other_eye: RegionRenderer | None = None
@@ -64,7 +66,7 @@ _turn: _Turn | None = None
 
 
 def before_view() -> None:
-    """Only now is the viewport's scene-linear buffer the active one."""
+    """Note the viewport's scene-linear buffer, which is the active one only now."""
     global _turn
     _turn = _Turn()
     _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
@@ -94,12 +96,12 @@ def after_view() -> None:
             return
         state.redraw = redraw
         # Blender refuses draw_view3d until POST_PIXEL.
-        is_put_off = redraw.capture_mode is CaptureMode.OFFSCREEN
+        is_deferred = redraw.capture_mode is CaptureMode.OFFSCREEN
         if redraw.capture_mode is CaptureMode.GRAB:
             state.renderer.time_engine(context, buffers, _turn.began)
-        if not is_put_off:
+        if not is_deferred:
             state.renderer.paint(context, redraw, buffers, scene_state)
-        if not (is_put_off and had_error):
+        if not (is_deferred and had_error):
             state.renderer.prepare(redraw, buffers)
 
 
@@ -166,7 +168,7 @@ def note_update(scene: Scene, depsgraph: Depsgraph, is_new_frame: bool) -> None:
 
 
 def states_in(place: Any) -> list[RegionState]:
-    """Those of an area, or of all a screen's."""
+    """The states of an area's regions, or of a whole screen's."""
     addresses = (x.as_pointer() for area in getattr(place, "areas", [place]) for x in area.regions)
     return [regions[address] for address in addresses if address in regions]
 
@@ -223,12 +225,12 @@ def _decide(context: Context, state: RegionState, request: Request) -> Redraw | 
 
 
 def _anchored() -> AbstractContextManager[None]:
-    """Making a GPUOffScreen unbinds the active buffer. Leaving the anchor binds it again."""
+    """Bind a spare buffer, whose exit rebinds Blender's. A new GPUOffScreen unbinds that."""
     return bound(_anchor.sized((1, 1)).offscreen)
 
 
 class _reporting:
-    """An error goes to the panel. A fault of ours also goes to the console, once."""
+    """Sends an error to the panel. A fault of ours also goes to the console, once."""
 
     def __init__(self, state: RegionState) -> None:
         self._state = state

@@ -1,4 +1,4 @@
-"""What viewports remember about the scene between redraws, and when it goes out of date."""
+"""Caches what viewports need of the scene, and drops it when an update outdates it."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class SceneCache:
 
     @property
     def working_space(self) -> str:
-        """Slow to ask for and seldom changed, so a redraw takes what the last poll found."""
+        """The working color space as the last poll found it. It is slow to ask for."""
         self._working_space = self._working_space or working_space()
         return self._working_space
 
@@ -56,7 +56,10 @@ class SceneCache:
         self._working_space = ""
 
     def has_finished_stroke(self) -> bool:
-        """Polled. Dabs come as no change of geometry, and too fast to read the mesh at each."""
+        """Whether a sculpt stroke has just ended, which outdates its mesh.
+
+        Dabs come as no change of geometry, and too fast to read the mesh at each.
+        """
         if not self._sculpted or time.monotonic() - self._sculpted_at < REST_SECONDS:
             return False
         self.shapes.outdate(self._sculpted)
@@ -65,7 +68,7 @@ class SceneCache:
         return True
 
     def volumes(self, scene: Scene) -> list[Any]:
-        """Looking through every object on each redraw would cost more than the effects."""
+        """The scene's volumes. Looking through all objects would cost more than the effects."""
         names = self._volumes.get(scene.name)
         known = [scene.objects.get(name) for name in names or ()]
         if names is not None and all(x and x.postfx.shape != "none" for x in known):

@@ -1,4 +1,4 @@
-"""Video files. A second Blender encodes each frame as it comes; see encoder.py.
+"""Writes video files. A second Blender encodes each frame as it comes; see video_worker.py.
 
 It closes a playable file when its input ends, also if this Blender is killed.
 """
@@ -27,10 +27,10 @@ CONTAINERS = {".mp4": "MPEG4", ".mov": "QUICKTIME", ".mkv": "MKV", ".webm": "WEB
 
 
 class Video:
-    """It has the scene's codec, sound and stereo settings as they are when it is made."""
+    """A video being written, with the codec, sound and stereo settings that the scene has now."""
 
     def __init__(self, scene: Scene, in_bytes: bool = False) -> None:
-        """`in_bytes` if every frame suits `byte_frames`."""
+        """`in_bytes` sends 8 bits, if every frame suits srgb8_fast_path.py."""
         self._in_bytes = in_bytes
         self._folder = temp_files.new_folder()
         self._codec = scene.render.ffmpeg.codec
@@ -39,7 +39,7 @@ class Video:
         self._scene_name = _save_for_encoder(scene, self._folder / "scene.blend")
 
     def open(self, target: Path, step: int) -> None:
-        """The encoder starts while the first frame renders."""
+        """Start the encoder, which then loads while the first frame renders."""
         check_writable(target.parent)
         self._target = target
         self._log = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
@@ -124,7 +124,7 @@ class Video:
             self._log.close()
 
     def _end_input(self) -> None:
-        """After a frame that Ctrl+C has cut short, the encoder would wait for the rest."""
+        """Close the pipe. After Ctrl+C in mid-frame, the encoder would wait for the rest."""
         if self._process and self._process.stdin:
             with suppress(OSError):
                 self._process.stdin.close()
@@ -145,7 +145,7 @@ def use_container(scene: Scene, suffix: str) -> None:
 
 
 def _save_for_encoder(scene: Scene, path: Path) -> str:
-    """A copy with all that can be heard, and nothing to be seen. Returns its name."""
+    """Save a copy of the scene with its sound but no objects, and return its name."""
     is_silent = scene.render.ffmpeg.audio_codec == "NONE"
     with temp_data.scratch_copy(scene) as copy:
         for child in list(copy.collection.children):

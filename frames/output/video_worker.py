@@ -45,6 +45,8 @@ class Job:
 
 @dataclass
 class FrameHeader:
+    """The message that comes before each frame's pixels."""
+
     number: int
     views: list[str]
     shape: tuple[int, ...]
@@ -59,7 +61,7 @@ class _Feed:
         self.pixels: Any = None
 
     def advance(self) -> None:
-        """To the next whole frame, if there is one."""
+        """Read the next whole frame, if there is one."""
         self.header = None
         try:
             if message := pickle.load(self._pipe):
@@ -148,7 +150,7 @@ def _fill(engine: RenderEngine, scene: Scene, feed: _Feed) -> None:
 
 
 def _cause(target: Path) -> str:
-    """Blender does not say why a write failed, so try one more."""
+    """Find out why a write failed by trying one more, since Blender does not say."""
     try:
         with target.open("r+b", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)

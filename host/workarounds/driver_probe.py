@@ -1,4 +1,4 @@
-"""Whether this machine can give Blender a GPU context. Where it can't, asking crashes Blender.
+"""Checks that this machine can give Blender a GPU context. If it can't, asking crashes Blender.
 
 Each probe takes the steps of Blender's own windowing layer, with nothing drawn.
 """
@@ -80,7 +80,7 @@ def _has_egl() -> bool:
 
 
 def has_wgl() -> bool:
-    """Without a vendor's driver, as in most virtual machines, Windows offers OpenGL 1.1."""
+    """Whether Windows has a usable OpenGL. Without a vendor's driver it offers only 1.1."""
     windows: Any = vars(ctypes)["WinDLL"]
     opengl, user, gdi = map(windows, ("opengl32", "user32", "gdi32"))
     # A PIXELFORMATDESCRIPTOR: 40 bytes, version 1; a double-buffered OpenGL window; 32 bits.

@@ -22,7 +22,7 @@ _waiting = 0
 
 
 def note_transfer(size: int) -> None:
-    """Call it between frames, with the bytes that went up and down."""
+    """Count the bytes that went to the GPU and back. Call it between frames."""
     global _waiting
     if bpy.app.background and gpu.platform.backend_type_get() == "METAL":
         _waiting += size
@@ -32,7 +32,7 @@ def note_transfer(size: int) -> None:
 
 
 def take_render_steps() -> None:
-    """Workbench takes one for each sample when it draws off screen, here of an empty scene."""
+    """Make Blender take render steps, by drawing an empty scene off screen in Workbench."""
     areas = (area for screen in bpy.data.screens for area in screen.areas)
     area: Any = next((area for area in areas if area.type == "VIEW_3D"), None)
     if area is None:

@@ -1,4 +1,4 @@
-"""Blender's previews of the sequencer rest during a render, but only until any other has ended.
+"""Turns the sequencer's previews off during a render job.
 
 One that then draws would wait for the render's thread, or leave its own pictures in the cache.
 """
@@ -13,6 +13,11 @@ from ..temp_data import preferring
 
 
 class RestingPreviews:
+    """Sets the previews to No Display, and back.
+
+    Blender does that itself, but only until any other render, such as one of ours, has ended.
+    """
+
     def __init__(self) -> None:
         self._sizes: dict[int, str] = {}  # the user's, by the address of their editor
 

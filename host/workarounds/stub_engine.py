@@ -50,6 +50,8 @@ def registered(
             errors.append(error)
 
     class StubEngine(RenderEngine):
+        """Hands each of Blender's calls to a callback."""
+
         bl_idname = bl_label = f"POSTFX_STUB_{next(_numbers)}"
         bl_use_postprocess = False
         bl_use_gpu_context = uses_gpu

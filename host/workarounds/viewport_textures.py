@@ -25,7 +25,7 @@ _COLOR, _DEPTH = (0.25, 0.5, 2.0, 0.75), 0.375
 
 
 class TextureAlias:
-    """It lends within a `with` block. After that, each texture that it gave is a blank one.
+    """Lends Blender's textures within a `with` block. After that, each one is blank.
 
     Making one runs the self-test, on buffers of our own. It raises if that fails.
     """
@@ -60,7 +60,7 @@ class TextureAlias:
             pointer.value = own  # or the spare would one day free Blender's texture
 
     def lend(self, framebuffer: GPUFrameBuffer, part: str, size: tuple[int, int]) -> GPUTexture:
-        """Its "color" or "depth", to sample."""
+        """Give a framebuffer's "color" or "depth" as a texture to sample."""
         if not self._unlent:
             raise PostFXError("The viewport's textures can't be lent now")
         native = _pointer_in(framebuffer).value

@@ -1,4 +1,4 @@
-"""Which view layers a scene's final picture comes from."""
+"""Finds the view layers that a scene's final picture comes from."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a render engine must do differently for a stack, and getting the picture out of it."""
+"""Sets the render engine up for a stack, and reads the picture and passes that it gives."""
 
 from __future__ import annotations
 
@@ -26,18 +26,19 @@ from ...pipeline.graph.params import Selection
 from ...pipeline.record.effect import Stack
 from ...scene.camera import frame_size
 from ...scene.engines import Engine, engine_of
-from ...scene.selections import members
+from ...scene.selections import members, screen_grab_members
 from ...scene.view_transform import ViewSettings
-from ...stack.screen_grab import UNSEEN, panes
+from ...stack.screen_grab import UNSEEN
 from .compositor_layers import picture_layers
 from .temp_settings import TempSettings
 
-_PASSES: dict[Hashable, tuple[str, str]] = {
+# For each input: the view layer's switch, and the pass's name.
+PASSES: dict[Hashable, tuple[str, str]] = {
     Input.DEPTH: ("use_pass_z", "Depth"),
     Input.NORMAL: ("use_pass_normal", "Normal"),
     Input.VELOCITY: ("use_pass_vector", "Vector"),
 }
-_CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
+CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
 
 
 def has_all_passes(scene: Scene) -> bool:
@@ -80,7 +81,7 @@ def prepare(
     overrides: TempSettings,
     strips_camera: Object | None = None,
 ) -> set[tuple[str, str]]:
-    """Before a frame. Returns the passes that only we asked for, by layer."""
+    """Change the settings for one frame. Returns the passes that only we asked for, by layer."""
     effects = [layer.effect for layer in stack.flattened if layer.mix > 0]
     overrides.set("render", "", "use_stamp", False)
     if any(effect.replaces == "depth_of_field" for effect in effects):
@@ -89,13 +90,13 @@ def prepare(
                 overrides.set("lens", camera.name_full, "use_dof", False)
     if any(effect.replaces == "motion_blur" for effect in effects):
         overrides.set("render", "", "use_motion_blur", False)
-    for name in panes(scene):
+    for name in screen_grab_members(needs):
         for switch, value in (UNSEEN if has_all_passes(scene) else {"hide_render": True}).items():
             overrides.set("object", name, switch, value)
 
-    wanted = [_PASSES[need] for need in needs if need in _PASSES]
+    wanted = [PASSES[need] for need in needs if need in PASSES]
     if any(is_in_cryptomatte(scene, selection) for selection in selections(needs)):
-        wanted.append(_CRYPTOMATTE)
+        wanted.append(CRYPTOMATTE)
     return {
         (layer.name, name)
         for layer in scene.view_layers
@@ -105,7 +106,10 @@ def prepare(
 
 
 def is_in_cryptomatte(scene: Scene, selection: Selection) -> bool:
-    """It knows objects by their bare names, and an instance by the name of its source."""
+    """Whether Cryptomatte can give this mask.
+
+    It knows objects by their bare names, and an instance by the name of its source.
+    """
     if selection.is_screen_grab or not has_all_passes(scene):
         return False
     uses = Counter(candidate.name for candidate in bpy.data.objects) if bpy.data.libraries else {}
@@ -124,10 +128,15 @@ def _objects_of(selection: Selection) -> list[Object]:
 
 
 def needs_geometry(scene: Scene, needs: Collection[Hashable]) -> bool:
-    """Whether to take it from the render's own graph, which has no pane that is hidden outright."""
+    """Whether a mask needs shapes from the render's own dependency graph.
+
+    That graph lacks a Screen Grab object that is hidden outright, as it is in Workbench.
+    """
     lacks_mask = not all(is_in_cryptomatte(scene, selection) for selection in selections(needs))
     is_incomplete = bool(selections(needs)) and _escapes_cryptomatte(scene)
-    return (lacks_mask or is_incomplete) and (has_all_passes(scene) or not panes(scene))
+    return (lacks_mask or is_incomplete) and (
+        has_all_passes(scene) or not screen_grab_members(needs)
+    )
 
 
 def _escapes_cryptomatte(scene: Scene) -> bool:

@@ -1,4 +1,4 @@
-"""One frame of a render, from setting the engine up for it to its raw pixels."""
+"""Captures one frame of a render, from setting the engine up to reading its raw pixels."""
 
 from __future__ import annotations
 

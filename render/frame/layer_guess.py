@@ -1,4 +1,4 @@
-"""Which view layer a background script has asked for, with `layer` or Render Single Layer.
+"""Finds the view layer that a background script asked for, by `layer` or Render Single Layer.
 
 Blender renders every layer all the same, and saves the named one. Only its file tells which.
 """
@@ -29,7 +29,7 @@ def is_possible(scene: Scene) -> bool:
 
 
 def find(scene: Scene, layers: Layers, first: str, saved: Path | None) -> str:
-    """`first`, unless Blender's own file shows another."""
+    """The layer that Blender's own file shows; `first` unless another is clearly nearer."""
     names = layers.with_pictures()
     is_layered = scene.render.image_settings.file_format == "OPEN_EXR_MULTILAYER"
     if is_layered or COMPOSITE in names or first not in names:

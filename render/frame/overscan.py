@@ -1,4 +1,4 @@
-"""A border that goes into a file is rendered with the margin that the stack reaches.
+"""Overscan: a render region that is saved is rendered with the margin that the effects read.
 
 Up to 8K the render keeps the whole frame's size, so that every pyramid and grid falls where it does
 there.
@@ -29,7 +29,7 @@ _GRID = 64  # pixels; most pyramids of a cropped render start on the whole frame
 
 
 def tile_of(scene: Scene) -> Tile | None:
-    """None where the border needs no margin, or can have none."""
+    """The render region with its margin; None where it needs none, or can have none."""
     border, frame = border_of(scene), frame_size(scene)
     if not border:
         return None
@@ -66,7 +66,10 @@ def widen(tile: Tile, overrides: TempSettings) -> None:
 
 
 def _reaches(scene: Scene, stack: Stack) -> list[tuple[float, str]]:
-    """Blender reads the border once for all frames, so a size that may change could be any."""
+    """Each effect's reach in pixels, with its name.
+
+    Blender reads the border once for all frames, so a size that may change counts as infinite.
+    """
     changing, render = _changing(scene), scene.render
     aspect = render.pixel_aspect_x / render.pixel_aspect_y
 
@@ -101,5 +104,5 @@ def _has_file_outputs(scene: Scene) -> bool:
 
 
 def _as_stored(share: float) -> float:
-    """An override is taken back only if the scene still holds that very value."""
+    """Round as Blender stores it. A setting is put back only if it still has our value."""
     return float(np.float32(share))

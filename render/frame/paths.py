@@ -1,4 +1,4 @@
-"""The names that Blender gives a render's files."""
+"""Works out the names that Blender gives a render's files."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ...host.errors import PostFXError
 
 
 def frame_path(scene: Scene, frame: int) -> Path:
-    """Of an animation's frame, or of its video."""
+    """The path of an animation's frame, or of its video."""
     try:
         return Path(scene.render.frame_path(frame=frame))
     except RuntimeError as error:  # an unknown {template}
@@ -21,7 +21,7 @@ def frame_path(scene: Scene, frame: int) -> Path:
 
 
 def possible_still_paths(scene: Scene) -> list[Path]:
-    """Whether a still keeps its #, has its extension replaced or is "Untitled" goes by version."""
+    """The paths that a still may get. Blender's versions name one in different ways."""
     numbered, name = frame_path(scene, scene.frame_current), output_name(scene)
     stems = {name, name.rpartition(".")[0] or name, name or "Untitled"}
     names = {stem + end for stem in stems for end in ("", scene.render.file_extension)}
@@ -33,7 +33,7 @@ def output_name(scene: Scene) -> str:
 
 
 def view_files(scene: Scene, path: Path) -> list[Path]:
-    """One, or one for each view."""
+    """The files for a path: one, or one for each view."""
     return [with_view_suffix(path, suffix) for suffix in view_suffixes(scene)]
 
 

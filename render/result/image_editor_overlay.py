@@ -19,17 +19,19 @@ from ...color.gamut import Display
 from ...host.arrays import PixelArray
 from ...host.workarounds import render_result
 from ...pipeline.execute.blit import Blit
-from ...pipeline.execute.runner import plain_state
 from ...pipeline.execute.transfer import bound, read_color, upload
 from ...pipeline.graph.frame import Box, Rect
 from ...scene.displays import display_named
 from ...scene.view_transform import ViewSettings
+from .editor_region import drawing_in, place_in, visible_part
 
 _ROWS = (0.3, 0.5, 0.7)  # compared, as shares of what is visible
 _LARGEST_MISS = 0.06  # display values are much further from any light than this
 
 
 class ImageEditorOverlay:
+    """Keeps each slot's display values, and draws them over the image editor."""
+
     def __init__(self) -> None:
         self._by_slot: dict[int, list[PixelArray]] = {}
         self._displays: dict[int, Display] = {}
@@ -37,7 +39,7 @@ class ImageEditorOverlay:
         self._editors_buffer: Any = None
 
     def keep(self, slot: int, views: Iterable[PixelArray], colors: ViewSettings) -> None:
-        """No views for a frame that needs no cover."""
+        """Keep a slot's display values. A frame that needs no overlay has no views."""
         self._by_slot[slot] = [view.astype(np.float16) for view in views]
         self._displays[slot] = display_named(colors.display, colors.is_emulated)
 
@@ -56,49 +58,34 @@ class ImageEditorOverlay:
         pictures = self._by_slot.get(render_result.chosen_slot())
         if not pictures:
             return
-        place, box = _place(context)
-        if min(box[2:]) <= 0:
+        place = place_in(context.region, (0, 0), (1, 1))
+        box = visible_part(context.region, place)
+        if box is None:
             return
         with bound(buffer):
             rows = {y: read_color((box[0], y, box[2], 1))[0] for y in _heights(box)}
         misses = [_miss(picture, place, box, rows) for picture in pictures]
         if min(misses) <= _LARGEST_MISS:
-            with plain_state():
-                self._draw(context, pictures[misses.index(min(misses))], place, box)
+            with drawing_in(box):
+                self._draw(context, pictures[misses.index(min(misses))], place)
 
-    def _draw(self, context: Context, picture: PixelArray, place: Rect, box: Box) -> None:
+    def _draw(self, context: Context, picture: PixelArray, place: Rect) -> None:
         if self._uploaded is None or self._uploaded[0] is not picture:
             self._uploaded = (picture, upload(picture, precise=False))
         theme: Any = context.preferences.themes[0].user_interface
         shows_alpha = context.space_data.display_channels == "COLOR_ALPHA"
-        whole = gpu.state.viewport_get()
-        gpu.state.viewport_set(*box)
-        try:
-            Blit("lib/image_editor", "image_editor_cover").draw(
-                picture=self._uploaded[1],
-                place=place,
-                light_cell=theme.transparent_checker_primary[:3] if shows_alpha else 0,
-                dark_cell=theme.transparent_checker_secondary[:3] if shows_alpha else 0,
-                cell_size=theme.transparent_checker_size * context.preferences.system.pixel_size,
-                **self._displays[render_result.chosen_slot()].on_screen,
-            )
-        finally:
-            gpu.state.viewport_set(*whole)
+        Blit("lib/image_editor", "image_editor_cover").draw(
+            picture=self._uploaded[1],
+            place=place,
+            light_cell=theme.transparent_checker_primary[:3] if shows_alpha else 0,
+            dark_cell=theme.transparent_checker_secondary[:3] if shows_alpha else 0,
+            cell_size=theme.transparent_checker_size * context.preferences.system.pixel_size,
+            **self._displays[render_result.chosen_slot()].on_screen,
+        )
 
 
 overlay = ImageEditorOverlay()
 _handles: list[Any] = []
-
-
-def _place(context: Context) -> tuple[Rect, Box]:
-    """The image in the region, and its visible pixels."""
-    region = context.region
-    low, high = (np.array(region.view2d.region_to_view(x, x)) for x in (0, 1024))
-    size = 1024 / (high - low)
-    corner = -low * size
-    limits = (region.width, region.height)
-    first, last = (np.clip(np.rint(x), 0, limits).astype(int) for x in (corner, corner + size))
-    return (*corner.tolist(), *size.tolist()), (*first.tolist(), *(last - first).tolist())
 
 
 def _heights(box: Box) -> list[int]:

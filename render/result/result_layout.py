@@ -1,6 +1,6 @@
-"""A finished frame laid out as a Render Result.
+"""Lays a finished frame out as the layers and passes of a Render Result.
 
-Blender gives every colour pass the scene's view transform. So a picture that has had its own
+Blender gives every color pass the scene's view transform. So a picture that has had its own
 stands in front, in a layer whose first pass is data: that is what Blender saves as a PNG, and
 what image_editor_overlay.py shows. An EXR takes the layer's pass named Combined instead.
 """
@@ -30,6 +30,8 @@ _AS_DISPLAYED = "Combine"  # Blender takes it for Combined, but does not move it
 
 
 class ResultLayout:
+    """Writes the file from which Blender loads a finished frame, and adds what that lacks."""
+
     def __init__(self, scene: Scene, picture: FinishedFrame, passes: RenderPasses | None) -> None:
         self._scene, self._picture, self._passes = scene, picture, passes
         self._metadata = passes.metadata() if passes else picture.metadata
@@ -41,12 +43,12 @@ class ResultLayout:
 
     @property
     def is_worth_an_engine(self) -> bool:
-        """Only an engine restores metadata, but it frees Persistent Data. Mattes are worth that."""
+        """Whether to restore the metadata. Only mattes are worth freeing Persistent Data."""
         has_mattes = any(key.startswith("cryptomatte/") for key in self._metadata)
         return has_mattes or not self._scene.render.use_persistent_data
 
     def write(self, path: Path, is_completed: bool) -> None:
-        """`is_completed`: `complete` will follow."""
+        """Write the multilayer EXR. `is_completed` says that `complete` will follow."""
         picture, passes, scene = self._picture, self._passes, self._scene
         name = passes.picture_layer if passes else scene.view_layers[0].name
         finished = [
@@ -57,7 +59,7 @@ class ResultLayout:
         raw = (x for x in passes.wanted() if x[:2] == (name, "Combined")) if passes else ()
         found = [x for x in found if x[:2] != (name, UNPROCESSED)]  # left by an earlier render
         found += [x._replace(name=UNPROCESSED) for x in raw]
-        # From a file, Blender would take Cryptomatte for colour, and save it in half floats.
+        # From a file, Blender would take Cryptomatte for color, and save it in half floats.
         self._left_out = [x for x in found if is_completed and x.components.islower()]
         found = [x for x in found if not (is_completed and x.components.islower())]
         if self._is_displayed and (is_completed or not self._is_for_exr):
@@ -74,7 +76,7 @@ class ResultLayout:
         multilayer_exr.write_passes(path, found, image_writer.density(scene.render))
 
     def complete(self, engine: Any) -> None:
-        """Add what a file can't bring."""
+        """Add the metadata and the passes that a file can't bring."""
         result = engine.get_result()
         for key, text in self._metadata.items():
             result.stamp_data_add_field(key, text)

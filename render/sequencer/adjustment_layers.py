@@ -1,4 +1,4 @@
-"""A look strip is an adjustment layer: it grades what lies below it, and the rest goes on top.
+"""Applies look strips as adjustment layers: each grades what lies below it, and no more.
 
 The sequencer can't hand a picture over halfway up. So it first renders what is below the lowest
 look. A copy of the edit then lays the strips up to the next look on the graded picture, and so on.
@@ -37,13 +37,15 @@ RenderOver = Callable[
 
 
 class AdjustmentLayer(NamedTuple):
+    """A look strip, and the strips that lie directly above it."""
+
     uid: str  # of a look's effect
     hidden: Names | None  # all but the strips from there up to the next look; None if it has none
 
 
 @dataclass(frozen=True)
 class AdjustmentLayers:
-    """Of an edit's current frame, from the bottom up."""
+    """The look strips of an edit's current frame, from the bottom up."""
 
     looks: tuple[AdjustmentLayer, ...] = ()
     hidden_at_first: Names = frozenset()
@@ -83,7 +85,10 @@ class AdjustmentLayers:
         processor_of: Callable[[str], FrameProcessor],
         render_over: RenderOver,
     ) -> tuple[RawFrame, Stack, Destination]:
-        """The whole picture of the sequencer, and what `finish` has still to do to it."""
+        """Apply each look and lay the strips above it on top.
+
+        Returns the whole picture, and the stack and destination that are left for `finish`.
+        """
         light: Views | None = None  # as it was before a look took the view transform's place
         colors, views = destination.colors, {name: x.color for name, x in raw.views.items()}
         scene_light = Destination(colors, destination.fps)
@@ -119,7 +124,7 @@ def hide(names: Names, overrides: TempSettings) -> None:
 
 
 def render_strips_over(copy: Scene, hidden: Names, below: PixelArray | None = None) -> RawFrame:
-    """The current frame of a copy of the edit, without those strips, and over `below`."""
+    """Render the current frame of a copy of the edit, without some strips, over `below`."""
     plain = ("use_multiview", "use_stamp", "use_compositing")
     assign(copy.render, dict.fromkeys(plain, False))
     with ExitStack() as held:

@@ -1,4 +1,4 @@
-"""The look strips of an edit's final frames."""
+"""Applies an edit's look strips on final frames."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ from .strips import strip_settings, strips_at_frame
 
 
 class AdjustmentRender:
+    """Hides the strips above each look, and then renders them in a copy of the edit."""
+
     def __init__(self, edit: Scene, is_job: bool) -> None:
         self.previews = RestingPreviews()
         self._edit, self._is_job = edit, is_job
@@ -55,12 +57,12 @@ class AdjustmentRender:
             with scratch_copy(self._edit) as self._copy:
                 self._copy.postfx.enabled = False
             self._settings = _settings_of(compat.all_strips(self._edit))
-        _keep_up(self._copy, self._edit)
+        _follow_animation(self._copy, self._edit)
         self._follow_scripts(self._copy)
         return render_strips_over(self._copy, hidden, below)
 
     def _follow_scripts(self, copy: Scene) -> None:
-        """A handler may change a strip at each frame, as for a timecode."""
+        """Copy what a handler has changed in a strip, such as a timecode."""
         for (name, part), now in _settings_of(strips_at_frame(self._edit)).items():
             strip, then = compat.all_strips(copy).get(name), self._settings.get((name, part), now)
             self._settings[name, part] = now
@@ -70,7 +72,7 @@ class AdjustmentRender:
 
 
 def _settings_of(strips: Iterable[Any]) -> dict[tuple[str, str], dict[str, Any]]:
-    """By strip and part."""
+    """The strips' settings, by their name and part."""
     return {
         (strip.name, part): strip_settings(getattr(strip, part) if part else strip, ("mute",))
         for strip in strips
@@ -79,8 +81,8 @@ def _settings_of(strips: Iterable[Any]) -> dict[tuple[str, str], dict[str, Any]]
     }
 
 
-def _keep_up(copy: Scene, edit: Scene) -> None:
-    """Blender animates no strip for a still of a scene that is not the active one."""
+def _follow_animation(copy: Scene, edit: Scene) -> None:
+    """Copy the animated values. Blender animates no strip of a scene that is not active."""
     copy.frame_current = edit.frame_current
     for path in fcurves.animated_paths(edit):
         owner, _, name = path.rpartition(".")

@@ -1,4 +1,4 @@
-"""An edit's frame for its preview: the real sequencer, over quick renders of the shots.
+"""Renders an edit's frame for its preview: the real sequencer, over quick renders of shots.
 
 No handler sees what the preview has drawn. So a copy of the edit is rendered, in which each shot
 is a scene of the stub engine: asked for a frame, it renders a small copy of the shot and finishes
@@ -104,7 +104,7 @@ class _Draft:
 def draft(
     edit: Scene, height: int, hidden: Names = frozenset(), below: PixelArray | None = None
 ) -> RawFrame:
-    """The current frame before the edit's own effects, at most about `height` pixels tall.
+    """Render the current frame without the edit's own effects, about `height` pixels tall.
 
     It leaves out the `hidden` strips, and lays the others over `below`.
     """

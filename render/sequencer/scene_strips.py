@@ -1,4 +1,4 @@
-"""The shots of an edit get their own effects, each before the sequencer cuts and blends them."""
+"""Gives each shot of an edit its own effects, before the sequencer cuts and blends them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One frame of a scene strip, which Blender renders as a still within the edit's frame.
+"""Finishes one frame of a scene strip, which Blender renders as a still in the edit's frame.
 
 The sequencer takes the scene's Render Result after `render_post`, so the picture goes there.
 """
@@ -37,7 +37,10 @@ from .strips import Angle
 
 
 class StripFrame:
-    """Blender does not say which strip it renders. It may be one with any of these `angles`.
+    """Captures and finishes a shot's frame, and hands it to the sequencer.
+
+    Blender does not say which strip it renders, so each of `angles` is captured. The stamp and the
+    evaluated layers then tell which it was.
 
     With `view`, the picture is handed over as that shows it.
     """
@@ -68,7 +71,7 @@ class StripFrame:
             self._go_back()
 
     def render_alone(self, angle: Angle, take: StripHistory) -> FinishedFrame | None:
-        """The scene's current frame, unheard by handlers. None if it was cancelled."""
+        """Render and finish the current frame, unheard by handlers. None if it is cancelled."""
         scene = self.scene
         looking = angle.camera or active_camera(scene)  # markers switch no camera within a strip
         with handlers.silenced("render_"), overridden(scene, camera=looking):
@@ -144,7 +147,7 @@ class StripFrame:
         self.is_cancelled = True
 
     def _angle_in_use(self) -> Angle:
-        """In the background Blender renders every layer, whichever the strip names."""
+        """Find the angle that was rendered. In the background, Blender renders every layer."""
         angles = [x for x in self._angles if x.layer in ("", *self._rendered)] or self._angles
         if len({angle.camera for angle in angles}) > 1:
             stamped = (
@@ -160,7 +163,7 @@ class StripFrame:
         return angles[0]
 
     def _likeness(self, stamped: str, camera: Any) -> float:
-        """Multi-View stamps a namesake with the view's suffix."""
+        """How alike a camera's name is to the stamped one, which may have a view's suffix."""
         name = getattr(camera or active_camera(self.scene), "name", "")
         return SequenceMatcher(None, name, stamped).ratio()
 

@@ -1,4 +1,4 @@
-"""What a scene's sequencer is made of: which other scenes it shows, and through which cameras."""
+"""Reads a scene's sequencer: which other scenes it shows, and through which cameras."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ...stack.look_strips import is_channel_off, span
 
 
 class Angle(NamedTuple):
-    """What a strip shows of its scene."""
+    """The camera and the view layer through which a strip shows its scene."""
 
     camera: Object | None  # None is the scene's own
     layer: str  # "" where the compositor chooses
@@ -32,13 +32,13 @@ class Angle(NamedTuple):
 
 
 def is_edit(scene: Scene) -> bool:
-    """Whether its final picture comes from the sequencer."""
+    """Whether the scene's final picture comes from the sequencer."""
     strips = compat.all_strips(scene) if scene.render.use_sequencer else ()
     return any(strip.type != "SOUND" for strip in strips)
 
 
 def shots_of(edit: Scene) -> list[Scene]:
-    """The scenes that it renders, also through the edits that it nests."""
+    """The scenes that an edit renders, also through the edits that it nests."""
     strips = scene_strips(edit)
     return list(dict.fromkeys(x.scene for x in strips if x.scene_input == "CAMERA"))
 
@@ -48,23 +48,23 @@ def nested_edits(edit: Scene) -> list[Scene]:
 
 
 def has_effects(edit: Scene) -> bool:
-    """Whether it or a scene within it may have any. Any thread may ask."""
+    """Whether the scene, or a shot of it, may have an effect on. Any thread may ask."""
     return any(map(may_have_effects, (edit, *shots_of(edit), *nested_edits(edit))))
 
 
 def playing_strips(edit: Scene) -> list[Any]:
-    """The scene strips that may play at its frame."""
+    """The scene strips that may play at the edit's current frame."""
     return [strip for strip in scene_strips(edit) if _may_play(strip, edit)]
 
 
 def strips_at_frame(edit: Scene) -> list[Any]:
-    """Its own strips of any picture that may play at its frame."""
+    """The edit's own picture strips that may play at its current frame."""
     strips = _live_strips(edit) if edit.render.use_sequencer else ()
     return [strip for strip in strips if strip.type != "SOUND" and _may_play(strip, edit)]
 
 
 def angles_at(edit: Scene, shot: Scene) -> list[Angle]:
-    """Of that shot's strips that may play at the edit's frame."""
+    """The angles of that shot's strips that may play at the edit's current frame."""
     strips = [x for x in scene_strips(edit) if x.scene == shot and x.scene_input == "CAMERA"]
     playing = [strip for strip in strips if _may_play(strip, edit)]
     return list(dict.fromkeys(map(Angle.of, playing or strips)))
@@ -98,7 +98,7 @@ def scene_strips(edit: Scene) -> Iterator[Any]:
 
 
 def _live_strips(edit: Scene) -> list[Any]:
-    """Those that Blender may render. A muted one still feeds an effect strip or a mask."""
+    """The strips that Blender may render. A muted one still feeds an effect or a mask."""
     keyed = fcurves.animated_paths(edit)
 
     def is_on(strip: Any) -> bool:
@@ -123,7 +123,7 @@ def strip_settings(part: Any, skip: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _may_play(strip: Any, edit: Scene) -> bool:
-    """Within a meta strip or a nested edit, time may run at any speed."""
+    """Whether a strip may play now. Within a meta strip, time may run at any speed."""
     if strip.id_data != edit:
         return True
     while meta := strip.parent_meta():

@@ -1,4 +1,4 @@
-"""What `-a` and `-f` ask for. Blender tells a handler nothing until the first frame has begun."""
+"""Reads the frames that `-a` and `-f` ask for, which Blender tells no handler in advance."""
 
 from __future__ import annotations
 
@@ -14,6 +14,8 @@ _PYTHON = ("-P", "--python", "--python-expr", "--python-text", "--python-console
 
 
 class CommandLine:
+    """The renders and scripts that are still to come on Blender's command line."""
+
     def __init__(self, arguments: list[str]) -> None:
         own = [*takewhile(lambda word: word not in ("--", "-c", "--command"), arguments), ""]
         self._flags = deque(x for x in pairwise(own) if x[0] in _ANIMATION + _FRAMES + _PYTHON)
@@ -21,7 +23,7 @@ class CommandLine:
         self.is_cancelled = False
 
     def next_render(self, scene: Scene) -> range:
-        """`-f` renders each of its frames as an animation of its own."""
+        """The frames of the render that starts now. `-f` starts one for each of its frames."""
         while self._flags and not self._frames:
             flag, value = self._flags.popleft()
             if flag in _ANIMATION:
@@ -38,7 +40,7 @@ class CommandLine:
 
 
 def _numbers(text: str, scene: Scene) -> list[int]:
-    """+1 is the scene's first frame, and -1 its last."""
+    """Parse the argument of `-f`, in which +1 is the scene's first frame and -1 its last."""
 
     def number(word: str) -> int:
         origin = {"+": scene.frame_start - 1, "-": scene.frame_end + 1}.get(word[:1], 0)

@@ -1,4 +1,4 @@
-"""A render with effects, from its first handler until Blender has let go of it.
+"""A render with effects, from its first handler until Blender has released the scene.
 
 Our handler is the first in each list and calls the others itself, so they find the scene as the
 user left it, and finished files.

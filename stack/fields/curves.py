@@ -1,4 +1,4 @@
-"""Curves. Only a node can own what the curve widget edits, so each lives in a hidden node group."""
+"""Stores curves. Only a node can own what the widget edits, so each is in a hidden node group."""
 
 from __future__ import annotations
 
@@ -27,6 +27,8 @@ _CHANNELS = ("red", "green", "blue", "combined")  # in Blender's order
 
 
 class CurvesField(Field):
+    """Stores a `Curves` setting as a pointer to its node group."""
+
     kind = Curves
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
@@ -58,7 +60,7 @@ class CurvesField(Field):
         mapping.update()
 
     def parse(self, param: Any, given: Any, folder: Path) -> CurveSet:
-        """Lists of points by channel, and "extrapolate". A bare list is the combined curve."""
+        """Read lists of points by channel, and "extrapolate". A bare list is the combined curve."""
         given = {"combined": given} if isinstance(given, list) else given
         check_keys(given, [*_CHANNELS, "extrapolate"])
         extrapolate = given.get("extrapolate", True)
@@ -101,7 +103,7 @@ def _stored_curves(scenes: Iterable[Any]) -> Iterator[tuple[Any, Curves]]:
 
 
 def _node(tree: Any) -> Any:
-    """The original's, since an edit does not always reach the evaluated copy."""
+    """The curve node of the original tree. An edit does not always reach the evaluated copy."""
     return tree.original.nodes.get(_NODE) if tree else None
 
 

@@ -54,6 +54,8 @@ def test_a_pane_is_seen_again_once_it_is_none(scene):
     yield from grab(scene, cube)
     for scene.postfx.enabled in (False, True):
         yield from until(lambda: is_hidden(cube) == scene.postfx.enabled, seconds=20)
+    for scene.postfx.effects[0].enabled in (False, True):
+        yield from until(lambda: is_hidden(cube) == scene.postfx.effects[0].enabled, seconds=20)
     addon_utils.disable(window.ADD_ON)
     assert not is_hidden(cube)
     addon_utils.enable(window.ADD_ON)

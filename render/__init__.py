@@ -34,7 +34,7 @@ def before_undo() -> None:
     """Close all sessions while their scenes are still there. Blender has ended their jobs."""
     _slots_before_undo[:] = render_result.slots()
     if not bpy.app.is_job_running("RENDER"):
-        _abandon_sessions()
+        _close_sessions()
 
 
 def after_undo() -> None:
@@ -53,14 +53,14 @@ def before_leaving() -> None:
 
 def recover_scenes() -> None:
     """Undo what a render had changed when this undo step or autosave was made."""
-    _abandon_sessions()
+    _close_sessions()
     temp_settings.recover()
     temp_data.note_leftovers()
 
 
-def _abandon_sessions() -> None:
+def _close_sessions() -> None:
     while sessions:
-        sessions[-1].abandon()
+        sessions[-1].close_now()
 
 
 def register() -> None:
@@ -86,7 +86,7 @@ def _unhook() -> float | None:
     if sessions and bpy.app.is_job_running("RENDER"):
         return _JOB_INTERVAL
     before_leaving()
-    _abandon_sessions()
+    _close_sessions()
     render_handlers.unregister()
     main_thread.unregister()
     stub_engine.unregister_unused()

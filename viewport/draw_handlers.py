@@ -251,13 +251,13 @@ class _reporting:
 def _report(window: Window, area: Area, state: RegionState) -> None:
     """Redraw the panels when what they show of a redraw has changed."""
     renderer = state.renderer
-    facts = renderer and (renderer.timings, renderer.capture_mode, renderer.plan)
-    last_error, last_facts = state.reported
-    state.reported = (state.error, facts)
+    statistics = renderer and (renderer.timings, renderer.capture_mode, renderer.plan)
+    last_error, last_statistics = state.reported
+    state.reported = (state.error, statistics)
     if state.error != last_error:
         for other in window.screen.areas:
             other.tag_redraw()
-    elif facts != last_facts:
+    elif statistics != last_statistics:
         next(region for region in area.regions if region.type == "UI").tag_redraw()
 
 

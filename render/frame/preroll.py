@@ -118,13 +118,13 @@ def before(scene: Scene, first: int, start: int) -> Iterator[RenderRequest]:
         yield RenderRequest(frames, is_preroll=True, overwrites=True)
 
 
-def for_command_line(scene: Scene, request: RenderRequest | None) -> Iterator[RenderRequest]:
+def for_command_line(scene: Scene, frames: range) -> Iterator[RenderRequest]:
     """The renders that must come before that of `-a` or `-f`."""
-    if not (request and request.frames and has_memory(scene)):
+    if not (frames and has_memory(scene)):
         return iter(())
     if scene.render.use_overwrite or scene.render.is_movie_format:
-        return before(scene, request.frames[0], shot_start(scene))
-    return resumed(scene, request)  # Blender then finds every frame there
+        return before(scene, frames[0], shot_start(scene))
+    return resumed(scene, RenderRequest(frames))  # Blender then finds every frame there
 
 
 def resumed(scene: Scene, request: RenderRequest) -> Iterator[RenderRequest]:

@@ -51,7 +51,7 @@ class TempSettings:
             may_have_duplicates = bool(self._journaled)
             self.lift()
             if may_have_duplicates:
-                _recover_objects()
+                recover_objects()
             self._changes.clear()
             self._addresses.clear()
             self._is_lifted = False
@@ -102,7 +102,8 @@ class TempSettings:
             if users != value:
                 self._changes[key] = (self._changes.get(key, (users,))[0], value)
                 self._addresses[key] = _address(self._scene, key)
-                self._write_journal()
+                self._write_scenes_journal()
+                self._journal_object(key)
                 _put(self._scene, key, value)
             return key in self._changes
 
@@ -112,22 +113,24 @@ class TempSettings:
         return next((x for x in keys if _address(self._scene, x) == self._addresses[key]), key)
 
     def _write_journal(self) -> None:
+        self._write_scenes_journal()
+        while self._journaled:
+            with suppress(ReferenceError):  # it has been deleted
+                self._journaled.pop().pop(_JOURNAL, None)
+        for key in () if self._is_lifted else self._changes:
+            self._journal_object(key)
+
+    def _write_scenes_journal(self) -> None:
         entries = [[*key, users] for key, (users, _) in self._changes.items()]
         text = json.dumps(entries) if entries and not self._is_lifted else ""
         if hasattr(self._scene, "postfx"):  # the add-on may be disabled in mid-render
             assign(self._scene.postfx, {"render_journal": text})
-        self._journal_objects([] if self._is_lifted else entries)
 
-    def _journal_objects(self, entries: list[list[Any]]) -> None:
-        while self._journaled:
-            with suppress(ReferenceError):  # it has been deleted
-                self._journaled.pop().pop(_JOURNAL, None)
-        values: dict[Any, dict[str, Any]] = {}
-        for kind, name, attribute, users in entries:
-            if kind in ("object", "lens") and (owner := _owner(self._scene, kind, name)):
-                values.setdefault(owner.id_data, {})[attribute] = users
-        for block, own in values.items():
-            block[_JOURNAL] = json.dumps(own)
+    def _journal_object(self, key: Key) -> None:
+        kind, name, attribute = key
+        if kind in ("object", "lens") and (owner := _owner(self._scene, kind, name)):
+            block, entry = owner.id_data, {attribute: self._changes[key][0]}
+            block[_JOURNAL] = json.dumps(json.loads(block.get(_JOURNAL, "{}")) | entry)
             self._journaled.append(block)
 
 
@@ -139,10 +142,11 @@ def recover() -> None:
             _put(scene, (kind, name, attribute), value)
         scene.postfx.render_journal = ""
     if scenes:
-        _recover_objects()
+        recover_objects()
 
 
-def _recover_objects() -> None:
+def recover_objects() -> None:
+    """Put back what the journals of objects and cameras hold."""
     blocks: Any = (*bpy.data.objects, *bpy.data.cameras)
     for block in blocks:
         for attribute, value in reversed(json.loads(block.pop(_JOURNAL, "{}")).items()):

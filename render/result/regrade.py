@@ -30,7 +30,7 @@ from ..frame.preroll import history
 from .image_editor_overlay import overlay
 from .kept_frame import KeptFrame
 from .result_layout import ResultLayout
-from .scene_edits import SceneEdits
+from .scene_edits import Mark, SceneEdits, rendered_objects
 
 _SETTLED = 1.0  # seconds without a change, after which the metadata is put back
 _NO_FRAME = "This slot has no render of this scene to grade. Render into it first"
@@ -51,7 +51,7 @@ class _Slot:
     frame: KeptFrame
     scene_uid: int
     number: int  # of the frame
-    edits_mark: int
+    rendered: Mark
     is_loaded: bool
     has_metadata: bool
     left_out: str = ""  # says which effects the frame lacks the passes for
@@ -88,7 +88,7 @@ class Regrader:
         self._watches: dict[int, _Watch] = {}  # by the scene's `session_uid`
         self._discarded: list[KeptFrame] = []  # their buffers wait for the main thread
         self._edits = SceneEdits()
-        self._mark_at_start = 0
+        self._edits_at_start = 0
         self._plain_render: tuple[int, int] | None = None  # its scene's uid, and its frame
         self._is_recomposited = False
         self._changed_at = 0.0
@@ -104,7 +104,7 @@ class Regrader:
     def note_render_start(self) -> None:
         """Drop the frame that this render replaces. Any thread may call it."""
         self._discard(render_result.last_slot())
-        self._mark_at_start = self._edits.mark()
+        self._edits_at_start = self._edits.watch()
         self._plain_render, self._is_recomposited, self.error = None, False, ""
 
     def note_plain_render(self, scene: Scene) -> None:
@@ -120,7 +120,9 @@ class Regrader:
             if history.owns(other.frame.processor):  # that history now leads to the new frame
                 other.frame.processor = FrameProcessor()
         is_plain, uid, number = frame.picture is None, scene.session_uid, scene.frame_current
-        self._slots[slot] = _Slot(frame, uid, number, self._mark_at_start, is_plain, is_plain)
+        self._slots[slot] = _Slot(
+            frame, uid, number, Mark(self._edits_at_start), is_plain, is_plain
+        )
         self._watches[uid] = _Watch(_settings(scene, frame.shot.stack, frame.shot), number)
 
     def show(self, with_metadata: bool = False) -> None:
@@ -160,7 +162,7 @@ class Regrader:
     # After it.
 
     def note_edit(self, depsgraph: Depsgraph) -> None:
-        """Any edit may have moved a volume, so the next poll reads the whole stack."""
+        """Any edit may have moved a PostFX volume, so the next poll reads the whole stack."""
         self._edits.note(depsgraph)
         if depsgraph.id_type_updated("NODETREE"):  # restoring metadata would cancel its compositing
             self._changed_at = time.monotonic()
@@ -177,6 +179,7 @@ class Regrader:
             self._keep_plain_render()
             if self._slots:
                 self._drop_what_is_gone()
+                self._note_rendered_objects()
                 self._follow_compositor()
                 self._follow_stack()
                 self._restore_metadata()
@@ -199,7 +202,7 @@ class Regrader:
         if not (slot and slot.scene_uid == scene.session_uid):
             raise PostFXError(_NO_FRAME)
         slot.frame.read_pixels(scene, slot.number)
-        if slot.frame.provide(scene, {Input.DEPTH}, self._edits.is_unchanged(slot.edits_mark)):
+        if slot.frame.provide(scene, {Input.DEPTH}, self._edits.is_unchanged(scene, slot.rendered)):
             raise PostFXError("This render has no depth, and the scene has changed. Render again")
         assert slot.frame.raw
         depths = next(iter(slot.frame.raw.without_margin().views.values())).inputs[Input.DEPTH]
@@ -238,6 +241,12 @@ class Regrader:
         for uid in self._watches.keys() - {slot.scene_uid for slot in self._slots.values()}:
             del self._watches[uid]
 
+    def _note_rendered_objects(self) -> None:
+        """Complete a new frame's mark, now that its render is over."""
+        slot = self._last_slot()
+        if slot and slot.rendered.objects is None and (scene := slot.scene()):
+            slot.rendered.objects = rendered_objects(scene)
+
     def _follow_stack(self) -> None:
         """Grade the shown slot, if it belongs to a scene on screen whose stack has changed."""
         if not render_result.is_on_screen():
@@ -273,7 +282,9 @@ class Regrader:
             return
         frame.read_pixels(scene, slot.number)
         frame.refocus(shot)
-        lacking = frame.provide(scene, stack.needs(), self._edits.is_unchanged(slot.edits_mark))
+        lacking = frame.provide(
+            scene, stack.needs(), self._edits.is_unchanged(scene, slot.rendered)
+        )
         stack, slot.left_out = _without(stack, lacking)
         frame.apply(scene, stack)
         if is_chosen:

@@ -35,7 +35,7 @@ class SceneStrips:
         self._shots: set[Scene] = set()
         self._has_preroll = self._is_on = self.is_cancelled = False
         self._frame: StripFrame | None = None
-        self._unread: PostFXError | None = None
+        self._read_error: PostFXError | None = None
 
     def begin(self, is_job: bool, is_animation: bool | None) -> None:
         """Raise now what would otherwise go wrong far into the edit."""
@@ -104,7 +104,7 @@ class SceneStrips:
     def on_end(self, is_cancelled: bool) -> None:
         """End a shot's frame. Only now can a cancelled one be told from one that can't be read."""
         self.is_cancelled |= is_cancelled
-        if self._frame or self._unread:
+        if self._frame or self._read_error:
             self._step(self._conclude, even_if_failed=True)
 
     def restore(self) -> None:
@@ -132,12 +132,12 @@ class SceneStrips:
             with _naming(self._frame.scene):
                 self._frame.hand_over()
         except PostFXError as error:
-            self._unread = error
+            self._read_error = error
         else:
             self.restore()
 
     def _conclude(self) -> None:
-        unread, self._unread = self._unread, None
+        unread, self._read_error = self._read_error, None
         self.restore()
         if unread and not self.is_cancelled:
             raise unread

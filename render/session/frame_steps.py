@@ -57,15 +57,15 @@ class FrameSteps:
         self._is_requested, self._request = request is not None, request or RenderRequest()
         self._seen_as_animation: bool | None = None
         self._settings = TempSettings(scene)
-        self._looks = AdjustmentRender(scene, launch.is_job)
+        self._adjustments = AdjustmentRender(scene, launch.is_job)
         self._deferred = DeferredFrames(scene)
         self._redirect: OutputRedirect | None = None
         self._output: FrameOutput | None = None
         self._capture: FrameCapture | None = None
-        self._unread: PostFXError | None = None  # of a still, which may have been cut short
+        self._read_error: PostFXError | None = None  # of a still, which may have been cut short
         self._held = ExitStack()
         self._held.callback(self._deferred.close)
-        self._held.callback(self._looks.previews.wake)
+        self._held.callback(self._adjustments.previews.wake)
         self._users_range = (scene.frame_start, scene.frame_end) if request else None
         self._settings_at_start: object = None
         self._last: KeptFrame | None = None
@@ -84,7 +84,7 @@ class FrameSteps:
 
     def check(self) -> None:
         """Raise now what would otherwise go wrong after the first frame has rendered."""
-        scene, asked = self._scene, self._asked()
+        scene, asked = self._scene, self._known_request()
         tag_settings(scene)
         engine_setup.check(scene, self._request.raw_only)
         self.strips.begin(self._launch.is_job, self._is_animation())
@@ -103,7 +103,7 @@ class FrameSteps:
     def add_overscan(self) -> None:
         """Widen a border. Blender reads it once, after `render_init`."""
         is_needless = self._request.raw_only or self._launch.only_displays()
-        if not (is_needless or self._steps.has_failed or is_edit(self._scene)):
+        if not (is_needless or self._steps.should_stop or is_edit(self._scene)):
             self._tile = overscan.tile_of(self._scene)
         if self._tile:
             overscan.widen(self._tile, self._settings)
@@ -139,7 +139,7 @@ class FrameSteps:
                 self._capture = FrameCapture(scene, stack, settings, keeps_depth=keeps_depth)
             self.strips.prepare_frame(is_on=self._capture is not None)
             if self._capture:
-                self._looks.prepare_frame(settings)
+                self._adjustments.prepare_frame(settings)
             if self._tile:
                 overscan.widen(self._tile, settings)
         finally:
@@ -162,9 +162,8 @@ class FrameSteps:
     def finish_frame(self) -> None:
         """Read the rendered frame, put the settings back, apply the effects and save it."""
         self._finish()
-        is_size_free = (
-            not self._scene.render.is_movie_format
-        )  # skipping makes Blender read it again
+        # Skipping makes Blender read the size again, and a video's size must not change.
+        is_size_free = not self._scene.render.is_movie_format
         if self._deferred and self._is_animation() and (is_size_free or self._has_same_settings()):
             self._deferred.skip_the_rest()
 
@@ -178,7 +177,7 @@ class FrameSteps:
         if self._last and self._last.picture and self._last.passes:
             self._output.write(self._last.picture, self._last.passes, None)
 
-    def are_heard(self) -> bool:
+    def notifies_others(self) -> bool:
         """Whether other add-ons' handlers are told of these frames."""
         return not (self._request.is_preroll or self._deferred)
 
@@ -197,8 +196,9 @@ class FrameSteps:
 
     def discard_frame(self) -> None:
         """Keep the frame that Blender is about to render from its final name."""
-        if self._redirect:
-            self._redirect.redirect_frame(is_animation=None)
+        self.claim()
+        assert self._redirect
+        self._redirect.redirect_frame(is_animation=None)
 
     def skip_other_frames(self) -> None:
         """End an animation after this frame. The current frame is the counter of Blender's loop."""
@@ -207,18 +207,15 @@ class FrameSteps:
 
     def can_finish_later(self) -> bool:
         """Whether the rendered frame can be finished once its job has ended."""
-        return not self._looks.renders_again
-
-    def can_finish_still_later(self) -> bool:
-        return self._is_animation() is False and self.can_finish_later()
+        return not self._adjustments.renders_again
 
     # Once Blender's render is over.
 
     def end(self, is_cancelled: bool) -> None:
         if self._redirect:
             self._redirect.release_console()
-        if self._unread and not is_cancelled:
-            self._steps.note(self._unread)
+        if self._read_error and not is_cancelled:
+            self._steps.note(self._read_error)
 
     def is_worth_finishing(self) -> bool:
         """Whether a frame waits in the Render Result. A cancelled still may be cut short."""
@@ -236,7 +233,7 @@ class FrameSteps:
 
     def deferred_requests(self) -> Iterator[RenderRequest]:
         if self._deferred:
-            like = replace(self._request, layer=(self._asked() or self._request).layer)
+            like = replace(self._request, layer=(self._known_request() or self._request).layer)
             yield from self._deferred.requests(like, bool(self._is_animation()))
 
     def rest_of(
@@ -273,27 +270,27 @@ class FrameSteps:
 
     def lift_settings(self) -> None:
         """Give the scene the user's values for the length of a save."""
-        self._looks.previews.wake()
+        self._adjustments.previews.wake()
         for settings in (self._settings, *self.strips.overrides):
             settings.lift()
 
     def resume_settings(self) -> None:
         for settings in (self._settings, *self.strips.overrides):
             settings.resume()
-        if self._looks.previews:
-            self._looks.previews.rest()
+        if self._adjustments.previews:
+            self._adjustments.previews.rest()
 
     def users_output_path(self) -> AbstractContextManager[None]:
         """Show other add-ons' handlers the user's output path, while the scene has ours."""
         settings = self._settings
         return settings.users_output_path() if settings.has_output_path else nullcontext()
 
-    def _asked(self) -> RenderRequest | None:
+    def _known_request(self) -> RenderRequest | None:
         return self._request if self._is_requested else self._launch.request()
 
     def _is_animation(self) -> bool | None:
         """None for a script's render, until its first frame has ended."""
-        asked = self._asked()
+        asked = self._known_request()
         return asked.frames is not None if asked else self._seen_as_animation
 
     def _lacks_history(self) -> bool:
@@ -329,7 +326,7 @@ class FrameSteps:
             self._seen_as_animation = not written.is_still if written else redirect.is_past_write
         if problem and (written or self._is_animation()):
             raise problem
-        self._unread = problem
+        self._read_error = problem
         self._request = replace(self._request, writes_still=written is not None)
         if captured:
             self._apply_and_save(*captured, written)
@@ -341,8 +338,8 @@ class FrameSteps:
         scene, view = self._scene, self.strips.view
         raw.is_displayed = view is not None
         destination = Destination.of(scene, view and view.standard)
-        raw, shot.stack, destination = self._looks.lay(raw, shot.stack, destination)
-        is_cut_short = self._looks.renders_again and self.strips.is_cancelled
+        raw, shot.stack, destination = self._adjustments.lay(raw, shot.stack, destination)
+        is_cut_short = self._adjustments.renders_again and self.strips.is_cancelled
         if self._output is None or self._steps.error or is_cut_short:
             return
         self._output.keep_raw(raw, written)
@@ -358,11 +355,14 @@ class FrameSteps:
             regrader.show()
 
     def _is_result_awaited(self) -> bool:
-        is_asked = self.are_heard() and handlers.has_others("render_post", "render_write")
+        is_asked = self.notifies_others() and handlers.has_others("render_post", "render_write")
         return is_asked and (not self._is_animation() or self._may_copy_settings_again())
 
     def _may_copy_settings_again(self) -> bool:
-        """Whether later frames would not notice that. Replacing the Render Result causes it."""
+        """Whether the Render Result can be replaced in mid-animation.
+
+        That makes Blender copy the render settings again, which must not change later frames.
+        """
         render = self._scene.render
         is_whole = not render.use_border or (render.use_crop_to_border and not self._tile)
         is_made_anew = not (render.use_single_layer or is_edit(self._scene))

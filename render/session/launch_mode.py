@@ -13,17 +13,20 @@ from __future__ import annotations
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from types import FrameType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import bpy
 from bpy.types import Scene
 
-from ...host import handlers, main_thread
+from ...host import editors, handlers, main_thread
 from ...host.errors import PostFXError, describe, print_error
+from ...host.temp_data import preferring
 from ...host.workarounds import break_flag, script_trace
+from ..frame import preroll
 from ..frame.request import RenderRequest
 from ..result.regrade import regrader
 from . import argv
@@ -37,7 +40,7 @@ class Session(Protocol):
     def finalize(self) -> None: ...
     def cancel(self) -> None: ...
     def fail(self, error: PostFXError) -> None: ...
-    def give_up(self, error: PostFXError) -> None: ...
+    def fail_and_notify(self, error: PostFXError) -> None: ...
 
 
 class LaunchMode:
@@ -58,6 +61,22 @@ class LaunchMode:
         """Whether the render is only displayed, as with F12, and writes no file."""
         return False
 
+    def renders_before(self, scene: Scene) -> Iterator[RenderRequest]:
+        """The renders that must come first, in `render_init`."""
+        return iter(())
+
+    @contextmanager
+    def child_context(self) -> Iterator[dict[str, Any]]:
+        """The context in which a child session starts, and more options for its operator."""
+        yield {}
+
+    def was_closed(self) -> bool:
+        """Whether the user has closed the render's window."""
+        return False
+
+    def refuse_waiting_script(self, session: Session) -> None:
+        """Called when the main thread has not answered the first step."""
+
     def send(
         self, task: Callable[[], None], gives_up: Callable[[float], bool], next_within: float
     ) -> None:
@@ -69,7 +88,7 @@ class LaunchMode:
         return False
 
     def is_over_at_frame_change(self, script: FrameType | None) -> bool:
-        """Whether a `frame_change_post` above this Python frame shows that Blender has let go."""
+        """Whether a `frame_change_post` called from `script` means that its render call returns."""
         return False
 
     def is_over_when(self, later: LaunchMode) -> bool:
@@ -90,6 +109,14 @@ class InternalLaunch(LaunchMode):
     """`start_render` waits for the render, and its caller looks at the session's error."""
 
 
+class _Operator(NamedTuple):
+    """What is known of a job's operator."""
+
+    request: RenderRequest | None = None
+    window: int = 0  # its address
+    uses_viewport: bool = False
+
+
 class JobLaunch(LaunchMode):
     """F12, Ctrl+F12, a button, or a script's `INVOKE_DEFAULT`."""
 
@@ -100,16 +127,26 @@ class JobLaunch(LaunchMode):
         self._starter = _main_threads_script()
 
     def request(self) -> RenderRequest | None:
-        return self._asked[0]
+        return self._operator.request
 
     def only_displays(self) -> bool:
         request = self.request()
         return request is not None and not (request.frames or request.writes_still)
 
-    def window(self) -> Any:
-        """The window whose closing cancels the render, or else the first."""
-        windows = bpy.data.window_managers[0].windows
-        return next((x for x in windows if x.as_pointer() == self._asked[1]), windows[0])
+    def was_closed(self) -> bool:
+        return self._operator.window != 0 and self._window() is None
+
+    @contextmanager
+    def child_context(self) -> Iterator[dict[str, Any]]:
+        """The same window, so that closing it still cancels; or the view of the local camera."""
+        context: Any = bpy.context
+        view = _view_of_rendered_camera() if self._operator.uses_viewport else None
+        place = view or {"window": self._window() or context.window_manager.windows[0]}
+        with (
+            preferring(context.preferences.view, render_display_type="NONE"),  # it is open already
+            context.temp_override(**place),
+        ):
+            yield {"use_viewport": view is not None}
 
     @staticmethod
     def has_operator() -> bool:
@@ -120,7 +157,7 @@ class JobLaunch(LaunchMode):
         return later.is_job or not bpy.app.is_job_running("RENDER")
 
     def refuse_waiting_script(self, session: Session) -> None:
-        """Give up if the script that started the job keeps the main thread to wait for its end."""
+        """Fail if the script that started the job keeps the main thread to wait for its end."""
 
         def check() -> None:
             if _main_threads_script() is self._starter:
@@ -129,7 +166,7 @@ class JobLaunch(LaunchMode):
                     f"has kept for {LONGEST_SCRIPT:.0f} s. Return to Blender before you wait for "
                     "the render, or start it without INVOKE_DEFAULT"
                 )
-                session.give_up(PostFXError(cause))
+                session.fail_and_notify(PostFXError(cause))
 
         events = ("render_post", "render_write", "render_complete", "render_cancel")
         if self._starter and handlers.has_others(*events):
@@ -142,14 +179,21 @@ class JobLaunch(LaunchMode):
             print_error(error)
             regrader.report(describe(error))
 
+    def _window(self) -> Any:
+        windows = bpy.data.window_managers[0].windows
+        return next((x for x in windows if x.as_pointer() == self._operator.window), None)
+
     @cached_property
-    def _asked(self) -> tuple[RenderRequest | None, int]:
-        """The request, and its window's address. The operator is listed only once the job runs."""
-        found = {self._request_of(x.properties): window for window, x in _render_operators()}
-        if len(found) != 1:  # an earlier render's operator lingers until its window has an event
-            return None, 0
-        ((request, window),) = found.items()
-        return request, window.as_pointer()
+    def _operator(self) -> _Operator:
+        """What the operator was given. A window lists it only once the job is running."""
+        found = [
+            _Operator(
+                self._request_of(x.properties), window.as_pointer(), x.properties.use_viewport
+            )
+            for window, x in _render_operators()
+        ]
+        # An earlier render's operator lingers until its window has an event.
+        return found[-1] if len({x.request for x in found}) == 1 else _Operator()
 
     def _request_of(self, options: Any) -> RenderRequest:
         first, last, step = self._frames
@@ -175,6 +219,9 @@ class CommandLineLaunch(LaunchMode):
 
     def request(self) -> RenderRequest | None:
         return RenderRequest(self._frames)
+
+    def renders_before(self, scene: Scene) -> Iterator[RenderRequest]:
+        return preroll.for_command_line(scene, self._frames)
 
     def is_over_at_end(self) -> bool:
         return True
@@ -213,7 +260,7 @@ class ScriptLaunch(LaunchMode):
 
 
 class ThreadLaunch(ScriptLaunch):
-    """A script waits on another thread. That takes a window, whose main thread runs our steps."""
+    """A script waits on another thread. This works only with a window, whose timers run steps."""
 
     def watch(self, session: Session) -> None:
         self._session, self._is_alone = session, bpy.app.background
@@ -270,6 +317,17 @@ def _render_operators() -> list[tuple[Any, Any]]:
         running = [x for x in window.modal_operators if x.bl_idname == "RENDER_OT_render"]
         found += [(window, x) for x in running[:1]]
     return found
+
+
+def _view_of_rendered_camera() -> dict[str, Any] | None:
+    """The 3D view whose local camera has rendered the last frame, as its metadata tells."""
+    frame = regrader.last_frame
+    name = frame.raw.metadata.get("Camera") if frame and frame.raw else None
+    for window, area in editors.of_kind("VIEW_3D"):
+        space: Any = area.spaces.active
+        if space.use_local_camera and space.camera and space.camera.name == name:
+            return {"window": window, "area": area}
+    return None
 
 
 def _main_threads_script() -> FrameType | None:

@@ -26,7 +26,7 @@ class MainThreadSteps:
         self._send = send
 
     @property
-    def has_failed(self) -> bool:
+    def should_stop(self) -> bool:
         """Whether an error or a cancel has ended the render."""
         return self.error is not None or self.is_cancelled
 
@@ -36,7 +36,7 @@ class MainThreadSteps:
         def task() -> None:
             for step in steps if even_if_failed or not self.error else ():
                 self.attempt(step)
-            if self.has_failed and not self.is_stopped:
+            if self.should_stop and not self.is_stopped:
                 self.is_stopped = True
                 self.attempt(break_flag.raise_flag)
             temp_data.sync_view_layers()

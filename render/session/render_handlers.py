@@ -69,7 +69,7 @@ def _on_init(others: Others, script: FrameType | None, scene: Scene, *_: object)
 def _start(others: Others, script: FrameType | None, scene: Scene) -> None:
     launch = launch_mode.detect(scene, script, is_init=True)
     for earlier in sessions[::-1]:
-        earlier.give_way(launch)
+        earlier.close_if_superseded(launch)
     _note_start(scene)
     if not (scene.postfx.effects or scene.sequence_editor):
         return

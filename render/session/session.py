@@ -5,16 +5,15 @@ user left it, and finished files.
 
 A job's thread needs the main thread for each step. That may be busy, or it may be waiting for the
 job to end: undo, deleting the scene, closing the window and quitting do so with no handler first.
-Nothing tells which. So after a few seconds the session detaches, and lets Blender's render end.
-Once the main thread is back, the session has either been closed, or it finishes the frame that was
-rendered and starts a new job for the rest. Other handlers see one render.
+Python can't tell these two cases apart. So after a few seconds the session detaches, and lets
+Blender's render end. Once the main thread is back, the session has either been closed, or it
+finishes the frame that was rendered and starts a new job for the rest. Others see one render.
 """
 
 from __future__ import annotations
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -24,7 +23,7 @@ from bpy.types import Depsgraph, Scene
 from ...host import handlers, main_thread
 from ...host.errors import PostFXError
 from ...host.handlers import Others
-from ...host.temp_data import in_scene, overridden, preferring, set_range
+from ...host.temp_data import in_scene, overridden, set_range
 from ...host.workarounds import messages
 from ...library import hot_reload
 from ..frame import preroll, temp_settings
@@ -34,15 +33,18 @@ from ..sequencer.scene_strips import SceneStrips
 from ..sequencer.strip_history import strip_histories
 from .frame_output import VideoOutput
 from .frame_steps import FrameSteps
-from .launch_mode import CommandLineLaunch, InternalLaunch, JobLaunch, LaunchMode
+from .launch_mode import InternalLaunch, JobLaunch, LaunchMode
 from .main_thread_steps import MainThreadSteps, Step
 from .phases import TRANSITIONS, Event, Phase
 
-# In seconds. They bound how long the interface can stand still when it waits for the job.
-PATIENCE = 4.0  # for a step, where detaching costs a new job
-_SHORT_PATIENCE = 0.5  # where it costs nothing
-_NEXT_STEP = 0.25  # the main thread stays for a step that follows at once
-_LONGEST_SAVE = 10.0  # a frame's evaluation waits for a save to end
+# How many seconds a step waits for the main thread before the session detaches. If the main thread
+# is waiting for the job, the interface stands still for as long.
+PATIENCE = 4.0
+_SHORT_PATIENCE = 0.5  # where detaching costs nothing
+_LONGEST_PATIENCE = 64.0  # it doubles each time that a new job gets no frame done
+
+_NEXT_STEP = 0.25  # seconds that the main thread stays for a step that follows at once
+_LONGEST_SAVE = 10.0  # seconds that a frame's evaluation waits for a save to end
 
 sessions: list[RenderSession] = []  # a child, such as a pre-roll, follows its parent
 
@@ -74,8 +76,8 @@ class RenderSession:
         self._frames = FrameSteps(scene, launch, request, self._steps, self._video)
         self._interruption: _Interruption | None = None
         self._remaining: Iterator[RenderRequest] = iter(())
-        self._owes_end = False
-        self._end_is_told = threading.Lock()  # the first thread to take it tells the handlers
+        self._must_call_end_handlers = False
+        self._end_handlers_called = threading.Lock()  # taken by the thread that calls them
         self._is_not_saving = threading.Event()
         self._is_not_saving.set()
         sessions.append(self)
@@ -110,7 +112,7 @@ class RenderSession:
         self._advance(Event.INIT)
         if self._request:
             self._steps.run(self._frames.restore, next_within=_NEXT_STEP)
-            self._tell(others, is_heard=self._parent is None)
+            self._call_others(others, is_notified=self._parent is None)
         self._start(self._frames.add_overscan, self._frames.redirect_start)
         if self.phase is Phase.DETACHED:
             self._steps.attempt(self._frames.discard_render)
@@ -120,9 +122,11 @@ class RenderSession:
         if self.phase is Phase.REQUESTED:  # a script has cleared `render_init`
             self._advance(Event.INIT)
             self._start()
+            if self._interruption:  # the earlier frames are Blender's own
+                self._interruption = _Interruption(self.scene.frame_current, is_rendered=False)
         self._advance(Event.PRE)
         run(frames.enter_frame, even_if_failed=True, next_within=_NEXT_STEP)
-        self._tell(others, self._are_frames_heard())
+        self._call_others(others, self._notifies_others())
         run(frames.prepare_frame, even_if_failed=True)
         if self.phase is Phase.DETACHED:
             self._steps.attempt(frames.discard_frame)
@@ -131,26 +135,26 @@ class RenderSession:
         """Read the evaluated scene. This must not wait for the main thread; see `main_thread`."""
         if not main_thread.is_current():
             self._is_not_saving.wait(_LONGEST_SAVE)
-        self._tell(others, is_heard=True)
+        self._call_others(others, is_notified=True)
         if depsgraph is not None and depsgraph.mode == "RENDER":
             self._steps.attempt(lambda: self._frames.note_evaluation(depsgraph))
 
     def on_stats(self, others: Others, text: object) -> None:
         self._frames.note_progress(text)
-        self._tell(others, self._are_frames_heard())
+        self._call_others(others, self._notifies_others())
 
     def on_post(self, others: Others) -> None:
         self._advance(Event.POST)
         self._steps.run(self._frames.finish_frame, even_if_failed=True, next_within=_NEXT_STEP)
         self._advance(Event.DONE)
-        self._tell(others, self._are_frames_heard())
+        self._call_others(others, self._notifies_others())
         if self.phase is Phase.DETACHED:
             self._frames.skip_other_frames()
 
     def on_write(self, others: Others) -> None:
         if self._frames.lacks_video():
             self._steps.run(self._frames.take_over_video, next_within=_NEXT_STEP)
-        self._tell(others, self._are_frames_heard())
+        self._call_others(others, self._notifies_others())
 
     def on_end(self, others: Others, is_cancelled: bool) -> None:
         """`render_complete` or `render_cancel`. The others hear it once no work is left."""
@@ -160,11 +164,11 @@ class RenderSession:
         self._advance(Event.END)
         steps.is_cancelled |= is_cancelled
         self._frames.end(is_cancelled)
-        self._owes_end = True
+        self._must_call_end_handlers = True
         if self._parent is None and not self._has_work_left():
             steps.attempt(self._video.close)
-            if not others or self._show_result_now() or steps.has_failed:
-                self._tell_end()
+            if not others or self._show_result_now() or steps.should_stop:
+                self._call_end_handlers()
         if self.launch.is_over_at_end():
             self.finalize()
         others.withhold()
@@ -179,36 +183,37 @@ class RenderSession:
         """Stop the render at its next step, and tell this cause."""
         self._steps.note(error)
 
-    def give_up(self, error: PostFXError) -> None:
+    def fail_and_notify(self, error: PostFXError) -> None:
         """Fail a detached render, and tell the handlers now, since a script waits for them."""
         self.fail(error)
-        self._tell_end()
+        self._call_end_handlers()
 
     def fail_in_frame(self, error: PostFXError) -> None:
-        """Take up a render that is already in a frame, where a break would crash the engine."""
+        """Fail a render in mid-frame. It stops after that: a cancel now would crash the engine."""
         self.fail(error)
         for event in (Event.INIT, Event.DONE, Event.PRE):
             self._advance(event)
-        self._frames.claim()
         self._frames.discard_frame()
 
-    def abandon(self) -> None:
+    def close_now(self) -> None:
         """Close the session now, and render nothing more. Blender must have let go of the scene."""
         self._steps.is_cancelled |= self.phase is Phase.RELEASED or self._has_work_left()
         if self._has_scene():
             self._steps.attempt(self._frames.release)
+        else:  # other scenes may share its objects
+            self._steps.attempt(temp_settings.recover_objects)
         self._close(may_render=False)
 
-    def give_way(self, later: LaunchMode) -> None:
+    def close_if_superseded(self, later: LaunchMode) -> None:
         """Close the session if the start of a `later` render shows that it is over."""
         if self.phase is not Phase.ENDED and not self.launch.is_over_when(later):
             return
         if self.phase is Phase.RELEASED or self._has_work_left():
             self.fail(PostFXError("Another render began before this one had all its frames"))
         try:
-            main_thread.run(self.abandon, lambda waited: waited > self._patience, _NEXT_STEP)
+            main_thread.run(self.close_now, lambda waited: waited > self._patience, _NEXT_STEP)
         except main_thread.NoAnswerError:  # the later render must not find our settings
-            self.abandon()
+            self.close_now()
 
     # On the main thread.
 
@@ -225,10 +230,12 @@ class RenderSession:
         if self.phase is Phase.CLOSED:
             return
         if not self._has_scene():
-            self.abandon()
+            self.close_now()
             return
         if self.phase is not Phase.RELEASED:
             self._advance(Event.RELEASE)
+            if self._interruption and self.launch.was_closed():
+                self.cancel()
             self._steps.attempt(self._catch_up)
             self._steps.attempt(self._frames.release)
             self._remaining = chain(self._frames.deferred_requests(), self._resumed_requests())
@@ -245,7 +252,8 @@ class RenderSession:
             self._thread = threading.get_ident()
         following = TRANSITIONS[self.phase].get(event)
         if following is None:
-            self.fail(PostFXError("A script has removed one of PostFX's render handlers"))
+            cause = f"The render sent {event.name} in the phase {self.phase.name}"
+            self.fail(PostFXError(f"{cause}. A script may have removed a render handler"))
         self.phase = following or self.phase
 
     def _send(self, task: Step, next_within: float) -> None:
@@ -260,18 +268,20 @@ class RenderSession:
     def _has_waited_enough(self, seconds: float) -> bool:
         if seconds < _SHORT_PATIENCE or not self._is_not_saving.is_set():
             return False
-        is_last_step = self.phase is Phase.ENDED or (
-            self.phase is Phase.FINISHING and self._frames.can_finish_still_later()
+        costs_nothing = self.phase is Phase.ENDED or (
+            self.phase is Phase.FINISHING
+            and self.launch.only_displays()
+            and self._frames.can_finish_later()
         )
-        return is_last_step or seconds > self._patience or not JobLaunch.has_operator()
+        return costs_nothing or seconds > self._patience or not JobLaunch.has_operator()
 
     def _detach(self) -> None:
         phase, number = self.phase, self.scene.frame_current
         self._advance(Event.NO_ANSWER)
-        self._owes_end = True
+        self._must_call_end_handlers = True
         if phase is Phase.STARTING:
             self._interruption = _Interruption(None, is_rendered=False)
-            if self._parent is None and isinstance(self.launch, JobLaunch):
+            if self._parent is None:
                 self.launch.refuse_waiting_script(self)
         elif phase is not Phase.ENDED:
             is_rendered = phase is not Phase.RENDERING and self._frames.can_finish_later()
@@ -292,12 +302,10 @@ class RenderSession:
             strip_histories.forget()
 
     def _begin(self) -> None:
-        if self._steps.has_failed:
+        if self._steps.should_stop:
             return
         self._frames.check()
-        if isinstance(self.launch, CommandLineLaunch):
-            # Blender's own loop has not begun, so other renders of the scene can still come first.
-            self._render_children(preroll.for_command_line(self.scene, self.launch.request()))
+        self._render_children(self.launch.renders_before(self.scene))
         self._frames.open_output()
 
     def _catch_up(self) -> None:
@@ -308,7 +316,7 @@ class RenderSession:
         elif stop and stop.is_rendered and self._frames.is_worth_finishing():
             with overridden(self.scene, frame_current=stop.frame):
                 is_written = self._frames.finish_late_frame()
-                if self._frames.are_heard() and not self._steps.error:
+                if self._frames.notifies_others() and not self._steps.error:
                     handlers.call_others("render_post", self.scene, None)
                     if is_written:
                         handlers.call_others("render_write", self.scene, None)
@@ -321,7 +329,7 @@ class RenderSession:
         if whole is None:
             raise PostFXError("Blender's interface did not answer the render; please render again")
         if self._parent and not stop.is_rendered:
-            self._parent._patience *= 2  # or an interface that is always slow would stop every job
+            self._parent._patience = min(2 * self._patience, _LONGEST_PATIENCE)
         if whole.frames is None:
             yield from () if stop.is_rendered else [whole]
         elif rest := self._frames.rest_of(whole, stop.frame, stop.is_rendered):
@@ -330,7 +338,7 @@ class RenderSession:
     def _render_children(self, requests: Iterator[RenderRequest]) -> bool:
         """Render one request after another. Returns whether a job for one of them is running."""
         try:
-            while not self._steps.has_failed and (request := next(requests, None)):
+            while not self._steps.should_stop and (request := next(requests, None)):
                 if start_render(self.scene, request, self.launch.is_job, self) in sessions:
                     return True
         except Exception as error:
@@ -351,12 +359,13 @@ class RenderSession:
             steps.attempt(temp_settings.recover)  # for a scene that was copied in mid-frame
         is_quiet = bpy.app.background and steps.is_cancelled  # Blender's status must stay 1
         is_shown = self.launch.is_result_seen() and (not self._request or self._request.is_shown)
-        if may_render and is_shown and not is_quiet:
+        has_started = self._thread != 0
+        if may_render and has_started and is_shown and not is_quiet:
             steps.attempt(lambda: regrader.show(with_metadata=not self.launch.is_over_at_end()))
         if is_quiet:
             preroll.history.forget()
-        if self._owes_end:
-            self._tell_end()
+        if self._must_call_end_handlers:
+            self._call_end_handlers()
         self.launch.report(steps.error, steps.is_cancelled, may_render)
 
     def _has_scene(self) -> bool:
@@ -373,15 +382,15 @@ class RenderSession:
 
     # Other add-ons' handlers.
 
-    def _are_frames_heard(self) -> bool:
+    def _notifies_others(self) -> bool:
         is_going = self.phase is not Phase.DETACHED and not self._steps.is_stopped
-        return is_going and self._frames.are_heard()
+        return is_going and self._frames.notifies_others()
 
-    def _tell(self, others: Others, is_heard: bool) -> None:
-        if is_heard and others:
+    def _call_others(self, others: Others, is_notified: bool) -> None:
+        if is_notified and others:
             with self._frames.users_output_path():
                 others.call()
-        elif not is_heard:
+        elif not is_notified:
             others.withhold()
 
     def _show_result_now(self) -> bool:
@@ -390,9 +399,9 @@ class RenderSession:
         self._send(lambda: self._steps.attempt(has_run.set, self._frames.restore, regrader.show), 0)
         return has_run.is_set()
 
-    def _tell_end(self) -> None:
-        if self._end_is_told.acquire(blocking=False):
-            event = "render_cancel" if self._steps.has_failed else "render_complete"
+    def _call_end_handlers(self) -> None:
+        if self._end_handlers_called.acquire(blocking=False):
+            event = "render_cancel" if self._steps.should_stop else "render_complete"
             handlers.call_others(
                 event, self.scene if self._has_scene() else bpy.context.scene, None
             )
@@ -402,31 +411,31 @@ def start_render(
     scene: Scene, request: RenderRequest, as_job: bool = False, parent: RenderSession | None = None
 ) -> RenderSession:
     """Start Blender's own render. It is over on return, unless it is still among `sessions`."""
-    session = RenderSession(
-        scene, JobLaunch(scene) if as_job else InternalLaunch(), request, parent
-    )
-    if request.frames:
-        set_range(scene, request.frames[0], request.frames[-1])
+    if parent is None and bpy.app.is_job_running("RENDER"):
+        raise PostFXError("Another render is still running")
+    launch = JobLaunch(scene) if as_job else InternalLaunch()
+    session = RenderSession(scene, launch, request, parent)
     options: dict[str, Any] = {
         "animation": bool(request.frames),
         "write_still": request.writes_still and not request.frames,
     }
     options |= {"layer": request.layer} if request.layer else {}
     status: Any = set()
-    with ExitStack() as changes:
-        if parent and isinstance(parent.launch, JobLaunch):  # its window is open already
-            view = bpy.context.preferences.view
-            changes.enter_context(preferring(view, render_display_type="NONE"))
-            changes.enter_context(in_scene(scene))  # choosing a window drops the innermost scene
-            changes.enter_context(bpy.context.temp_override(window=parent.launch.window()))
-        changes.enter_context(in_scene(scene))
-        try:
+    try:
+        if request.frames:
+            set_range(scene, request.frames[0], request.frames[-1])
+        with (
+            in_scene(scene),
+            (parent.launch if parent else InternalLaunch()).child_context() as more,
+        ):
             mode: Any = "INVOKE_DEFAULT" if as_job else "EXEC_DEFAULT"
-            status = bpy.ops.render.render(mode, **options)
-        except RuntimeError as error:
-            session.fail(PostFXError(messages.cause_of(error)))
-    if "RUNNING_MODAL" not in status:
-        session.finalize()
+            with in_scene(scene):  # choosing a window drops the scene from the innermost override
+                status = bpy.ops.render.render(mode, **options, **more)
+    except RuntimeError as error:
+        session.fail(PostFXError(messages.cause_of(error)))
+    finally:
+        if "RUNNING_MODAL" not in status:
+            session.finalize()
     return session
 
 

@@ -67,7 +67,7 @@ def test_without_depth_an_unchanged_scene_gives_it_as_it_was_rendered(scene, tmp
     card.hide_set(True)
     scene.frame_set(3)
     yield from window.polls(2)
-    yield from graded_again(lambda: api.add_effect(scene, "fog"))
+    yield from graded_again(lambda: api.load_preset(scene, {"effects": [{"type": "fog"}]}))
     found, said = result(tmp_path), note()
     scene.frame_set(1)
     expected = yield from new_f12(tmp_path)
@@ -75,14 +75,20 @@ def test_without_depth_an_unchanged_scene_gives_it_as_it_was_rendered(scene, tmp
     assert (np.abs(found - expected).max(-1) > 0.02).mean() < 0.005
 
 
-def test_without_depth_a_changed_scene_asks_for_a_render_and_draws_nothing_wrong(scene, tmp_path):
+@pytest.mark.parametrize("change", ["move", "hide"])
+def test_without_depth_a_changed_scene_asks_for_a_render_and_draws_nothing_wrong(
+    scene, tmp_path, change
+):
     item = stage(scene, tmp_path, display="NONE")
     item.enabled = False
     yield from new_f12(tmp_path)
     renders.open_editor()
     yield from graded_again(lambda: setattr(item, "enabled", True))
     brightened = result(tmp_path)
-    scene.objects["Card"].delta_location.y = 1
+    if change == "move":
+        scene.objects["Card"].delta_location.y = 1
+    else:
+        scene.objects["Card"].hide_render = True
     yield from window.turns()
     yield from graded_again(lambda: add_ink(scene))
     np.testing.assert_array_equal(result(tmp_path), brightened)

@@ -117,6 +117,53 @@ def test_an_edit_goes_on_after_the_interface_was_blocked_in_a_shot(scene, tmp_pa
     assert backgrounds(tmp_path) == [FINISHED] * 3 and ends == ["complete"]
 
 
+def test_a_resumed_animation_keeps_the_viewports_local_camera(scene, tmp_path):
+    stage(scene, tmp_path / "whole", display="NONE")
+    local = scene.camera.copy()
+    local.location.x = 1
+    scene.collection.objects.link(local)
+    window.space().use_local_camera, window.space().camera = True, local
+    renders.start(animation=True, use_viewport=True)
+    yield from finished()
+    scene.render.filepath = f"{tmp_path}/out/"
+    yield from block_in_frame(1, animation=True, use_viewport=True)
+    yield from finished()
+    ours, whole = (scenes.read(tmp_path / x / "0003.png") for x in ("out", "whole"))
+    np.testing.assert_array_equal(ours, whole)
+
+
+def test_closing_its_window_while_a_render_is_detached_cancels_it(scene, tmp_path):
+    stage(scene, tmp_path, display="WINDOW")
+    ends = renders.ends_heard(scene)
+    yield from block_in_frame(1, animation=True)
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[-1]):
+        bpy.ops.wm.window_close()
+    yield from finished()
+    assert backgrounds(tmp_path) == [FINISHED] and ends == ["cancel"]
+
+
+def test_the_button_is_refused_during_a_render_and_a_deleted_scene_gives_objects_back(
+    scene, tmp_path
+):
+    stage(scene, tmp_path, display="NONE")
+    card, scene.camera.data.dof.use_dof = scene.objects["Card"], True
+    mask = api.add_effect(scene, "depth_of_field").mask
+    mask.type, mask.objects.add().object = "screen_grab", card
+    window.window().scene = scene.copy()
+    yield from window.turns()
+    waiting, may_go_on = hold_frame(1)
+    renders.start(animation=True)
+    yield from until(lambda: waiting)
+    with window.in_viewport():
+        with pytest.raises(RuntimeError, match="Another render is still running"):
+            bpy.ops.postfx.render("INVOKE_DEFAULT")
+        assert not card.visible_camera
+        may_go_on.set()
+        bpy.ops.scene.delete()
+    yield from finished()
+    assert card.visible_camera and scene.camera.data.dof.use_dof
+
+
 def test_a_script_that_waits_for_its_job_hears_a_cancel_and_the_cause(scene, tmp_path):
     stage(scene, tmp_path, display="NONE")
     ends, deadline = renders.ends_heard(scene), time.monotonic() + 120

@@ -7,6 +7,7 @@ import numpy as np
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.geometry.depth_repair import eevee_keep_depth
 from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.viewport.scene_state import SceneCache
 from support import renders, scenes, window
 from support.situations import state_of
@@ -104,3 +105,17 @@ def test_a_poll_looks_at_two_scenes_however_many_there_are_and_at_each_in_turn(s
     yield from until(lambda: len(seen) >= 10)
     assert all(len(each) <= 2 and scene in each for each in seen)
     assert set().union(*seen) == set(bpy.data.scenes)
+
+
+def test_a_view_that_keeps_changing_its_size_holds_a_bounded_number_of_buffers(small_scene):
+    window.look_through_camera(small_scene, "solid")
+    for kind in ("fog", "bloom"):
+        api.add_effect(small_scene, kind)
+    held = []
+    for turn in range(24):
+        small_scene.render.resolution_y = 48 - turn % 12
+        window.redraw_now()
+        held.append(TargetPool.total_bytes)
+        yield
+    frame_bytes = 8 * window.region().width * window.region().height
+    assert 0 < max(held) <= held[0] + 3 * frame_bytes and held[23] <= held[11] + frame_bytes / 4

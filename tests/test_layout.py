@@ -82,3 +82,15 @@ def test_the_zip_holds_the_extension_and_no_tests_docs_or_tools():
     folders = {name.partition("/")[0] for name in SHIPPED if "/" in name}
     assert folders - {"wheels"} == set(LAYERS) - {"api", "lifecycle"} | {"shaders", "looks"}
     assert {"blender_manifest.toml", "__init__.py", "LICENSE"} <= set(SHIPPED)
+
+
+def test_every_module_and_public_class_says_what_it_is_for_and_no_two_classes_share_a_name():
+    silent, classes = [], Counter()
+    for name in MODULES.values():
+        tree = ast.parse((ROOT / name).read_text(encoding="utf-8"))
+        public = [x for x in tree.body if isinstance(x, ast.ClassDef) and x.name[0] != "_"]
+        silent += [
+            (name, getattr(x, "name", "")) for x in (tree, *public) if not ast.get_docstring(x)
+        ]
+        classes.update(x.name for x in public)
+    assert silent == [] and [name for name, count in classes.items() if count > 1] == []

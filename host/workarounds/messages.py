@@ -1,6 +1,6 @@
 """The places where PostFX depends on the English that Blender prints.
 
-Blender tells these things in no other way. tests/host/test_messages.py provokes each of them.
+Blender tells these things in no other way. test_messages.py provokes each of them.
 """
 
 from __future__ import annotations

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum, auto
 
 
-class Phase(Enum):
+class SessionPhase(Enum):
     """Where a session stands. docs/architecture.md has the diagram."""
 
     REQUESTED = auto()  # Blender has been asked to render, and has called no handler yet
@@ -33,18 +33,22 @@ class Event(Enum):
 
 
 # Blender gives up on some renders with no last handler, so RELEASE may come at any time.
-_WAYS_OUT = {Event.END: Phase.ENDED, Event.RELEASE: Phase.RELEASED, Event.CLOSE: Phase.CLOSED}
-_WHILE_WAITING = {Event.NO_ANSWER: Phase.DETACHED, **_WAYS_OUT}
+_WAYS_OUT = {
+    Event.END: SessionPhase.ENDED,
+    Event.RELEASE: SessionPhase.RELEASED,
+    Event.CLOSE: SessionPhase.CLOSED,
+}
+_WHILE_WAITING = {Event.NO_ANSWER: SessionPhase.DETACHED, **_WAYS_OUT}
 _IGNORED = (Event.PRE, Event.POST, Event.DONE)
 
-TRANSITIONS: dict[Phase, dict[Event, Phase]] = {
-    Phase.REQUESTED: {Event.INIT: Phase.STARTING, **_WAYS_OUT},
-    Phase.STARTING: {Event.DONE: Phase.BETWEEN_FRAMES, **_WHILE_WAITING},
-    Phase.BETWEEN_FRAMES: {Event.PRE: Phase.RENDERING, **_WHILE_WAITING},
-    Phase.RENDERING: {Event.POST: Phase.FINISHING, **_WHILE_WAITING},
-    Phase.FINISHING: {Event.DONE: Phase.BETWEEN_FRAMES, **_WHILE_WAITING},
-    Phase.DETACHED: {**dict.fromkeys(_IGNORED, Phase.DETACHED), **_WAYS_OUT},
-    Phase.ENDED: {Event.NO_ANSWER: Phase.ENDED, **_WAYS_OUT},
-    Phase.RELEASED: {Event.RELEASE: Phase.RELEASED, Event.CLOSE: Phase.CLOSED},
-    Phase.CLOSED: {},
+TRANSITIONS: dict[SessionPhase, dict[Event, SessionPhase]] = {
+    SessionPhase.REQUESTED: {Event.INIT: SessionPhase.STARTING, **_WAYS_OUT},
+    SessionPhase.STARTING: {Event.DONE: SessionPhase.BETWEEN_FRAMES, **_WHILE_WAITING},
+    SessionPhase.BETWEEN_FRAMES: {Event.PRE: SessionPhase.RENDERING, **_WHILE_WAITING},
+    SessionPhase.RENDERING: {Event.POST: SessionPhase.FINISHING, **_WHILE_WAITING},
+    SessionPhase.FINISHING: {Event.DONE: SessionPhase.BETWEEN_FRAMES, **_WHILE_WAITING},
+    SessionPhase.DETACHED: {**dict.fromkeys(_IGNORED, SessionPhase.DETACHED), **_WAYS_OUT},
+    SessionPhase.ENDED: {Event.NO_ANSWER: SessionPhase.ENDED, **_WAYS_OUT},
+    SessionPhase.RELEASED: {Event.RELEASE: SessionPhase.RELEASED, Event.CLOSE: SessionPhase.CLOSED},
+    SessionPhase.CLOSED: {},
 }

@@ -23,7 +23,7 @@ from ..result.regrade import regrader
 from ..sequencer.scene_strips import SceneStrips
 from ..sequencer.strips import has_effects, shots_of
 from . import launch_mode
-from .phases import Phase
+from .phases import SessionPhase
 from .session import RenderSession, sessions
 
 _STARTS = ("render_init", "render_pre")
@@ -57,7 +57,7 @@ def _on(event: str) -> Callable[[Handler], Handler]:
 @_on("render_init")
 def _on_init(others: Others, script: FrameType | None, scene: Scene, *_: object) -> None:
     session = _session_of(scene)
-    if session and session.phase is Phase.REQUESTED:
+    if session and session.phase is SessionPhase.REQUESTED:
         _note_start(scene)
         session.on_init(others)
     elif strips := _strips_with(scene):

@@ -35,7 +35,7 @@ from .frame_output import VideoOutput
 from .frame_steps import FrameSteps
 from .launch_mode import InternalLaunch, JobLaunch, LaunchMode
 from .main_thread_steps import MainThreadSteps, Step
-from .phases import TRANSITIONS, Event, Phase
+from .phases import TRANSITIONS, Event, SessionPhase
 
 # How many seconds a step waits for the main thread before the session detaches. If the main thread
 # is waiting for the job, the interface stands still for as long.
@@ -67,7 +67,7 @@ class RenderSession:
         parent: RenderSession | None = None,
     ) -> None:
         """`request` is given if PostFX has started the render, and `parent` if as part of one."""
-        self.scene, self.launch, self.phase = scene, launch, Phase.REQUESTED
+        self.scene, self.launch, self.phase = scene, launch, SessionPhase.REQUESTED
         self._scene_uid, self._request, self._parent = scene.session_uid, request, parent
         self._thread = 0
         self._patience: float = parent._patience if parent else PATIENCE
@@ -93,14 +93,18 @@ class RenderSession:
 
     def renders(self, scene: Scene) -> bool:
         """Whether Blender's events for `scene` are this session's."""
-        return scene.session_uid == self._scene_uid and self.phase is not Phase.RELEASED
+        return scene.session_uid == self._scene_uid and self.phase is not SessionPhase.RELEASED
 
     def is_in_frame(self) -> bool:
         """Whether the caller runs within a frame of this session, as a strip's render does."""
         is_here = threading.get_ident() == self._thread or (
             main_thread.is_current() and main_thread.is_running_step()
         )
-        return is_here and self.phase in (Phase.RENDERING, Phase.FINISHING, Phase.DETACHED)
+        return is_here and self.phase in (
+            SessionPhase.RENDERING,
+            SessionPhase.FINISHING,
+            SessionPhase.DETACHED,
+        )
 
     def strips_with(self, scene: Scene) -> SceneStrips | None:
         """The edit's strips, if its sequencer is rendering `scene` for the current frame."""
@@ -114,12 +118,12 @@ class RenderSession:
             self._steps.run(self._frames.restore, next_within=_NEXT_STEP)
             self._call_others(others, is_notified=self._parent is None)
         self._start(self._frames.add_overscan, self._frames.redirect_start)
-        if self.phase is Phase.DETACHED:
+        if self.phase is SessionPhase.DETACHED:
             self._steps.attempt(self._frames.discard_render)
 
     def on_pre(self, others: Others) -> None:
         frames, run = self._frames, self._steps.run
-        if self.phase is Phase.REQUESTED:  # a script has cleared `render_init`
+        if self.phase is SessionPhase.REQUESTED:  # a script has cleared `render_init`
             self._advance(Event.INIT)
             self._start()
             if self._interruption:  # the earlier frames are Blender's own
@@ -128,7 +132,7 @@ class RenderSession:
         run(frames.enter_frame, even_if_failed=True, next_within=_NEXT_STEP)
         self._call_others(others, self._notifies_others())
         run(frames.prepare_frame, even_if_failed=True)
-        if self.phase is Phase.DETACHED:
+        if self.phase is SessionPhase.DETACHED:
             self._steps.attempt(frames.discard_frame)
 
     def on_frame_change(self, others: Others, depsgraph: Depsgraph | None) -> None:
@@ -148,7 +152,7 @@ class RenderSession:
         self._steps.run(self._frames.finish_frame, even_if_failed=True, next_within=_NEXT_STEP)
         self._advance(Event.DONE)
         self._call_others(others, self._notifies_others())
-        if self.phase is Phase.DETACHED:
+        if self.phase is SessionPhase.DETACHED:
             self._frames.skip_other_frames()
 
     def on_write(self, others: Others) -> None:
@@ -159,7 +163,7 @@ class RenderSession:
     def on_end(self, others: Others, is_cancelled: bool) -> None:
         """`render_complete` or `render_cancel`. The others hear it once no work is left."""
         steps = self._steps
-        if self.phase is Phase.DETACHED and not JobLaunch.has_operator():
+        if self.phase is SessionPhase.DETACHED and not JobLaunch.has_operator():
             is_cancelled = True  # Blender calls a still complete when its window is closed
         self._advance(Event.END)
         steps.is_cancelled |= is_cancelled
@@ -197,7 +201,7 @@ class RenderSession:
 
     def close_now(self) -> None:
         """Close the session now, and render nothing more. Blender must have let go of the scene."""
-        self._steps.is_cancelled |= self.phase is Phase.RELEASED or self._has_work_left()
+        self._steps.is_cancelled |= self.phase is SessionPhase.RELEASED or self._has_work_left()
         if self._has_scene():
             self._steps.attempt(self._frames.release)
         else:  # other scenes may share its objects
@@ -206,9 +210,9 @@ class RenderSession:
 
     def close_if_superseded(self, later: LaunchMode) -> None:
         """Close the session if the start of a `later` render shows that it is over."""
-        if self.phase is not Phase.ENDED and not self.launch.is_over_when(later):
+        if self.phase is not SessionPhase.ENDED and not self.launch.is_over_when(later):
             return
-        if self.phase is Phase.RELEASED or self._has_work_left():
+        if self.phase is SessionPhase.RELEASED or self._has_work_left():
             self.fail(PostFXError("Another render began before this one had all its frames"))
         try:
             main_thread.run(self.close_now, lambda waited: waited > self._patience, _NEXT_STEP)
@@ -227,12 +231,12 @@ class RenderSession:
 
     def finalize(self) -> None:
         """Do what is left once Blender has let go. That may start a job, and go on after it."""
-        if self.phase is Phase.CLOSED:
+        if self.phase is SessionPhase.CLOSED:
             return
         if not self._has_scene():
             self.close_now()
             return
-        if self.phase is not Phase.RELEASED:
+        if self.phase is not SessionPhase.RELEASED:
             self._advance(Event.RELEASE)
             if self._interruption and self.launch.was_closed():
                 self.cancel()
@@ -258,7 +262,7 @@ class RenderSession:
 
     def _send(self, task: Step, next_within: float) -> None:
         """Run a task on the main thread, or detach if that does not answer."""
-        if self.phase is Phase.DETACHED:
+        if self.phase is SessionPhase.DETACHED:
             return
         try:
             self.launch.send(task, self._has_waited_enough, next_within)
@@ -268,8 +272,8 @@ class RenderSession:
     def _has_waited_enough(self, seconds: float) -> bool:
         if seconds < _SHORT_PATIENCE or not self._is_not_saving.is_set():
             return False
-        costs_nothing = self.phase is Phase.ENDED or (
-            self.phase is Phase.FINISHING
+        costs_nothing = self.phase is SessionPhase.ENDED or (
+            self.phase is SessionPhase.FINISHING
             and self.launch.only_displays()
             and self._frames.can_finish_later()
         )
@@ -279,12 +283,12 @@ class RenderSession:
         phase, number = self.phase, self.scene.frame_current
         self._advance(Event.NO_ANSWER)
         self._must_call_end_handlers = True
-        if phase is Phase.STARTING:
+        if phase is SessionPhase.STARTING:
             self._interruption = _Interruption(None, is_rendered=False)
             if self._parent is None:
                 self.launch.refuse_waiting_script(self)
-        elif phase is not Phase.ENDED:
-            is_rendered = phase is not Phase.RENDERING and self._frames.can_finish_later()
+        elif phase is not SessionPhase.ENDED:
+            is_rendered = phase is not SessionPhase.RENDERING and self._frames.can_finish_later()
             self._interruption = _Interruption(number, is_rendered)
 
     def _start(self, *then: Step) -> None:
@@ -383,7 +387,7 @@ class RenderSession:
     # Other add-ons' handlers.
 
     def _notifies_others(self) -> bool:
-        is_going = self.phase is not Phase.DETACHED and not self._steps.is_stopped
+        is_going = self.phase is not SessionPhase.DETACHED and not self._steps.is_stopped
         return is_going and self._frames.notifies_others()
 
     def _call_others(self, others: Others, is_notified: bool) -> None:
@@ -443,7 +447,7 @@ def finalize_ended_jobs() -> None:
     """Polled while no job runs, since nothing tells that a render's job has let go."""
     while sessions and sessions[-1].launch.is_job:
         session = sessions[-1]
-        if session.phase is Phase.REQUESTED and JobLaunch.has_operator():
+        if session.phase is SessionPhase.REQUESTED and JobLaunch.has_operator():
             return  # Blender starts the job for a single layer a moment late
         session.finalize()
         if session in sessions:

@@ -69,7 +69,7 @@ def _after_load(*_: object) -> None:
 
 
 def _before_save(path: str = "", *_: object) -> None:
-    _run(render.before_save, migration.before_save, eevee_keep_depth.let_go)
+    _run(render.before_save, migration.before_save, eevee_keep_depth.drop_requests)
     _run(linked_asset.keep_copies, lambda: relative_paths.before_save(path))
 
 
@@ -82,7 +82,7 @@ def _after_import(context: Any, *_: object) -> None:
 
 
 def _before_undo(*_: object) -> None:
-    _run(render.before_undo, eevee_keep_depth.let_go)
+    _run(render.before_undo, eevee_keep_depth.drop_requests)
 
 
 def _after_undo(*_: object) -> None:

@@ -263,7 +263,7 @@ EFFECT = Effect(
     neutral=lambda p: p.max_radius <= 0,
     needs=(Input.DEPTH,),
     spreads_light=True,
-    replaces="depth_of_field",
+    replaces_engine_dof=True,
     previews={"focus": "Focus Plane"},
     example={"use_camera": False, "focus_distance": 6.0, "focal_length": 85.0, "f_stop": 0.8},
     keywords=("DoF", "bokeh", "defocus", "focus"),

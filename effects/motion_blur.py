@@ -61,7 +61,7 @@ EFFECT = Effect(
     neutral=lambda p: p.shutter <= 0 or p.max_length <= 0,
     needs=(Input.DEPTH, Input.VELOCITY),
     spreads_light=True,
-    replaces="motion_blur",
+    replaces_engine_motion_blur=True,
     keywords=("shutter", "vector blur"),
     presets={
         "90° Shutter": {"shutter": 0.25},

@@ -69,7 +69,7 @@ def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
     with override_remap.remapping(scene, notes):
         for index in reversed(going):
             operations.remove(scene, index)
-        if any(layer.effect.only_tone_maps for layer in stack.flattened):
+        if any(layer.effect.gives_way for layer in stack.flattened):
             notes += _turn_tone_maps_off(scene)
         first = operations.default_index(settings.effects, look.EFFECT)
         first = len(settings.effects) if replaces else first

@@ -72,12 +72,12 @@ def _passes(scene: Scene, needs: Collection[Hashable]) -> Iterator[_Switch]:
 
 
 def _replaced_by_effects(scene: Scene, stack: Stack) -> Iterator[_Switch]:
-    replaced = {layer.effect.replaces for layer in stack.flattened}
-    if "depth_of_field" in replaced:
+    effects = [layer.effect for layer in stack.flattened]
+    if any(effect.replaces_engine_dof for effect in effects):
         for camera in {scene.camera, *(marker.camera for marker in scene.timeline_markers)}:
             if camera and camera.type == "CAMERA":
                 yield _Switch(camera.data.dof, "use_dof", False)
-    if "motion_blur" in replaced:
+    if any(effect.replaces_engine_motion_blur for effect in effects):
         yield _Switch(scene.render, "use_motion_blur", False)
     yield _Switch(scene.render, "use_stamp", False)  # the effects would blur its text
 

@@ -6,6 +6,7 @@ effects are written.
 """
 
 from .graph.frame import Lens
+from .graph.gizmo_shapes import Handle, Line
 from .graph.glsl_source import Function, Source
 from .graph.inputs import CEILING, Input
 from .graph.nodes import Image, Size, Table
@@ -27,6 +28,7 @@ from .graph.params import (
     Vector,
 )
 from .record.effect import Category, Effect, Phase, Space
+from .record.gaussian import gaussian
 from .record.pass_builder import History, Passes
 
 __all__ = [
@@ -40,11 +42,13 @@ __all__ = [
     "FileData",
     "Float",
     "Function",
+    "Handle",
     "History",
     "Image",
     "Input",
     "Int",
     "Lens",
+    "Line",
     "Mask",
     "Param",
     "Passes",
@@ -59,4 +63,5 @@ __all__ = [
     "Unit",
     "Values",
     "Vector",
+    "gaussian",
 ]

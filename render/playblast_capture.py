@@ -98,9 +98,7 @@ class PlayblastCapture:
                 changes.enter_context(overridden(space.shading, type="SOLID"))
             if looking and space.camera != looking:
                 changes.enter_context(overridden(space, use_local_camera=True, camera=looking))
-            if looking and any(
-                layer.effect.replaces == "depth_of_field" for layer in stack.flattened
-            ):
+            if looking and any(layer.effect.replaces_engine_dof for layer in stack.flattened):
                 changes.enter_context(overridden(looking.data.dof, use_dof=False))
             for name in screen_grab.objects_of(stack):
                 changes.enter_context(overridden(find(bpy.data.objects, name), display_type="WIRE"))

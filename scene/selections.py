@@ -19,5 +19,5 @@ def members(selection: Selection) -> frozenset[str]:
 
 def screen_grab_members(selections: Iterable[Any]) -> frozenset[str]:
     """Returns the objects of screen-grab masks, which are hidden from the render."""
-    panes = (members(x) for x in selections if isinstance(x, Selection) and x.is_screen_grab)
-    return frozenset().union(*panes)
+    groups = (members(x) for x in selections if isinstance(x, Selection) and x.is_screen_grab)
+    return frozenset().union(*groups)

@@ -1,7 +1,7 @@
-/* Tilt-shift: the coc of confusion grows with the distance from a line on the screen, and a
+/* Tilt-shift: the circle of confusion grows with the distance from a line on the screen, and a
  * cascade of disc-shaped gathers blurs by it at a reduced size. */
 
-/* The coc of confusion's radius in pixels. `factor` is a texel's width in pixels. */
+/* The circle of confusion's radius in pixels. `factor` is a texel's width in pixels. */
 float tilt_shift_coc(
     vec2 pixel, float factor, float radius, vec2 center, float angle, float width, float falloff)
 {

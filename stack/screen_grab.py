@@ -20,9 +20,9 @@ from ..scene.selections import screen_grab_members
 from .snapshot import snapshot
 
 RAYS = ("camera", "diffuse", "glossy", "transmission", "volume_scatter", "shadow")
-UNSEEN = {f"visible_{ray}": False for ray in RAYS}
+INVISIBLE = {f"visible_{ray}": False for ray in RAYS}
 
-_HIDDEN = UNSEEN | {"display_type": "WIRE"}
+_HIDDEN = INVISIBLE | {"display_type": "WIRE"}
 _SAVED = "postfx_before_screen_grab"  # in autosaves of format 1: the values that hiding replaced
 
 _hidden: dict[int, frozenset[str]] = {}  # the objects' names, by their scene's `session_uid`
@@ -41,10 +41,10 @@ def poll() -> None:
 
 
 def hide_in_viewport(scene: Scene, depsgraph: Depsgraph) -> None:
-    """Hide the scene's panes, after an update that may have made new copies of them."""
+    """Hide the scene's Screen Grab objects, after an update that may have copied them anew."""
     for name in _hidden.get(scene.session_uid, ()) if depsgraph.mode == "VIEWPORT" else ():
-        pane = find(bpy.data.objects, name)
-        if pane and (evaluated := pane.evaluated_get(depsgraph)).is_evaluated:
+        member = find(bpy.data.objects, name)
+        if member and (evaluated := member.evaluated_get(depsgraph)).is_evaluated:
             assign(evaluated, _HIDDEN)
 
 
@@ -64,5 +64,5 @@ def unregister() -> None:
 def _set_hidden(scene_uid: int, names: frozenset[str]) -> None:
     changed, _hidden[scene_uid] = names ^ _hidden.get(scene_uid, frozenset()), names
     for name in changed:
-        if pane := find(bpy.data.objects, name):
-            pane.update_tag()
+        if member := find(bpy.data.objects, name):
+            member.update_tag()

@@ -79,8 +79,7 @@ def illustrate(kinds: list[str], raw: RawFrame) -> None:
         effect, flaws = at_work(kind), FLAWS.get(kind, [])
         effect["params"] |= VALUES.get(kind, {})
         before, after = (
-            shown(raw, presets.parse({"format": 1, "effects": x}))
-            for x in (flaws, [*flaws, effect])
+            shown(raw, presets.parse({"effects": x})) for x in (flaws, [*flaws, effect])
         )
         save(PICTURES / f"{kind}.jpg", side_by_side(before, after, CLOSE_UPS.get(kind)))
 

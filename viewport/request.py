@@ -66,7 +66,7 @@ def request_for(
         if (uid := settings.solo_uid) and any(layer.uid == uid for layer in stack.layers):
             stack = stack.only(lambda layer: layer.uid == uid)
         if engine_blurs_by_depth(shading, scene, camera):
-            kept = (x for x in stack.flattened if x.effect.replaces != "depth_of_field")
+            kept = (x for x in stack.flattened if not x.effect.replaces_engine_dof)
             stack = replace(stack, layers=tuple(kept))
     if isinstance(last, Request) and stack == last.stack:
         stack = last.stack

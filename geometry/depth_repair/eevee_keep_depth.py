@@ -36,7 +36,7 @@ def _point(scene: Any, drawing: Any) -> None:
         scene.postfx_depth_request = drawing
 
 
-def let_go() -> None:
+def drop_requests() -> None:
     """Drop the pointers. Undo would free the drawing under a scene that it takes for unchanged."""
     for scene in bpy.data.scenes:
         _point(scene, None)
@@ -51,5 +51,5 @@ def register() -> None:
 
 def unregister() -> None:
     if hasattr(bpy.data, "scenes"):  # not while Blender starts
-        let_go()
+        drop_requests()
     del _SCENE.postfx_depth_request

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 from ..graph import glsl_source
 from ..graph.gizmo_shapes import Guides
@@ -101,11 +101,12 @@ class Effect:
     spreads_light: bool = False  # its input is limited to CEILING
     adds_light: bool = False  # it may light pixels that are transparent
     tone_maps: bool = False  # linear in, linear display light out, in place of the view transform
-    only_tone_maps: bool = False  # so a look skips it if the picture is display-referred already
+    gives_way: bool = False  # in a look, it is skipped if the picture is display-referred already
     # Its constants are made for Rec. 709 primaries, so its input is converted to them.
     in_rec_709: bool = False
-    # The engine's own feature that it stands in for, which a render then turns off.
-    replaces: Literal["depth_of_field", "motion_blur"] | None = None
+    # It stands in for the engine's own feature, which a render then turns off.
+    replaces_engine_dof: bool = False
+    replaces_engine_motion_blur: bool = False
     # For an effect with history: how many earlier frames matter to within 1/255, given the fps.
     memory: Callable[[Values, float], float] | None = None
     previews: Mapping[str, str] = field(default_factory=dict)  # `Passes.preview` names, with labels
@@ -290,7 +291,7 @@ class Stack:
         for layer in self.layers:
             is_group = layer.effect.is_look and not layer.is_group_end
             for each in self._flatten_look(layer) if is_group else (layer,):
-                if not (is_group and is_display_referred and each.effect.only_tone_maps):
+                if not (is_group and is_display_referred and each.effect.gives_way):
                     layers.append(each)
                 is_display_referred |= each.effect.is_display_referred
         return tuple(layers)

@@ -28,7 +28,7 @@ from ...scene.camera import frame_size
 from ...scene.engines import Engine, engine_of
 from ...scene.selections import members, screen_grab_members
 from ...scene.view_transform import ViewSettings
-from ...stack.screen_grab import UNSEEN
+from ...stack.screen_grab import INVISIBLE
 from .compositor_layers import picture_layers
 from .temp_settings import TempSettings
 
@@ -84,14 +84,16 @@ def prepare(
     """Change the settings for one frame. Returns the passes that only we asked for, by layer."""
     effects = [layer.effect for layer in stack.flattened if layer.mix > 0]
     overrides.set("render", "", "use_stamp", False)
-    if any(effect.replaces == "depth_of_field" for effect in effects):
+    if any(effect.replaces_engine_dof for effect in effects):
         for camera in {scene.camera, strips_camera, *(x.camera for x in scene.timeline_markers)}:
             if camera and camera.type == "CAMERA":
                 overrides.set("lens", camera.name_full, "use_dof", False)
-    if any(effect.replaces == "motion_blur" for effect in effects):
+    if any(effect.replaces_engine_motion_blur for effect in effects):
         overrides.set("render", "", "use_motion_blur", False)
     for name in screen_grab_members(needs):
-        for switch, value in (UNSEEN if has_all_passes(scene) else {"hide_render": True}).items():
+        for switch, value in (
+            INVISIBLE if has_all_passes(scene) else {"hide_render": True}
+        ).items():
             overrides.set("object", name, switch, value)
 
     wanted = [PASSES[need] for need in needs if need in PASSES]

@@ -1,4 +1,4 @@
-"""Keeps Blender's own, unprocessed files away from the final names, unseen by anybody.
+"""Keeps Blender's own, unprocessed files away from the final names.
 
 No handler runs between a frame's end and its write. But Blender copies the output settings
 between `render_init` and the first `render_pre`, and a still or a video goes where the copy says.

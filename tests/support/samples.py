@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline import File
+from bl_ext.user_default.postfx.stack.migration import former_defaults
 
 from .pictures import effect
 
@@ -20,8 +21,11 @@ SIX_COLOR_EFFECTS = (
 
 def at_work(kind):
     """The effect's defaults, its `example`, and tests/data/<type>.* for a file that it takes."""
-    params = dict(EFFECTS[kind].example)
-    for param in EFFECTS[kind].params:
+    declared = EFFECTS[kind]
+    # The tests' presets are of format 1, in which a few settings had other defaults.
+    params = {name: declared.by_name[name].default for name in former_defaults(kind, 1)}
+    params |= declared.example
+    for param in declared.params:
         if isinstance(param, File):
             params[param.name] = str(min(DATA.glob(f"{kind}.*")))
     return effect(kind, **params)

@@ -46,7 +46,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         "dof_coc",
         source=image,
         focus=lens.focus_distance,
-        gain=_radius_gain(lens, fx.frame_extent[0]) / min(ratio, 1),
+        gain=_coc_radius_gain(lens, fx.frame_extent[0]) / min(ratio, 1),
         is_parallel=bool(lens.ortho_width),
         widest=widest,
         **fx.outlines,
@@ -75,7 +75,7 @@ def _lens(fx: Passes, p: Values) -> Lens:
     )
 
 
-def _radius_gain(lens: Lens, frame_width: float) -> float:
+def _coc_radius_gain(lens: Lens, frame_width: float) -> float:
     """The factor k in the CoC radius k (1 - S/z), in pixels, for focus distance S and depth z.
 
     For an orthographic camera the radius is k (z/S - 1).

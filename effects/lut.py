@@ -2,13 +2,11 @@
 
 from dataclasses import replace
 from functools import cache, lru_cache
-from pathlib import Path
 
 import numpy as np
 
 from ..color.log_spaces import LOG_SPACES, UNITY_LOG
-from ..files.images import png_chunks
-from ..files.luts import cube, lut_3dl, lut_images
+from ..files.luts import formats, lut_images
 from ..files.luts.lut import LutStage
 from ..host.errors import PostFXError
 from ..pipeline import (
@@ -28,25 +26,12 @@ from ..pipeline import (
 )
 from .algorithms.lut_1d import lut_1d_table
 
-_OTHER_FORMATS = (".csp", ".look", ".clf", ".spi3d")
-
-
-def _is_picture(file: FileData) -> bool:
-    return file.content.startswith(png_chunks.SIGNATURE) or lut_images.is_picture(file.name)
-
 
 @lru_cache(maxsize=16)
 def load(file: FileData, layout: str, row: int) -> tuple[tuple[LutStage, Table], ...]:
     """Parses a LUT file into its stages, each with its texture."""
-    suffix = Path(file.name).suffix.lower()
     try:
-        if _is_picture(file):
-            suffix = ".png" if file.content.startswith(png_chunks.SIGNATURE) else suffix
-            stages = lut_images.parse(file.content, layout, row, suffix)
-        elif suffix in _OTHER_FORMATS:
-            raise PostFXError("a LUT must be a .cube file, a .3dl file or a picture")
-        else:
-            stages = (lut_3dl if suffix == ".3dl" else cube).parse(file.content)
+        stages = formats.parse(file.name, file.content, layout, row)
     except PostFXError as error:
         raise PostFXError(f"{file.name}: {error}") from error
     return tuple((stage, _table(stage)) for stage in stages)

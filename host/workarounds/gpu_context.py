@@ -1,15 +1,16 @@
-"""Gets a GPU context under `blender --background`, where Blender starts with none."""
+"""Gets a GPU context where Blender has none active, as under `blender --background`."""
 
 from __future__ import annotations
 
 import sys
-import threading
+from contextlib import redirect_stdout
 from typing import Any, cast
 
 import bpy
 import gpu
 
-from .. import gate, handlers
+from .. import gate, handlers, main_thread
+from ..console import captured_console
 from ..errors import PostFXError
 from ..temp_data import overridden, scratch_scene
 from . import driver_probe, stub_engine
@@ -25,17 +26,13 @@ NO_DRIVER = (
 
 
 def ensure() -> None:
+    """Make a GPU context active on the main thread, or raise."""
     if is_active():
         return
-    if bpy.app.background and not driver_probe.is_usable():
-        raise PostFXError(NO_DRIVER)
-    try:
-        if hasattr(gpu, "init"):
-            cast(Any, gpu).init()
-        elif bpy.app.background:
-            _render_with_context()
-    except (RuntimeError, SystemError) as error:
-        raise PostFXError(NO_DRIVER) from error
+    if bpy.app.background:
+        _start()
+    else:
+        _redraw()  # closing a window leaves none active until another is drawn
     if not is_active() and gate.may_switch_engine():
         # After EEVEE or Workbench has drawn a frame, Blender 5 leaves no context active until the
         # render ends. Freeing the engine's kept data, which this does, makes one active again.
@@ -46,8 +43,28 @@ def ensure() -> None:
         raise PostFXError(NO_DRIVER)
 
 
+def _start() -> None:
+    if not driver_probe.is_usable():
+        raise PostFXError(NO_DRIVER)
+    try:
+        if hasattr(gpu, "init"):
+            cast(Any, gpu).init()
+        else:
+            _render_with_context()
+    except (RuntimeError, SystemError) as error:
+        raise PostFXError(NO_DRIVER) from error
+
+
+def _redraw() -> None:
+    if main_thread.is_current():
+        context: Any = bpy.context
+        window = context.window_manager.windows[0]
+        with context.temp_override(window=window), captured_console(), redirect_stdout(None):
+            bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
+
+
 def is_active() -> bool:
-    if threading.current_thread() is not threading.main_thread():
+    if not main_thread.is_current():
         return False
     try:
         gpu.types.GPUUniformBuf(cast(Any, bytes(16)))  # a GPUOffScreen would unbind the framebuffer

@@ -12,6 +12,7 @@ from bl_ext.user_default.postfx.host import compat
 from bl_ext.user_default.postfx.render.result.regrade import regrader
 from bl_ext.user_default.postfx.render.session.session import PATIENCE, sessions
 from support import renders, scenes, window
+from support.pictures import flat, run
 from support.renders import as_byte, backgrounds, finished, stage
 from support.scenes import names
 from support.situations import Witness, state_of
@@ -206,6 +207,17 @@ def test_a_render_that_is_ended_before_its_first_step_leaves_later_ones_alone(sc
         renders.start(animation=True)
         yield from finished()
         assert backgrounds(tmp_path / name) == [FINISHED] * 2
+
+
+def test_effects_run_right_after_a_window_was_closed(scene):
+    """No GPU context is active then, and a render's next step may come before any redraw."""
+    with window.in_viewport():
+        bpy.ops.wm.window_new()
+    yield from window.polls(2)
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[-1]):
+        bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
+        bpy.ops.wm.window_close()
+    assert run(flat(4, 4, (0.1, 0.1, 0.1, 1)), "exposure", stops=1)[0, 0, 0] == pytest.approx(0.2)
 
 
 def test_a_render_from_a_thread_gets_its_effects_from_the_main_one(scene, tmp_path):

@@ -48,6 +48,17 @@ class Shot:
 
 def read_shot(scene: Scene, depsgraph: Depsgraph | None = None, camera: Any = None) -> Shot:
     """Read the current frame, with volumes blended in. `camera` replaces the scene's own."""
+    camera = camera or active_camera(scene)
+    shot = read_cameras(scene, depsgraph, camera)
+    stack = snapshot(depsgraph.scene_eval if depsgraph else scene)
+    position = shot.camera("").view.inverted_safe().translation
+    camera = camera.evaluated_get(depsgraph) if camera and depsgraph else camera
+    shot.stack = volumes.blend(stack, volumes.find_volumes(scene), camera, position, depsgraph)
+    return shot
+
+
+def read_cameras(scene: Scene, depsgraph: Depsgraph | None = None, camera: Any = None) -> Shot:
+    """As `read_shot`, but with an empty stack."""
     evaluated = depsgraph.scene_eval if depsgraph else scene
     camera = camera or active_camera(scene)
     camera = camera.evaluated_get(depsgraph) if camera and depsgraph else camera
@@ -55,11 +66,8 @@ def read_shot(scene: Scene, depsgraph: Depsgraph | None = None, camera: Any = No
     cameras = {"": scene_camera(evaluated, size, camera)}
     for view in active_views(scene):
         cameras[view.name] = eye_camera(evaluated, size, camera, view)
-    stack = snapshot(evaluated)
-    position = cameras[""].view.inverted_safe().translation
-    stack = volumes.blend(stack, volumes.find_volumes(scene), camera, position, depsgraph)
     layer = depsgraph.view_layer.name if depsgraph else ""
-    return Shot(stack, cameras, camera.name if camera else "", layer)
+    return Shot(Stack(), cameras, camera.name if camera else "", layer)
 
 
 def possible_stack(scene: Scene) -> Stack:

@@ -10,7 +10,7 @@ from .frame import preroll, temp_settings
 from .result import image_editor_overlay
 from .result.regrade import regrader
 from .sequencer.strip_history import strip_histories
-from .session import render_handlers
+from .session import escape_key, render_handlers
 from .session.session import sessions
 
 _JOB_INTERVAL = 0.1  # seconds between looks at a job that outlasts the add-on
@@ -68,6 +68,7 @@ def register() -> None:
         bpy.app.timers.unregister(_unhook)
     main_thread.register()
     render_handlers.register()
+    escape_key.register()
     image_editor_overlay.register()
     sequencer_preview.register()
 
@@ -75,6 +76,7 @@ def register() -> None:
 def unregister() -> None:
     sequencer_preview.unregister()
     image_editor_overlay.unregister()
+    escape_key.unregister()
     for session in sessions:
         session.fail(PostFXError("PostFX was disabled"))
     if _unhook():

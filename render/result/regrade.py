@@ -7,6 +7,7 @@ frame under several looks.
 from __future__ import annotations
 
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 import bpy
 from bpy.types import Context, Depsgraph, Scene
 
-from ...frames.frame_state import Shot, read_shot
+from ...frames.frame_state import Shot, read_cameras, read_shot
 from ...frames.processor import FrameProcessor
 from ...host import compat, gate, main_thread
 from ...host.errors import PostFXError, describe
@@ -42,6 +43,14 @@ class _Settings(NamedTuple):
     stack: Stack
     colors: ViewSettings | None  # None where Blender applies the view transform itself
     lens: Lens | None
+
+
+class _PlainFrame(NamedTuple):
+    """A frame that Blender renders with no effects."""
+
+    scene_uid: int
+    number: int
+    shot: Shot | None
 
 
 @dataclass
@@ -89,7 +98,8 @@ class Regrader:
         self._discarded: list[KeptFrame] = []  # their buffers wait for the main thread
         self._edits = SceneEdits()
         self._edits_at_start = 0
-        self._plain_render: tuple[int, int] | None = None  # its scene's uid, and its frame
+        self._plain_frame: _PlainFrame | None = None
+        self._is_plain_render_complete = False
         self._is_recomposited = False
         self._changed_at = 0.0
 
@@ -105,25 +115,42 @@ class Regrader:
         """Drop the frame that this render replaces. Any thread may call it."""
         self._discard(render_result.last_slot())
         self._edits_at_start = self._edits.watch()
-        self._plain_render, self._is_recomposited, self.error = None, False, ""
+        self._plain_frame, self._is_plain_render_complete = None, False
+        self._is_recomposited, self.error = False, ""
+
+    def note_plain_frame(self) -> None:
+        """A render without effects begins a frame. An effect that is added later can grade it."""
+        self._plain_frame = None
+
+    def note_plain_evaluation(self, scene: Scene, depsgraph: Depsgraph) -> None:
+        """Read that frame's camera, which the user may move before it has rendered. Any thread."""
+        if self._plain_frame is None:
+            with suppress(PostFXError):  # a camera that no effect could use
+                shot = read_cameras(scene, depsgraph)
+                self._plain_frame = _PlainFrame(scene.session_uid, scene.frame_current, shot)
 
     def note_plain_render(self, scene: Scene) -> None:
-        """Remember a render without effects, so that one added later can grade it. Any thread."""
-        self._plain_render = (scene.session_uid, scene.frame_current)
+        """That render is complete. An edit evaluates no scene, and its camera does not matter."""
+        if self._plain_frame is None or self._plain_frame.scene_uid != scene.session_uid:
+            self._plain_frame = _PlainFrame(scene.session_uid, scene.frame_current, None)
+        self._is_plain_render_complete = True
 
-    def keep(self, scene: Scene, frame: KeptFrame) -> None:
-        """Keep the frame that has just been rendered."""
+    def keep(self, scene: Scene, frame: KeptFrame, number: int | None = None) -> None:
+        """Keep the frame that has just been rendered. `number` is by default the current one."""
         slot = render_result.last_slot()
-        for number in list(self._slots) if bpy.app.background else [slot]:
-            self._discard(number)
+        for each in list(self._slots) if bpy.app.background else [slot]:
+            self._discard(each)
         for other in self._slots.values():
             if history.owns(other.frame.processor):  # that history now leads to the new frame
                 other.frame.processor = FrameProcessor()
-        is_plain, uid, number = frame.picture is None, scene.session_uid, scene.frame_current
+        is_plain, uid = frame.picture is None, scene.session_uid
+        number = scene.frame_current if number is None else number
         self._slots[slot] = _Slot(
             frame, uid, number, Mark(self._edits_at_start), is_plain, is_plain
         )
-        self._watches[uid] = _Watch(_settings(scene, frame.shot.stack, frame.shot), number)
+        self._watches[uid] = _Watch(
+            _settings(scene, frame.shot.stack, frame.shot), scene.frame_current
+        )
 
     def show(self, with_metadata: bool = False) -> None:
         """Put the last frame into the Render Result. Metadata must wait until Blender lets go."""
@@ -213,7 +240,7 @@ class Regrader:
         for number in list(self._slots):
             self._discard(number)
         self._watches.clear()
-        self._plain_render, self.error = None, ""
+        self._is_plain_render_complete, self.error = False, ""
 
     def _last_slot(self) -> _Slot | None:
         return self._slots.get(render_result.last_slot()) or self._slots.get(0)
@@ -227,12 +254,13 @@ class Regrader:
             self._discarded.pop().processor.close()
 
     def _keep_plain_render(self) -> None:
-        plain, self._plain_render = self._plain_render, None
+        plain = self._plain_frame if self._is_plain_render_complete else None
+        self._is_plain_render_complete = False
         for scene in bpy.data.scenes if plain else ():
-            if (scene.session_uid, scene.frame_current) == plain:
-                shot = replace(read_shot(scene), stack=Stack())
+            if plain and scene.session_uid == plain.scene_uid:
+                shot, is_stamped = plain.shot or read_cameras(scene), scene.render.use_stamp
                 self.keep(
-                    scene, KeptFrame(shot, FrameProcessor(), is_stamped=scene.render.use_stamp)
+                    scene, KeptFrame(shot, FrameProcessor(), is_stamped=is_stamped), plain.number
                 )
 
     def _drop_what_is_gone(self) -> None:
@@ -282,10 +310,11 @@ class Regrader:
             return
         frame.read_pixels(scene, slot.number)
         frame.refocus(shot)
-        lacking = frame.provide(
-            scene, stack.needs(), self._edits.is_unchanged(scene, slot.rendered)
-        )
-        stack, slot.left_out = _without(stack, lacking)
+        is_scene_same = self._edits.is_unchanged(scene, slot.rendered)
+        stack, names = _without(stack, frame.provide(scene, stack.needs(), is_scene_same))
+        cause = "" if is_scene_same else ", and an object has changed since"
+        note = f"Render again to see {names}. This render lacks a pass for that{cause}"
+        slot.left_out = note if names else ""
         frame.apply(scene, stack)
         if is_chosen:
             render_result.make_chosen_slot_last(scene)
@@ -315,7 +344,7 @@ def _settings(scene: Scene, stack: Stack, shot: Shot | None = None) -> _Settings
 
 
 def _without(stack: Stack, lacking: set[Any]) -> tuple[Stack, str]:
-    """The stack with those effects off that need a lacking input, and a note that names them."""
+    """The stack with those effects off that need a lacking input, and their names."""
     if not lacking:
         return stack, ""
     layers, names = [], []
@@ -324,6 +353,4 @@ def _without(stack: Stack, lacking: set[Any]) -> tuple[Stack, str]:
             names.append(layer.name)
             layer = replace(layer, mix=0.0)  # it still holds its change to display space
         layers.append(layer)
-    listed = ", ".join(dict.fromkeys(names))
-    note = f"Render again to see {listed}. This render lacks the passes for that"
-    return replace(stack, layers=tuple(layers)), note
+    return replace(stack, layers=tuple(layers)), ", ".join(dict.fromkeys(names))

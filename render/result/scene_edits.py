@@ -40,9 +40,12 @@ class SceneEdits:
 
 
 def rendered_objects(scene: Scene) -> int:
-    """A hash of which objects the scene renders. No update tells a change of that from others."""
+    """A hash of the changes that no update tells of.
+
+    Those are which objects the scene renders, and where they stand that the viewport leaves out.
+    """
     state: list[Any] = [
-        (x.session_uid, x.hide_render, x.visible_camera)
+        (x.session_uid, x.hide_render, x.visible_camera, _place_of(x))
         for x in scene.objects
         if x.type not in _WITHOUT_SURFACE
     ]
@@ -51,6 +54,11 @@ def rendered_objects(scene: Scene) -> int:
         state.append((each.exclude, each.indirect_only, each.collection.hide_render))
         pending += each.children
     return hash(tuple(state))
+
+
+def _place_of(each: Any) -> object:
+    """The object's transform, unless moving in time changes that."""
+    return None if each.animation_data else each.matrix_basis.copy().freeze()
 
 
 def _changes_surface(update: Any) -> bool:

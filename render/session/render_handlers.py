@@ -91,8 +91,12 @@ def _on_pre(others: Others, script: FrameType | None, scene: Scene, *_: object) 
         strips.on_pre(others)
     elif session := _session_of(scene):
         session.on_pre(others)
-    elif not _is_for_sequencer(scene, script) and has_effects(scene):
+    elif _is_for_sequencer(scene, script):
+        return
+    elif has_effects(scene):
         _start_late(scene, script).on_pre(others)
+    else:
+        regrader.note_plain_frame()
 
 
 def _start_late(scene: Scene, script: FrameType | None) -> RenderSession:
@@ -115,6 +119,8 @@ def _on_frame_change(
             cause = "A script has cleared both the render_init and the render_pre handlers"
             _start_late(scene, script).fail_in_frame(PostFXError(cause))
         register()
+    elif depsgraph and depsgraph.mode == "RENDER" and not (sessions or bpy.app.background):
+        regrader.note_plain_evaluation(scene, depsgraph)
     for session in sessions[::-1] if depsgraph and depsgraph.mode == "VIEWPORT" else ():
         if session.launch.is_over_at_frame_change(script) and not session.is_in_frame():
             session.finalize()

@@ -31,6 +31,7 @@ from ..frame.request import RenderRequest
 from ..result.regrade import regrader
 from ..sequencer.scene_strips import SceneStrips
 from ..sequencer.strip_history import strip_histories
+from . import escape_key
 from .frame_output import VideoOutput
 from .frame_steps import FrameSteps
 from .launch_mode import InternalLaunch, JobLaunch, LaunchMode
@@ -311,6 +312,12 @@ class RenderSession:
         self._frames.check()
         self._render_children(self.launch.renders_before(self.scene))
         self._frames.open_output()
+        if self.launch.is_job and not self.launch.only_displays():
+            escape_key.listen(self._on_escape)
+
+    def _on_escape(self) -> None:
+        if self._interruption:  # else Blender's own job hears it
+            self.cancel()
 
     def _catch_up(self) -> None:
         """Do the step at which the session detached, if that can still be done."""
@@ -353,6 +360,7 @@ class RenderSession:
         steps = self._steps
         self._advance(Event.CLOSE)
         sessions.remove(self)
+        escape_key.stop(self._on_escape)
         steps.attempt(self._frames.close)
         if self._parent:
             self._parent._steps.error = self._parent.error or steps.error

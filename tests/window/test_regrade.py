@@ -75,26 +75,62 @@ def test_without_depth_an_unchanged_scene_gives_it_as_it_was_rendered(scene, tmp
     assert (np.abs(found - expected).max(-1) > 0.02).mean() < 0.005
 
 
-@pytest.mark.parametrize("change", ["move", "hide"])
+@pytest.mark.parametrize("change", ["move", "hide", "move unseen"])
 def test_without_depth_a_changed_scene_asks_for_a_render_and_draws_nothing_wrong(
     scene, tmp_path, change
 ):
     item = stage(scene, tmp_path, display="NONE")
-    item.enabled = False
+    item.enabled, card = False, scene.objects["Card"]
+    card.animation_data_clear()
+    card.hide_viewport = change == "move unseen"
     yield from new_f12(tmp_path)
     renders.open_editor()
     yield from graded_again(lambda: setattr(item, "enabled", True))
     brightened = result(tmp_path)
-    if change == "move":
-        scene.objects["Card"].delta_location.y = 1
+    if change == "hide":
+        card.hide_render = True
     else:
-        scene.objects["Card"].hide_render = True
+        card.location.y = 1
     yield from window.turns()
     yield from graded_again(lambda: add_ink(scene))
     np.testing.assert_array_equal(result(tmp_path), brightened)
     assert note().startswith("Render again to see Outline")
     yield from new_f12(tmp_path)
     assert not note()
+
+
+def test_a_camera_that_moves_during_a_plain_render_leaves_no_ghost(scene, tmp_path):
+    stage(scene, tmp_path, display="NONE").enabled = False
+    moved = []
+
+    def move(*_):
+        if not moved:
+            moved.append(setattr(scene.camera.location, "y", 1))
+
+    bpy.app.handlers.render_post.append(move)
+    yield from new_f12(tmp_path)
+    renders.open_editor()
+    yield from graded_again(lambda: api.add_effect(scene, "fog"))
+    found, scene.camera.location.y = result(tmp_path), 0
+    expected = yield from new_f12(tmp_path)
+    assert (np.abs(found - expected).max(-1) > 0.02).mean() < 0.005
+
+
+def test_an_object_mask_can_be_added_to_a_render_that_had_effects(scene, tmp_path):
+    stage(scene, tmp_path, display="NONE")
+    plain = yield from new_f12(tmp_path)
+    renders.open_editor()
+
+    def darken_card():
+        item = api.add_effect(scene, "exposure")
+        item.params.stops, item.mask.type = -2, "objects"
+        item.mask.objects.add().object = scene.objects["Card"]
+
+    yield from graded_again(darken_card)
+    found, said = result(tmp_path), note()
+    expected = yield from new_f12(tmp_path)
+    assert not said and np.abs(expected - plain).mean() > 0.005
+    assert np.abs(found - expected).mean() < 0.001
 
 
 def test_a_compositor_that_is_made_after_f12_gets_the_stack_on_top(scene, tmp_path):

@@ -133,14 +133,20 @@ def test_a_resumed_animation_keeps_the_viewports_local_camera(scene, tmp_path):
     np.testing.assert_array_equal(ours, whole)
 
 
-def test_closing_its_window_while_a_render_is_detached_cancels_it(scene, tmp_path):
-    stage(scene, tmp_path, display="WINDOW")
+@pytest.mark.parametrize("how", ["close", "Esc"])
+def test_the_user_can_cancel_a_render_that_is_detached(scene, tmp_path, how):
+    stage(scene, tmp_path, display="WINDOW" if how == "close" else "NONE")
     ends = renders.ends_heard(scene)
     yield from block_in_frame(1, animation=True)
-    with bpy.context.temp_override(window=bpy.context.window_manager.windows[-1]):
-        bpy.ops.wm.window_close()
+    if how == "close":
+        with bpy.context.temp_override(window=bpy.context.window_manager.windows[-1]):
+            bpy.ops.wm.window_close()
+    else:
+        window.window().event_simulate("ESC", "PRESS", **window.IN_VIEWPORT)
+        window.window().event_simulate("ESC", "RELEASE", **window.IN_VIEWPORT)
     yield from finished()
     assert backgrounds(tmp_path) == [FINISHED] and ends == ["cancel"]
+    yield from until(lambda: not window.window().modal_operators, seconds=20)
 
 
 def test_the_button_is_refused_during_a_render_and_a_deleted_scene_gives_objects_back(

@@ -162,6 +162,7 @@ class Walk:
             self._push()
 
     def change_engine(self):
+        yield from until(gate.may_switch_engine)  # any script would freeze Blender otherwise
         self.scene.render.engine = self.random.choice(("BLENDER_WORKBENCH", "CYCLES"))
         self._push()
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..host.arrays import PixelArray
 from ..host.console import say
-from ..host.workarounds import gpu_context, metal_memory
+from ..host.workarounds import gpu_context, gpu_windows, metal_memory
 from ..pipeline import Input
 from ..pipeline.execute.runner import Pipeline
 from ..pipeline.execute.target_pool import TargetPool
@@ -27,6 +27,7 @@ class FrameProcessor:
 
     def __init__(self) -> None:
         self.last_number: int | None = None
+        self.bytes_with_targets = 0  # all pools held this many at the end of the last frame
         self._pipelines: dict[str, Pipeline] = {}
         self._last_camera = ""
         self._reported: set[str] = set()
@@ -40,7 +41,8 @@ class FrameProcessor:
         straight_alpha: bool = False,
     ) -> tuple[dict[str, PixelArray], bool]:
         """Run the stack on each view. Gives the pixels, and whether they are display-referred."""
-        gpu_context.ensure()
+        has_history = any(layer.effect.memory for layer in stack.flattened)
+        gpu_context.ensure(is_lasting=has_history)
         stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
@@ -73,12 +75,18 @@ class FrameProcessor:
                 views[name] = view.color.copy()
                 views[name][inside] = pixels
             is_display_referred = result.display_referred
+        self.bytes_with_targets = TargetPool.total_bytes
+        if not has_history and gpu_windows.are_several():
+            self._free_targets()
         return views, is_display_referred
 
     def close(self) -> None:
         """Free the GPU's buffers. It can be used again, with no history."""
         self.last_number = None
         self._reported.clear()
+        self._free_targets()
+
+    def _free_targets(self) -> None:
         for pipeline in self._pipelines.values():
             pipeline.free()
 
@@ -101,7 +109,7 @@ def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
     view = RawView(blank, Camera.default(1.0), (0, 0, side, side), inputs=inputs)
     with closing(FrameProcessor()) as processor:
         processor.process(RawFrame(1, {"": view}), stack, colors)
-        return float((TargetPool.total_bytes - before) / blank.nbytes)
+        return float((processor.bytes_with_targets - before) / blank.nbytes)
 
 
 def _is_transparent(raw: RawFrame) -> bool:

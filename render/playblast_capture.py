@@ -72,14 +72,14 @@ class PlayblastCapture:
             self._free = free_camera(region_data, space, scene, frame_size(scene))
         elif scene.camera is None:
             raise PostFXError("The scene has no camera")
-        gpu_context.ensure()
+        gpu_context.ensure(is_lasting=True)
         self._canvas = PersistentTarget(precise=False)
         self._inputs = ViewInputs()
         self._last: _Last | None = None
 
     def draw(self) -> Drawn:
         """Draw the scene's current frame."""
-        gpu_context.ensure()
+        gpu_context.ensure(is_lasting=True)
         scene, space = self._scene, self._space
         shot = read_shot(scene, scene_depsgraph(scene))
         camera, stack = shot.camera(""), snapshot(scene, is_final=False)

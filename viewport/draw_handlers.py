@@ -17,7 +17,8 @@ from ..geometry.depth_repair import eevee_keep_depth
 from ..host import gate
 from ..host.cached_context import remembered
 from ..host.errors import PostFXError, describe
-from ..pipeline.execute.target_pool import PersistentTarget
+from ..host.workarounds import gpu_windows
+from ..pipeline.execute.target_pool import PersistentTarget, RenderTarget
 from ..pipeline.execute.transfer import bound
 from ..pipeline.graph.frame import Box, Rect
 from ..scene.view_transform import is_baked, view_transform
@@ -60,7 +61,7 @@ class _Turn:
 
 regions: dict[int, RegionState] = {}
 scene_state = SceneCache()
-_anchor = PersistentTarget(precise=False)
+_anchors: dict[int, PersistentTarget] = {}  # by window
 _printed: set[str] = set()
 _turn: _Turn | None = None
 
@@ -69,7 +70,8 @@ def before_view() -> None:
     """Note the viewport's scene-linear buffer, which is the active one only now."""
     global _turn
     _turn = _Turn()
-    _anchor.sized((1, 1))  # here, since the engines bind their own buffers next
+    gpu_windows.note_drawing(bpy.context.window)
+    _anchor()  # here, since the engines bind their own buffers next
 
 
 def after_view() -> None:
@@ -108,6 +110,14 @@ def after_view() -> None:
 def after_pixels() -> None:
     global _turn
     turn, _turn = _turn, None
+    try:
+        _paint_late(turn)
+    finally:
+        gpu_windows.note_drawing(None)
+
+
+def _paint_late(turn: _Turn | None) -> None:
+    """Draw what has to wait for POST_PIXEL: the off-screen route, and the histogram."""
     state = turn and turn.state
     if not (turn and state and state.renderer and state.redraw) or state.error:
         return
@@ -154,6 +164,8 @@ def poll() -> None:
         _probe_next_effect(area, state)
     for address in regions.keys() - alive:
         regions.pop(address).free()
+    for address in [x for x in _anchors if not gpu_windows.is_open(x)]:
+        _anchors.pop(address).free()
 
 
 def note_update(scene: Scene, depsgraph: Depsgraph, is_new_frame: bool) -> None:
@@ -198,7 +210,8 @@ def free_all() -> None:
     for state in regions.values():
         state.free()
     regions.clear()
-    _anchor.free()
+    while _anchors:
+        _anchors.popitem()[1].free()
     scene_state = SceneCache()
 
 
@@ -226,7 +239,14 @@ def _decide(context: Context, state: RegionState, request: Request) -> Redraw | 
 
 def _anchored() -> AbstractContextManager[None]:
     """Bind a spare buffer, whose exit rebinds Blender's. A new GPUOffScreen unbinds that."""
-    return bound(_anchor.sized((1, 1)).offscreen)
+    return bound(_anchor().offscreen)
+
+
+def _anchor() -> RenderTarget:
+    window = gpu_windows.drawing()
+    if window not in _anchors:
+        _anchors[window] = PersistentTarget(precise=False)
+    return _anchors[window].sized((1, 1))
 
 
 class _reporting:

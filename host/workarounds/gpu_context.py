@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import sys
-from contextlib import redirect_stdout
 from typing import Any, cast
 
 import bpy
 import gpu
 
 from .. import gate, handlers, main_thread
-from ..console import captured_console
 from ..errors import PostFXError
 from ..temp_data import overridden, scratch_scene
-from . import driver_probe, stub_engine
+from . import driver_probe, gpu_windows, stub_engine
 
 NO_DRIVER = (
     "No GPU driver with OpenGL 4.3 was found. Install your GPU's, or Mesa's software one"
@@ -25,14 +23,17 @@ NO_DRIVER = (
 )
 
 
-def ensure() -> None:
-    """Make a GPU context active on the main thread, or raise."""
-    if is_active():
+def ensure(is_lasting: bool = False) -> None:
+    """Make a GPU context active on the main thread, or raise.
+
+    `is_lasting` asks for one whose buffers can be kept for later; see gpu_windows.py.
+    """
+    if is_active() and not (is_lasting and gpu_windows.are_several()):
         return
     if bpy.app.background:
         _start()
-    else:
-        _redraw()  # closing a window leaves none active until another is drawn
+    elif main_thread.is_current():
+        gpu_windows.enter_main_window()  # closing a window leaves no context active, too
     if not is_active() and gate.may_switch_engine():
         # After EEVEE or Workbench has drawn a frame, Blender 5 leaves no context active until the
         # render ends. Freeing the engine's kept data, which this does, makes one active again.
@@ -53,14 +54,6 @@ def _start() -> None:
             _render_with_context()
     except (RuntimeError, SystemError) as error:
         raise PostFXError(NO_DRIVER) from error
-
-
-def _redraw() -> None:
-    if main_thread.is_current():
-        context: Any = bpy.context
-        window = context.window_manager.windows[0]
-        with context.temp_override(window=window), captured_console(), redirect_stdout(None):
-            bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
 
 
 def is_active() -> bool:

@@ -9,6 +9,7 @@ import gpu
 from gpu.types import GPUOffScreen, GPUTexture
 
 from ...host.errors import PostFXError
+from ...host.workarounds import gpu_windows
 from ..compile.counters import counters
 from ..graph.nodes import Size
 
@@ -25,6 +26,7 @@ class RenderTarget:
     precise: bool
     offscreen: GPUOffScreen
     texture: GPUTexture
+    window: int = 0  # the address of the one in whose draw it was made
 
     @property
     def bytes(self) -> int:
@@ -51,7 +53,9 @@ class TargetPool:
             offscreen = GPUOffScreen(*size, format="RGBA32F" if precise else self._short_format)
         except RuntimeError as error:
             raise PostFXError(f"The GPU has no room for a {size[0]}×{size[1]} buffer") from error
-        target = RenderTarget(size, precise, offscreen, offscreen.texture_color)
+        target = RenderTarget(
+            size, precise, offscreen, offscreen.texture_color, gpu_windows.drawing()
+        )
         self._all.add(target)
         counters.allocated += 1
         TargetPool.total_bytes += target.bytes
@@ -76,7 +80,7 @@ class TargetPool:
     def _free(self, target: RenderTarget) -> None:
         self._all.remove(target)
         TargetPool.total_bytes -= target.bytes
-        target.offscreen.free()
+        gpu_windows.free(target.offscreen, target.window)
 
 
 def check_size(size: Size) -> None:

@@ -7,7 +7,7 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, plain_state
 from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
 from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
@@ -49,7 +49,7 @@ def as_the_driver_reads_it(source, width=1):
     info.fragment_source(source + "\nvoid main() { drawn = effect(gl_FragCoord.xy); }\n")
     shader = gpu.shader.create_from_info(info)
     buffer = gpu.types.GPUOffScreen(width, 1, format="RGBA32F")
-    with buffer.bind():
+    with buffer.bind(), plain_state():  # an earlier render may have left a depth test on
         batch_for_shader(shader, "TRIS", {"position": [(-1, -1), (3, -1), (-1, 3)]}).draw(shader)
     row = download(buffer)[0]
     buffer.free()

@@ -4,11 +4,13 @@ import threading
 import time
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host import compat
+from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.render.result.regrade import regrader
 from bl_ext.user_default.postfx.render.session.session import PATIENCE, sessions
 from support import renders, scenes, window
@@ -224,6 +226,32 @@ def test_effects_run_right_after_a_window_was_closed(scene):
         bpy.ops.wm.redraw_timer(type="DRAW_SWAP", iterations=1)
         bpy.ops.wm.window_close()
     assert run(flat(4, 4, (0.1, 0.1, 0.1, 1)), "exposure", stops=1)[0, 0, 0] == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("kind", ["bloom", "trails"])
+def test_no_buffer_of_a_render_outlives_the_render_windows_context(scene, tmp_path, kind):
+    """Freeing one that was bound there would freeze Blender once the window is closed."""
+    stage(scene, tmp_path, display="WINDOW")
+    api.add_effect(scene, kind)
+    window.space().shading.postfx.enabled = False
+    contexts, acquire = {}, TargetPool.acquire
+
+    def note(pool, *arguments):
+        target = acquire(pool, *arguments)
+        contexts.setdefault(pool, set()).add(gpu.state.active_framebuffer_get().viewport_get())
+        return target
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(TargetPool, "acquire", note)
+        renders.start(animation=True)
+        yield from finished()
+    main, render_window = bpy.context.window_manager.windows
+    assert (main.width, main.height) != (render_window.width, render_window.height)
+    kept = [sizes for pool, sizes in contexts.items() if pool._all]
+    assert kept == ([{(0, 0, main.width, main.height)}] if kind == "trails" else [])
+    with bpy.context.temp_override(window=render_window):
+        bpy.ops.wm.window_close()
+    yield from window.load_factory_file()
 
 
 def test_a_render_from_a_thread_gets_its_effects_from_the_main_one(scene, tmp_path):

@@ -8,6 +8,7 @@ from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.geometry.depth_repair import eevee_keep_depth
 from bl_ext.user_default.postfx.library import hot_reload
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
+from bl_ext.user_default.postfx.viewport import draw_handlers
 from bl_ext.user_default.postfx.viewport.scene_state import SceneCache
 from support import renders, scenes, window
 from support.situations import state_of
@@ -119,3 +120,18 @@ def test_a_view_that_keeps_changing_its_size_holds_a_bounded_number_of_buffers(s
         yield
     frame_bytes = 8 * window.region().width * window.region().height
     assert 0 < max(held) <= held[0] + 3 * frame_bytes and held[23] <= held[11] + frame_bytes / 4
+
+
+def test_the_buffers_of_a_closed_windows_viewport_are_dropped_but_never_freed(small_scene):
+    api.add_effect(small_scene, "bloom")
+    with window.in_viewport():
+        bpy.ops.screen.area_dupli("INVOKE_DEFAULT")
+    second = bpy.context.window_manager.windows[1]
+    states = lambda: draw_handlers.states_in(second.screen)  # noqa: E731
+    yield from until(lambda: any(x.renderer and x.renderer._pipeline._pool._all for x in states()))
+    offscreens = [x.offscreen for x in states()[0].renderer._pipeline._pool._all]
+    count = len(draw_handlers.regions)
+    with bpy.context.temp_override(window=second):
+        bpy.ops.wm.window_close()
+    yield from until(lambda: len(draw_handlers.regions) < count)
+    assert all(x.width > 0 for x in offscreens)  # a freed one raises

@@ -11,17 +11,17 @@ from support import scenes
 
 @pytest.fixture(params=["en_US", "de_DE"], autouse=True)
 def language(request, scene):
+    scenes.stage(scene)  # which goes by English names
     view = bpy.context.preferences.view
-    before = view.language, view.use_translate_new_dataname
-    view.use_translate_new_dataname = False
+    before = view.language
     if request.param in bpy.app.translations.locales:
         view.language = request.param
     yield
-    view.language, view.use_translate_new_dataname = before
+    view.language = before
 
 
 def test_time_follows_the_write_of_a_frame_and_no_unsaved_still(scene, tmp_path):
-    scenes.stage(scene).render.filepath, seen = f"{tmp_path}/", []
+    scene.render.filepath, seen = f"{tmp_path}/", []
 
     def note(text):
         if messages.is_frame_time(text):
@@ -36,7 +36,7 @@ def test_time_follows_the_write_of_a_frame_and_no_unsaved_still(scene, tmp_path)
 
 
 def test_saved_names_the_file_that_blender_has_written(scene, tmp_path):
-    path = scenes.stage(scene).render.filepath = str(tmp_path / "it's.png")
+    path = scene.render.filepath = str(tmp_path / "it's.png")
     with captured_console() as printed:
         bpy.ops.render.render(write_still=True)
     paths = map(messages.saved_path, printed.getvalue().splitlines())
@@ -44,7 +44,6 @@ def test_saved_names_the_file_that_blender_has_written(scene, tmp_path):
 
 
 def test_cannot_read_is_how_open_cached_render_fails(scene):
-    scenes.stage(scene)
     bpy.ops.render.render()
     with pytest.raises(PostFXError, match="did not take the finished frame"):
         render_result.replace(scene, lambda path: path.write_bytes(b"no picture"))

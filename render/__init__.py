@@ -79,6 +79,7 @@ def unregister() -> None:
     escape_key.unregister()
     for session in sessions:
         session.fail(PostFXError("PostFX was disabled"))
+        temp_settings.drop_journals()
     if _unhook():
         bpy.app.timers.register(_unhook, persistent=True)
 

@@ -91,11 +91,11 @@ class PlayblastCapture:
 
         with ExitStack() as changes:
             changes.enter_context(overridden(space.overlay, show_overlays=False))
-            if engine_of(scene, space.shading).is_external:  # Cycles draws nothing off screen
+            if space.shading.type == "WIREFRAME":
+                changes.enter_context(overridden(space.shading, type="SOLID"))
+            elif engine_of(scene, space.shading).is_external:  # Cycles draws nothing off screen
                 lit = {"use_scene_lights": True, "use_scene_world": True}
                 changes.enter_context(overridden(space.shading, type="MATERIAL", **lit))
-            elif space.shading.type == "WIREFRAME":
-                changes.enter_context(overridden(space.shading, type="SOLID"))
             if looking and space.camera != looking:
                 changes.enter_context(overridden(space, use_local_camera=True, camera=looking))
             if looking and any(layer.effect.replaces_engine_dof for layer in stack.flattened):

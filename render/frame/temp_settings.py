@@ -145,6 +145,12 @@ def recover() -> None:
         recover_objects()
 
 
+def drop_journals() -> None:
+    """Empty the scenes' journals, before the add-on's properties go and nothing can do that."""
+    for scene in bpy.data.scenes:
+        assign(scene.postfx, {"render_journal": ""})
+
+
 def recover_objects() -> None:
     """Put back what the journals of objects and cameras hold."""
     blocks: Any = (*bpy.data.objects, *bpy.data.cameras)

@@ -128,7 +128,8 @@ def _on_frame_change(
 
 @_on("render_stats")
 def _on_stats(others: Others, _: object, text: object = None, *__: object) -> None:
-    if session := _session_in_frame():
+    # Cycles calls this from threads of its own.
+    if session := next((x for x in sessions[::-1] if x.is_in_frame()), None):
         session.on_stats(others, text)
 
 
@@ -168,12 +169,12 @@ def _session_of(scene: Scene) -> RenderSession | None:
     return next((x for x in sessions[::-1] if x.renders(scene)), None)
 
 
-def _session_in_frame() -> RenderSession | None:
-    return next((x for x in sessions[::-1] if x.is_in_frame()), None)
+def _enclosing_session() -> RenderSession | None:
+    return next((x for x in sessions[::-1] if x.encloses_caller()), None)
 
 
 def _strips_with(scene: Scene) -> SceneStrips | None:
-    session = _session_in_frame()
+    session = _enclosing_session()
     return session.strips_with(scene) if session else None
 
 
@@ -182,7 +183,7 @@ def _is_for_sequencer(scene: Scene, script: FrameType | None) -> bool:
 
     A preview renders strips as it draws, with their own sequencers turned off.
     """
-    if _session_in_frame():
+    if _enclosing_session():
         return True
     if bpy.app.background or script or not main_thread.is_current() or scene.render.use_sequencer:
         return False

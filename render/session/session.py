@@ -97,19 +97,17 @@ class RenderSession:
         return scene.session_uid == self._scene_uid and self.phase is not SessionPhase.RELEASED
 
     def is_in_frame(self) -> bool:
-        """Whether the caller runs within a frame of this session, as a strip's render does."""
-        is_here = threading.get_ident() == self._thread or (
-            main_thread.is_current() and main_thread.is_running_step()
-        )
-        return is_here and self.phase in (
-            SessionPhase.RENDERING,
-            SessionPhase.FINISHING,
-            SessionPhase.DETACHED,
-        )
+        """Whether Blender may be rendering a frame for this session."""
+        return self.phase in (SessionPhase.RENDERING, SessionPhase.FINISHING, SessionPhase.DETACHED)
+
+    def encloses_caller(self) -> bool:
+        """Whether the caller runs within such a frame, as a scene strip's render does."""
+        is_step = main_thread.is_current() and main_thread.is_running_step()
+        return self.is_in_frame() and (is_step or threading.get_ident() == self._thread)
 
     def strips_with(self, scene: Scene) -> SceneStrips | None:
         """The edit's strips, if its sequencer is rendering `scene` for the current frame."""
-        return self._frames.strips if self.is_in_frame() and scene in self._frames.strips else None
+        return self._frames.strips if scene in self._frames.strips else None
 
     # Blender's events, on the render's thread.
 

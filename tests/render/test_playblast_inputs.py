@@ -79,3 +79,14 @@ def test_a_jump_between_constant_keys_is_no_motion(scene, capture, mover):
     view = capture.draw().raw.views[""]
     assert view.camera.previous in (None, view.camera.projection @ view.camera.view)
     assert Input.VELOCITY not in view.inputs
+
+
+@pytest.mark.parametrize("engine", ["BLENDER_WORKBENCH", "CYCLES"])
+def test_a_wireframe_view_is_drawn_solid(scene, capture, engine):
+    card(scene, "Card", 0, 0, 4, 1, RED)
+    scene.render.engine, shading = engine, saved_view()[0].shading
+    pictures = []
+    for shading.type in ("SOLID", "WIREFRAME"):
+        pictures.append(capture.draw().raw.views[""].color)
+    assert shading.type == "WIREFRAME" and pictures[0][64, 96, 0] > 0.9
+    np.testing.assert_allclose(pictures[1][64, 96], pictures[0][64, 96], atol=0.01)

@@ -298,6 +298,7 @@ def test_ending_a_render_from_the_interface_leaves_the_scene_as_it_was(scene, tm
     if how != "delete":
         scene = bpy.context.scene
         assert scene.render.filepath == f"{tmp_path}/" and not scene.view_layers[0].use_pass_z
+        assert scene.postfx.render_journal == ""
 
 
 def test_a_stack_that_cannot_run_stops_the_render_and_says_why(scene, tmp_path):

@@ -17,7 +17,7 @@ from ...frames.tile import Tile
 from ...host import handlers, temp_data
 from ...host.compat import MAX_FRAME
 from ...host.errors import PostFXError
-from ...host.temp_data import plain_settings, set_range
+from ...host.temp_data import plain_settings
 from ...host.workarounds import render_result
 from ...scene.view_transform import ViewSettings
 from ..frame import engine_setup, layer_guess, overscan, preroll
@@ -66,13 +66,19 @@ class FrameSteps:
         self._held = ExitStack()
         self._held.callback(self._deferred.close)
         self._held.callback(self._adjustments.previews.wake)
-        self._users_range = (scene.frame_start, scene.frame_end) if request else None
         self._settings_at_start: object = None
         self._last: KeptFrame | None = None
         self._tile: Tile | None = None
         self._may_name_layer = launch.may_name_layer and layer_guess.is_possible(scene)
 
     # Before the first frame.
+
+    def borrow_range(self) -> None:
+        """Give the scene the request's frames, until Blender has read them and `restore` runs."""
+        if frames := self._request.frames:
+            wide_enough = max(frames[-1], self._scene.frame_end)  # each end pushes the other along
+            for name, number in (("end", wide_enough), ("start", frames[0]), ("end", frames[-1])):
+                self._settings.set("scene", "", f"frame_{name}", number)
 
     def claim(self) -> None:
         """Take what the render keeps until `close`: scratch data, and a temporary folder."""
@@ -264,9 +270,6 @@ class FrameSteps:
         self._capture = None
         self.strips.restore()
         self._settings.restore()
-        if self._users_range:  # a request borrows the scene's range until Blender has read it
-            set_range(self._scene, *self._users_range)
-            self._users_range = None
 
     def lift_settings(self) -> None:
         """Give the scene the user's values for the length of a save."""

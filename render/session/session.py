@@ -23,7 +23,7 @@ from bpy.types import Depsgraph, Scene
 from ...host import handlers, main_thread
 from ...host.errors import PostFXError
 from ...host.handlers import Others
-from ...host.temp_data import in_scene, overridden, set_range
+from ...host.temp_data import in_scene, overridden
 from ...host.workarounds import messages
 from ...library import hot_reload
 from ..frame import preroll, temp_settings
@@ -432,8 +432,7 @@ def start_render(
     options |= {"layer": request.layer} if request.layer else {}
     status: Any = set()
     try:
-        if request.frames:
-            set_range(scene, request.frames[0], request.frames[-1])
+        session._frames.borrow_range()
         with (
             in_scene(scene),
             (parent.launch if parent else InternalLaunch()).child_context() as more,

@@ -11,8 +11,9 @@ import pytest
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host import compat
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
+from bl_ext.user_default.postfx.render.frame.request import RenderRequest
 from bl_ext.user_default.postfx.render.result.regrade import regrader
-from bl_ext.user_default.postfx.render.session.session import PATIENCE, sessions
+from bl_ext.user_default.postfx.render.session.session import PATIENCE, sessions, start_render
 from support import renders, scenes, window
 from support.pictures import flat, run
 from support.renders import as_byte, backgrounds, finished, stage
@@ -118,6 +119,18 @@ def test_an_edit_goes_on_after_the_interface_was_blocked_in_a_shot(scene, tmp_pa
     assert names(tmp_path) == ["0001.png"]
     yield from finished()
     assert backgrounds(tmp_path) == [FINISHED] * 3 and ends == ["complete"]
+
+
+def test_a_scene_that_is_copied_as_a_job_for_some_frames_starts_has_the_whole_range(
+    scene, tmp_path
+):
+    stage(scene, tmp_path, display="NONE")
+    with window.in_viewport():
+        start_render(scene, RenderRequest(range(2, 3)), as_job=True)
+    copy = scene.copy()
+    yield from finished()
+    assert names(tmp_path) == ["0002.png"]
+    assert [(x.frame_start, x.frame_end) for x in (scene, copy)] == [(1, 3)] * 2
 
 
 def test_a_resumed_animation_keeps_the_viewports_local_camera(scene, tmp_path):

@@ -17,7 +17,7 @@ from bpy.types import Depsgraph, Scene
 from . import render
 from .geometry.depth_repair import eevee_keep_depth
 from .host import editors, gate, handlers, temp_data
-from .host.workarounds import stub_engine
+from .host.workarounds import read_only_flag, stub_engine
 from .library import asset_drop, hot_reload, linked_asset, relative_paths
 from .render.frame import preroll
 from .render.result.regrade import regrader
@@ -130,7 +130,7 @@ _WINDOW_HANDLERS: dict[str, handlers.Handler] = {
 
 
 def _poll() -> float:
-    _run(draw_handlers.poll)
+    _run(read_only_flag.clear_if_stuck, draw_handlers.poll)
     if gate.may_edit_scene():
         _run(finalize_ended_jobs)
     if gate.may_edit_scene() and not sessions:  # a render's frames must all have one look
@@ -158,6 +158,7 @@ def _subscriptions() -> Iterable[tuple[str, handlers.Handler]]:
 
 
 def register() -> None:
+    read_only_flag.register()
     for event, handler in _subscriptions():
         handlers.listed(event).append(persistent(handler))
     handlers.put_first("load_post", _after_load)  # before any that reads a list
@@ -171,3 +172,4 @@ def unregister() -> None:
         handlers.remove(event, handler)
     if bpy.app.timers.is_registered(_poll):
         bpy.app.timers.unregister(_poll)
+    read_only_flag.unregister()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from ...host import temp_data
 from ...host.errors import PostFXError, describe
-from ...host.workarounds import break_flag
+from ...host.workarounds import break_flag, read_only_flag
 
 Step = Callable[[], None]
 Send = Callable[[Step, float], None]  # takes a task, and the seconds until the next one is due
@@ -34,6 +34,7 @@ class MainThreadSteps:
         """Run each step, from a render's handler. See `main_thread.run` for `next_within`."""
 
         def task() -> None:
+            self.attempt(read_only_flag.clear_if_stuck)
             for step in steps if even_if_failed or not self.error else ():
                 self.attempt(step)
             if self.should_stop and not self.is_stopped:

@@ -16,6 +16,8 @@ from concurrent.futures import Future
 import bpy
 import pytest
 
+from bl_ext.user_default.postfx.host.workarounds import read_only_flag
+
 from . import watchdog
 
 _calls = queue.SimpleQueue()
@@ -59,6 +61,8 @@ def _serve():
     else:
         call, future = _calls.get()
         try:
+            if hasattr(bpy.types.Scene, "postfx"):
+                read_only_flag.clear_if_stuck()
             with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
                 result = call()
         except BaseException as error:

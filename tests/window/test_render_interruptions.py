@@ -10,6 +10,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.host import compat
+from bl_ext.user_default.postfx.host.workarounds import read_only_flag
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.render.frame.request import RenderRequest
 from bl_ext.user_default.postfx.render.result.regrade import regrader
@@ -265,6 +266,37 @@ def test_no_buffer_of_a_render_outlives_the_render_windows_context(scene, tmp_pa
     with bpy.context.temp_override(window=render_window):
         bpy.ops.wm.window_close()
     yield from window.load_factory_file()
+
+
+def test_a_frame_is_finished_although_a_race_has_left_blender_read_only(scene, tmp_path):
+    """The race is that of Cycles' thread with a panel's draw, here made of two polls."""
+    has_entered, may_leave, threads = threading.Event(), threading.Event(), []
+
+    class TEST_OT_overlap(bpy.types.Operator):
+        bl_idname, bl_label = "test.overlap", "Overlap"
+
+        @classmethod
+        def poll(cls, context):
+            if threads:
+                has_entered.set()
+                return may_leave.wait(10)
+            threads.append(threading.Thread(target=bpy.ops.test.overlap.poll))
+            threads[0].start()
+            return has_entered.wait(10)
+
+    stage(scene, tmp_path, display="NONE")
+    bpy.utils.register_class(TEST_OT_overlap)
+    renders.start(animation=True)
+    bpy.ops.test.overlap.poll()
+    may_leave.set()
+    threads[0].join()
+    was_stuck = read_only_flag.is_set()
+    assert was_stuck or bpy.app.version >= (5, 0)
+    read_only_flag.clear_if_stuck()
+    assert not read_only_flag.is_set()
+    bpy.utils.unregister_class(TEST_OT_overlap)
+    yield from finished()
+    assert backgrounds(tmp_path) == [FINISHED] * 3
 
 
 def test_a_render_from_a_thread_gets_its_effects_from_the_main_one(scene, tmp_path):

@@ -97,7 +97,7 @@ def frames_that_matter(scene: Scene, frame: int, start: int) -> int:
 
     It is on `frame`'s step, and not before `start`.
     """
-    if not any(layer.effect.memory for layer in possible_stack(scene).flattened):
+    if not possible_stack(scene).has_memory:
         return frame
     current, first, reach = scene.frame_current, frame, 0.0
     try:

@@ -41,8 +41,7 @@ class FrameProcessor:
         straight_alpha: bool = False,
     ) -> tuple[dict[str, PixelArray], bool]:
         """Run the stack on each view. Gives the pixels, and whether they are display-referred."""
-        has_history = any(layer.effect.memory for layer in stack.flattened)
-        gpu_context.ensure(is_lasting=has_history)
+        gpu_context.ensure(is_lasting=stack.has_memory)
         stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
@@ -76,7 +75,7 @@ class FrameProcessor:
                 views[name][inside] = pixels
             is_display_referred = result.display_referred
         self.bytes_with_targets = TargetPool.total_bytes
-        if not has_history and gpu_windows.are_several():
+        if not stack.has_memory and gpu_windows.are_several():
             self._free_targets()
         return views, is_display_referred
 

@@ -4,6 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+import bpy
+from bpy.types import Scene
+
+
+def scene_with_uid(uid: int) -> Scene | None:
+    """The scene of that `session_uid`, which outlasts renaming and undo. None if it is gone."""
+    return next((x for x in bpy.data.scenes if x.session_uid == uid), None)
+
 
 def find(blocks: Any, full_name: str) -> Any:
     """The block of that name, or None. A bare name finds a linked one if no local one has it."""

@@ -2,8 +2,7 @@
 
 import os
 import sys
-import traceback
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +15,9 @@ from bl_ext.user_default.postfx import api
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
 import demo_scene  # noqa: E402
+from stepping import Steps, step  # noqa: E402
 
 from support import scenes, window  # noqa: E402
-
-Steps = Iterator[float | None]
 
 ZIP = Path(os.environ["POSTFX_ZIP"])
 BLEND = ZIP.with_name("courtyard.blend")
@@ -144,18 +142,6 @@ def follow() -> Steps:
         yield from part()
 
 
-def step(steps: Steps = follow()) -> float:  # noqa: B008
-    status = 0
-    try:
-        return next(steps) or 0.02
-    except StopIteration:
-        pass
-    except BaseException:
-        traceback.print_exc()
-        status = 1
-    os._exit(status)
-
-
 if bpy.app.background:  # a window has no context for operators just after a file is loaded
     built = demo_scene.build()
     demo_scene.mirror_sky(built.world.node_tree)
@@ -167,4 +153,4 @@ else:
     preferences.show_splash = preferences.show_tooltips = False
     preferences.render_display_type = "AREA"
     window.start_counting()
-    bpy.app.timers.register(step, persistent=True)
+    bpy.app.timers.register(partial(step, follow()), persistent=True)

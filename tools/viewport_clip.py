@@ -4,10 +4,8 @@
 img2webp -kmax 1 -lossy -q 65 -d 140 FOLDER/*.png -o docs/pictures/viewport.webp
 """
 
-import os
 import sys
-import traceback
-from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -22,11 +20,10 @@ from bl_ext.user_default.postfx.library import catalog
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
 import demo_scene  # noqa: E402
+from stepping import Steps, step  # noqa: E402
 
 from support import window  # noqa: E402
 from support.scenes import EEVEE  # noqa: E402
-
-Steps = Iterator[float | None]
 
 FOLDER = Path(sys.argv[-1]).absolute()
 BLEND = FOLDER / "clip.blend"
@@ -92,18 +89,6 @@ def record() -> Steps:
         yield from shoot(HOLD)
 
 
-def step(steps: Steps = record()) -> float:  # noqa: B008
-    status = 0
-    try:
-        return next(steps) or 0.02
-    except StopIteration:
-        pass
-    except BaseException:
-        traceback.print_exc()
-        status = 1
-    os._exit(status)
-
-
 if bpy.app.background:  # a window has no context for operators just after a file is loaded
     FOLDER.mkdir(parents=True, exist_ok=True)
     demo_scene.mirror_sky(demo_scene.build().world.node_tree)
@@ -111,4 +96,4 @@ if bpy.app.background:  # a window has no context for operators just after a fil
 else:
     bpy.context.preferences.view.show_splash = False
     window.start_counting()
-    bpy.app.timers.register(step, persistent=True)
+    bpy.app.timers.register(partial(step, record()), persistent=True)

@@ -21,6 +21,7 @@ from bpy.types import RenderEngine, RenderSlot, Scene
 from .. import editors, temp_files
 from ..compat import format_settings, working_space
 from ..console import captured_console
+from ..datablocks import scene_with_uid
 from ..errors import PostFXError
 from ..temp_data import assign, overridden, plain_settings, preferring, scratch_scene
 from . import messages, stub_engine
@@ -75,9 +76,7 @@ def last_slot_chosen() -> AbstractContextManager[None]:
 def make_chosen_slot_last(scene: Scene) -> None:
     """Empty the chosen slot, so that `scene`'s result can be put there. The others stay."""
     if chosen_slot() != last_slot():
-        render_nothing(
-            next((x for x in bpy.data.scenes if x.session_uid == _last_render[1]), scene)
-        )
+        render_nothing(scene_with_uid(_last_render[1]) or scene)
     note_render(scene)
 
 

@@ -335,6 +335,11 @@ class Stack:
         return any(layer.effect.is_display_referred for layer in self.flattened)
 
     @property
+    def has_memory(self) -> bool:
+        """Whether any effect remembers earlier frames."""
+        return any(layer.effect.memory for layer in self.flattened)
+
+    @property
     def adds_light(self) -> bool:
         return any(x.effect.adds_light and not x.is_neutral for x in self.flattened)
 

@@ -61,7 +61,7 @@ def shot_start(scene: Scene) -> int:
 
 
 def has_memory(scene: Scene) -> bool:
-    return any(layer.effect.memory for layer in possible_stack(scene).flattened)
+    return possible_stack(scene).has_memory
 
 
 def is_due(scene: Scene, stack: Stack) -> bool:

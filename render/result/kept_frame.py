@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -46,10 +46,12 @@ class KeptFrame:
             name = layers.main(engine_setup.layer_order(scene, self.shot))[0]
             self.passes = RenderPasses(layers, name)
 
-    def provide(self, scene: Scene, needs: set[Hashable], is_scene_same: bool) -> set[Hashable]:
+    def provide(
+        self, scene: Scene, needs: set[Hashable], is_scene_same: Callable[[], bool]
+    ) -> set[Hashable]:
         """Add these inputs from the frame's own passes, or else from a scene that is the same.
 
-        Returns those that it can't have.
+        Returns those that it can't have. `is_scene_same` reads every object, so it is asked last.
         """
         raw = self.raw
         assert raw
@@ -63,7 +65,7 @@ class KeptFrame:
                 raw.views[name].inputs |= view.inputs
         # A Screen Grab object that was not hidden is in the picture, and motion needs other frames.
         drawable = {x for x in raw.lacking(needs) if not _is_screen_grab(x)} - {Input.VELOCITY}
-        if drawable and is_scene_same and (geometry := self._geometry(scene, needs)) is not None:
+        if drawable and is_scene_same() and (geometry := self._geometry(scene, needs)) is not None:
             draw_missing(raw, drawable, geometry)
         return raw.lacking(needs)
 

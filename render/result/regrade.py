@@ -18,6 +18,7 @@ from bpy.types import Context, Depsgraph, Scene
 from ...frames.frame_state import Shot, read_cameras, read_shot
 from ...frames.processor import FrameProcessor
 from ...host import compat, gate, main_thread
+from ...host.datablocks import scene_with_uid
 from ...host.errors import PostFXError, describe
 from ...host.ui_text import popup
 from ...host.workarounds import render_result
@@ -66,7 +67,7 @@ class _Slot:
     left_out: str = ""  # says which effects the frame lacks the passes for
 
     def scene(self) -> Scene | None:
-        return next((x for x in bpy.data.scenes if x.session_uid == self.scene_uid), None)
+        return scene_with_uid(self.scene_uid)
 
 
 @dataclass
@@ -218,18 +219,18 @@ class Regrader:
         image = getattr(context.space_data, "image", None)
         if not (image and image.type == "RENDER_RESULT" and gate.may_edit_scene()):
             return ""
-        slot = self._slots.get(render_result.chosen_slot())
-        if slot and slot.scene_uid == context.scene.session_uid:
+        if slot := self._shown_slot(context.scene):
             return slot.left_out
         return _NO_FRAME if context.scene.postfx.effects else ""
 
     def depth_at(self, scene: Scene, x: float, y: float) -> float | None:
         """The depth in the shown frame, at shares of its width and height. None for the sky."""
-        slot = self._slots.get(render_result.chosen_slot())
-        if not (slot and slot.scene_uid == scene.session_uid):
+        slot = self._shown_slot(scene)
+        if slot is None:
             raise PostFXError(_NO_FRAME)
         slot.frame.read_pixels(scene, slot.number)
-        if slot.frame.provide(scene, {Input.DEPTH}, self._edits.is_unchanged(scene, slot.rendered)):
+        is_scene_same = partial(self._edits.is_unchanged, scene, slot.rendered)
+        if slot.frame.provide(scene, {Input.DEPTH}, is_scene_same):
             raise PostFXError("This render has no depth, and the scene has changed. Render again")
         assert slot.frame.raw
         depths = next(iter(slot.frame.raw.without_margin().views.values())).inputs[Input.DEPTH]
@@ -241,6 +242,11 @@ class Regrader:
             self._discard(number)
         self._watches.clear()
         self._is_plain_render_complete, self.error = False, ""
+
+    def _shown_slot(self, scene: Scene) -> _Slot | None:
+        """The slot that editors show, if it has a frame of this scene."""
+        slot = self._slots.get(render_result.chosen_slot())
+        return slot if slot and slot.scene_uid == scene.session_uid else None
 
     def _last_slot(self) -> _Slot | None:
         return self._slots.get(render_result.last_slot()) or self._slots.get(0)
@@ -256,12 +262,9 @@ class Regrader:
     def _keep_plain_render(self) -> None:
         plain = self._plain_frame if self._is_plain_render_complete else None
         self._is_plain_render_complete = False
-        for scene in bpy.data.scenes if plain else ():
-            if plain and scene.session_uid == plain.scene_uid:
-                shot, is_stamped = plain.shot or read_cameras(scene), scene.render.use_stamp
-                self.keep(
-                    scene, KeptFrame(shot, FrameProcessor(), is_stamped=is_stamped), plain.number
-                )
+        if plain and (scene := scene_with_uid(plain.scene_uid)):
+            shot, is_stamped = plain.shot or read_cameras(scene), scene.render.use_stamp
+            self.keep(scene, KeptFrame(shot, FrameProcessor(), is_stamped=is_stamped), plain.number)
 
     def _drop_what_is_gone(self) -> None:
         for number in self._slots.keys() - {0, *render_result.slots()}:
@@ -279,11 +282,9 @@ class Regrader:
         """Grade the shown slot, if it belongs to a scene on screen whose stack has changed."""
         if not render_result.is_on_screen():
             return
-        slot = self._slots.get(render_result.chosen_slot())
         for scene in {window.scene for window in bpy.context.window_manager.windows}:
             watch = self._watches.get(scene.session_uid)
-            is_own = slot is not None and slot.scene_uid == scene.session_uid
-            if watch and watch.has_changed(scene) and slot and is_own:
+            if watch and watch.has_changed(scene) and (slot := self._shown_slot(scene)):
                 self._grade(scene, slot, is_chosen=True)
 
     def _follow_compositor(self) -> None:
@@ -310,9 +311,9 @@ class Regrader:
             return
         frame.read_pixels(scene, slot.number)
         frame.refocus(shot)
-        is_scene_same = self._edits.is_unchanged(scene, slot.rendered)
+        is_scene_same = partial(self._edits.is_unchanged, scene, slot.rendered)
         stack, names = _without(stack, frame.provide(scene, stack.needs(), is_scene_same))
-        cause = "" if is_scene_same else ", and an object has changed since"
+        cause = ", and an object has changed since" if names and not is_scene_same() else ""
         note = f"Render again to see {names}. This render lacks a pass for that{cause}"
         slot.left_out = note if names else ""
         frame.apply(scene, stack)

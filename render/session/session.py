@@ -21,6 +21,7 @@ import bpy
 from bpy.types import Depsgraph, Scene
 
 from ...host import handlers, main_thread
+from ...host.datablocks import scene_with_uid
 from ...host.errors import PostFXError
 from ...host.handlers import Others
 from ...host.temp_data import in_scene, overridden
@@ -379,7 +380,7 @@ class RenderSession:
         self.launch.report(steps.error, steps.is_cancelled, may_render)
 
     def _has_scene(self) -> bool:
-        return any(x.session_uid == self._scene_uid for x in bpy.data.scenes)
+        return scene_with_uid(self._scene_uid) is not None
 
     def _has_work_left(self) -> bool:
         """Whether a frame is still to be finished or rendered once Blender has let go."""

@@ -19,6 +19,7 @@ from ...files.images.image_files import Part
 from ...host.errors import PostFXError
 from ...pipeline import Input, Lens
 from ...pipeline.graph.frame import Camera
+from ...pipeline.graph.inputs import WITH_DEPTH
 from ...pipeline.graph.panorama import Layout, Panorama
 from ...pipeline.graph.params import Selection
 from ...scene.displays import working_gamut
@@ -30,6 +31,8 @@ _CHANNELS: dict[Hashable, tuple[str, ...]] = {
     Input.DEPTH: ("Z",),
     Input.NORMAL: ("view_normal.X", "view_normal.Y", "view_normal.Z"),
     Input.VELOCITY: ("velocity.X", "velocity.Y", "velocity.turn"),
+    Input.LAYERS: ("layers.front", "layers.back", "layers.front_share", "layers.sky_share"),
+    Input.BLUR: ("engine_blur.radius",),
 }
 
 
@@ -96,7 +99,7 @@ def load(parts: list[Part], number: int, needs: Collection[Hashable]) -> RawFram
         if to_rec_709 := header.get("to_rec_709"):
             color = pixel_math.transformed(color, Gamut.of(to_rec_709).into(working_gamut()))
         raw = RawView(color, camera, tuple(header["rect"]), header["box"] and tuple(header["box"]))
-        for key in needs:
+        for key in (*needs, *(WITH_DEPTH if Input.DEPTH in needs else ())):
             found = [planes[name] for name in _channels(key) if name in planes]
             if len(found) > 1:
                 raw.inputs[key] = np.dstack(found + [np.zeros_like(found[0])] * (4 - len(found)))

@@ -14,11 +14,17 @@ CEILING = 60000.0
 
 
 class Input(Enum):
-    """A pass that a frame can carry beside color. Depth can stand in for the other two."""
+    """A pass that a frame can carry beside color. Depth can stand in for the others."""
 
     DEPTH = "depth"
     NORMAL = "normals"
     VELOCITY = "velocity"
+    LAYERS = "depth layers"  # as lib/depth_layers.glsl describes them
+    BLUR = "blur"  # the radius in pixels of the engine's own depth of field and motion blur
+
+
+# No effect asks for these. A final frame brings them with its depth, if it can.
+WITH_DEPTH = (Input.LAYERS, Input.BLUR)
 
 
 def mask_needs(mask: Values) -> list[Hashable]:

@@ -31,6 +31,7 @@ EFFECT = Effect(
     ),
     neutral=lambda p: p.brightness == p.saturation == p.contrast == 1 and p.method == "usual",
     color_only=True,
+    reverses_tones=lambda p: p.contrast < 0,  # a negative
     example={"brightness": 1.1, "saturation": 1.3, "contrast": 1.1},
     keywords=("brightness", "contrast", "saturation"),
     presets={

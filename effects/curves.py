@@ -39,6 +39,7 @@ EFFECT = Effect(
     neutral=lambda p: p.curves == CurveSet(),
     per_pixel=True,
     color_only=True,
+    reverses_tones=lambda p: True,  # a curve may be drawn to fall
     example={
         "curves": {
             "combined": [[0, 0], [0.25, 0.18], [0.7, 0.8], [1, 1]],

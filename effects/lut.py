@@ -179,6 +179,7 @@ EFFECT = Effect(
     neutral=lambda p: p.file is None,
     per_pixel=True,
     color_only=True,
+    reverses_tones=lambda p: True,  # it does what its file says
     specialize=specialize,
     keywords=("cube", "3dl", "Hald", "look-up table", "grade"),
 )

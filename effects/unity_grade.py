@@ -251,6 +251,7 @@ EFFECT = Effect(
     neutral=lambda p: all(p[x.name] == x.default for x in SETTINGS),
     per_pixel=True,
     color_only=True,
+    reverses_tones=lambda p: True,  # where Unity does, since it must match the game
     example={"temperature": 20, "contrast": 15, "split_shadows": [0.35, 0.5, 0.6]},
     keywords=("color adjustments", "URP", "HDRP", "hue vs sat", "game"),
     presets={

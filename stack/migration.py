@@ -11,9 +11,13 @@ from typing import Any
 
 import bpy
 
+from ..effects import EFFECTS
 from ..host.errors import PostFXError
+from ..pipeline import Mask
 
-FORMAT = 2  # of scenes, look assets, presets and raw frames
+FORMAT = 3  # of scenes, look assets, presets and raw frames
+
+_MASK = "(mask)"  # in the place of an effect's type: the settings of every mask
 
 # By format and effect: the defaults that the next format changed.
 _FORMER_DEFAULTS: dict[int, dict[str, dict[str, Any]]] = {
@@ -24,6 +28,7 @@ _FORMER_DEFAULTS: dict[int, dict[str, dict[str, Any]]] = {
         "light_shafts": {"intensity": 1.0, "streaks": 0.25, "from_picture": 0.0, "clamp": 0.0},
         "shake": {"steady_zoom": False},
     },
+    2: {_MASK: {"low": 0.5, "softness": 0.1, "softness_unit": "luminance"}},
 }
 
 _has_missed_load = False  # the add-on was enabled after the file had been opened
@@ -46,6 +51,26 @@ def former_defaults(effect_type: str, stored_format: int) -> dict[str, Any]:
     return defaults
 
 
+def upgraded_entry(entry: dict[str, Any], effect_type: str, stored_format: int) -> dict[str, Any]:
+    """An entry of a preset's "effects", with the former default of each setting that it lacks."""
+
+    def filled(given: Any, kind: str) -> Any:
+        return former_defaults(kind, stored_format) | given if isinstance(given, dict) else given
+
+    def with_masks(given: Any, names: Iterable[str]) -> Any:
+        if not isinstance(given, dict):
+            return given  # the parser says what is wrong with it
+        return given | {x: filled(given[x], _MASK) for x in names if x in given}
+
+    params = with_masks(filled(entry.get("params", {}), effect_type), _mask_names(effect_type))
+    return dict(with_masks(entry, ["mask"]), params=params)
+
+
+def _mask_names(effect_type: str) -> list[str]:
+    """The effect's own settings that are masks, such as Bloom's Source."""
+    return [param.name for param in EFFECTS[effect_type].params if isinstance(param, Mask)]
+
+
 def upgrade(owner: Any, is_from_file: bool = False) -> None:
     """Brings the list of a scene or a look asset to today's format. Linked data changes in memory.
 
@@ -62,9 +87,14 @@ def upgrade(owner: Any, is_from_file: bool = False) -> None:
     if stored_format >= FORMAT:
         return
     for item in settings.effects:
-        for name, value in former_defaults(item.type, stored_format).items():
-            if hasattr(item, item.type) and not item.params.is_property_set(name):
-                setattr(item.params, name, value)
+        groups = [(item.mask, _MASK)]
+        if item.type in EFFECTS:
+            groups.append((item.params, item.type))
+            groups += [(getattr(item.params, name), _MASK) for name in _mask_names(item.type)]
+        for group, kind in groups:
+            for name, value in former_defaults(kind, stored_format).items():
+                if not group.is_property_set(name):
+                    setattr(group, name, value)
     settings.format = FORMAT
     owner.update_tag()
 

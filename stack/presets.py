@@ -14,7 +14,7 @@ from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS, Layer, Stack
 from . import item_values
 from .fields.base import check_keys, dump_values, parse_values, quote
-from .migration import FORMAT, check_format, former_defaults
+from .migration import FORMAT, check_format, upgraded_entry
 from .properties import MASK
 from .snapshot import read_layer
 
@@ -81,10 +81,8 @@ def _parse_layer(entry: Any, number: int, stored_format: int, folder: Path) -> L
         name = settings.pop("name", EFFECTS[kind].label)
         if not isinstance(name, str):
             raise PostFXError(f'"name" must be text, not {quote(name)}')
-        params = settings.pop("params", {})
-        if isinstance(params, dict):
-            params = former_defaults(kind, stored_format) | params
-        effect, own = item_values.parse(EFFECTS[kind], params, folder)
+        settings = upgraded_entry(settings, kind, stored_format)
+        effect, own = item_values.parse(EFFECTS[kind], settings.pop("params"), folder)
         shared = parse_values(_LAYER_KEYS, settings, folder)
     except PostFXError as error:
         raise PostFXError(f"{place}: {error}") from error

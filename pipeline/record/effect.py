@@ -98,6 +98,8 @@ class Effect:
     color_only: bool = False  # a function of the pixel's color alone, so a LUT can hold it
     # The name of its grain setting. At 0 the effect is `color_only`, so a LUT can hold the rest.
     grain: str = ""
+    # For a grade: with these values a brighter color may come out darker, and that is its purpose.
+    reverses_tones: Callable[[Values], bool] = lambda values: False
     spreads_light: bool = False  # its input is limited to CEILING
     adds_light: bool = False  # it may light pixels that are transparent
     tone_maps: bool = False  # linear in, linear display light out, in place of the view transform

@@ -53,16 +53,26 @@ PARAMS = (
         limits=(0, 1e8), soft=(0, 20), unit=Unit.DISTANCE, shown=_when("depth"),
     ),
     Float(
-        "low", 0.5, "The darkest linear luminance in the range",
+        "low", 1.0, "The darkest linear luminance in the range",
         limits=(0, 1e6), soft=(0, 4), shown=_when("luminance"),
     ),
     Float(
         "high", 1000.0, "The brightest linear luminance in the range",
         limits=(0, 1e6), soft=(0, 1000), shown=_when("luminance"),
     ),
+    # A grade of two stops needs a fade of 3.2 stops, or it darkens faster than the light grows.
     Float(
-        "softness", 0.1, "Luminance beyond each end over which the mask fades out",
-        limits=(0, 1e6), soft=(0, 1), shown=_when("luminance"),
+        "softness", 4.0, "How far beyond each end the mask fades out. A short fade under a strong "
+        "grade reverses tones",
+        limits=(0, 1e6), soft=(0, 8), shown=_when("luminance"),
+    ),
+    Choice(
+        "softness_unit", "stops", "What Softness counts",
+        label="Softness In", shown=_when("luminance"),
+        options={
+            "stops": ("Stops", "Halvings and doublings of the light, which look even"),
+            "luminance": ("Luminance", "Linear luminance, as Low and High do"),
+        },
     ),
     Vector("center", (0.5, 0.5), "Position in the frame", soft=(0, 1), shown=_when(*_SHAPES)),
     Vector(
@@ -104,7 +114,8 @@ def _unfeathered(fx: Recorder, mask: Values, image: Image) -> Image:
         return fx.supplied(mask_needs(mask)[0], "the scene's objects for its mask")
     if mask.type == "luminance":
         limits = (mask.low, mask.high, mask.softness)
-        return fx.draw("lib/masks:mask_luminance", color=image, limits=limits)
+        in_stops = mask.softness_unit == "stops"
+        return fx.draw("lib/masks:mask_luminance", color=image, limits=limits, in_stops=in_stops)
     if mask.type == "image":
         if mask.image is None:
             raise PostFXError("A mask of the type Image has no image")

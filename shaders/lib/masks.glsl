@@ -38,7 +38,12 @@ float in_range(float value, vec3 limits)
   return 1.0 - smoothstep(0.0, max(limits.z, 1e-6), outside);
 }
 
-float mask_luminance(vec3 color, vec3 limits) { return in_range(max(luma(color), 0.0), limits); }
+float mask_luminance(vec3 color, vec3 limits, bool in_stops)
+{
+  vec3 levels = max(vec3(luma(color), limits.xy), 0.0);
+  levels = in_stops ? log2(max(levels, 1e-20)) : levels;
+  return in_range(levels.x, vec3(levels.yz, limits.z));
+}
 
 /* The depths of a pixel's foreground and background, and the foreground's coverage.
  * Where both have one color nothing tells that coverage, and the pixel's own depth counts alone. */

@@ -4,6 +4,9 @@
 "Scripted" was filled with `effects.add()` and names no format, "Mixed" names format 1, "Asset" uses
 the look asset "Show", and "Embedded" holds the copy of a look file. "Added" has all its values.
 The .json beside it has the values that release 0.4.0 read from them.
+
+In `format-2-masks.blend`, the scenes "Added" and "Scripted" have a Bloom whose mask and Source are
+luminance ranges. "Scripted" sets nothing else, except a `high` of 9.
 """
 
 import json
@@ -106,6 +109,31 @@ def test_a_preset_of_format_1_gets_the_former_defaults(scene):
 def test_a_preset_of_format_2_or_none_gets_what_add_effect_gives(scene, header):
     api.load_preset(scene, NO_VALUES | header)
     assert_runs_with(scene, ADDED)
+
+
+def assert_has_the_former_luminance_masks(scene):
+    (layer,) = snapshot(scene).flattened
+    for mask in (layer.mask, layer.values.source_mask):
+        found = (mask.low, mask.high, mask.softness, mask.softness_unit)
+        assert found == (0.5, 9, pytest.approx(0.1), "luminance")
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_the_luminance_masks_of_an_older_preset_keep_their_fade(scene, number):
+    mask = {"type": "luminance", "high": 9}
+    bloom = {"type": "bloom", "mask": mask, "params": {"source_mask": mask}}
+    api.load_preset(scene, {"format": number, "effects": [bloom]})
+    assert_has_the_former_luminance_masks(scene)
+    api.load_preset(scene, api.dump_preset(scene))
+    assert_has_the_former_luminance_masks(scene)
+
+
+def test_the_luminance_masks_of_an_older_blend_keep_their_fade_through_a_save(scene, tmp_path):
+    bpy.ops.wm.open_mainfile(filepath=str(DATA / "format-2-masks.blend"))
+    for _ in range(2):
+        for name in ("Added", "Scripted"):
+            assert_has_the_former_luminance_masks(bpy.data.scenes[name])
+        save_and_reopen(tmp_path / "again.blend")
 
 
 def test_a_written_preset_names_the_format_of_its_values(scene, tmp_path):

@@ -54,6 +54,17 @@ def test_a_luminance_range_weighs_green_most():
     assert weight(source, type="luminance", low=0.5, softness=0)[0].tolist() == [0, 1, 0]
 
 
+@pytest.mark.parametrize(
+    ("unit", "softness", "lights"),
+    [("stops", 2, [0.25, 0.5, 1, 2, 4, 8]), ("luminance", 0.5, [0.5, 0.75, 1, 2, 2.25, 2.5])],
+)
+def test_a_luminance_range_fades_out_in_its_unit(unit, softness, lights):
+    source = flat(6, 1)
+    source[0, :, :3] = np.array(lights)[:, None]
+    found = weight(source, type="luminance", low=1, high=2, softness=softness, softness_unit=unit)
+    np.testing.assert_allclose(found[0], [0, 0.5, 1, 1, 0.5, 0], atol=1e-4)
+
+
 def test_an_image_is_stretched_over_the_frame(scene):
     image = bpy.data.images.new("Matte", 8, 8, float_buffer=True)
     pixels = flat(8, 8)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import math
 from dataclasses import dataclass
 from typing import Any
 
+from ..files import typed_json
 from ..host.errors import PostFXError
 from ..pipeline import Bool, Float, Int, Vector
 from .language.arithmetic import Expression
@@ -56,12 +56,10 @@ def read_header(name: str, source: str) -> IsfHeader:
     end = source.find("*/", start)
     if start < 2 or end < 0 or not source[start:end].lstrip().startswith("{"):
         raise PostFXError(f"{name} does not start with ISF's JSON in a /* comment */")
+    first_line = source.count("\n", 0, start) + 1
     try:
-        return _header(json.loads(source[start:end], strict=False))
-    except json.JSONDecodeError as error:
-        line = source.count("\n", 0, start) + error.lineno
-        raise PostFXError(f"{name}, line {line}: not valid JSON: {error.msg}") from error
-    except (ValueError, RecursionError) as error:
+        return _header(typed_json.parse(source[start:end], first_line, allows_repeats=True))
+    except (PostFXError, ValueError, RecursionError) as error:
         raise PostFXError(f"{name}: {error}") from error
 
 

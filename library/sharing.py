@@ -5,7 +5,6 @@ Functions that return a list of strings return warnings for the user.
 
 from __future__ import annotations
 
-import json
 import os
 from contextlib import suppress
 from dataclasses import replace
@@ -238,7 +237,7 @@ def _change_file(
     path, param = linked_file.location(group), look.EFFECT.by_name["file"]
     assert path
     names = [layer.name for layer in linked_file.FIELD.load(param, str(path)).stack.layers]
-    preset = json.loads(path.read_bytes())
+    preset = presets.decode(path.read_bytes())
     for key, value in writable.items():
         setting, (first, *rest) = within[key], within[key].path
         if first not in names:

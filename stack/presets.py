@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..effects import EFFECTS
+from ..files import typed_json
 from ..host.errors import PostFXError
 from ..pipeline import Bool, Float, Int
 from ..pipeline.record.blend_modes import BLEND
@@ -33,13 +34,8 @@ _LAYER_KEYS = (
 
 
 def decode(text: str | bytes) -> Any:
-    """Reads JSON text, and refuses a key that occurs twice."""
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except PostFXError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise PostFXError(f"not valid JSON: {error}") from error
+    """Reads a preset's text, without checking what it holds."""
+    return typed_json.parse(text)
 
 
 def encode(preset: dict[str, Any]) -> str:
@@ -107,12 +103,3 @@ def dump_layer(layer: Layer) -> dict[str, Any]:
     usual |= {"blend": BLEND.default, "mask": {"type": "none"}}
     entry = {key: value for key, value in entry.items() if usual.get(key) != value}
     return entry | {"params": item_values.dump(layer.effect, layer.values)}
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    unique: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in unique:
-            raise PostFXError(f"the key {quote(key)} stands twice")
-        unique[key] = value
-    return unique

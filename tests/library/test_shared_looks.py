@@ -124,7 +124,7 @@ def test_the_file_is_used_if_it_exists_and_else_the_embedded_copy(scene, saved, 
     good = (tmp_path / "show.json").read_text()
     (tmp_path / "show.json").write_text(good[:-5])
     hot_reload.poll()
-    with pytest.raises(api.PostFXError, match=r"show\.json: not valid JSON"):
+    with pytest.raises(api.PostFXError, match=r"show\.json: line 1: not valid JSON"):
         snapshot(bpy.context.scene)
     scenes.save(tmp_path)
     for name in ("show.json", "base.json", "grade.cube"):

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 
 from ..color.log_spaces import LOG_SPACES, UNITY_LOG
 from ..files.luts import formats, lut_images
-from ..files.luts.lut import LutStage
+from ..files.luts.lut import HalfCurves, MatrixStage, Stage
 from ..host.errors import PostFXError
 from ..pipeline import (
     Category,
@@ -26,33 +27,40 @@ from ..pipeline import (
 )
 from .algorithms.lut_1d import lut_1d_table
 
+Drawing = tuple[str, dict[str, Any]]  # a function of lut.glsl, and its arguments
+
 
 @lru_cache(maxsize=16)
-def load(file: FileData, layout: str, row: int) -> tuple[tuple[LutStage, Table], ...]:
-    """Parses a LUT file into its stages, each with its texture."""
+def load(
+    file: FileData, layout: str, row: int, correction: int
+) -> tuple[tuple[Stage, Drawing], ...]:
+    """Parses a LUT file into its stages, each with the call that draws it."""
     try:
-        stages = formats.parse(file.name, file.content, layout, row)
+        stages = formats.parse(file.name, file.content, layout, row, correction)
     except PostFXError as error:
         raise PostFXError(f"{file.name}: {error}") from error
-    return tuple((stage, _table(stage)) for stage in stages)
+    return tuple((stage, _drawing(stage)) for stage in stages)
 
 
-def _table(stage: LutStage) -> Table:
-    if stage.is_cube:
-        return Table(np.insert(stage.entries, 3, 1.0, axis=-1))
-    return lut_1d_table(stage.entries)
+def _drawing(stage: Stage) -> Drawing:
+    if isinstance(stage, MatrixStage):
+        return "lut_matrix", vars(stage)
+    if isinstance(stage, HalfCurves):
+        return "lut_half_curves", {"table": lut_1d_table(stage.entries)}
+    scale = (stage.size - 1) / np.subtract(stage.high, stage.low)
+    domain = {"size": stage.size, "low": stage.low, "scale": scale}
+    if not stage.is_cube:
+        return "lut_curves", {"table": lut_1d_table(stage.entries), **domain}
+    table = Table(np.insert(stage.entries, 3, 1.0, axis=-1))
+    return "lut_trilinear_cube" if stage.is_trilinear else "lut_cube", {"table": table, **domain}
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     if p.file is None:
         return image
     image = before = _encode(fx, image, p.input_space)
-    for stage, table in load(p.file, p.layout, p.row):
-        function = "lut_cube" if stage.is_cube else "lut_curves"
-        scale = (stage.size - 1) / np.subtract(stage.high, stage.low)
-        image = fx.draw(
-            function, color=image, table=table, size=stage.size, low=stage.low, scale=scale
-        )
+    for _, (function, arguments) in load(p.file, p.layout, p.row, p.correction):
+        image = fx.draw(function, color=image, **arguments)
     if p.input_space == "display":
         return _decode(fx, fx.draw("lut_weakened", before=before, after=image), "display")
     if p.input_space == "unity":
@@ -94,7 +102,7 @@ def _scene_referred(tone_maps: bool, in_rec_709: bool) -> Effect:
 def specialize(p: Values) -> Effect:
     """The declaration for these settings: the LUT's input and output decide its color space."""
     if p.file:
-        load(p.file, p.layout, p.row)  # raises if they do not fit the file
+        load(p.file, p.layout, p.row, p.correction)  # raises if they do not fit the file
     if p.input_space == "display":
         return EFFECT
     if p.input_space == "unity":
@@ -116,9 +124,9 @@ EFFECT = Effect(
         File(
             "file",
             None,
-            "A .cube or .3dl file, or a picture: a strip, a grid, a Hald image or an atlas",
+            "A .cube, .3dl, .clf, .csp, .spi1d, .spi3d or .cdl file, or a LUT in a picture",
             max_bytes=64 * 2**20,
-            check=lambda file: load(file, "auto", 1),
+            check=lambda file: load(file, "auto", 1, 1),
         ),
         Choice(
             "layout",
@@ -141,6 +149,14 @@ EFFECT = Effect(
             limits=(1, 4096),
             soft=(1, 32),
             shown=lambda p: _has_layout(p) and p.layout in ("auto", "atlas"),
+        ),
+        Int(
+            "correction",
+            1,
+            "Which of the corrections in a CDL file, counted from the top",
+            limits=(1, 65536),
+            soft=(1, 32),
+            shown=lambda p: formats.is_cdl(p.file),
         ),
         Choice(
             "input_space",
@@ -181,5 +197,5 @@ EFFECT = Effect(
     color_only=True,
     reverses_tones=lambda p: True,  # it does what its file says
     specialize=specialize,
-    keywords=("cube", "3dl", "Hald", "look-up table", "grade"),
+    keywords=("cube", "3dl", "CLF", "CDL", "Hald", "look-up table", "grade"),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 from functools import cache
 from types import ModuleType
 
@@ -24,12 +25,25 @@ def open_image_io(purpose: str = "This") -> ModuleType:
     )
 
 
-@cache
+def open_color_io(purpose: str = "This") -> ModuleType:
+    if module := _imported("PyOpenColorIO"):
+        return module
+    is_wheel = not bpy.app.binary_path
+    remedy = "bpy 4.5 has it" if is_wheel else "Debian, Ubuntu: apt install python3-pyopencolorio"
+    raise PostFXError(
+        f"{purpose} needs Python's OpenColorIO module, which this Blender lacks ({remedy})"
+    )
+
+
 def _open_image_io() -> ModuleType | None:
+    return _imported("OpenImageIO")
+
+
+@cache
+def _imported(name: str) -> ModuleType | None:
     if hasattr(bpy.utils, "expose_bundled_modules"):  # the `bpy` wheel hides them until then
         bpy.utils.expose_bundled_modules()
     try:
-        import OpenImageIO
+        return importlib.import_module(name)
     except ImportError:
         return None
-    return OpenImageIO

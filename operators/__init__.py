@@ -5,6 +5,7 @@ import bpy
 from . import (
     copying,
     diagnostics,
+    drop_lut,
     effect_list,
     export_lut,
     farm_passes,
@@ -21,6 +22,7 @@ from . import (
 _MODULES = (
     copying,
     diagnostics,
+    drop_lut,
     effect_list,
     export_lut,
     farm_passes,

@@ -12,6 +12,7 @@ Triple = tuple[float, ...]
 
 MAX_1D_SIZE = 65536
 MAX_3D_SIZE = 129
+LARGEST = 1e15  # of a matrix's numbers and results, so that their products stay finite
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class LutStage:
     entries: Entries
     low: Triple = (0.0, 0.0, 0.0)
     high: Triple = (1.0, 1.0, 1.0)
+    is_trilinear: bool = False  # a cube is otherwise interpolated tetrahedrally
 
     @property
     def is_cube(self) -> bool:
@@ -34,7 +36,31 @@ class LutStage:
         return len(self.entries)
 
 
-Lut = tuple[LutStage, ...]  # applied in order
+@dataclass(frozen=True, eq=False)
+class HalfCurves:
+    """A curve for each channel, with an entry for each of `half_floats`."""
+
+    entries: Entries
+
+
+@dataclass(frozen=True, eq=False)
+class MatrixStage:
+    """`matrix` × color + `offset`, clamped between `low` and `high`."""
+
+    matrix: np.ndarray[Any, Any]
+    offset: np.ndarray[Any, Any]
+    low: float = -LARGEST
+    high: float = LARGEST
+
+
+Stage = LutStage | HalfCurves | MatrixStage
+Lut = tuple[Stage, ...]  # applied in order
+
+
+def half_floats() -> Entries:
+    """Returns every finite 16-bit float in rising order: 1024 to a stop, out to ±65504."""
+    positive = np.arange(1, 0x7C00, dtype=np.uint16).view(np.float16)
+    return np.concatenate([-positive[::-1], [0], positive], dtype=np.float32)
 
 
 def identity_cube(size: int) -> Entries:

@@ -13,7 +13,7 @@ from ...effects import lut
 from ...effects.algorithms.tone_curves import GODOT_METHODS
 from ...effects.glow import LEVELS, MODES
 from ...files.game_engines.godot_text import Constructor
-from ...files.luts.lut import Entries, identity_cube
+from ...files.luts.lut import Entries, LutStage, identity_cube
 from ...pipeline import Values
 from ...pipeline.record.effect import Layer
 from .. import bloom_fit
@@ -213,8 +213,10 @@ def _own_size(layers: list[Layer]) -> int:
     p = layers[0].values
     if len(layers) > 1 or layers[0].effect is not lut.EFFECT or not p.file:
         return 0
-    stages = [stage for stage, _ in lut.load(p.file, p.layout, p.row)]
-    return min(stages[0].size, _CUBES[-1]) if len(stages) == 1 and stages[0].is_cube else 0
+    match lut.load(p.file, p.layout, p.row, p.correction):
+        case [(LutStage(is_cube=True, size=size), _)]:
+            return min(size, _CUBES[-1])
+    return 0
 
 
 def _for_camera(plan: ExportPlan, kind: str, is_scene: bool) -> PlacedLayer | None:

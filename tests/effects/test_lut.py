@@ -140,12 +140,26 @@ def test_the_table_travels_in_the_blend(scene, saved, tmp_path):
     ("name", "content", "cause"),
     [
         ("look.cube", "LUT_1D_SIZE 2\n0 0 0\n1 1\n", "look.cube: line 3: a row needs 3"),
-        ("look.csp", "CSPLUTV100\n", "look.csp: a LUT must be a .cube file, a .3dl file or a pic"),
+        ("look.vlt", "# panasonic\n0 0 0\n", r"look.vlt: not a kind of LUT .*\.clf.*a picture$"),
     ],
 )
 def test_a_broken_file_is_named(saved, name, content, cause):
     with pytest.raises(api.PostFXError, match=cause):
         run(noise(2, 2), "lut", file=saved(content, name))
+
+
+def test_a_cube_under_another_suffix_is_read(saved):
+    path = saved("LUT_1D_SIZE 2\n1 1 0\n1 1 0\n", "look.cube.txt")
+    np.testing.assert_allclose(run(noise(2, 2), "lut", file=path), flat(2, 2, (1, 1, 0, 1)), 1e-6)
+
+
+def test_a_dropped_file_joins_the_list_and_a_broken_one_does_not(scene, saved):
+    path = saved(cube.encode(identity_cube(2), ""), "Teal.cube")
+    assert bpy.ops.postfx.add_lut(filepath=path) == {"FINISHED"}
+    with pytest.raises(RuntimeError, match=r"Broken\.clf: not a valid \.clf file"):
+        bpy.ops.postfx.add_lut(filepath=saved("<", "Broken.clf"))
+    (entry,) = api.dump_preset(scene)["effects"]
+    assert (entry["type"], entry["name"], entry["params"]["file"]) == ("lut", "Teal", path)
 
 
 def test_the_layout_and_the_row_choose_the_table(saved, scene):

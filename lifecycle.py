@@ -24,6 +24,7 @@ from .render.result.regrade import regrader
 from .render.sequencer_preview import previews
 from .render.session import render_handlers
 from .render.session.session import finalize_ended_jobs, sessions
+from .scene import selections
 from .stack import migration, screen_grab
 from .stack.fields import curves
 from .ui import look_picker
@@ -60,6 +61,7 @@ def _before_load(*_: object) -> None:
 
 
 def _after_load(*_: object) -> None:
+    selections.forget_parents()
     _run(
         migration.after_load,
         hot_reload.after_load,
@@ -86,6 +88,7 @@ def _before_undo(*_: object) -> None:
 
 
 def _after_undo(*_: object) -> None:
+    selections.forget_parents()
     _run(render.after_undo, previews.forget, draw_handlers.free_all, _rota.start_again)
 
 
@@ -94,6 +97,7 @@ def _before_exit(*_: object) -> None:
 
 
 def _after_edit(scene: Scene, depsgraph: Depsgraph) -> None:
+    selections.forget_parents()
     screen_grab.hide_in_viewport(scene, depsgraph)
     draw_handlers.note_update(scene, depsgraph, is_new_frame=False)
     regrader.note_edit(depsgraph)

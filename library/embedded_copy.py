@@ -109,7 +109,7 @@ def with_current_data(value: Any, slots: Any) -> Any:
     if isinstance(value, Placement):
         return placement(slot.object)
     picture = borrow(slot.image)
-    return picture and type(value)(picture.name, picture.size, picture.fetch)
+    return picture and type(value)(**vars(picture))
 
 
 def _slot_name(value: Placement | Borrowed) -> str:

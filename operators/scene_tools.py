@@ -17,7 +17,7 @@ from .base import BaseOperator, EffectOperator
 
 
 class POSTFX_OT_mask_use_selected(BaseOperator):
-    """Make the selected objects the mask's objects"""
+    """Make the selected objects the mask's objects. Their children count too"""
 
     bl_idname = "postfx.mask_use_selected"
     bl_label = "Use Selected"

@@ -23,6 +23,7 @@ from ..pipeline import Effect, Mask, Space, Values
 from ..pipeline.record import masks
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS
+from ..scene import moving_images
 from .fields.base import properties_of
 from .fields.mask import MaskSettings
 from .fields.references import ObjectSlot
@@ -201,11 +202,13 @@ def register() -> None:
         bpy.utils.register_class(cls)
     for effect in list(EFFECTS.values()):
         add_effect_type(effect)
+    moving_images.register()
     bpy.types.Scene.postfx = PointerProperty(type=SceneSettings)
     bpy.types.Object.postfx = PointerProperty(type=ObjectSettings)
 
 
 def unregister() -> None:
+    moving_images.unregister()
     del bpy.types.Scene.postfx
     del bpy.types.Object.postfx
     for kind in list(_groups):

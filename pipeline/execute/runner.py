@@ -249,7 +249,7 @@ class Pipeline:
         if isinstance(image, Table):
             return table_texture(image)
         assert isinstance(image, Borrowed)
-        return image.fetch()
+        return image.fetch(frame.number)
 
 
 def _draw(draws: list[_Draw], frame_uniforms: GPUUniformBuf, timings: Timings | None) -> None:

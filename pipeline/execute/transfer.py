@@ -13,6 +13,7 @@ import numpy as np
 from gpu.types import Buffer, GPUFrameBuffer, GPUOffScreen, GPUTexture
 
 from ...host.arrays import PixelArray
+from ...host.bounded_cache import BoundedCache
 from ..compile.counters import counters
 from ..graph.frame import Box, Camera, Frame
 from ..graph.nodes import Table
@@ -20,6 +21,8 @@ from . import pass_stats
 from .target_pool import check_size
 
 _tables: WeakKeyDictionary[Table, GPUTexture] = WeakKeyDictionary()
+# By image: the last frame that scene/moving_images.py uploaded, after what tells it from others.
+image_frames = BoundedCache[int, tuple[Hashable, GPUTexture]](8)
 
 
 def upload(pixels: PixelArray, precise: bool = True) -> GPUTexture:
@@ -55,6 +58,7 @@ def table_texture(table: Table) -> GPUTexture:
 
 def free_tables() -> None:
     _tables.clear()
+    image_frames.clear()
 
 
 # Draw into, or read from, an off-screen buffer or a framebuffer.

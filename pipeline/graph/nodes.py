@@ -46,8 +46,9 @@ class Borrowed(Image):
 
     name: str
     size: Size
-    fetch: Callable[[], Any] = field(compare=False)
+    fetch: Callable[[int], Any] = field(compare=False)  # the texture, given the scene's frame
     is_straight: bool = False  # its colors are not yet multiplied by its alpha
+    frame_offset: int = 0  # of a movie or a sequence
 
 
 class Table(Image):

@@ -39,7 +39,10 @@ TYPE = Choice(
 
 PARAMS = (
     TYPE,
-    Objects("objects", Selection(), "The objects", shown=_when("objects", "screen_grab")),
+    Objects(
+        "objects", Selection(), "The objects, with their children",
+        shown=_when("objects", "screen_grab"),
+    ),
     Float(
         "near", 0.0, "Where the range starts",
         limits=(0, 1e8), soft=(0, 100), unit=Unit.DISTANCE, shown=_when("depth"),

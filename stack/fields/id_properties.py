@@ -20,7 +20,7 @@ from ...host.ui_text import setting
 from ...pipeline import Bool, Color, Effect, Int, Param, Space, Unit, Values
 from .base import read_values
 from .plain import steps_and_digits, stored_number
-from .references import borrow
+from .references import borrow, draw_frame_offset
 
 _SUBTYPES = {Unit.PIXELS: "PIXEL", Unit.ANGLE: "ANGLE", Unit.DISTANCE: "DISTANCE"}
 
@@ -74,6 +74,7 @@ def draw(layout: UILayout, group: Any, params: Sequence[Param], taken: float | N
             continue  # until the next poll
         if isinstance(param, ShaderImage):
             layout.template_ID(stored, path, open="image.open", text=param.title)
+            draw_frame_offset(layout, stored[param.name])
         else:
             is_bounded = getattr(param, "soft", 0) == getattr(param, "limits", 1)
             setting(layout, stored, path, param.title, taken, slider=is_bounded)
@@ -82,7 +83,7 @@ def draw(layout: UILayout, group: Any, params: Sequence[Param], taken: float | N
 def shader_image(image: Any) -> Any:
     picture = borrow(image)
     if picture and image.colorspace_settings.is_data:
-        return DataImage(picture.name, picture.size, picture.fetch)
+        return DataImage(**vars(picture))
     return picture
 
 

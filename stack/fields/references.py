@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,18 @@ import gpu
 from bpy.props import CollectionProperty, PointerProperty
 from bpy.types import UILayout
 
+from ...host.compat import MAX_FRAME
 from ...host.datablocks import find
 from ...host.errors import PostFXError
-from ...pipeline import Picture, Placement, SceneObject, Space
+from ...host.ui_text import setting
+from ...pipeline import Int, Picture, Placement, SceneObject, Space
 from ...pipeline.graph.nodes import Borrowed
 from ...pipeline.graph.params import Objects, Selection
-from .base import Field, check_keys, quote, refuse
+from ...scene import moving_images
+from ...scene.moving_images import FileSequence
+from .base import Field, check_keys, field_of, quote, refuse
+
+_FRAME_OFFSET = Int("frame_offset", 0, "", limits=(-MAX_FRAME, MAX_FRAME))
 
 
 class ObjectSlot(bpy.types.PropertyGroup):
@@ -41,8 +48,10 @@ def _pointer(param: Any, kind: type[bpy.types.ID]) -> dict[str, Any]:
     return {param.name: PointerProperty(type=kind, name=param.title, description=param.description)}
 
 
-def _image_texture(name: str) -> gpu.types.GPUTexture:
+def _image_texture(name: str, scene_frame: int) -> gpu.types.GPUTexture:
     image: Any = bpy.data.images[name]
+    if moving_images.is_moving(image):
+        return moving_images.texture(image, scene_frame)
     if not all(image.size):
         raise PostFXError(f"The image {quote(name)} can't be read from {image.filepath}")
     return gpu.texture.from_image(image)
@@ -52,17 +61,54 @@ def borrow(image: Any) -> Borrowed | None:
     """Wraps a Blender image for the pipeline, which fetches its texture when it runs."""
     if image is None:
         return None
-    width, height = image.original.size
+    image = image.original
+    is_moving = moving_images.is_moving(image)
+    width, height = moving_images.size(image) if is_moving else image.size
     # A generated float image is premultiplied, whatever its setting says.
     is_straight = image.alpha_mode == "STRAIGHT" and not (
         image.source == "GENERATED" and image.use_generated_float
     )
     fetch = partial(_image_texture, image.name)
-    return Borrowed(image.name, (width or 1, height or 1), fetch, is_straight)
+    offset = image.postfx_frame_offset if is_moving else 0
+    return Borrowed(image.name, (width or 1, height or 1), fetch, is_straight, offset)
+
+
+def _loaded(path: Path, offset: int) -> Any:
+    """The image of a file or a #### pattern, loaded unless it is there. None if no file fits."""
+    sequence = None
+    if not path.is_file():
+        sequence = FileSequence.of(path) if "#" in path.name else None
+        if not (sequence and (numbers := sequence.numbers())):
+            return None
+        path = sequence.file(numbers[0])
+    wanted = os.path.realpath(sequence.pattern if sequence else path)
+    for image in bpy.data.images:
+        is_same = os.path.realpath(_file_or_pattern(image)) == wanted
+        if is_same and (not moving_images.is_moving(image) or image.postfx_frame_offset == offset):
+            return image
+    image = bpy.data.images.load(str(path))
+    if sequence:
+        image.source = "SEQUENCE"
+    if moving_images.is_moving(image):
+        image.postfx_frame_offset = offset
+    return image
+
+
+def _file_or_pattern(image: Any) -> Path:
+    sequence = moving_images.sequence_of(image)
+    return sequence.pattern if sequence else moving_images.path_of(image)
+
+
+def draw_frame_offset(layout: UILayout, image: Any) -> None:
+    if isinstance(image, bpy.types.Image) and moving_images.is_moving(image):
+        setting(layout, image, "postfx_frame_offset", "Frame Offset")
 
 
 class PictureField(Field):
-    """An image. A preset gives its name, or the path of a file to load."""
+    """An image. A preset gives its name, or the path of a file or a #### sequence to load.
+
+    A movie or a sequence may also be {"file": path, "frame_offset": frames}.
+    """
 
     kind = Picture
 
@@ -76,19 +122,29 @@ class PictureField(Field):
         setattr(group, param.name, value and bpy.data.images[value.name])
 
     def parse(self, param: Any, given: Any, folder: Path) -> Borrowed | None:
-        if isinstance(given, str) and given not in bpy.data.images and (folder / given).is_file():
-            return borrow(bpy.data.images.load(str(folder / given), check_existing=True))
-        return borrow(find_named(param, given, bpy.data.images, "an image"))
+        offset = 0
+        if isinstance(given, dict):
+            check_keys(given, ["file", _FRAME_OFFSET.name])
+            offset = field_of(_FRAME_OFFSET).parse(
+                _FRAME_OFFSET, given.get("frame_offset", 0), folder
+            )
+            given = given.get("file", given)
+        is_path = isinstance(given, str) and "\0" not in given and given not in bpy.data.images
+        image = _loaded(folder / given, offset) if is_path else None
+        return borrow(image or find_named(param, given, bpy.data.images, "an image"))
 
-    def dump(self, param: Any, value: Borrowed | None) -> str | None:
+    def dump(self, param: Any, value: Borrowed | None) -> Any:
         if value is None:
             return None
         image = bpy.data.images[value.name]
-        path = bpy.path.abspath(image.filepath, library=image.library)
-        return path if image.source == "FILE" and not image.packed_file else value.name
+        if image.source not in ("FILE", "MOVIE", "SEQUENCE") or image.packed_file:
+            return value.name
+        path = str(_file_or_pattern(image))
+        return {"file": path, "frame_offset": value.frame_offset} if value.frame_offset else path
 
     def draw(self, layout: UILayout, group: Any, param: Any) -> None:
         layout.template_ID(group, param.name, open="image.open", text=param.title)
+        draw_frame_offset(layout, getattr(group, param.name))
 
 
 def placement(target: Any) -> Placement | None:

@@ -36,6 +36,7 @@ EFFECT: Effect = Effect(
     run=lambda fx, image, p: image,
     shader=glsl_source.load("lib/custom"),
     neutral=lambda p: True,
+    quantizes=True,
     specialize=lambda p: specialize(EFFECT, p, translate),
     keywords=("Shadertoy", "custom", "code"),
 )

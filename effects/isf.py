@@ -26,6 +26,7 @@ EFFECT: Effect = Effect(
     run=lambda fx, image, p: image,
     shader=glsl_source.load("lib/custom"),
     neutral=lambda p: True,
+    quantizes=True,
     specialize=lambda p: specialize(EFFECT, p, isf.translate),
     keywords=("custom", "VJ"),
 )

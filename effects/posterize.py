@@ -132,6 +132,7 @@ EFFECT = Effect(
     run=run,
     neutral=lambda p: p.palette == "image" and p.image is None,
     per_pixel=True,
+    quantizes=True,
     keywords=("toon", "cel", "dither", "palette"),
     presets={
         "Cel": {"palette": "bands", "levels": 4, "softness": 0.3, "dither": 0},

@@ -27,6 +27,7 @@ class FinishedFrame:
     views: dict[str, PixelArray]
     colors: ViewSettings  # the view transform that is still to come; Standard after a tone map
     metadata: dict[str, str]
+    may_be_quantized: bool = False  # by an effect; see output/flat_colors.py
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,10 @@ def finish(
     views, is_display_referred = processor.process(
         raw, stack, colors, destination.fps, destination.straight_alpha
     )
-    picture = FinishedFrame(views, colors, raw.metadata)
+    picture = FinishedFrame(views, colors, raw.metadata, stack.quantizes)
     if is_display_referred:
         views = {x: color_spaces.from_display(views[x], colors.display) for x in views}
-        picture = FinishedFrame(views, colors.standard, raw.metadata)
+        picture = replace(picture, views=views, colors=colors.standard)
     if destination.stamp:
         picture = replace(picture, views=burn_in.burn_in(views, raw.metadata, destination.stamp))
     return picture

@@ -23,6 +23,7 @@ from ...host.temp_data import assign, copy_settings, scratch_image, scratch_scen
 from ...scene.displays import from_rec_709, working_gamut
 from ..finish import FinishedFrame
 from .dither import dithered
+from .flat_colors import shaded
 
 _CARRIERS_OWN = ("type", "capDate", "ResolutionUnit")  # Blender takes them for metadata
 _RENDER_SETTINGS = (
@@ -117,7 +118,10 @@ def _prepared(pixels: PixelArray, picture: FinishedFrame, output: Scene) -> Pixe
     if settings.color_mode == "BW":
         pixels = pixel_math.grayscale(pixels, working_gamut().luma)
     if dither and settings.color_depth in ("8", "") and not settings.has_linear_colorspace:
-        pixels = dithered(pixels, picture.colors, dither)
+        noisy = dithered(pixels, picture.colors, dither)
+        if picture.may_be_quantized:
+            return np.where(shaded(pixels)[..., None], noisy, pixels)
+        return noisy
     return pixels
 
 

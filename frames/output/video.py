@@ -22,6 +22,7 @@ from ...host.arrays import PixelArray
 from ...host.errors import PostFXError
 from ..finish import FinishedFrame
 from . import srgb8_fast_path, video_worker
+from .flat_colors import is_all_flat
 
 CONTAINERS = {".mp4": "MPEG4", ".mov": "QUICKTIME", ".mkv": "MKV", ".webm": "WEBM", ".avi": "AVI"}
 
@@ -34,6 +35,7 @@ class Video:
         self._in_bytes = in_bytes
         self._folder = temp_files.new_folder()
         self._codec = scene.render.ffmpeg.codec
+        self._dither = scene.render.dither_intensity
         self._process: subprocess.Popen[bytes] | None = None
         self._target, self._shape = Path(), (0, 0)
         self._scene_name = _save_for_encoder(scene, self._folder / "scene.blend")
@@ -63,8 +65,9 @@ class Video:
                 f"{self._codec} video needs an even width and height, not {width}×{height}"
             )
         self._shape = (height, width)
+        dither = 0.0 if self._dither and is_all_flat(picture) else self._dither
         header = video_worker.FrameHeader(
-            max(number, 0), list(picture.views), shape, asdict(picture.colors)
+            max(number, 0), list(picture.views), shape, asdict(picture.colors), dither
         )
         views = picture.views.values()
         self._send(

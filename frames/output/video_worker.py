@@ -51,6 +51,7 @@ class FrameHeader:
     views: list[str]
     shape: tuple[int, ...]
     colors: dict[str, Any]
+    dither: float
 
 
 class _Feed:
@@ -142,6 +143,7 @@ def _set_up(scene: Scene, job: Job, first: FrameHeader) -> None:
 def _fill(engine: RenderEngine, scene: Scene, feed: _Feed) -> None:
     assert feed.header
     ViewSettings(**feed.header.colors).apply_to(scene)
+    assign(scene.render, {"dither_intensity": feed.header.dither})
     height, width = feed.header.shape
     for view, pixels in zip(feed.header.views, feed.pixels, strict=True):
         result: Any = engine.begin_result(0, 0, width, height, view=view)

@@ -100,6 +100,7 @@ class Effect:
     grain: str = ""
     # For a grade: with these values a brighter color may come out darker, and that is its purpose.
     reverses_tones: Callable[[Values], bool] = lambda values: False
+    quantizes: bool = False  # it may reduce the picture to flat colors, which get no dither
     spreads_light: bool = False  # its input is limited to CEILING
     adds_light: bool = False  # it may light pixels that are transparent
     tone_maps: bool = False  # linear in, linear display light out, in place of the view transform
@@ -344,6 +345,10 @@ class Stack:
     @property
     def adds_light(self) -> bool:
         return any(x.effect.adds_light and not x.is_neutral for x in self.flattened)
+
+    @property
+    def quantizes(self) -> bool:
+        return any(x.effect.quantizes and not x.is_neutral for x in self.flattened)
 
     def needs(self, even_if_neutral: bool = False) -> set[Hashable]:
         """The `Input`s and `Selection`s that a frame should carry."""

@@ -338,7 +338,7 @@ regrader = Regrader()
 
 def _settings(scene: Scene, stack: Stack, shot: Shot | None = None) -> _Settings:
     stack = without_looks(scene, stack)
-    holds_view_transform = stack.is_display_referred or stack.adds_light
+    holds_view_transform = stack.is_display_referred or stack.quantizes or stack.adds_light
     colors = ViewSettings.for_output(scene) if holds_view_transform else None
     has_lens = any(layer.effect.replaces_engine_dof for layer in stack.flattened)
     return _Settings(stack, colors, shot.camera("").lens if shot and has_lens else None)

@@ -3,6 +3,8 @@
 Blender gives every color pass the scene's view transform. So a picture that has had its own
 stands in front, in a layer whose first pass is data: that is what Blender saves as a PNG, and
 what image_editor_overlay.py shows. An EXR takes the layer's pass named Combined instead.
+
+A palette stands in front too, with three channels: Save As dithers only a pass that has four.
 """
 
 from __future__ import annotations
@@ -17,7 +19,7 @@ from ...color import pixel_math
 from ...files.images import multilayer_exr
 from ...files.images.multilayer_exr import RenderPass
 from ...frames.finish import FinishedFrame
-from ...frames.output import image_writer
+from ...frames.output import flat_colors, image_writer
 from ...frames.output.multilayer import RenderPasses
 from ...host.arrays import PixelArray
 from ...host.workarounds import stub_engine
@@ -37,7 +39,8 @@ class ResultLayout:
         self._metadata = passes.metadata() if passes else picture.metadata
         self._is_for_exr = bpy.app.background and scene.render.image_settings.has_linear_colorspace
         own_views = (ViewSettings.of(scene), ViewSettings.for_output(scene))
-        self._is_displayed = picture.colors not in own_views
+        self._skips_dither = _must_skip_dither(scene, picture)
+        self._is_displayed = self._skips_dither or picture.colors not in own_views
         self._left_out: list[RenderPass] = []
         self.displayed: list[PixelArray] | None = None  # each view of that data, once written
 
@@ -71,6 +74,8 @@ class ResultLayout:
         elif len(picture.views) > 1 and min(x.layer for x in found) != name:
             found += in_front
         self.displayed = [x.pixels for x in found if x[:2] == (_FRONT, _AS_DISPLAYED)]
+        if self._skips_dither:
+            found = [_without_alpha(x) if x[:2] == (_FRONT, _AS_DISPLAYED) else x for x in found]
         order = [_FRONT, name, *(layer.name for layer in scene.view_layers)]
         found.sort(key=lambda x: order.index(x.layer) if x.layer in order else len(order))
         multilayer_exr.write_passes(path, found, image_writer.density(scene.render))
@@ -90,3 +95,14 @@ class ResultLayout:
         ):
             target = result.layers[each.layer].passes.find_by_name(each.name, each.view)
             target.rect.foreach_set(each.pixels.reshape(-1))
+
+
+def _must_skip_dither(scene: Scene, picture: FinishedFrame) -> bool:
+    """Whether the picture is all flat colors, and can do without its alpha channel."""
+    is_at_risk = picture.may_be_quantized and scene.render.dither_intensity > 0
+    is_opaque = is_at_risk and all(x[..., 3].min() > 0.9999 for x in picture.views.values())
+    return is_opaque and flat_colors.is_all_flat(picture)
+
+
+def _without_alpha(shown: RenderPass) -> RenderPass:
+    return shown._replace(components="XYZ", pixels=shown.pixels[..., :3])

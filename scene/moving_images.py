@@ -23,6 +23,7 @@ from ..host.errors import PostFXError
 from ..pipeline.execute.transfer import image_frames
 from ..pipeline.graph.nodes import Size
 
+_IMAGE_TYPE: Any = bpy.types.Image
 _NUMBERED = re.compile(r"(.*?)([0-9]+|#+)([^0-9#]*)", re.DOTALL)
 
 
@@ -90,8 +91,8 @@ def size(image: Any) -> Size:
 @lru_cache(maxsize=32)
 def _size(path: Path, modified: int, movie_uid: int | None) -> Size:
     if movie_uid is not None:
-        width, height = next(x for x in bpy.data.images if x.session_uid == movie_uid).size[:]
-        return (width, height)
+        movie: Any = next(x for x in bpy.data.images if x.session_uid == movie_uid)
+        return (movie.size[0], movie.size[1])
     try:
         width, height = imbuf.load(str(path)).size
     except (OSError, ValueError):
@@ -140,7 +141,7 @@ def _uploaded(image: Any, number: int, path: Path) -> GPUTexture:
 
 
 def register() -> None:
-    bpy.types.Image.postfx_frame_offset = IntProperty(
+    _IMAGE_TYPE.postfx_frame_offset = IntProperty(
         name="Frame Offset",
         description="Added to the scene's frame, it gives the number of the sequence's file or the "
         "movie's frame. It counts in every effect that uses this image",
@@ -151,4 +152,4 @@ def register() -> None:
 
 
 def unregister() -> None:
-    del bpy.types.Image.postfx_frame_offset
+    del _IMAGE_TYPE.postfx_frame_offset

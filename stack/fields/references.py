@@ -82,11 +82,12 @@ def _loaded(path: Path, offset: int) -> Any:
             return None
         path = sequence.file(numbers[0])
     wanted = os.path.realpath(sequence.pattern if sequence else path)
-    for image in bpy.data.images:
+    images: Any = bpy.data.images
+    for image in images:
         is_same = os.path.realpath(_file_or_pattern(image)) == wanted
         if is_same and (not moving_images.is_moving(image) or image.postfx_frame_offset == offset):
             return image
-    image = bpy.data.images.load(str(path))
+    image = images.load(str(path))
     if sequence:
         image.source = "SEQUENCE"
     if moving_images.is_moving(image):

@@ -6,6 +6,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.render.result.regrade import regrader
+from bl_ext.user_default.postfx.stack.fields import references
 from support import mattes, renders, scenes, window
 from support.pictures import effect, preset
 from support.renders import as_byte
@@ -51,3 +52,13 @@ def test_after_f12_a_matte_stays_at_the_frame_that_was_rendered(scene, tmp_path)
     before, scene.postfx.effects[0].mask.image.postfx_frame_offset = regrader.last_frame.picture, 1
     yield from window.until(lambda: regrader.last_frame.picture is not before, seconds=60)
     assert round(255 * renders.result(tmp_path)[0, 0, 0]) == as_byte(0.05 * mattes.GAINS[2])
+
+
+def test_the_panel_offers_a_sequences_frame_offset(scene, tmp_path, monkeypatch, capsys):
+    drawn, draw = [], references.setting
+    monkeypatch.setattr(references, "setting", lambda *x: drawn.append((x[2], draw(*x))))
+    window.space().shading.postfx.enabled = False
+    api.load_preset(scene, preset(effect("lens_dirt", image=mattes.sequence(tmp_path))))
+    yield from window.open_sidebar()
+    yield from window.until(lambda: drawn, seconds=20)
+    assert drawn[0][0] == "postfx_frame_offset" and "Traceback" not in capsys.readouterr().err

@@ -5,11 +5,14 @@ No function changes its argument, but one may return it.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..host.arrays import PixelArray
+
+FAINT_LIGHT = 0.02  # as in shaders/lib/core.glsl
 
 _HUGE = np.float32(1e30)
 
@@ -45,6 +48,22 @@ def premultiplied(straight: PixelArray) -> PixelArray:
 def straight(pixels: PixelArray) -> PixelArray:
     alpha = pixels[..., 3:]
     return _scaled(pixels, np.divide, np.where(alpha > 0, alpha, np.float32(1)))
+
+
+def coverage(pixels: PixelArray) -> PixelArray:
+    """`coverage` of shaders/lib/core.glsl, for linear light that a display shows."""
+    alpha, light = np.maximum(pixels[..., 3], 0), np.abs(pixels[..., :3]).max(axis=-1)
+    excess = np.maximum(light - alpha, 0)
+    return np.maximum(alpha, np.minimum(alpha + excess / np.maximum(light, FAINT_LIGHT), 1))
+
+
+def mapped(pixels: PixelArray, function: Callable[[PixelArray], PixelArray]) -> PixelArray:
+    """Applies a function from premultiplied to straight pixels, and keeps light with no alpha."""
+    if is_opaque(pixels):
+        return with_alpha(function(pixels), 1)
+    covered = coverage(pixels)
+    result = premultiplied(with_alpha(function(with_alpha(pixels, covered)), covered))
+    return with_alpha(result, pixels[..., 3])
 
 
 def _scaled(pixels: PixelArray, operation: Any, factors: PixelArray) -> PixelArray:

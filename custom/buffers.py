@@ -51,18 +51,14 @@ def resized(fx: Passes, image: Image, size: Size) -> Image:
 
 def to_canvas(fx: Passes, image: Image) -> Image:
     """Crops to the camera frame, with straight alpha, as Shadertoy and ISF shaders expect."""
-    if not _is_whole_frame(fx):
-        size = fx.frame_rect[2:]
-        factor = min(1.0, max(_LARGEST_CANVAS, *fx.size) / max(size))
-        width, height = (max(1, round(side * factor)) for side in size)
-        image = fx.draw("lib/custom:custom_to_canvas", (width, height), source=image)
-    return fx.draw("lib/custom:custom_unpremultiply", color=image)
+    return fx.draw("lib/custom:custom_unpremultiply", color=_cropped(fx, image))
 
 
 def from_canvas(fx: Passes, canvas: Image, image: Image, keeps_alpha: bool = False) -> Image:
     """Puts `canvas` in the place of the camera frame in `image`."""
     if not keeps_alpha:
-        canvas = fx.draw("lib/custom:custom_premultiply", color=canvas)
+        picture = resized(fx, _cropped(fx, image), canvas.size)
+        canvas = fx.draw("lib/custom:custom_premultiply", color=canvas, picture=picture)
     if canvas.size != fx.size or not _is_whole_frame(fx):
         canvas = fx.draw("lib/custom:custom_from_canvas", canvas=canvas)
     if keeps_alpha:
@@ -70,6 +66,15 @@ def from_canvas(fx: Passes, canvas: Image, image: Image, keeps_alpha: bool = Fal
     if _is_whole_frame(fx):
         return canvas
     return fx.draw("lib/custom:custom_inside_frame", inside=canvas, outside=image)
+
+
+def _cropped(fx: Passes, image: Image) -> Image:
+    if _is_whole_frame(fx):
+        return image
+    size = fx.frame_rect[2:]
+    factor = min(1.0, max(_LARGEST_CANVAS, *fx.size) / max(size))
+    width, height = (max(1, round(side * factor)) for side in size)
+    return fx.draw("lib/custom:custom_to_canvas", (width, height), source=image)
 
 
 def _is_whole_frame(fx: Passes) -> bool:

@@ -46,7 +46,7 @@ EFFECT = Effect(
         Choice(
             "metering",
             "center",
-            "Which part of the frame sets the exposure. Transparent pixels never do",
+            "Which part of the frame sets the exposure. Empty pixels never do",
             options={
                 "average": ("Average", "The whole frame equally"),
                 "center": ("Center Weighted", "The middle more than the border"),

@@ -21,10 +21,9 @@ _GLOW_SIGMA = 0.012  # of the frame's height
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     height = fx.frame_rect[3]
-    light = fx.draw("lib/core:srgb_to_linear", color=image)
-    signal = gaussian(fx, light, _BEAM_SIGMA * height / p.lines)
+    signal = gaussian(fx, fx.decoded(image), _BEAM_SIGMA * height / p.lines)
     halo = gaussian(fx, signal, _GLOW_SIGMA * height)
-    return fx.draw("lib/core:linear_to_srgb", color=fx.draw("crt", signal=signal, halo=halo))
+    return fx.encoded(fx.draw("crt", signal=signal, halo=halo))
 
 
 def _factor(name: str, default: float, description: str) -> Float:

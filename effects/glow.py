@@ -57,7 +57,7 @@ def _sum(fx: Passes, total: Image, more: Image, weight: float) -> Image:
 
 @cache
 def _with_tone_map() -> Effect:
-    return replace(EFFECT, tone_maps=True, in_rec_709=True, adds_light=False, neutral=None)
+    return replace(EFFECT, tone_maps=True, in_rec_709=True, neutral=None)
 
 
 def _is_soft(p: Values) -> bool:

@@ -25,8 +25,9 @@ def from_display(pixels: PixelArray, display: str) -> PixelArray:
     """Convert a display's light to working-space values that the Standard view shows the same."""
     if display in SIGNALS:
         return pixel_math.transformed(pixels, display_named(display).gamut.into(working_gamut()))
-    light = loaded_as(pixel_math.with_alpha(pixel_math.encoded(pixels), 1), display)
-    return pixel_math.premultiplied(pixel_math.with_alpha(light, pixels[..., 3]))
+    return pixel_math.mapped(
+        pixels, lambda x: loaded_as(pixel_math.with_alpha(pixel_math.encoded(x), 1), display)
+    )
 
 
 @cache

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ..color.pixel_math import FAINT_LIGHT
 from ..host.arrays import PixelArray
 from ..host.console import say
 from ..host.workarounds import gpu_context, gpu_windows, metal_memory
@@ -20,6 +21,8 @@ from ..pipeline.graph.panorama import NO_MIDDLE
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings, view_transform
 from .raw import RawFrame, RawView
+
+_NO_ALPHA = 1e-4  # less than one sample of 4096
 
 
 class FrameProcessor:
@@ -45,7 +48,7 @@ class FrameProcessor:
         stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
-        straight_alpha = straight_alpha and stack.adds_light and _is_transparent(raw)
+        straight_alpha = straight_alpha and _has_light_to_show(raw, stack)
         needs_view = stack.is_display_referred or straight_alpha
         transform = view_transform(colors, needs_view)
         views, is_display_referred = {}, False
@@ -111,5 +114,15 @@ def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
         return float((processor.bytes_with_targets - before) / blank.nbytes)
 
 
-def _is_transparent(raw: RawFrame) -> bool:
-    return any(view.rendered[..., 3].min() < 0.999 for view in raw.views.values())
+def _has_light_to_show(raw: RawFrame, stack: Stack) -> bool:
+    """Whether the result may have light with no alpha. Any other picture keeps its alpha as it is.
+
+    A stack that changes nothing leaves the file as Blender would save it.
+    """
+    if all(layer.is_neutral for layer in stack.flattened):
+        return False
+    pictures = [view.rendered for view in raw.views.values()]
+    if stack.adds_light:
+        return any(x[..., 3].min() < 0.999 for x in pictures)
+    # Fainter light may be only what a denoiser has smeared past an edge.
+    return any((x[x[..., 3] < _NO_ALPHA, :3] > FAINT_LIGHT).any() for x in pictures)

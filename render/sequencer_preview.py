@@ -10,7 +10,6 @@ import bpy
 import numpy as np
 from bpy.types import Depsgraph, Region, Scene, SpaceSequenceEditor
 
-from ..color import pixel_math
 from ..frames.finish import Destination, finish
 from ..frames.output import image_writer
 from ..frames.processor import FrameProcessor
@@ -135,8 +134,8 @@ class Previews:
                 preview.cut, stack, destination, lambda _: preview.processor, over
             )
             picture = finish(raw, stack, preview.processor, destination)
-            (shown,) = image_writer.display_values(picture).values()
-            preview.texture = upload(pixel_math.premultiplied(shown), precise=False)
+            (shown,) = image_writer.premultiplied_display_values(picture).values()
+            preview.texture = upload(shown, precise=False)
             preview.graded_with, preview.frame, preview.error = settings, edit.frame_current, ""
 
     def _draft(

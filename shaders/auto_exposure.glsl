@@ -27,10 +27,11 @@ vec2 meter_read(vec2 pixel, sampler2D source, vec2 source_size, int metering)
     for (int x = first.x; x < end.x; x++) {
       vec4 color = texelFetch(source, ivec2(x, y), 0);
       float stops = log2(clamp(luma(straight(color)), 1e-9, 1e9));
+      float covered = min(coverage(color), 1.0);
       /* A black backdrop would drag the mean down without end. */
-      float weight = clamp(color.a, 0.0, 1.0) * smoothstep(-17.0, -14.0, stops);
+      float weight = covered * smoothstep(-17.0, -14.0, stops);
       vec2 reading = metering == AUTO_EXPOSURE_METERING_MEAN ?
-                         vec2(clamp(max3(color.rgb), 0.0, 65504.0), clamp(color.a, 0.0, 1.0)) :
+                         vec2(clamp(max3(color.rgb), 0.0, 65504.0), covered) :
                          weight * vec2(stops, 1.0);
       sum += meter_weight((vec2(x, y) + 0.5) / source_size, metering) * reading;
     }

@@ -32,8 +32,9 @@ vec4 deband(vec2 uv, vec2 pixel, sampler2D source, vec2 source_size, float thres
     direction = golden_turn * direction;
   }
   vec3 random = random3(place, frame_number());
-  vec3 color = own.rgb + sum.rgb / total;
+  float covered = coverage(own);
+  vec3 color = own.rgb + min(255.0 * covered, 1.0) * sum.rgb / total; /* Empty stays empty. */
   /* Triangular noise; it narrows toward black, which must stay black. */
-  color += clamp(color, 0.0, dither / 255.0 * abs(own.a)) * (random.y - random.z);
-  return own.a > 0.0 ? vec4(color, own.a) : own;
+  color += clamp(color, 0.0, dither / 255.0 * covered) * (random.y - random.z);
+  return vec4(color, own.a);
 }

@@ -48,7 +48,7 @@ vec4 glitch_bleed(sampler2D source, vec2 uv, vec4 color, float reach)
     smear += tap(source, uv - vec2(reach * float(i) / float(GLITCH_BLEED_TAPS - 1), 0.0)).rgb;
   }
   smear /= float(GLITCH_BLEED_TAPS);
-  return vec4(clamp(smear + luma(color.rgb - smear), 0.0, color.a), color.a);
+  return vec4(clamp(smear + luma(color.rgb - smear), 0.0, coverage(color)), color.a);
 }
 
 vec4 glitch(vec2 uv,
@@ -94,5 +94,5 @@ vec4 glitch(vec2 uv,
   vec3 flake = glitch_random(vec2(run, place.y * GLITCH_LINES), moment, 8.0);
   float snow = float(flake.x < 0.45 * band * band + 0.2 * foot + 0.0015 * tracking) *
                max(1.0 - fract(run) / (0.1 + 0.9 * flake.y), 0.0);
-  return vec4(mix(color.rgb, vec3(color.a), snow), color.a);
+  return vec4(mix(color.rgb, vec3(coverage(color)), snow), color.a);
 }

@@ -14,7 +14,7 @@ vec4 sharpen(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, float amount, fl
     vec2 direction = (i < 2 ? vec2(1.0, 0.0) : vec2(0.0, 1.0)) * float(2 * (i & 1) - 1);
     vec4 other = tap(source, uv + radius * to_pixels(direction) * texel);
     /* Laid over the pixel's own color, so that an empty neighbor is no edge. */
-    vec3 seen = other.rgb + (1.0 - clamp(other.a, 0.0, 1.0)) * color;
+    vec3 seen = other.rgb + max(1.0 - coverage(other), 0.0) * color;
     low = min(low, seen);
     high = max(high, seen);
     mean += 0.25 * seen;

@@ -78,13 +78,15 @@ def write_preview(picture: FinishedFrame, path: Path, output: Scene) -> None:
 
 def display_values(picture: FinishedFrame) -> dict[str, PixelArray]:
     """Each view as the screen shows it, with straight alpha."""
-    if picture.colors.is_srgb:
-        to_display = np.linalg.inv(from_rec_709())
-        return {
-            name: pixel_math.encoded(pixel_math.transformed(view, to_display))
-            for name, view in picture.views.items()
-        }
-    return {name: _through_blender(view, picture) for name, view in picture.views.items()}
+    return {name: _shown(view, picture) for name, view in picture.views.items()}
+
+
+def premultiplied_display_values(picture: FinishedFrame) -> dict[str, PixelArray]:
+    """The same for drawing over a backdrop, with any light that has no alpha."""
+    return {
+        name: pixel_math.mapped(view, lambda x: _shown(x, picture))
+        for name, view in picture.views.items()
+    }
 
 
 def density(render: RenderSettings) -> dict[str, Any]:
@@ -93,6 +95,12 @@ def density(render: RenderSettings) -> dict[str, Any]:
         return {"xDensity": 0.0} if render.image_settings.has_linear_colorspace else {}
     aspect = render.pixel_aspect_x / render.pixel_aspect_y
     return {"xDensity": 0.0254 * render.ppm_factor / render.ppm_base, "PixelAspectRatio": aspect}
+
+
+def _shown(pixels: PixelArray, picture: FinishedFrame) -> PixelArray:
+    if picture.colors.is_srgb:
+        return pixel_math.encoded(pixel_math.transformed(pixels, np.linalg.inv(from_rec_709())))
+    return _through_blender(pixels, picture)
 
 
 def _through_blender(pixels: PixelArray, picture: FinishedFrame) -> PixelArray:

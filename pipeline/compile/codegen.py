@@ -6,11 +6,11 @@ A shader depends only on the structure of its pass. The values go into a uniform
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from ..graph import glsl_source
 from ..graph.glsl_source import Trait
-from ..graph.nodes import Call, Image, Table
+from ..graph.nodes import AlphaRule, Call, Image, Table
 from .fuse import FusedPass
 
 PIXEL = "fx_pixel"  # in `main`: the pixel's center, from the corner of the pass's image
@@ -40,11 +40,14 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
     shift = " - fx_pass.v[1].xy" if draw.origin else ""
     lines = ["void main()", "{", f"  vec2 {PIXEL} = gl_FragCoord.xy{shift};"]
     lines.append(f"  vec2 fx_uv = {PIXEL} * fx_pass.v[0].xy;")
-    gamut = None
+    gamut = rule = None
     for call in draw.calls:
         if call.gamut != gamut:
             gamut = call.gamut
             lines.append("  fx_luma = vec3({:.7}, {:.7}, {:.7});".format(*gamut.luma))
+        if call.alpha_rule != rule:
+            rule = call.alpha_rule
+            lines += [f"  fx_{name} = {str(x).lower()};" for name, x in rule._asdict().items()]
         lines += [f"  {statement}" for statement in writer.statements(call)]
     result = f"fx_{len(draw.calls) - 1}"
     if not _is_storable(draw.calls):
@@ -59,12 +62,22 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
     return Program(sources, "\n".join(lines), samplers, layout if has_rays else 0)
 
 
-def alpha_source(image: Image) -> Image | None:
+def keeps_alpha_of(after: Image | None, before: Image) -> bool:
+    """Whether only calls from straight color to straight color lie between the two."""
+    while after and after is not before:
+        after = _alpha_source(after)
+    return after is before
+
+
+def _alpha_source(image: Image) -> Image | None:
     """For a call from straight color to straight color: the image whose alpha it keeps."""
-    if not isinstance(image, Call) or image.function.returns != "vec3":
-        return None
-    pairs = zip(image.function.arguments, image.arguments, strict=True)
-    return next((x for kind, x in pairs if kind.type == "vec3" and isinstance(x, Image)), None)
+    is_straight = isinstance(image, Call) and image.function.returns == "vec3"
+    return next(iter(_straight_inputs(cast(Call, image))), None) if is_straight else None
+
+
+def _straight_inputs(call: Call) -> list[Image]:
+    pairs = zip(call.function.arguments, call.arguments, strict=True)
+    return [x for kind, x in pairs if kind.type == "vec3" and isinstance(x, Image)]
 
 
 def _is_storable(calls: list[Call]) -> bool:
@@ -80,32 +93,54 @@ class _Writer:
         self._slots = 2 if draw.origin else 1
         self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
+        self._coverages: dict[tuple[Image, AlphaRule], str] = {}  # locals, found from a pixel
+        self._carried: dict[Image, str] = {}  # the coverage that a straight result is multiplied by
 
     def statements(self, call: Call) -> list[str]:
         """The GLSL for one call, which leaves its result in a local.
 
         A call on straight color has a local in both forms, and the compiler drops those that
-        nothing reads. So a run of such calls divides by alpha once, and multiplies once.
+        nothing reads. So an effect's calls divide by coverage once, and multiply once.
         """
-        function, local = call.function, self._locals[call]
+        function, local, inputs = call.function, self._locals[call], _straight_inputs(call)
+        lines: list[str] = []
+        # Colors that are to be mixed must be divided by the same coverage.
+        coverages = {
+            x: self._coverage(inputs[0] if keeps_alpha_of(x, inputs[0]) else x, call, lines)
+            for x in inputs
+        }
         pairs = zip(function.arguments, call.arguments, strict=True)
-        arguments = [self._argument(*pair) for pair in pairs]
+        arguments = [self._argument(*pair, coverages) for pair in pairs]
         text = f"{function.name}({', '.join(arguments)})"
         if Trait.BLEND in function.traits and call.arguments[0] not in self._locals:
             _, after, amount = arguments  # At a full mix, what lies beneath is not fetched.
             return [f"vec4 {local} = {after};", f"if ({amount} < 1.0) {{ {local} = {text}; }}"]
-        if source := alpha_source(call):
-            alpha = f"{self._pixel(source)}.a"
-            # After a call that has left an empty pixel black, some need no check of their own.
-            if not (Trait.KEEPS_BLACK in function.traits and alpha_source(source)):
-                text = f"unless_empty({text}, {self._straight(source)}, {alpha})"
+        if source := _alpha_source(call):
+            self._carried[call] = coverage = coverages[source]
             return [
+                *lines,
                 f"vec3 {local}_rgb = {text};",
-                f"vec4 {local} = premultiplied({local}_rgb, {alpha});",
+                f"vec4 {local} = vec4({local}_rgb * {coverage}, {self._pixel(source)}.a);",
             ]
-        return [f"vec4 {local} = vec4({text}{_PADDING.get(function.returns, '')});"]
+        return [*lines, f"vec4 {local} = vec4({text}{_PADDING.get(function.returns, '')});"]
 
-    def _argument(self, argument: glsl_source.Argument, value: Any) -> str:
+    def _coverage(self, image: Image, reader: Call, lines: list[str]) -> str:
+        """The local with an image's coverage. If it is new, its definition is added to `lines`.
+
+        Within an effect it is carried along, since the color may be in a log space. Each effect
+        finds it anew, so that fusion changes no pixel.
+        """
+        if image in self._carried and cast(Call, image).owner == reader.owner:
+            return self._carried[image]
+        key = (image, reader.alpha_rule)
+        if key not in self._coverages:
+            self._coverages[key] = f"fx_coverage_{len(self._coverages)}"
+            lines.append(f"float {self._coverages[key]} = coverage({self._pixel(image)});")
+        return self._coverages[key]
+
+    def _argument(
+        self, argument: glsl_source.Argument, value: Any, coverages: dict[Image, str]
+    ) -> str:
         kind = argument.type
         if isinstance(value, str):
             return value
@@ -113,7 +148,7 @@ class _Writer:
             if kind.startswith("sampler"):
                 return self._textures[value]
             if kind == "vec3":
-                return self._straight(value)
+                return self._straight(value, coverages[value])
             return _PIXEL_AS[kind].format(self._pixel(value))
         if argument.is_compiled_in:
             return f"{kind}({int(value)})"
@@ -127,7 +162,7 @@ class _Writer:
             return self._locals[image]
         return f"texelFetch({self._textures[image]}, ivec2({PIXEL}), 0)"
 
-    def _straight(self, image: Image) -> str:
-        if image in self._locals and alpha_source(image):
+    def _straight(self, image: Image, coverage: str) -> str:
+        if self._carried.get(image) == coverage:
             return f"{self._locals[image]}_rgb"
-        return f"straight({self._pixel(image)})"
+        return f"per_coverage({self._pixel(image)}, {coverage})"

@@ -188,9 +188,8 @@ class Pipeline:
     ) -> Plan:
         past = self._history.past()
         sizes = {key: (texture.width, texture.height) for key, texture in frame.inputs.items()}
-        shows_light = frame.straight_alpha and stack.adds_light
         shape = (frame.rect, frame.camera.pixel_aspect, frame.camera.panorama)
-        key = (inspection, past, sizes, scale, shape, frame.fps, frame.view, shows_light)
+        key = (inspection, past, sizes, scale, shape, frame.fps, frame.view, frame.straight_alpha)
         recording = Recording(frame, scale, past)
         plan, self._plan = self._plan, None  # an error may leave it half updated
         if not (plan and key == self._plan_key and update(plan, stack, recording)):

@@ -117,7 +117,7 @@ class Frame:
     view: ViewTransform = ViewTransform()
     precise: bool = True  # 32-bit buffers; else 16-bit
     cut: bool = False  # history starts again here
-    straight_alpha: bool = False  # bound for a display-referred file with alpha
+    straight_alpha: bool = False  # its light must get alpha, for a file such as a PNG
 
     @property
     def size(self) -> Size:

@@ -30,7 +30,6 @@ class Trait(Flag):
     FINITE = auto()  # gives no NaN and no infinity, whatever it is given
     BOUNDED = auto()  # of finite values, gives ones that fit a half float
     UNCHECKED = auto()  # what it gives is stored as it is: a copy, or for a buffer that clamps
-    KEEPS_BLACK = auto()
     BLEND = auto()  # (before, after, amount), and just `after` at an amount of 1
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,6 +62,14 @@ class Table(Image):
         self.size = (texels.shape[-2], texels.shape[-3])
 
 
+class AlphaRule(NamedTuple):
+    """What `coverage` and `add_light` in shaders/lib/core.glsl must know of a call's colors."""
+
+    is_display: bool = False  # its result is display-referred
+    is_encoded: bool = False  # it is given sRGB values
+    defers_alpha: bool = False  # added light gets its alpha after the stack
+
+
 @dataclass(eq=False)
 class Call(Image):
     """The result of a GLSL function, called for each pixel."""
@@ -72,6 +80,7 @@ class Call(Image):
     owner: str  # the uid of the layer that recorded it
     precise: bool = False  # 32-bit floats even in a 16-bit pipeline
     gamut: Gamut = field(default=Gamut())  # of the colors that it works on, for `luma`
+    alpha_rule: AlphaRule = field(default=AlphaRule())
     serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
     uniforms: bytes | None = field(default=None, init=False)  # its arguments, once they are packed
 

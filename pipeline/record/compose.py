@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 from ...color.gamut import Gamut
-from ..compile.codegen import alpha_source
+from ..compile.codegen import keeps_alpha_of
 from ..graph.frame import ViewTransform
 from ..graph.inputs import CEILING, COLOR
 from ..graph.nodes import Call, Image, Supplied
@@ -102,15 +102,16 @@ def compose(stack: Stack, recording: Recording) -> Composition:
         stages.append(record(Passes(recording, layer.info, attached), layer, picture, without))
         picture = stages[-1].result
     image = picture.linear
-    if frame.straight_alpha and stack.adds_light and not display_referred:
-        image, display_referred = _show_light_in_alpha(fx, source, image, frame.view), True
+    if frame.straight_alpha:
+        view = None if display_referred else frame.view
+        image, display_referred = _show_light_in_alpha(fx, source, stages, image, view), True
     return Composition(source, image, display_referred, stages)
 
 
 def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
     """Record the view transform. The result is the light that the display emits."""
     settings = {"gain": view.gain, "gamma": view.gamma, "signal": int(view.display.signal)}
-    fx.gamut = view.scene
+    fx.gamut, fx.alpha_rule = view.scene, fx.alpha_rule._replace(is_display=True)
     if view.table is None:
         light = fx.converted(image, view.display.gamut)
         return fx.draw("lib/view_transform:view_standard", color=light, **settings)
@@ -121,6 +122,7 @@ def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
 def record(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> Stage:
     """Record one layer, with an `fx` that is new and was made for it."""
     fx.gamut, attached = cast(Call, picture.linear).gamut, fx.attached
+    fx.alpha_rule = cast(Call, without.linear).alpha_rule._replace(is_encoded=False)
     result = _apply(fx, layer, picture, without)
     recorded = (fx.side_outputs, fx.tape, fx.made_precise, fx.read_by_python)
     return Stage(layer, picture, without, result, *recorded, (attached, fx.attached))
@@ -144,11 +146,12 @@ def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _P
     else:
         stays_encoded = mask is None and without is picture and layer.blend == "normal"
         before = picture.encoded if stays_encoded else None
-        before = before or fx.draw("lib/core:linear_to_srgb", color=picture.linear)
+        before = before or fx.encoded(picture.linear)
+        fx.alpha_rule = fx.alpha_rule._replace(is_encoded=True)
         after = _run(fx, layer, before)
-        if stays_encoded and _keeps_alpha(after, before):
+        if stays_encoded and keeps_alpha_of(after, before):
             return _blend_encoded(fx, layer, picture, before, after, amount)
-        after = fx.draw("lib/core:srgb_to_linear", color=after)
+        after = fx.decoded(after)
     if effect.needs and fx.panorama and fx.panorama.rim:
         after = fx.draw(
             "lib/panorama:within_rim", before=without.linear, after=after, rim=fx.panorama.rim
@@ -173,14 +176,8 @@ def _run(fx: Passes, layer: Layer, image: Image) -> Image:
     return fx.converted(image, gamut)
 
 
-def _keeps_alpha(after: Image | None, before: Image) -> bool:
-    while after and after is not before:
-        after = alpha_source(after)
-    return after is before
-
-
 def _blend(fx: Passes, before: Image, after: Image, amount: float) -> Image:
-    function = "lib/compose:blend_straight" if _keeps_alpha(after, before) else "lib/core:blend"
+    function = "lib/compose:blend_straight" if keeps_alpha_of(after, before) else "lib/core:blend"
     return fx.draw(function, before=before, after=after, amount=amount)
 
 
@@ -190,25 +187,35 @@ def _blend_encoded(
     """Mix an effect that works in sRGB, and keep the sRGB form for a next such effect."""
     blend = {"before": before, "after": after, "amount": amount}
     linear = fx.draw("lib/compose:blend_from_srgb", **blend)
-    encoded = fx.draw("lib/compose:blend_in_srgb", **blend)
+    encoded = fx.draw("lib/compose:blend_in_srgb", original=before, **blend)
     if not layer.effect.is_per_pixel:
         return _Picture(linear, encoded)
     # Encoding and decoding rounds, and a run of neutral effects must change no bit.
     entry = picture.entry if picture.encoded else picture.linear
     is_changed = picture.is_changed or amount > 0
     if entry:
-        linear = _blend(fx, entry, linear, float(is_changed))
+        linear = fx.draw("lib/core:blend", before=entry, after=linear, amount=float(is_changed))
     return _Picture(linear, encoded, entry, is_changed)
 
 
-def _show_light_in_alpha(fx: Passes, source: Image, image: Image, view: ViewTransform) -> Image:
-    """Raise alpha where light was added over a transparent background, so that a PNG shows it.
+def _show_light_in_alpha(
+    fx: Passes, source: Image, stages: list[Stage], image: Image, view: ViewTransform | None
+) -> Image:
+    """Raise alpha where there is light over a transparent background, so that a PNG shows it.
 
-    A PNG is composited in display values, so the alpha is found after the view transform.
+    A PNG is composited in display values, so this includes the `view` that is still to come.
     """
-    both = {"color": image, "source": source}
-    parts = {
-        side: view_transform(fx, fx.draw(f"lib/view_transform:light_{side}", **both), view)
-        for side in ("inside", "outside")
-    }
-    return fx.draw("lib/view_transform:cover_light", **both, **parts)
+
+    def draw(function: str, **given: Image) -> Image:
+        return fx.draw(f"lib/straight_alpha:{function}", **given)
+
+    share = draw("object_in_frame", color=source, source=Supplied(COLOR, source.size))
+    for stage in stages:
+        if stage.layer.effect.adds_light:
+            before, after = stage.without.linear, stage.result.linear
+            share = draw("object_after_glow", object=share, before=before, after=after)
+    outside = draw("light_outside", color=image, object=share)
+    inside = draw("light_inside", color=image, outside=outside)
+    if view:
+        inside, outside = (view_transform(fx, side, view) for side in (inside, outside))
+    return draw("cover_light", color=image, inside=inside, outside=outside)

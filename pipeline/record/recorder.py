@@ -13,7 +13,7 @@ from ..compile.codegen import PIXEL
 from ..graph import glsl_source
 from ..graph.frame import Frame, Rect
 from ..graph.inputs import COLOR, Input
-from ..graph.nodes import Call, Image, Size, Supplied
+from ..graph.nodes import AlphaRule, Call, Image, Size, Supplied
 from ..graph.panorama import Panorama
 from ..graph.params import Choice, Param, Values
 from .tracked_values import TrackedValues
@@ -63,6 +63,7 @@ class Recorder:
         self.panorama: Panorama | None = recording.frame.camera.panorama
         self.display: Display = recording.frame.view.display
         self.gamut: Gamut = recording.frame.view.scene  # of the colors that it draws
+        self.alpha_rule = AlphaRule(defers_alpha=recording.frame.straight_alpha)
         self.fps: float = recording.frame.fps
         self.tape: Tape = []
         self.made_precise: list[Call] = []
@@ -98,6 +99,19 @@ class Recorder:
         if before == gamut:
             return image
         return self.draw("lib/core:in_primaries", color=image, primaries=before.into(gamut))
+
+    def encoded(self, image: Image) -> Image:
+        """Convert linear light to sRGB values, which later calls then work on."""
+        self.alpha_rule = self.alpha_rule._replace(is_encoded=False)
+        image = self.draw("lib/core:linear_to_srgb", color=image)
+        self.alpha_rule = self.alpha_rule._replace(is_encoded=True)
+        return image
+
+    def decoded(self, image: Image) -> Image:
+        """The inverse of `encoded`."""
+        image = self.draw("lib/core:srgb_to_linear", color=image)
+        self.alpha_rule = self.alpha_rule._replace(is_encoded=False)
+        return image
 
     def precise(self, image: Image) -> Image:
         """Store `image` in 32-bit floats even in the viewport: for depth, sums and positions."""
@@ -159,6 +173,7 @@ class Recorder:
         if unknown := given.keys() - found.argument_names:
             raise PostFXError(f"The GLSL function '{found.name}' has no parameter {min(unknown)!r}")
         call = Call(size or self.size, found, arguments, self._uid, gamut=self.gamut)
+        call.alpha_rule = self.alpha_rule
         sizes = {x.size for i in found.pixel_inputs if isinstance(x := arguments[i], Image)}
         if size is None and sizes:
             call.size = min(sizes)

@@ -338,7 +338,8 @@ regrader = Regrader()
 
 def _settings(scene: Scene, stack: Stack, shot: Shot | None = None) -> _Settings:
     stack = without_looks(scene, stack)
-    holds_view_transform = stack.is_display_referred or stack.quantizes or stack.adds_light
+    shows_light = stack.adds_light or scene.render.film_transparent  # in a PNG's alpha
+    holds_view_transform = stack.is_display_referred or stack.quantizes or shows_light
     colors = ViewSettings.for_output(scene) if holds_view_transform else None
     has_lens = any(layer.effect.replaces_engine_dof for layer in stack.flattened)
     return _Settings(stack, colors, shot.camera("").lens if shot and has_lens else None)

@@ -15,7 +15,6 @@ from typing import Any
 import bpy
 from bpy.types import Scene
 
-from ...color import pixel_math
 from ...files.images import multilayer_exr
 from ...files.images.multilayer_exr import RenderPass
 from ...frames.finish import FinishedFrame
@@ -67,10 +66,8 @@ class ResultLayout:
         found = [x for x in found if not (is_completed and x.components.islower())]
         if self._is_displayed and (is_completed or not self._is_for_exr):
             self._left_out += in_front
-            for view, shown in image_writer.display_values(picture).items():
-                found.append(
-                    RenderPass(_FRONT, _AS_DISPLAYED, view, "XYZW", pixel_math.premultiplied(shown))
-                )
+            for view, shown in image_writer.premultiplied_display_values(picture).items():
+                found.append(RenderPass(_FRONT, _AS_DISPLAYED, view, "XYZW", shown))
         elif len(picture.views) > 1 and min(x.layer for x in found) != name:
             found += in_front
         self.displayed = [x.pixels for x in found if x[:2] == (_FRONT, _AS_DISPLAYED)]

@@ -3,12 +3,10 @@
 vec3 blend_mode_straight(vec4 color) { return clamp(straight(color), -1e15, 1e15); }
 
 /* Combines the alphas. Both images show the same objects, so they overlap as far as they can.
- * `both` is the color there, and elsewhere the image with coverage shows. Light with no alpha
- * counts as covering. */
+ * `both` is the color there, and elsewhere the image with more coverage shows. */
 vec4 blend_mode_covered(vec4 base, vec4 top, vec3 both)
 {
-  float under = base.a > 0.0 ? base.a : float(max3(base.rgb) > 0.0);
-  float over = top.a > 0.0 ? top.a : float(max3(top.rgb) > 0.0);
+  float under = coverage(base), over = coverage(top);
   float overlap = min(under, over);
   vec3 alone = blend_mode_straight(base) * (under - overlap) + blend_mode_straight(top) * (over - overlap);
   return vec4(both * overlap + alone, max(base.a, top.a));

@@ -1,14 +1,12 @@
 /* An effect's Mix, for straight colors that share an alpha. It always blends linear values. */
 
 /* Exact at both ends, whatever the other side holds. */
-/* @keeps_black */
 vec3 blend_straight(vec3 before, vec3 after, float amount)
 {
   return amount >= 1.0 ? after : (amount <= 0.0 ? before : mix(before, after, amount));
 }
 
 /* From sRGB to linear. All pixels take the same branch, so a full mix pays for one curve. */
-/* @keeps_black */
 vec3 blend_from_srgb(vec3 before, vec3 after, float amount)
 {
   vec3 color = srgb_to_linear(after);
@@ -18,12 +16,18 @@ vec3 blend_from_srgb(vec3 before, vec3 after, float amount)
   return color;
 }
 
-/* From sRGB to sRGB. A full mix pays for no curve. */
-/* @keeps_black */
-vec3 blend_in_srgb(vec3 before, vec3 after, float amount)
+/* From sRGB to sRGB, premultiplied: the encoding of what `blend_from_srgb` gives. A full mix of an
+ * opaque pixel pays for no curve. `original` is the pixel of `before`. */
+vec4 blend_in_srgb(vec3 before, vec3 after, float amount, vec4 original)
 {
-  if (amount < 1.0) {
-    after = amount <= 0.0 ? before : linear_to_srgb(blend_from_srgb(before, after, amount));
+  if (amount <= 0.0) {
+    return original;
   }
-  return after;
+  vec4 color = with_alpha_of(after, original);
+  if (amount < 1.0 || original.a < 1.0) {
+    color = with_alpha_of(blend_from_srgb(before, after, amount), original);
+    float covered = coverage_in(color, false);
+    color.rgb = linear_to_srgb(per_coverage(color, covered)) * covered;
+  }
+  return color;
 }

@@ -39,29 +39,66 @@ float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
 float min3(vec3 v) { return min(v.x, min(v.y, v.z)); }
 bool is_background(float depth) { return depth > 0.1 * FAR; }
 
-vec3 straight(vec4 color) { return color.a > 0.0 ? color.rgb / color.a : color.rgb; }
+/* The one rule between premultiplied and straight color. Nothing else divides a picture by alpha.
+ *
+ * Fire and glows are light with little or no alpha, so rgb / alpha has no bound. Alpha accounts only
+ * for a surface up to some brightness. The light in excess of that fills the whole pixel, so color
+ * is divided by
+ *
+ *   coverage = min(alpha + excess / max(light, FAINT_LIGHT), 1)
+ *
+ * A surface is then graded as rgb / alpha, fire as it would be on opaque film, and what a grade
+ * makes of black fades out with the light. The rule is continuous in both light and alpha. */
 
-/* Premultiplies by the original's alpha. Light with no alpha, such as fire, stays, and an empty
- * pixel stays empty. */
-vec4 with_alpha_of(vec3 color, vec4 original)
+#define FAINT_LIGHT 0.02
+
+/* What the calls work on: `AlphaRule` in pipeline/graph/nodes.py. `main` sets them. */
+bool fx_is_display;
+bool fx_is_encoded;
+bool fx_defers_alpha;
+
+/* `light` is the brightest channel. A display shows no surface brighter than white. In scene light
+ * a surface may be brighter, the more so the surer its alpha is: 68 at a half. */
+float linear_coverage(float light, float alpha)
 {
-  float weight = original.a > 0.0 ? original.a : float(max3(original.rgb) > 0.0);
-  return vec4(color * weight, original.a);
+  float brightest_surface = fx_is_display ? 1.0 : 4.0 + 256.0 * alpha * alpha;
+  float excess = max(light - alpha * brightest_surface, 0.0);
+  return max(alpha, min(alpha + excess / max(light, FAINT_LIGHT), 1.0));
 }
 
-/* The same in two steps, for a color that stays straight from one effect to the next. */
-vec3 unless_empty(vec3 color, vec3 original, float alpha)
+/* An sRGB picture holds srgb(straight) times the linear picture's coverage. That has no closed
+ * inverse, so it is found by bisection, in the few pixels that are neither opaque nor a surface. */
+float encoded_coverage(float value, float alpha)
 {
-  return max(alpha, max3(original)) > 0.0 ? color : vec3(0.0);
+  float low = alpha, high = 1.0;
+  for (int i = 0; i < (alpha < min(value, 1.0) ? 22 : 0); i++) {
+    float middle = 0.5 * (low + high), own = min(value / middle, 1e6);
+    float light = middle * (own > 0.04045 ? pow((own + 0.055) / 1.055, 2.4) : own / 12.92);
+    bool is_more = linear_coverage(light, alpha) > middle;
+    low = is_more ? middle : low;
+    high = is_more ? high : middle;
+  }
+  return alpha < min(value, 1.0) ? high : alpha;
 }
 
-vec4 premultiplied(vec3 color, float alpha) { return vec4(color * (alpha > 0.0 ? alpha : 1.0), alpha); }
+float coverage_in(vec4 color, bool is_encoded)
+{
+  float light = max3(abs(color.rgb)), alpha = max(color.a, 0.0);
+  return is_encoded ? encoded_coverage(light, alpha) : linear_coverage(light, alpha);
+}
+
+float coverage(vec4 color) { return coverage_in(color, fx_is_encoded); }
+vec3 per_coverage(vec4 color, float covered) { return color.rgb / max(covered, 1e-20); }
+vec3 straight(vec4 color) { return per_coverage(color, coverage(color)); }
+
+/* The inverse of `straight(original)`. */
+vec4 with_alpha_of(vec3 color, vec4 original) { return vec4(color * coverage(original), original.a); }
 
 /* Adds light, with the alpha that it needs to show over a transparent background. That alpha is
  * less than the light itself, so a white glow never darkens what it is laid over. */
 vec4 add_light(vec4 color, vec3 light)
 {
-  float strength = max(max3(light), 0.0);
+  float strength = fx_defers_alpha ? 0.0 : max(max3(light), 0.0);
   return vec4(color.rgb + light, color.a + max(1.0 - color.a, 0.0) * strength / (1.0 + strength));
 }
 
@@ -91,7 +128,6 @@ vec3 cube_root(vec3 x)
 }
 
 /* The sRGB curve, continued above 1, and as a straight line below 0. */
-/* @keeps_black */
 vec3 linear_to_srgb(vec3 color)
 {
   vec3 x = clamp(color, 0.003, 1e36);
@@ -102,7 +138,6 @@ vec3 linear_to_srgb(vec3 color)
   return mix(color * 12.92, curve - 0.055, greaterThan(color, vec3(0.0031308)));
 }
 
-/* @keeps_black */
 vec3 srgb_to_linear(vec3 color)
 {
   vec3 base = (clamp(color, vec3(0.04), vec3(1e15)) + 0.055) * (1.0 / 1.055);
@@ -113,7 +148,6 @@ vec3 srgb_to_linear(vec3 color)
   return mix(color * (1.0 / 12.92), curve, greaterThan(color, vec3(0.04045)));
 }
 
-/* @keeps_black */
 vec3 in_primaries(vec3 color, mat3 primaries) { return primaries * color; }
 
 /* NaN and infinity are found by their bits, since fast-math compilers take isnan() to be false. */

@@ -12,7 +12,13 @@ mat4 projection_matrix() { return fx_frame.projection; }
 
 vec4 custom_encode(vec4 color) { return vec4(linear_to_srgb(color.rgb), color.a); }
 vec4 custom_unpremultiply(vec4 color) { return vec4(straight(color), color.a); }
-vec4 custom_premultiply(vec4 color) { return vec4(color.rgb * color.a, color.a); }
+
+/* Straight alpha can't say what light with no alpha covers, so that is taken from the `picture`. */
+vec4 custom_premultiply(vec4 color, vec4 picture)
+{
+  float lit = coverage(picture) - max(picture.a, 0.0);
+  return vec4(color.rgb * (color.a + min(lit, max(1.0 - color.a, 0.0))), color.a);
+}
 
 /* An opaque result takes on the picture's alpha. */
 vec3 custom_keep_alpha(vec3 color, vec4 result) { return result.rgb; }

@@ -11,7 +11,7 @@ vec4 image_editor_cover(vec2 pixel, sampler2D picture, vec4 place, vec3 light_ce
   vec4 color = texelFetch(picture, at, 0);
   if (is_emulated) {
     vec3 light = on_screen(light_of(straight(color), signal), signal, true, to_screen);
-    color = premultiplied(linear_to_srgb(light), color.a);
+    color = with_alpha_of(linear_to_srgb(light), color);
   }
   ivec2 cell = ivec2(pixel / cell_size);
   vec3 behind = (cell.x & 1) == (cell.y & 1) ? light_cell : dark_cell;

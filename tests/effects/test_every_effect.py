@@ -6,6 +6,7 @@ No effect is named here: which checks apply, and with what values, follows from 
 import json
 import re
 from dataclasses import replace
+from functools import cache
 from itertools import combinations, product
 
 import numpy as np
@@ -46,10 +47,11 @@ from support.cameras import graded, still_life
 from support.effect_checks import (
     assert_a_panorama_has_no_seam,
     assert_pixel_aspect_is_respected,
+    assert_the_glow_is_kept,
     assert_the_working_space_does_not_matter,
     with_values,
 )
-from support.pictures import effect, flat, noise, preset
+from support.pictures import effect, flat, glowing_card, noise, opaque, preset
 from support.pipelines import frame_of, stack_of
 from support.samples import at_work
 
@@ -146,6 +148,41 @@ def test_an_empty_picture_stays_empty(kind, unguarded):
     result = process(flat(48, 40, (0, 0, 0, 0)), at_work(kind))
     assert np.isfinite(result).all()
     assert (result[result[..., 3] == 0] == 0).all()
+
+
+@every_effect
+@pytest.mark.parametrize("alpha", [0, 1e-6, 1e-3])
+def test_light_with_no_alpha_comes_out_as_on_opaque_film(kind, alpha, request):
+    if kind == "fog":
+        request.applymarker(pytest.mark.xfail(reason="it fades such light out", strict=True))
+    fire = noise(48, 40, peak=0.8) + 0.1
+    fire[..., 3] = alpha
+    found, wanted = (process(x, at_work(kind))[..., :3] for x in (fire, opaque(fire)))
+    assert np.abs(found - wanted).mean() < 0.05 * wanted.mean()
+
+
+@every_effect
+@pytest.mark.parametrize("trace", [(0, 0, 0, 1e-7), (1e-7, 1e-7, 1e-7, 0), (1e-7, 0, 0, 1e-12)])
+def test_a_trace_of_light_or_alpha_changes_next_to_nothing(kind, trace):
+    source = glowing_card(48, 40)
+    traced_on = np.maximum(source, np.float32(trace))
+    found, wanted = (process(x, at_work(kind)) for x in (traced_on, source))
+    np.testing.assert_allclose(found, wanted, atol=2e-3, rtol=2e-3)
+
+
+@cache
+def glowing_cards():
+    """What each spatial effect makes of one."""
+    spatial = (kind for kind, x in EFFECTS.items() if not x.color_only)
+    return {kind: process(glowing_card(48, 40), at_work(kind)) for kind in spatial}
+
+
+@every_effect_that(lambda x: x.is_display_referred)
+def test_after_any_spatial_effect_it_neither_erases_a_glow_nor_blows_it_up(kind):
+    """Each runs alone, so no pair needs a shader. test_fused_neighbors.py holds the fusion."""
+    for first, picture in glowing_cards().items():
+        found, wanted = (process(x, at_work(kind)) for x in (picture, opaque(picture)))
+        assert_the_glow_is_kept(found, wanted, first)
 
 
 @every_effect

@@ -32,6 +32,15 @@ def test_each_mix_blends_linear_light(mixes):
     np.testing.assert_allclose(api.apply(film(), preset(*mixed(mixes))), expected, atol=2e-4)
 
 
+def test_a_glow_with_little_alpha_comes_out_as_if_each_effect_ran_alone():
+    source = noise(16, 12) * np.geomspace(1e-3, 1, 16, dtype=np.float32)[:, None]
+    source[..., 3] *= np.linspace(0, 0.3, 12)[:, None]
+    expected, row = source, mixed((1, 0.5, 1, 1, 1))
+    for entry in row:
+        expected = api.apply(expected, preset(entry))
+    np.testing.assert_allclose(api.apply(source, preset(*row)), expected, atol=2e-4)
+
+
 def test_no_mix_changes_the_shader():
     api.apply(film(), preset(*mixed((1,) * 5)))
     compiled = counters.compiled

@@ -12,6 +12,7 @@ from bl_ext.user_default.postfx.pipeline.graph.frame import ViewTransform
 from bl_ext.user_default.postfx.pipeline.graph.gizmo_shapes import Handle, place_of
 
 from .cameras import ALL_AROUND, graded, still_life
+from .pictures import glowing_card
 from .pipelines import stack_of
 
 _NEGLIGIBLE = 0.01  # of what the effect changes
@@ -108,3 +109,12 @@ def assert_the_working_space_does_not_matter(entry):
         found = np.maximum(found @ to_rec_709.T, 0)
     error = np.quantile(np.abs(found - wanted) / (1 + np.abs(wanted)), 0.99)
     assert error < 1e-3, error
+
+
+def assert_the_glow_is_kept(on_transparent, on_opaque, what):
+    """Both are results for a `glowing_card`."""
+    card = glowing_card(*on_opaque.shape[1::-1])
+    glow = (card[..., 3] == 0) & (card[..., 0] > 0.1)
+    found, wanted = on_transparent[..., :3], on_opaque[..., :3]
+    assert 0.75 < found[glow].mean() / wanted[glow].mean() < 1.33, what
+    assert found.max() < 1.5 * wanted.max(), what

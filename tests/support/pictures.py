@@ -31,6 +31,21 @@ def noise(width, height, seed=0, peak=1.0):
     return pixels
 
 
+def opaque(pixels):
+    """The same light on black film."""
+    return np.dstack([pixels[..., :3], np.ones_like(pixels[..., 3])])
+
+
+def glowing_card(width, height):
+    """A card with a soft edge, in a glow that has no alpha. The border is empty."""
+    x, y = pixel_centers(width, height)
+    away = np.maximum(np.abs(x / width - 0.5), np.abs(y / height - 0.5))
+    alpha = np.clip((0.17 - away) * height / 1.5, 0, 1)
+    glow = 0.5 * np.clip((0.45 - away) / 0.28, 0, 1) ** 2
+    light = alpha[..., None] * (0.2, 0.3, 0.4) + glow[..., None] * (1, 0.7, 0.4)
+    return np.dstack([light, alpha]).astype(np.float32)
+
+
 def impulse(width, height, value=100.0, at=None):
     pixels = flat(width, height)
     x, y = at or (width // 2, height // 2)

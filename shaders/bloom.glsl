@@ -18,10 +18,11 @@ vec4 bloom_prefilter(vec2 pixel, sampler2D source, ivec2 source_size, float thre
   rows = max(min(rows, 2 * source_size.y - 1 - rows), 0);
   const vec4 tent = vec4(0.125, 0.375, 0.375, 0.125);
   vec3 colors[16];
-  float all_light = 0.0, brightest = 0.0;
+  uvec3 largest = uvec3(0u);
+  float brightest = 0.0;
   for (int i = 0; i < 16; i++) {
     colors[i] = texelFetch(source, ivec2(columns[i & 3], rows[i >> 2]), 0).rgb;
-    all_light += colors[i].r + colors[i].g + colors[i].b;
+    largest = max(largest, magnitude_bits(vec4(colors[i], 0.0)).rgb);
     brightest = max(brightest, max3(colors[i]));
   }
   vec3 sum = vec3(0.0);
@@ -31,8 +32,8 @@ vec4 bloom_prefilter(vec2 pixel, sampler2D source, ivec2 source_size, float thre
     }
   }
   /* NaN, infinite and extreme pixels are rare: test for them once, and only then take the slow
-   * path. */
-  bool needs_care = magnitude_bits(vec4(all_light)).x >= 0x7f800000u || brightest > ceiling;
+   * path. The test is on fetched bits, since fast math may take any sum to be finite. */
+  bool needs_care = any(greaterThan(largest, uvec3(floatBitsToUint(ceiling))));
   if (needs_care) {
     sum = vec3(0.0);
     for (int i = 0; i < (needs_care ? 16 : 0); i++) {

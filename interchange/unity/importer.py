@@ -8,7 +8,7 @@ from typing import Any
 
 from ...files.game_engines import unity_yaml
 from ..import_builder import ImportBuilder, stops_of
-from . import grading, settings
+from . import fog, grading, settings
 from .grading import find_texture, linear_color
 from .profile import Component, Profile
 from .project import Project
@@ -20,10 +20,13 @@ _OWN_BOKEH = "the same distances and radius, with PostFX's bokeh"
 
 
 def read(path: Path, builder: ImportBuilder) -> None:
-    profile = Profile(unity_yaml.parse(builder.read(path, unity_yaml.MAX_BYTES)), builder.report)
-    project, is_v2 = Project(path, builder.sources), profile.pipeline == "v2"
+    documents = unity_yaml.parse(builder.read(path, unity_yaml.MAX_BYTES))
+    project = Project(path, builder.sources)
+    profile = Profile(documents, builder.report, project)
+    is_v2 = profile.pipeline == "v2"
     _occlusion(profile, builder)
     if profile.pipeline == "hdrp":
+        fog.add(profile, builder)
         _hdrp_exposure(profile["Exposure"], builder)
     blur = {"urp": _urp_blur, "hdrp": _hdrp_blur, "v2": _v2_blur}[profile.pipeline]
     blur(profile["DepthOfField"], builder)

@@ -17,7 +17,7 @@ from ..export_plan import is_same
 from ..report import Report
 from .profile import Component, Profile
 from .project import Project, guid_of, meta_of
-from .settings import PROFILE_SCRIPT, URP_SCRIPTS
+from .settings import HDRP_SCRIPTS, PROFILE_SCRIPT, URP_SCRIPTS
 
 Settings = dict[str, Any]
 
@@ -65,14 +65,19 @@ class ProfileWriter:
 
 def blank(path: Path) -> Profile:
     main = unity_yaml.behaviour("11400000", PROFILE_SCRIPT, path.stem, {"components": []})
-    return Profile({"11400000": main}, Report())
+    return Profile({"11400000": main}, Report(), Project(path, []))
 
 
 def existing(path: Path) -> Profile:
     """Opens a profile to merge into, and raises unless it is one of URP."""
-    profile = Profile(unity_yaml.parse(read_limited(path, unity_yaml.MAX_BYTES)), Report())
+    documents = unity_yaml.parse(read_limited(path, unity_yaml.MAX_BYTES))
+    profile = Profile(documents, Report(), Project(path, []))
     if profile.pipeline != "urp":
-        raise PostFXError("it is not a profile of URP")
+        kind = "HDRP" if profile.pipeline == "hdrp" else "Post Processing v2"
+        raise PostFXError(f"it is not a profile of URP but of {kind}; save under another name")
+    for name in URP_SCRIPTS.keys() & profile.ids.keys():
+        if Component(name, documents[profile.ids[name]].fields).script == HDRP_SCRIPTS.get(name):
+            raise PostFXError(f"its {name} is that of HDRP; save under another name")
     return profile
 
 

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from ...files.game_engines.unity_yaml import Document
 from ...host.errors import PostFXError
 from ..report import Report
-from .settings import HDRP_SCRIPTS, URP_SCRIPTS, V2_SCRIPTS
+from .project import Project
+from .settings import HDRP_LIGHTING, HDRP_SCRIPTS, URP_NOT_EXPORTED, URP_SCRIPTS, V2_SCRIPTS
 
-_SCRIPTS = {"urp": URP_SCRIPTS, "hdrp": HDRP_SCRIPTS, "v2": V2_SCRIPTS}
+_SCRIPTS = {"urp": URP_SCRIPTS | URP_NOT_EXPORTED, "hdrp": HDRP_SCRIPTS, "v2": V2_SCRIPTS}
 _NAMES = {script: name for scripts in _SCRIPTS.values() for name, script in scripts.items()}
 # Fields that URP's components of these names lack, for a fork whose scripts we don't know.
 _HDRP_FIELDS = {
@@ -19,6 +21,7 @@ _HDRP_FIELDS = {
     "Tonemapping": "toeStrength",
     "Vignette": "roundness",
     "DepthOfField": "focusMode",
+    "Fog": "meanFreePath",
     "MotionBlur": "maximumVelocity",
     "ChromaticAberration": "spectralLut",
 }
@@ -79,20 +82,22 @@ class Component:
 class Profile:
     """A profile's active components by name, and the render pipeline that it is for."""
 
-    def __init__(self, documents: dict[str, Document], report: Report) -> None:
-        self._report = report
+    def __init__(self, documents: dict[str, Document], report: Report, project: Project) -> None:
+        self._report, self._project = report, project
         self.documents, self.main_id = documents, _main_id(documents)
         main = documents[self.main_id]
         listed = main.fields.get("components", main.fields.get("settings"))
         self.components: dict[str, Component] = {}
         self.ids: dict[str, str] = {}  # of all that are listed, by name
         every = []
-        for reference in listed if isinstance(listed, list) else ():
+        for place, reference in enumerate(listed if isinstance(listed, list) else (), 1):
             file_id = text_of(reference.get("fileID")) if isinstance(reference, dict) else ""
             if file_id in documents:
                 every.append(self._add(file_id, documents[file_id].fields))
             elif file_id != "0":
-                report.left_out(f"component {file_id[:20]}", "the profile lists it and lacks it")
+                report.left_out(
+                    f"entry {place} of the profile's list", "the file has no such component"
+                )
         self.pipeline = "v2" if "components" not in main.fields else _pipeline(every)
 
     def __getitem__(self, name: str) -> Component:
@@ -108,12 +113,11 @@ class Profile:
                 what = f"{component.name}: {', '.join(rest)}"
                 self._report.left_out(what, "PostFX has no such setting")
             elif rest and not _is_at_rest(component):
-                self._report.left_out(component.name, "PostFX has no such effect")
+                self._report.left_out(component.name, _why_not_imported(component))
 
     def _add(self, file_id: str, fields: dict[str, Any]) -> Component:
-        component = Component(text_of(fields.get("m_Name")).removesuffix("(Clone)")[:100], fields)
-        name = _NAMES.get(component.script, component.name) or f"component {file_id}"
-        component.name = name
+        component = Component("", fields)
+        name = component.name = _name_of(component, self._project)
         is_v2 = isinstance(switch := fields.get("enabled"), dict) and "overrideState" in switch
         if name in self.ids:
             self._report.left_out(name, "the profile lists it twice")
@@ -123,6 +127,21 @@ class Profile:
             self.components[name] = component
         self.ids.setdefault(name, file_id)
         return component
+
+
+def _name_of(component: Component, project: Project) -> str:
+    """Returns the name of a component's class. Many files have only the GUID of its script."""
+    script, fields = component.script, component.fields
+    own = text_of(fields.get("m_Name")).removesuffix("(Clone)")
+    # Unity 6 writes "Assembly::Namespace.Class".
+    in_full = text_of(fields.get("m_EditorClassIdentifier"))
+    if name := _NAMES.get(script) or own or re.split("[:.]", in_full)[-1]:
+        return name[:100]
+    if source := script and project.find(script, (".cs",)):
+        return source.stem
+    listed = ", ".join(component.overridden()[:3])[:100]
+    origin = f"the script {script[:32]}" if script else "a missing script"
+    return f"{origin} that sets {listed}" if listed else origin
 
 
 def _main_id(documents: dict[str, Document]) -> str:
@@ -152,6 +171,12 @@ def _pipeline(components: list[Component]) -> str:
     known = (name for name in ("urp", "hdrp") if scripts & {*_SCRIPTS[name].values()})
     is_hdrp = any(_HDRP_FIELDS.get(each.name, "") in each.fields for each in components)
     return next(known, "hdrp" if is_hdrp else "urp")
+
+
+def _why_not_imported(component: Component) -> str:
+    if component.name in HDRP_LIGHTING:
+        return "how the scene is lit and rendered, not an effect"
+    return "PostFX does not import it"
 
 
 def _is_at_rest(component: Component) -> bool:

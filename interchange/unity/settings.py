@@ -24,7 +24,37 @@ URP_SCRIPTS = {
     "Vignette": "899c54efeace73346a0a16faa3afe726",
     "WhiteBalance": "221518ef91623a7438a71fef23660601",
 }
-HDRP_SCRIPTS = {
+URP_NOT_EXPORTED = {
+    "PaniniProjection": "fb60a22f311433c4c962b888d1393f88",
+    "ScreenSpaceLensFlare": "06437c1ff663d574d9447842ba0a72e4",
+}
+# Skies, shadows and the like, which belong to how the scene is rendered.
+HDRP_LIGHTING = {
+    "CloudLayer": "e88178bb13f64a54f90d6cd6ef7aa9a1",
+    "ContactShadows": "56b145d2b9ee1ac4f846968484e7485a",
+    "DiffusionProfileList": "7a7ff42a8c5be6646ad3975f3a54c1eb",
+    "GlobalIllumination": "42ef2681fa3dc8c4fa031f044e68c63f",
+    "GradientSky": "a81bcacc415a1f743bfdf703afc52027",
+    "HDRISky": "59b6606ef2548734bb6d11b9d160bc7e",
+    "HDShadowSettings": "7ddcec8a8eb2d684d833ac8f5d26aebd",
+    "HighQualityLineRendering": "8c604242b4dd4c8caa4d1944b94189e0",
+    "IndirectLightingController": "f034cba68ab55e046ae1445a42f18c0e",
+    "LightCluster": "2f1984a7ac01bf84b86559f7595cdc68",
+    "MicroShadowing": "32b6af8f7ad32324cb6941c3290e5895",
+    "PathTracing": "31394aa05878563408489d5c1688f3a0",
+    "PhysicallyBasedSky": "d877ec3e844f2ca46830012e8e79319b",
+    "ProceduralSky": "3df29e7cc05fbec4aa43e06ea875565d",
+    "RayTracingSettings": "d877a03bef431a847adca8ab343db3e1",
+    "RecursiveRendering": "46a79c9cffef5cc469553b1341c2ecdf",
+    "ScreenSpaceReflection": "384c4d03a551c44448145f4093304119",
+    "ScreenSpaceRefraction": "5e17fad69ea181b4483974138b566975",
+    "SubSurfaceScattering": "464ccca2a3ef3ce429c63a5b5cd3be58",
+    "VisualEnvironment": "0d7593b3a9277ac4696b20006c21dde2",
+    "VolumetricClouds": "7e9e4ed5a6f56fb4ebd693e39684f36f",
+    "VolumetricLightingController": "4910d90e50201484ba448b791a192696",
+    "WaterRendering": "a76fd08475e21554b8f284f723dd7cf8",
+}
+HDRP_SCRIPTS = HDRP_LIGHTING | {
     "AmbientOcclusion": "9008a067f4d626c4d8bc4bc48f04bb89",
     "Bloom": "24f077503be6ae942a1e1245dbd53ea9",
     "ChannelMixer": "a7649d9368d3a5c4ab8ad01a63e04962",
@@ -32,17 +62,20 @@ HDRP_SCRIPTS = {
     "ColorAdjustments": "4b8bcdf71d7fafa419fca1ed162f5fc9",
     "ColorCurves": "4bff652df78c97c4f963064ad1f34619",
     "DepthOfField": "aaa3b8214f75b354e9ba2caadd022259",
+    "ExponentialFog": "2150ee00179b2f4418ea8b21a7e98eea",
     "Exposure": "2d08ce26990eb1a4a9177b860541e702",
     "FilmGrain": "5a6b00fcf518bb94a90b408492e07b44",
     "Fog": "953beb541740ddc499d005ee80c9ff29",
     "LensDistortion": "9c1bfcd0f0fa7b8468f281d6bbbaf320",
     "LiftGammaGain": "da5ab44aadfb1804db5fd470983ac1b8",
     "MotionBlur": "bcf384b154398e341b6b29969c078198",
+    "PaniniProjection": "4b709909182ba0943abef2c49ed59205",
+    "ScreenSpaceLensFlare": "15cc4c5fcb677014ebdc0d8be227b40c",
     "ShadowsMidtonesHighlights": "6b24b200358312b4fa1004e2431c2f1f",
     "SplitToning": "0775cbb206825d541bf6c0297ee524ca",
     "Tonemapping": "f086a068d4c5889438831b3ae9afc11c",
     "Vignette": "2c1be1b6c95cd2e41b27903b9270817f",
-    "VisualEnvironment": "0d7593b3a9277ac4696b20006c21dde2",
+    "VolumetricFog": "29b00527f85bb3346a4d2cb710971587",
     "WhiteBalance": "b51a78e223a2e504bb88a059b55229ea",
 }
 V2_SCRIPTS = {
@@ -55,6 +88,7 @@ V2_SCRIPTS = {
     "Grain": "d65e486e4de6e5448a8fbb43dc8756a0",
     "LensDistortion": "9b77c5407dc277943b591ade9e6b18c5",
     "MotionBlur": "b94fcd11afffcb142908bfcb1e261fba",
+    "ScreenSpaceReflections": "7a34fa72bd4185749832024e9c8010bf",
     "Vignette": "40b924e2dad56384a8df2a1e111bb675",
 }
 

@@ -258,7 +258,7 @@ def test_only_what_is_listed_active_and_overridden_counts(load):
     assert [x["type"] for x in look["effects"]] == ["unity_lens", "exposure", "tone_map"]
     assert report.splitlines() == [
         "Left out: Bloom (it is not active)",
-        "Left out: PaniniProjection (PostFX has no such effect)",
+        "Left out: PaniniProjection (PostFX does not import it)",
         "Left out: ChromaticAberration: newInUnity7 (PostFX has no such setting)",
     ]
     assert load(text.replace("\n", "\r\n").encode("utf-8-sig"))[0] == look
@@ -350,7 +350,7 @@ def test_an_export_reports_the_rest_and_keeps_the_profiles_other_components(load
     assert re.findall(r"Left out: (\w+)", report) == ["Fog", "Exposure", "Kuwahara"]
     assert read(path)[1].splitlines()[:2] == [
         "Left out: Vignette (it is not active)",
-        "Left out: PaniniProjection (PostFX has no such effect)",
+        "Left out: PaniniProjection (PostFX does not import it)",
     ]
     load(text := profile("hdrp"))
     with pytest.raises(api.PostFXError, match=r"would be lost: .*not a profile of URP"):

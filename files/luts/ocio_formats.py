@@ -30,7 +30,7 @@ _CDL_LUMA = (0.2126, 0.7152, 0.0722)
 def parse(content: bytes, suffix: str, correction: int = 1) -> Lut:
     """Reads a file of that suffix. `correction` chooses among those of a CDL, counted from 1."""
     ocio = open_color_io(f"A {suffix} file")
-    text = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace").read()
+    text = _tidied(content, suffix)
     with temp_files.folder() as folder:  # OpenColorIO reads only from disk
         path = folder / f"lut{suffix}"
         path.write_bytes(text.encode())
@@ -40,6 +40,16 @@ def parse(content: bytes, suffix: str, correction: int = 1) -> Lut:
             raise PostFXError(f"not a valid {suffix} file: {_cause(error, path)}") from error
         finally:
             ocio.ClearAllCaches()  # it would keep each file that it has read
+
+
+def _tidied(content: bytes, suffix: str) -> str:
+    """Returns the text with no byte-order mark, and no spaces around its lines."""
+    file = io.TextIOWrapper(io.BytesIO(content), encoding="utf-8-sig", errors="replace")
+    text = "".join(f"{line.strip()}\n" for line in file)
+    # With "3d", or anything after "3D", OpenColorIO silently reads the shaper and no table.
+    if suffix == ".csp" and not re.match(r"\s*+.*+\n++[13]D\n", text):
+        raise PostFXError('not a valid .csp file: the line after CSPLUTV100 must be "1D" or "3D"')
+    return text
 
 
 def _operators(path: Path, correction: int) -> list[Any]:

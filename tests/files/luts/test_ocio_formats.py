@@ -107,8 +107,8 @@ def test_the_picture_is_that_of_opencolorio(saved, name):
 
 
 @pytest.mark.parametrize("name", SMALL)
-def test_a_file_from_windows_gives_the_same_picture(saved, name):
-    windows = saved(name.upper(), "\ufeff" + FILES[name].replace("\n", "\r\n"))
+def test_a_file_from_windows_with_stray_spaces_gives_the_same_picture(saved, name):
+    windows = saved(name.upper(), "\ufeff" + FILES[name].replace("\n", " \r\n\t"))
     result = run(light(), "lut", file=windows, **LINEAR)
     assert np.array_equal(result, run(light(), "lut", file=saved(name), **LINEAR))
 
@@ -139,7 +139,8 @@ def test_the_file_travels_in_the_blend(scene, saved, tmp_path):
         ("a.clf", clf(MATRIX.replace(".7", "x")), r"not a valid \.clf file: .*line 3.*Illegal"),
         ("a.clf", clf(*[MATRIX] * 65), "65 operators are more than the limit of 64"),
         ("a.clf", clf(MATRIX.replace(".7", "1e30")), "it holds a number that is not finite, or"),
-        ("a.csp", "CSPLUTV100\n", r"not a valid \.csp file: \w"),
+        ("a.csp", "CSPLUTV100\n3D\n", r"not a valid \.csp file: \w"),
+        ("a.csp", FILES["shaper.csp"].replace("3D", "3d"), 'not a .* must be "1D" or "3D"'),
         ("a.spi3d", FILES["cube.spi3d"][:99], r"not a valid \.spi3d file: .*Not enough entries"),
         ("a.cdl", cdl(sop(slope="1 1")), r"not a valid \.cdl file: .*3 values"),
         ("a.cdl", cdl(), "it has no correction 1"),

@@ -4,12 +4,13 @@ import json
 import random
 import re
 
+import bpy
 import pytest
 from numpy.testing import assert_allclose
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.files import typed_json
-from support.pictures import noise, run
+from support.pictures import effect, noise, preset, run
 
 TEXTS = ["", ",]", ", }", '",]', "\\", '\\",}', "[,", "é"]
 
@@ -50,10 +51,14 @@ def test_an_error_names_the_line_and_the_cause(text, message):
         typed_json.parse(text)
 
 
-def test_a_preset_may_have_trailing_commas(tmp_path):
+def test_a_preset_may_have_trailing_commas_also_as_a_shared_look(scene, tmp_path):
     path = tmp_path / "look.json"
     path.write_text('{"effects": [{"type": "exposure", "params": {"stops": 1,},},\n],}')
     assert api.read_preset(path)["effects"] == [{"type": "exposure", "params": {"stops": 1}}]
+    api.load_preset(scene, preset(effect("look", file=str(path))))
+    api.override(scene, scene.postfx.effects[0], **{"Exposure.stops": 3})
+    bpy.ops.postfx.apply_to_look(index=0)
+    assert json.loads(path.read_text())["effects"][0]["params"] == {"stops": 3}
 
 
 def test_an_isf_header_may_have_trailing_commas_and_repeated_keys(scene):

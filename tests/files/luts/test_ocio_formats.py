@@ -66,6 +66,9 @@ FILES = {
     ),
     "exponent.clf": clf(node("Exponent", '<ExponentParams exponent="2.4"/>', 'style="basicRev"')),
     "huge between.clf": clf(node("Log", "", 'style="antiLog2"'), node("Log", "", 'style="log10"')),
+    "more than one pass.clf": clf(
+        *[node("ASC_CDL", sop("1 1 1", "0 0 0", "1.02 .98 1", 1), 'style="FwdNoClamp"')] * 16
+    ),
     "halves.clf": clf(
         node("LUT1D", f'<Array dim="65536 1">{HALVES}</Array>', 'halfDomain="true" rawHalfs="true"')
     ),

@@ -23,8 +23,10 @@ void main()
     facing = bulge * toward_camera + off_axis.y * view_normal + off_axis.x * cross(toward_camera, view_normal);
     depth -= bulge * radius * toward_camera.z;
   }
+#  ifdef WITH_DEPTH_WRITE
   vec4 clip = camera.projection * vec4(0.0, 0.0, -depth, 1.0);
   gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
+#  endif
 #else
   vec3 face = cross(dFdx(view_point), dFdy(view_point));
   face *= dot(face, toward_camera) < 0.0 ? -1.0 : 1.0;

@@ -47,7 +47,7 @@ void main()
   across = span > 1e-9 ? across / span : normalize(cross(vec3(1.0, 0.0, 0.0), toward_camera));
   bool is_tip = is_end ? end.w < 0.0 : next == index || index == 0 || ITEM(points, max(index - 1, 0)).w < 0.0;
   float radius = is_end ? radii.y : radii.x;
-  float overhang = is_tip && counts.w >= PROFILE_RIBBON ? 0.0 : is_end ? radius : -radius;
+  float overhang = is_tip && counts.w >= PROFILE_RIBBON ? 0.0 : (2.0 * corner.x - 1.0) * radius;
   vec3 offset = cross(toward_camera, across) * overhang + across * corner.y * radius;
   on_surface = vec2(corner.x * span + overhang, corner.y * radius);
   segment = vec3(radii, span);
@@ -66,6 +66,11 @@ void main()
 
   view_point = (to_view * vec4(local, 1.0)).xyz + offset;
   gl_Position = camera.projection * vec4(view_point, 1.0);
+#if defined(WITH_POINTS) && !defined(WITH_DEPTH_WRITE)
+  /* The corner keeps its place on the screen, and takes the depth of the dome above it. */
+  vec4 raised = camera.projection * vec4(view_point + corner.z * radius * toward_camera, 1.0);
+  gl_Position.z = min(gl_Position.z, max(raised.z / max(raised.w, 1e-9), -1.0) * gl_Position.w);
+#endif
 
 #ifdef WITH_MOTION
   vec4 now = to_world * vec4(local, 1.0);

@@ -20,9 +20,9 @@ from ...pipeline.execute.transfer import upload
 from ...pipeline.graph import glsl_source
 from ..extract.motion import Motion
 from ..extract.shapes import Instances, Mesh, Shape, Strands
+from .billboards import WRITES_DEPTH, billboard
 
 _ROW = 4096  # texels of a list, in a texture
-_QUAD = np.array([(0, -1), (1, -1), (0, 1), (1, 1)], dtype=np.float32)
 
 _uploaded: WeakKeyDictionary[Shape, tuple[GPUBatch, GPUTexture | None]] = WeakKeyDictionary()
 
@@ -103,7 +103,8 @@ def _as_texture(rows: np.ndarray) -> GPUTexture:
 
 def _upload(shape: Shape) -> tuple[GPUBatch, GPUTexture | None]:
     if isinstance(shape, Strands):
-        return _batch("TRI_STRIP", {"corner": _QUAD}), _as_texture(shape.positions)
+        corners, triangles = billboard(shape.profile)
+        return _batch({"corner": corners}, triangles), _as_texture(shape.positions)
     return _mesh_batch(shape), None
 
 
@@ -111,12 +112,10 @@ def _mesh_batch(mesh: Mesh) -> GPUBatch:
     columns = {"position": mesh.positions, "normal": mesh.normals}
     if mesh.uvs is not None:
         columns["uv"] = mesh.uvs
-    return _batch(
-        "TRIS", columns, elem=cast(Any, gpu.types.GPUIndexBuf)(type="TRIS", seq=mesh.triangles)
-    )
+    return _batch(columns, mesh.triangles)
 
 
-def _batch(kind: str, columns: dict[str, np.ndarray], **indices: Any) -> GPUBatch:
+def _batch(columns: dict[str, np.ndarray], triangles: np.ndarray) -> GPUBatch:
     types: Any = gpu.types
     layout = types.GPUVertFormat()
     for name, values in columns.items():
@@ -124,7 +123,9 @@ def _batch(kind: str, columns: dict[str, np.ndarray], **indices: Any) -> GPUBatc
     vertices = types.GPUVertBuf(layout, len(next(iter(columns.values()))))
     for name, values in columns.items():
         vertices.attr_fill(name, values)
-    return types.GPUBatch(type=kind, buf=vertices, **indices)
+    return types.GPUBatch(
+        type="TRIS", buf=vertices, elem=types.GPUIndexBuf(type="TRIS", seq=triangles)
+    )
 
 
 @cache
@@ -152,8 +153,8 @@ def _shader(
     for slot, name in enumerate(samplers):
         info.sampler(slot, "FLOAT_2D", name)
     if "points" in samplers:
-        info.vertex_in(0, "VEC2", "corner")
-        if hasattr(info, "depth_write"):  # Blender 4 needs no notice
+        info.vertex_in(0, "VEC3", "corner")
+        if WRITES_DEPTH:
             cast(Any, info).depth_write("ANY")
     else:
         info.vertex_in(0, "VEC3", "position")
@@ -163,6 +164,7 @@ def _shader(
     info.vertex_out(varying)
     info.fragment_out(0, "VEC4", "surface")
     options = {"opacity": is_faint, "motion": has_motion, "culling": is_one_sided}
+    options["depth_write"] = WRITES_DEPTH
     switches = [*samplers, *(name for name, is_on in options.items() if is_on)]
     head = "".join(f"#define WITH_{name.upper()}\n" for name in switches)
     for source, suffix in ((info.vertex_source, "vert"), (info.fragment_source, "frag")):

@@ -21,6 +21,7 @@ CLANG = (
     "clang", "--target=aarch64-linux-gnu", "-std=c++14", "-fno-builtin", "-fno-caret-diagnostics",
     "-Xclang", "-cl-single-precision-constant", "-flax-vector-conversions=none",
     "-Wno-everything", "-Werror=vla", "-Werror=c++11-narrowing", "-Werror=gnu-folding-constant",
+    "-Werror=return-type",  # from Blender 5.3 on
 )  # fmt: skip
 
 # Blender puts this function just before the source of each stage that Python gave it.
@@ -28,8 +29,8 @@ BEFORE_OURS = re.compile(r"vec4 texture_read_as_srgb\(.*?\n}\n", re.DOTALL)
 TYPES = re.compile(r"^struct Fx\w+ {.*?};", re.DOTALL | re.MULTILINE)
 # The last type and name of a line: a uniform, a block of them, an input, an output or a varying.
 RESOURCE = re.compile(r"^(?!#).*?(\w+) _?(?!gl_)(\w+);", re.MULTILINE)
+# Not `gl_FragDepth`: Metal has it only with `depth_write`, which Blender 4.3's Python lacks.
 BUILT_IN = "vec4 gl_FragCoord, gl_Position; bool gl_FrontFacing; int gl_InstanceID, gl_VertexID;"
-BUILT_IN += " float gl_FragDepth;"
 # What the model must refuse, or it has stopped checking. Each is valid GLSL.
 REFUSED = (
     "float f(); float f() { return 1.0; }",
@@ -39,6 +40,8 @@ REFUSED = (
     "vec2 f(vec3 v) { return vec2(v); }",
     "const int N = 2; void f() { float a[N]; }",
     "void g(inout vec2 v) {} void f(vec3 v) { g(v.xz); }",
+    "void f() { gl_FragDepth = 0.5; }",
+    "float f(float x) { if (x > 0.0) { return x; } }",
     "#if __VERSION__ > 120\n#endif",
 )
 

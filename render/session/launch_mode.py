@@ -13,6 +13,7 @@ from __future__ import annotations
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -32,6 +33,7 @@ from ..result.regrade import regrader
 from . import argv
 
 LONGEST_SCRIPT = 15.0  # seconds for which a script may keep the main thread from its own render
+_LOOK_INTERVAL = 0.05
 
 
 class Session(Protocol):
@@ -40,7 +42,6 @@ class Session(Protocol):
     def finalize(self) -> None: ...
     def cancel(self) -> None: ...
     def fail(self, error: PostFXError) -> None: ...
-    def fail_and_notify(self, error: PostFXError) -> None: ...
 
 
 class LaunchMode:
@@ -157,22 +158,23 @@ class JobLaunch(LaunchMode):
         return later.is_job or not bpy.app.is_job_running("RENDER")
 
     def refuse_waiting_script(self, session: Session) -> None:
-        """Fail if the script that started the job keeps the main thread to wait for its end."""
+        """Fail if the script that started the job keeps the main thread to wait for its end.
 
-        def check() -> None:
-            if _main_threads_script() is self._starter:
-                cause = (
-                    "Effects need Blender's main thread, which the script that started this render "
-                    f"has kept for {LONGEST_SCRIPT:.0f} s. Return to Blender before you wait for "
-                    "the render, or start it without INVOKE_DEFAULT"
-                )
-                session.fail_and_notify(PostFXError(cause))
-
+        The job's own thread waits to see that. Its last handler then wakes the script.
+        """
         events = ("render_post", "render_write", "render_complete", "render_cancel")
-        if self._starter and handlers.has_others(*events):
-            timer = threading.Timer(LONGEST_SCRIPT, check)
-            timer.daemon = True
-            timer.start()
+        if not (self._starter and handlers.has_others(*events)):
+            return
+        for _ in range(round(LONGEST_SCRIPT / _LOOK_INTERVAL)):
+            if _main_threads_script() is not self._starter:
+                return
+            time.sleep(_LOOK_INTERVAL)
+        cause = (
+            "Effects need Blender's main thread, which the script that started this render has "
+            f"kept for {LONGEST_SCRIPT:.0f} s. Return to Blender before you wait for the render, "
+            "or start it without INVOKE_DEFAULT"
+        )
+        session.fail(PostFXError(cause))
 
     def report(self, error: PostFXError | None, is_cancelled: bool, may_render: bool) -> None:
         if error:

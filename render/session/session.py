@@ -187,11 +187,6 @@ class RenderSession:
         """Stop the render at its next step, and tell this cause."""
         self._steps.note(error)
 
-    def fail_and_notify(self, error: PostFXError) -> None:
-        """Fail a detached render, and tell the handlers now, since a script waits for them."""
-        self.fail(error)
-        self._call_end_handlers()
-
     def fail_in_frame(self, error: PostFXError) -> None:
         """Fail a render in mid-frame. It stops after that: a cancel now would crash the engine."""
         self.fail(error)

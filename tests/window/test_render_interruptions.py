@@ -14,6 +14,7 @@ from bl_ext.user_default.postfx.host.workarounds import read_only_flag
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.render.frame.request import RenderRequest
 from bl_ext.user_default.postfx.render.result.regrade import regrader
+from bl_ext.user_default.postfx.render.session import launch_mode
 from bl_ext.user_default.postfx.render.session.session import PATIENCE, sessions, start_render
 from support import renders, scenes, window
 from support.pictures import flat, run
@@ -26,10 +27,10 @@ FINISHED = as_byte(0.2)
 FRAME_EVENTS = ("render_pre", "render_post", "render_write")
 
 
-def block_until_detached():
+def block_until_detached(phases=("ENDED",)):
     """Keep the main thread, as another add-on's download does, until Blender's job is over."""
     deadline = time.monotonic() + 30 * PATIENCE
-    while sessions == [] or sessions[-1].phase.name != "ENDED":
+    while sessions == [] or sessions[-1].phase.name not in phases:
         assert time.monotonic() < deadline, "the render never let go"
         time.sleep(0.05)
 
@@ -90,7 +91,7 @@ def test_a_render_that_is_blocked_from_its_start_writes_nothing_until_then(scene
     scene.render.use_overwrite, scene.render.use_placeholder = False, True
     before, ends = state_of(scene), renders.ends_heard(scene)
     renders.start(animation=True)
-    block_until_detached()
+    block_until_detached(("DETACHED", "ENDED"))  # the job waits for the script that has started it
     assert names(tmp_path) == [] and ends == []
     yield from finished()
     assert backgrounds(tmp_path) == [FINISHED] * 3 and ends == ["complete"]
@@ -266,6 +267,18 @@ def test_no_buffer_of_a_render_outlives_the_render_windows_context(scene, tmp_pa
     with bpy.context.temp_override(window=render_window):
         bpy.ops.wm.window_close()
     yield from window.load_factory_file()
+
+
+def test_a_script_that_waits_for_its_own_job_is_woken_by_a_cancel(scene, tmp_path, monkeypatch):
+    monkeypatch.setattr(launch_mode, "LONGEST_SCRIPT", 0.2)
+    stage(scene, tmp_path, display="NONE")
+    ends, deadline = renders.ends_heard(scene), time.monotonic() + 30 * PATIENCE
+    renders.start(animation=True)
+    while not ends and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert ends == ["cancel"] and "has kept for" in str(sessions[-1].error)
+    yield from finished()
+    assert ends == ["cancel"] and names(tmp_path) == []
 
 
 def test_a_frame_is_finished_although_a_race_has_left_blender_read_only(scene, tmp_path):

@@ -9,7 +9,6 @@ import importlib
 import subprocess
 import sys
 from pathlib import Path
-from types import ModuleType
 from typing import IO
 
 import bpy
@@ -42,7 +41,7 @@ def start(module: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
 
 if __name__ == "__main__":
     sys.dont_write_bytecode = True
-    package = sys.modules["postfx"] = ModuleType("postfx")  # without the add-on's registration
-    package.__path__ = [str(Path(__file__).parent.parent)]
-    importlib.import_module("postfx.host.bpy_module_exit").allow_exit()
-    importlib.import_module(f"postfx.{sys.argv[-1]}").main()
+    # The script stands in for the add-on's package, whose own module would import all of PostFX.
+    __path__ = [str(Path(__file__).parent.parent)]
+    importlib.import_module(".host.bpy_module_exit", __name__).allow_exit()
+    importlib.import_module(f".{sys.argv[-1]}", __name__).main()

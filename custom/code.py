@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NoReturn
+from typing import NoReturn, cast
 
 from ..host.errors import PostFXError
 from ..pipeline.graph.glsl_source import without_comments
@@ -15,7 +15,7 @@ from .language.parser import parse
 from .language.preprocessor import Preprocessor
 from .language.syntax import Declaration, Definition, SourceError
 from .language.writer import HOST_QUALIFIERS
-from .limits import MAX_SOURCE_BYTES
+from .limits import MAX_SOURCE_BYTES, MAX_VARYING_LENGTH
 
 
 @dataclass(frozen=True)
@@ -109,6 +109,9 @@ class Code:
             lengths = [value_of(x, {}) if x else None for x in declarator.lengths]
             if lengths and (len(lengths) > 1 or not isinstance(lengths[0], int)):
                 self.refuse(declarator.name.line, "this array needs one number as its length")
+            if lengths and not 0 < cast(int, lengths[0]) <= MAX_VARYING_LENGTH:
+                reason = f"this array's length must be from 1 to the limit of {MAX_VARYING_LENGTH}"
+                self.refuse(declarator.name.line, reason)
             variable = Variable(
                 declaration.qualifiers,
                 declaration.type.text,

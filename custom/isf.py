@@ -99,7 +99,7 @@ def _function(header: IsfHeader, code: Code, vertex: Code | None) -> Function:
     is_float = wrapper.argument("bool", "is_float", is_const=True)
     return wrapper.finish(
         (isf_vertex.interpolation(wrapper, code, vertex) if vertex else "")
-        + f"{wrapper.own('main')}();\n"
+        + f"{wrapper.callee('main')}();\n"
         + "vec4 result = ${own}discarded ? vec4(0.0) : storable(${own}_gl_FragColor, 1e30);\n"
         + f"return {is_float} ? result : clamp(result, 0.0, 1.0);"
     )

@@ -50,7 +50,7 @@ def interpolation(wrapper: Wrapper, fragment: Code, vertex: Code) -> str:
         inside.append(f"{each} {{ sum{index}[i] += weights[corner] * {part}; }}")
         after.append(f"{each} {{ {part} = sum{index}[i]; }}")
 
-    run = f"{_CORNER} {_PLACE} {wrapper.own('main', 1)}();"
+    run = f"{_CORNER} {_PLACE} {wrapper.callee('main', file=1, times=8)}();"
     weights = _MOVED.format(run=run) if "gl_Position" in vertex.words else _UNMOVED
     loop = ["for (int corner = 0; corner < 4; corner++) {", run, *inside, "}"]
     return "\n".join([weights, *before, *loop, *after, ""])

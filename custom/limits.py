@@ -8,6 +8,7 @@ MAX_PASSES = 32
 MAX_SETTINGS = 128
 MAX_OPTIONS = 256  # of one choice
 MAX_NAME_LENGTH = 60  # Blender's properties allow 63
+MAX_VARYING_LENGTH = 1024  # language/work.py has the limits on other arrays, and on code
 MAX_IMAGES = MAX_SAMPLERS  # that one pass reads
 MAX_BUFFER_SIDE = 8192  # unless the frame itself is larger
 MAX_EXTRA_PIXELS = 8192**2  # by which all of a shader's buffers together exceed the frame

@@ -126,7 +126,7 @@ def _stage(
     for uniform in uniforms:
         uniform.offer_to(wrapper)
 
-    call = f"{wrapper.own(name)}({', '.join(_PARAMETERS[x] for x in signature.parameters)})"
+    call = f"{wrapper.callee(name)}({', '.join(_PARAMETERS[x] for x in signature.parameters)})"
     keeps_alpha = name == ENTRY and signature.returns == "vec3"
     as_vec4 = "with_alpha_of({}, color)" if keeps_alpha else _AS_VEC4[signature.returns]
     body = f"vec4 result = storable({as_vec4.format(call)}, 1e30);\n"

@@ -55,7 +55,7 @@ def translate(base: Effect, code: Code) -> ShaderEffect:
     largest = "1.0" if pragmas.space is Space.DISPLAY else "1e30"
     function = wrapper.finish(
         "vec4 result = vec4(0.0, 0.0, 0.0, 1.0);\n"
-        f"{wrapper.own(ENTRY)}(result, gl_FragCoord.xy);\n"
+        f"{wrapper.callee(ENTRY)}(result, gl_FragCoord.xy);\n"
         "result = ${own}discarded ? vec4(0.0) : max(storable(result, 1e30), 0.0);\n"
         f"return min(vec4(result.rgb, {alpha}), vec4(vec3({largest}), 1.0));"
     )

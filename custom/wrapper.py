@@ -11,6 +11,7 @@ from functools import cache
 from ..host.errors import PostFXError
 from ..pipeline.compile.user_shader_link import UserSource
 from ..pipeline.graph import glsl_source
+from ..pipeline.graph.cost import OPERATIONS_PER_TAP, PER_PIXEL_TAPS
 from ..pipeline.graph.glsl_source import Argument, Function
 from .code import Code
 from .language.glsl_types import Array, Value
@@ -24,6 +25,15 @@ _ALWAYS_THERE = {
     "discard": Value("${own}discarded = true", "void"),
     **{name: Value(name, "float") for name in ("PI", "TAU", "FAR")},
 }
+
+# A loop's guard calls `spend` at each turn. That keeps the line of the loop which took the last.
+_LOOP_BUDGET = (
+    "int ${own}turns_left = 0; int ${own}loop_line = 0; bool ${own}spend(int turns, int line) { "
+    "${own}loop_line = ${own}turns_left >= 0 ? line : ${own}loop_line; "
+    "${own}turns_left = max(${own}turns_left - turns, -1); return ${own}turns_left >= 0; } "
+    "vec4 ${own}checked(vec4 result) { "
+    "return loop_checked(result, ${own}turns_left, ${own}loop_line); }"
+)
 
 
 class Wrapper:
@@ -39,8 +49,9 @@ class Wrapper:
         self._values = dict(_ALWAYS_THERE)
         self._functions: dict[str, list[Overload]] = {}
         self._support = Support()
-        self._declarations = ["bool ${own}discarded = false;"]
-        self._assignments: list[str] = []
+        self._declarations = ["bool ${own}discarded = false;", _LOOP_BUDGET]
+        self._assignments = ["${own}turns_left = loop_allowance();"]
+        self._called: list[tuple[int, str, int]] = []  # the file, the full name, and how often
 
     def argument(self, kind: str, name: str, is_const: bool = False) -> str:
         """Declares an argument that `Passes.draw` is given as `name`. Returns its expression."""
@@ -75,9 +86,10 @@ class Wrapper:
     def mentions(self, name: str) -> bool:
         return name in self._words
 
-    def own(self, name: str, file: int = 0) -> str:
-        """The full name of something that the code defines."""
-        return f"${{own}}{'fv'[file]}_{name}"
+    def callee(self, name: str, file: int = 0, times: int = 1) -> str:
+        """The full name of a function of the code that the entry function calls, `times` times."""
+        self._called.append((file, _prefix(file) + name, times))
+        return _prefix(file) + name
 
     def finish(self, body: str, libraries: Iterable[str] = ()) -> Function:
         """Returns the entry function, whose `body` returns a vec4.
@@ -92,11 +104,17 @@ class Wrapper:
         functions = _functions_of(libraries) | self._functions
         outside = f"#line {sum(file.length for file in self._files) + 1}"  # no line of the user's
         lines, set_up = [outside, *self._declarations, "#line 1"], []
+        meters, lines_before = [], 0
         for index, file in enumerate(self._files):
-            writer = GlslWriter(self.own("", index), Scope(self._values, functions), self._support)
+            writer = GlslWriter(_prefix(index), Scope(self._values, functions), self._support)
             with file.located_errors():
-                lines.append(writer.file(file.items, file.length))
+                lines.append(writer.file(file.items, file.length, lines_before))
             set_up += writer.set_up
+            meters.append(writer.meter)
+            lines_before += file.length
+        costs = [(meters[file].cost_of(callee), times) for file, callee, times in self._called]
+        operations = sum(cost.operations * times for cost, times in costs)
+        counts_turns = any(cost.has_guard for cost, _ in costs)
         has_color = "color" in self._arguments
         lines += [
             f"vec4 ${{own}}entry({'vec4 color' if has_color else ''})",
@@ -107,14 +125,21 @@ class Wrapper:
             body,
             "}\n",
         ]
+        call = f"${{own}}entry({'${color}' if has_color else ''})"
         return UserSource(
             name,
             "\n".join(lines),
-            f"${{own}}entry({'${color}' if has_color else ''})",
+            f"${{own}}checked({call})" if counts_turns else call,
             tuple(self._arguments.values()),
-            libraries,
+            (*libraries, "lib/loop_budget"),
             tuple((file.name, file.length) for file in self._files),
+            PER_PIXEL_TAPS + operations / OPERATIONS_PER_TAP,
+            counts_turns,
         ).entry
+
+
+def _prefix(file: int) -> str:
+    return f"${{own}}{'fv'[file]}_"
 
 
 @cache

@@ -38,6 +38,7 @@ float occlusion_arc(float horizon, float lean)
 }
 
 /* The occluded share of the light, averaged over a few slices around the line of sight. */
+/* @taps 4 * slices * steps + 20 * slices */
 float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float radius, float bias,
                          int slices, int steps)
 {

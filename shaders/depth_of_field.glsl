@@ -135,6 +135,7 @@ vec2 dof_surface(ivec2 at, sampler2D level, sampler2D blocks, ivec3 side, float 
 /* Gathers a level's bokeh, and composites it with the coarser levels. In the far field those lie
  * behind it: they show only through this level's own blur, and what nearer things hide counts for
  * neither. In the near field they lie in front, and this level fills what they leave open. */
+/* @taps 4 * reach * reach + 3 * reach * reach * has_character + 12 * reach + 40 */
 vec4 dof_spread(vec2 pixel, sampler2D level, vec2 level_size, sampler2D blocks, sampler2D tiles, vec2 tiles_size,
                 sampler2D coarser, vec2 coarser_size, float reach, bool is_last, int holds, float scale,
                 sampler2D aperture, float area, vec2 extent, const bool is_round, float barrel, float rim,

@@ -33,6 +33,7 @@ vec4 flare_ghosts_kernel(
 }
 
 /* Convolves with the aperture. For off-axis light the barrel is a shifted circle that cuts it off. */
+/* @taps 8 * radius * radius + 16 * radius + 8 */
 vec4 flare_ghosts_aperture(vec2 pixel, vec2 texel, vec4 around, sampler2D source, sampler2D table,
                            vec2 table_size, float radius, float factor, float barrel)
 {

@@ -66,6 +66,7 @@ vec4 motion_tile_max(vec2 pixel, sampler2D paths, ivec2 axis)
 }
 
 /* The longest path that crosses a tile; or the longest that runs another way than the one `taken`. */
+/* @taps 4 * span * span + 4 * span + 2 */
 vec4 motion_neighbor_max(vec2 pixel, sampler2D tiles, vec4 taken, bool is_second, int span)
 {
   vec4 longest = vec4(0.0);
@@ -167,6 +168,7 @@ vec4 motion_cover(vec4 color, vec2 pixel, sampler2D source, sampler2D paths, vec
   return sum / max(cover, 1.0) + color * max(1.0 - cover, 0.0);
 }
 
+/* @taps 9 * samples + 150 */
 vec4 motion_blur(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D marks,
                  sampler2D paths, sampler2D first, sampler2D second, int samples)
 {

@@ -126,6 +126,7 @@ vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, s
 
 /* Removes short creases: at corners and on tight curves, a few pixels pass for one. A crease is
  * only as strong as the line that continues it through each ring of pixels out to `span`. */
+/* @taps 4 * span * span + 4 * span */
 vec4 outline_long_creases(vec2 pixel, vec4 gaps, sampler2D folded, int span)
 {
   ivec2 at = ivec2(pixel);
@@ -184,6 +185,7 @@ vec4 outline_visible(vec2 pixel, vec4 edges, sampler2D source)
 
 /* A straight line through the edges nearby, by their principal axis. The stroke is this pixel's own
  * edge moved onto that line; at a corner or a crossing, where no line fits, it stays. */
+/* @taps 8 * window * window + 8 * window + 12 */
 vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
 {
   ivec2 at = ivec2(pixel);

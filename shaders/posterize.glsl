@@ -53,6 +53,7 @@ vec4 posterize_read_palette(vec2 uv, sampler2D source)
 /* Dithers between the nearest palette color and the partner that brings the mix closest. Distant
  * partners cost extra, since their pattern shows more. Channels are weighted as the eye weighs
  * them. */
+/* @taps 2 * colors_size */
 vec3 posterize_palette(vec3 color, float threshold, sampler2D colors, vec2 colors_size)
 {
   const vec3 weights = vec3(0.3, 0.5, 0.2);

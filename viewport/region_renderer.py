@@ -137,7 +137,7 @@ class RegionRenderer:
         is_due = self.inputs.wants_rest and self._clock.is_at_rest
         if is_due:
             self.inputs.wants_rest = False
-        return self.hold.runs_out() or is_due
+        return self.hold.runs_out() or is_due or self._pipeline.wants_redraw()
 
     def free(self) -> None:
         self._captured = None

@@ -101,12 +101,20 @@ def _formula(name: str, given: Sequence[Value]) -> str | None:
     first = given[0].shape
     if name == "mix" and given[-1].type == "bool":
         return "p2 ? p1 : p0"
+    if name == "atan" and len(given) == 2:
+        return _angle(first.rows)
     if name == "sign" and first.base == "int":
         return "clamp(p0, {0}(-1), {0}(1))"
     if name == "textureProj":
         return f"texture(p0, p1.xy / p1[{given[:2][-1].shape.rows - 1}])"
     missing = _MISSING_FOR_VECTORS if first.is_vector else _MISSING_FOR_SCALARS
     return _MISSING.get(name) or missing.get(name)
+
+
+def _angle(rows: int) -> str:
+    """`atan(y, x)`, which Metal's fast math leaves undefined on both axes."""
+    parts = [f"[{row}]" for row in range(rows)] if rows > 1 else [""]
+    return "{0}(" + ", ".join(f"custom_atan(p0{x}, p1{x})" for x in parts) + ")"
 
 
 def _of_matrices(support: Support, name: str, given: Sequence[Value]) -> Value | None:

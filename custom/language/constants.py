@@ -11,11 +11,14 @@ from typing import Any
 
 from .arithmetic import FUNCTIONS
 from .syntax import (
+    Braces,
     CallExpression,
     Chain,
     Conditional,
     Expression,
     Group,
+    Index,
+    Length,
     Member,
     SourceError,
     Token,
@@ -23,6 +26,7 @@ from .syntax import (
 )
 
 Constant = float | tuple[float, ...]  # a whole number is an `int`
+Names = Mapping[str, Constant | None]  # None for a variable, which may hide a constant
 
 _UNARY: dict[str, Callable[..., Any]] = {
     "-": operator.neg,
@@ -55,7 +59,12 @@ _CASTS: dict[str, Callable[..., Any]] = {"int": int, "uint": int, "float": float
 _NOT_CONSTANT = (ArithmeticError, LookupError, TypeError, ValueError)
 
 
-def value_of(node: Expression, names: Mapping[str, Constant]) -> Constant | None:
+def length_key(name: str) -> str:
+    """The name under which an array's length is among the constants."""
+    return f"{name}.length()"
+
+
+def value_of(node: Expression, names: Names) -> Constant | None:
     """Evaluates a constant expression. Returns None if that is not possible here."""
     with suppress(*_NOT_CONSTANT):
         return _value(node, names)
@@ -76,10 +85,11 @@ def literal(text: str) -> float | None:
     return float(real[1]) if real else {"true": True, "false": False}.get(text)
 
 
-def _value(node: Expression, names: Mapping[str, Constant]) -> Any:
+def _value(node: Expression, names: Names) -> Any:
     match node:
         case Token(text):
-            return names[text] if (number := literal(text)) is None else number
+            if (found := names.get(text, literal(text))) is not None:
+                return found
         case Group(inner):
             return _value(inner, names)
         case Unary(sign, operand):
@@ -96,6 +106,12 @@ def _value(node: Expression, names: Mapping[str, Constant]) -> Any:
             return _value(then if _value(condition, names) else otherwise, names)
         case CallExpression(name, [], arguments):
             return _called(name.text, [_number(_value(x, names)) for x in arguments])
+        case CallExpression(_, [_], items) | Braces(items):
+            return tuple(_number(_value(x, names)) for x in items)
+        case Index(of, index):
+            return _value(of, names)[_value(index, names)]
+        case Length(Token(name, line)):
+            return _value(Token(length_key(name), line), names)
         case Member(of, name):
             return _value(of, names)[("x", "y", "z", "w").index(name)]
     raise ValueError(node)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .glsl_types import Array, Shape, Type, Value, listed, shape_of, with_base
-from .support import Support, parameters
+from .support import ITEMS, Support, parameters
 
 
 def construct(support: Support, kind: Type, arguments: Sequence[Value]) -> Value:
@@ -33,6 +33,22 @@ def construct(support: Support, kind: Type, arguments: Sequence[Value]) -> Value
         wanted -= argument.shape.rows
         parts.append(argument.cast(with_base(argument.type, shape.base)))
     return Value(f"{kind}({listed(parts)})", kind)
+
+
+def zero(support: Support, kind: Type) -> Value:
+    """A value of any type whose numbers are all 0."""
+    if isinstance(kind, Array):
+        item = f"result.{ITEMS}[i] = {zero(support, kind.element).text};"
+        loop = f"for (int i = 0; i < {kind.length}; i++) {{ {item} }}"
+        return support.call(kind, [], f"{support.spelled(kind)} result; {loop} return result;")
+    if kind in support.members:
+        members = construct(
+            support, kind, [zero(support, x) for x in support.members[kind].values()]
+        )
+        return support.call(kind, [], f"return {members.text};")
+    if not shape_of(kind).base:
+        return Value(f"{kind}(0)", kind)  # the driver will say that it knows no such type
+    return construct(support, kind, [Value("0", "int")])
 
 
 def braced(support: Support, kind: Type, items: Sequence[Value]) -> Value:

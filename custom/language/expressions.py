@@ -23,11 +23,17 @@ from .syntax import (
     Length,
     Lengths,
     Member,
+    SourceError,
     Token,
     Unary,
 )
+from .work import MAX_VARIABLE, WorkMeter
 
 _LINE_MARK = re.compile(r"@(\d+)@")
+_FETCH_OPERATIONS = 16  # GPUs fetch a texel in about the time of as many
+_FETCH = re.compile(r"texture|texelFetch|IMG_|tap$|\w+_at$")
+_WITH_OUTPUTS = ("modf", "frexp", "uaddCarry", "usubBorrow", "umulExtended", "imulExtended")
+_LONGEST_TEXT = 2**22  # of one expression; some rewrites repeat an operand, and those can nest
 
 
 def mark(line: int) -> str:
@@ -50,27 +56,43 @@ def on_their_lines(text: str, count: int) -> str:
 class ExpressionWriter:
     """Turns the syntax tree of an expression into portable GLSL, with its type."""
 
-    def __init__(self, scope: Scope, support: Support) -> None:
+    def __init__(self, scope: Scope, support: Support, meter: WorkMeter) -> None:
         self._scope = scope
         self._support = support
+        self._meter = meter
+        self._line = 1  # of the last word
 
     def value(self, node: Expression) -> Value:
+        value = self._written(node)
+        if len(value.text) > _LONGEST_TEXT:
+            raise SourceError(self._line, "this expression is too long")
+        if isinstance(node, Unary | Assignment | Conditional | CallExpression):
+            self._count(value)
+        return value
+
+    def _written(self, node: Expression) -> Value:
         support = self._support
         match node:
             case Token(text, line):
+                self._line = line
                 found = self._scope.values.get(text) or Value(text, _type_of_literal(text))
                 return Value(mark(line) + found.text, found.type)
             case Group(inner):
                 value = self.value(inner)
                 return value._replace(text=f"({value.text})")
             case Unary(sign, operand, is_postfix):
+                if sign in ("++", "--"):
+                    self._note_write(operand)
                 return operations.unary(support, sign, self.value(operand), is_postfix)
             case Chain(first, rest):
                 value = self.value(first)
                 for sign, operand in rest:
-                    value = operations.binary(support, value, sign, self.value(operand))
+                    right = self.value(operand)
+                    self._count(value, right)
+                    value = operations.binary(support, value, sign, right)
                 return value
             case Assignment(target, sign, given):
+                self._note_write(target)
                 return operations.assignment(support, self.value(target), sign, self.value(given))
             case Conditional(condition, then, otherwise):
                 test, yes, no = map(self.value, (condition, then, otherwise))
@@ -87,7 +109,9 @@ class ExpressionWriter:
                 count = shape.columns if shape.is_matrix else shape.rows
                 return Value(f"int({kind.length if isinstance(kind, Array) else count})", "int")
             case CallExpression(name, lengths, arguments):
-                value = self._call(name.text, lengths, [self.value(x) for x in arguments])
+                given = [self.value(x) for x in arguments]
+                self._note_call(name.text, arguments, given)
+                value = self._call(name, lengths, given)
                 return value._replace(text=mark(name.line) + value.text)
         raise AssertionError(node)  # the parser allows braces only in an initializer
 
@@ -96,7 +120,7 @@ class ExpressionWriter:
         if isinstance(node, CallExpression) and (
             node.lengths or node.name.text in self._scope.structs
         ):
-            kind, node = self.type_of(node.name.text, node.lengths), Braces(node.arguments)
+            kind, node = self.type_of(node.name, node.lengths), Braces(node.arguments)
         if not isinstance(node, Braces):
             return self.value(node).converted(kind)
         kinds = iter(self._support.members.get(kind, {}).values())
@@ -106,11 +130,27 @@ class ExpressionWriter:
             return braced(self._support, kind, items)
         return Value(construct(self._support, kind, items).text if kind else "", kind)
 
-    def type_of(self, name: str, lengths: Lengths) -> Type:
-        kind: Type = self._scope.structs.get(name) or shape_of(name).name or name
+    def type_of(self, name: Token, lengths: Lengths) -> Type:
+        kind: Type = self._scope.structs.get(name.text) or shape_of(name.text).name or name.text
         for length in reversed(lengths):
-            kind = Array(kind, "" if length is None else self.constant(length))
+            kind = Array(kind, "" if length is None else self._length(length, name.line))
+        return self.within_limit(kind, name.line)
+
+    def within_limit(self, kind: Type, line: int) -> Type:
+        """Refuses a type that is large enough to crash a driver's compiler."""
+        if (count := self._support.numbers_in(kind)) > MAX_VARIABLE:
+            what = "array" if isinstance(kind, Array) else "struct"
+            raise SourceError(
+                line, f"this {what} holds {count:,} numbers; the limit is {MAX_VARIABLE:,}"
+            )
         return kind
+
+    def number(self, node: Expression) -> float | None:
+        """The value of a constant `int` or `float`. None for anything else."""
+        number = value_of(node, self._scope.constants)
+        if isinstance(number, int | float) and self.value(node).type in ("int", "float"):
+            return number
+        return None
 
     def constant(self, node: Expression) -> str:
         """Writes a constant, as a number if possible: in a C++ class, `const` makes no constant."""
@@ -118,16 +158,48 @@ class ExpressionWriter:
         is_whole = isinstance(number, int)
         return f"{number:d}" if is_whole else _LINE_MARK.sub("", self.value(node).text)
 
-    def _call(self, name: str, lengths: Lengths, arguments: list[Value]) -> Value:
-        scope = self._scope
+    def _length(self, node: Expression, line: int) -> str:
+        length = value_of(node, self._scope.constants)
+        if not isinstance(length, int) or length < 1:
+            raise SourceError(line, "an array's length must be a constant whole number above 0")
+        return f"{length:d}"
+
+    def _count(self, *operands: Value) -> None:
+        """Counts an operation: one for each number in its largest operand."""
+        self._meter.add(max(self._support.numbers_in(x.type) for x in operands))
+
+    def _note_write(self, target: Expression) -> None:
+        while isinstance(target, Group | Index | Member):
+            target = target.inner if isinstance(target, Group) else target.of
+        if isinstance(target, Token):
+            self._meter.assigned.append(target.text)
+
+    def _note_call(self, name: str, arguments: list[Expression], given: list[Value]) -> None:
+        overloads = self._scope.functions.get(name, ())
+        for index, (argument, value) in enumerate(zip(arguments, given, strict=True)):
+            if name in _WITH_OUTPUTS or any(index in x.outputs for x in overloads):
+                self._note_write(argument)
+            if not value.shape.base:  # an array or a struct is copied
+                self._count(value)
+        if _FETCH.match(name):
+            self._meter.add(_FETCH_OPERATIONS)
+
+    def _call(self, token: Token, lengths: Lengths, arguments: list[Value]) -> Value:
+        scope, name = self._scope, token.text
         if lengths or name in scope.structs or shape_of(name).base:
-            kind = _filled(self.type_of(name, lengths), arguments)
+            kind = _filled(self.type_of(token, lengths), arguments)
             return construct(self._support, kind, arguments)
         overload = scope.overload(name, arguments)
         built_in = None
         if not overload or overload.misfit(arguments):
             built_in = built_ins.call(self._support, name, arguments)
         if overload and (name in scope.functions or not built_in):
+            if all(argument.type for argument in arguments):
+                self._meter.call(overload)
+            else:  # the driver may choose any of them, and refuses recursion itself
+                for each in scope.fitting(name, arguments):
+                    if not self._meter.is_in(each):
+                        self._meter.call(each)
             return self._call_of(overload, arguments)
         known = scope.functions.get(name) or scope.offered.get(name)
         return built_in or Value(f"{known[0].name if known else name}({listed(arguments)})", "")

@@ -20,6 +20,7 @@ from .syntax import (
     Index,
     Length,
     Lengths,
+    Loop,
     Member,
     Phrase,
     Return,
@@ -218,10 +219,10 @@ class _Parser:
         following = self._after_lengths() if self._is_name() else ""
         if following.isidentifier() and following not in _KEYWORDS:
             return self._declaration()
-        return Phrase([*self._optional(";"), self.expect(";")])
+        return Phrase([self._optional(";") or "", self.expect(";")])
 
-    def _optional(self, end: str) -> list[Expression]:
-        return [] if self.peek() == end else [self.expression()]
+    def _optional(self, end: str) -> Expression | None:
+        return None if self.peek() == end else self.expression()
 
     def _condition(self) -> Expression:
         return Group(self._inside("(", self.expression))
@@ -236,14 +237,15 @@ class _Parser:
                     phrase.parts += ["else if", self._condition(), self._body()]
                 return phrase
             case "for":
-                return Phrase(["for (", *self._inside("(", self._loop_head), ")", self._body()])
+                return Loop(keyword, *self._inside("(", self._loop_head), self._body())
             case "while":
-                return Phrase(["while", self._condition(), self._body()])
+                return Loop(keyword, None, self._inside("(", self.expression), None, self._body())
             case "do":
                 body = self._body()
-                return Phrase(
-                    ["do", body, self.expect("while"), self._condition(), self.expect(";")]
-                )
+                self.expect("while")
+                loop = Loop(keyword, None, self._inside("(", self.expression), None, body)
+                self.expect(";")
+                return loop
             case "switch":
                 return Switch(self._condition(), self._braced(self._statement))
             case "case":
@@ -251,13 +253,15 @@ class _Parser:
                 self.expect(":")
                 return label
             case "return":
-                value = next(iter(self._optional(";")), None)
+                value = self._optional(";")
                 self.expect(";")
                 return Return(value, keyword.line)
         return Phrase([keyword.text, self.expect(":" if keyword.text == "default" else ";")])
 
-    def _loop_head(self) -> list[str | Expression | Statement]:
-        return [self._statement(), *self._optional(";"), self.expect(";"), *self._optional(")")]
+    def _loop_head(self) -> tuple[Statement, Expression | None, Expression | None]:
+        start, condition = self._statement(), self._optional(";")
+        self.expect(";")
+        return start, condition, self._optional(")")
 
     def _assignment(self) -> Expression:
         left = self._binary(0)

@@ -35,7 +35,7 @@ class Scope:
 
     def __init__(self, values: Mapping[str, Value], offered: Mapping[str, list[Overload]]) -> None:
         self.values = ChainMap({}, dict(values))
-        self.constants: ChainMap[str, Constant] = ChainMap()
+        self.constants: ChainMap[str, Constant | None] = ChainMap()
         self.structs: ChainMap[str, str] = ChainMap()
         self.functions: dict[str, list[Overload]] = {}  # the user's own
         self.offered = offered
@@ -49,8 +49,12 @@ class Scope:
         for table in tables:
             del table.maps[0]
 
+    def fitting(self, name: str, arguments: Sequence[Value]) -> list[Overload]:
+        """The overloads that can take the arguments. The user's own come first."""
+        candidates = (*self.functions.get(name, ()), *self.offered.get(name, ()))
+        return [x for x in candidates if x.misfit(arguments) is not None]
+
     def overload(self, name: str, arguments: Sequence[Value]) -> Overload | None:
         """The overload that fits the arguments best. The user's own wins a tie."""
-        candidates = (*self.functions.get(name, ()), *self.offered.get(name, ()))
-        fitting = [x for x in candidates if x.misfit(arguments) is not None]
+        fitting = self.fitting(name, arguments)
         return min(fitting, key=lambda x: x.misfit(arguments) or 0, default=None)

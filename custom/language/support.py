@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .glsl_types import Array, Type, Value, listed
+from .glsl_types import Array, Type, Value, listed, shape_of
 
 ITEMS = "items"  # the one member of the struct around an array
 
@@ -19,6 +19,7 @@ class Support:
         self.members: dict[Type, dict[str, Type]] = {}  # of each struct
         self.functions: dict[tuple[object, ...], str] = {}
         self._arrays: dict[Array, str] = {}
+        self._struct_sizes: dict[Type, int] = {}
         self._waiting: list[str] = []
         self._count = 0
 
@@ -40,8 +41,16 @@ class Support:
             self._waiting.append(f"struct {name} {{ {element} {ITEMS}[{kind.length}]; }};")
         return self._arrays[kind]
 
+    def numbers_in(self, kind: Type) -> int:
+        """How many numbers a value of this type holds. An unknown type counts as one."""
+        if isinstance(kind, Array):
+            return int(kind.length or 1) * self.numbers_in(kind.element)
+        shape = shape_of(kind)
+        return self._struct_sizes.get(kind) or max(shape.rows, 1) * shape.columns
+
     def struct(self, name: str, members: dict[str, Type]) -> None:
         self.members[name] = members
+        self._struct_sizes[name] = sum(map(self.numbers_in, members.values()))
         body = " ".join(f"{self.spelled(kind)} {member};" for member, kind in members.items())
         self._waiting.append(f"struct {name} {{ {body} }};")
 

@@ -175,13 +175,24 @@ class Switch:
 
 
 @dataclass
+class Loop:
+    """A `for`, `while` or `do` loop. Only the first has a `start` and a `step`."""
+
+    keyword: Token
+    start: Statement | None
+    condition: Expression | None
+    step: Expression | None
+    body: Statement
+
+
+@dataclass
 class Phrase:
     """Any other statement: keywords and signs, and what stands between them. It is a scope."""
 
     parts: list[str | Expression | Statement]
 
 
-Statement = Declaration | Return | Case | Switch | Phrase
+Statement = Declaration | Return | Case | Switch | Loop | Phrase
 
 
 @dataclass

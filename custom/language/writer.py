@@ -10,7 +10,8 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from .constants import value_of
+from .constants import length_key, value_of
+from .constructors import zero
 from .expressions import ExpressionWriter, mark, on_their_lines
 from .glsl_types import Array, Type, Value, shape_of
 from .operations import member_name
@@ -23,11 +24,16 @@ from .syntax import (
     Declarator,
     Definition,
     Expression,
+    Loop,
     Phrase,
     Return,
+    SourceError,
     Statement,
     Switch,
+    Token,
 )
+from .trip_count import counter_of, most_turns
+from .work import WorkMeter
 
 # PostFX declares these itself.
 HOST_QUALIFIERS = frozenset(("uniform", "varying", "attribute", "in", "out"))
@@ -40,14 +46,16 @@ class GlslWriter:
 
     def __init__(self, prefix: str, scope: Scope, support: Support) -> None:
         self.set_up: list[str] = []  # calls that give the globals their first values
+        self.meter = WorkMeter()
         self._prefix = prefix
         self._scope = scope
         self._support = support
-        self._expressions = ExpressionWriter(scope, support)
+        self._expressions = ExpressionWriter(scope, support, self.meter)
         self._constant_globals: set[str] = set()
         self._returns: Type = ""
+        self._has_returned = False
 
-    def file(self, items: Iterable[Declaration | Definition], lines: int) -> str:
+    def file(self, items: Iterable[Declaration | Definition], lines: int, lines_before: int) -> str:
         parts = []
         for item in items:
             if isinstance(item, Definition):
@@ -55,7 +63,7 @@ class GlslWriter:
             else:
                 line, text = item.lines[0], self._globals(item)
             parts.append(f"{mark(line)}{self._support.take()} {text}")
-        return on_their_lines(" ".join(parts), lines)
+        return on_their_lines(self.meter.guarded(" ".join(parts), lines_before), lines)
 
     def _globals(self, declaration: Declaration) -> str:
         """Writes globals. Metal creates them before it binds uniforms, so most are set later."""
@@ -98,9 +106,21 @@ class GlslWriter:
             overload = Overload(name, self._returns, tuple(kinds), frozenset(outputs))
             self._scope.functions.setdefault(head.name.text, []).append(overload)
             text = f"{spelled(self._returns)} {name}({', '.join(declared)})"
-            return (
-                f"{text} {self._write(definition.body)}" if definition.body else f"FX_AHEAD({text})"
-            )
+            if not definition.body:
+                return f"FX_AHEAD({text})"
+            with self.meter.function(overload, head.name.line):
+                return f"{text} {self._body(definition.body, head.name)}"
+
+    def _body(self, body: Statement, name: Token) -> str:
+        """Writes a function's body. One that may end without `return` gets one: Metal needs it."""
+        self._has_returned = False
+        text = self._write(body)
+        assert isinstance(body, Phrase)
+        if self._returns == "void" or isinstance(body.parts[-2], Return):
+            return text
+        if not self._has_returned:
+            raise SourceError(name.line, f"{name.text:.60} has no return statement")
+        return f"{text.removesuffix('}')}return {zero(self._support, self._returns).text}; }}"
 
     def _write(self, part: str | Expression | Statement) -> str:
         match part:
@@ -112,6 +132,7 @@ class GlslWriter:
             case Declaration():
                 return self._locals(part)
             case Return(value, line):
+                self._has_returned = True
                 result = Value("", "") if value is None else self._expressions.value(value)
                 return f"{mark(line)}return {result.converted(self._returns).text};"
             case Case(label):
@@ -120,7 +141,26 @@ class GlslWriter:
                 return f"case {text}u:" if is_unsigned and text.isdigit() else f"case {text}:"
             case Switch():
                 return self._switch(part)
+            case Loop():
+                return self._loop(part)
         return self._expressions.value(part).text
+
+    def _loop(self, loop: Loop) -> str:
+        with self._scope.inner():
+            start = self._write(loop.start or ";")
+            turns = most_turns(loop, self._expressions.number)
+            with self.meter.loop(loop.keyword.line) as (block, guard):
+                if loop.keyword.text == "do":
+                    return f"do {self._write(loop.body)} while (({self._condition(loop)}){guard});"
+                condition, step = self._condition(loop), self._write(loop.step or "")
+                writes_before = len(self.meter.assigned)
+                body = self._write(loop.body)
+                if counter_of(loop) not in self.meter.assigned[writes_before:]:
+                    block.known_turns = turns
+                return f"for ({start} ({condition}){guard}; {step}) {body}"
+
+    def _condition(self, loop: Loop) -> str:
+        return self._write(loop.condition or "true")
 
     def _switch(self, switch: Switch) -> str:
         """Writes a switch, with its variables first: in C++ no label may skip an initializer."""
@@ -170,12 +210,14 @@ class GlslWriter:
             value = f"{kind}(0)"
         variable = Value(prefix + name if prefix else self._support.new_name(name), kind)
         self._scope.values[name] = variable
-        if constant is not None:
-            self._scope.constants[name] = constant
+        self._scope.constants[name] = constant
+        self._scope.constants[length_key(name)] = _length_of(kind)
+        self._expressions.within_limit(kind, declarator.name.line)
+        self.meter.add(self._support.numbers_in(kind))
         return variable, value
 
     def _type(self, declaration: Declaration, declarator: Declarator) -> Type:
-        return self._expressions.type_of(declaration.type.text, declarator.lengths)
+        return self._expressions.type_of(declaration.type, declarator.lengths)
 
     def _define_struct(self, declaration: Declaration) -> None:
         if not declaration.struct:
@@ -188,6 +230,14 @@ class GlslWriter:
         name = self._support.new_name(declaration.struct.name)
         self._scope.structs[declaration.struct.name] = name
         self._support.struct(name, members)
+        self._expressions.within_limit(name, declaration.lines[0])
+
+
+def _length_of(kind: Type) -> int | None:
+    if isinstance(kind, Array):
+        return int(kind.length) if kind.length else None
+    shape = shape_of(kind)
+    return shape.columns if shape.is_matrix else shape.rows
 
 
 def _is_open(kind: Type) -> bool:

@@ -37,6 +37,10 @@ class FusedPass:
         """The uids of the layers fused into it."""
         return tuple(dict.fromkeys(call.owner for call in self.calls if call.owner))
 
+    def taps(self) -> float:
+        """The most that it costs for one pixel; see graph/cost.py."""
+        return sum(call.taps() for call in self.calls)
+
     def can_take(self, call: Call) -> bool:
         """Whether it would stay within the limits on samplers and uniforms with `call` in it."""
         reads = self.reads.keys() - {call} | {image for image, _ in call.inputs()}
@@ -59,6 +63,8 @@ def fuse(results: Iterable[Call]) -> list[FusedPass]:
     passes: list[FusedPass] = []
     for call in sorted(_reachable(stored), key=lambda call: -call.serial):
         hosts = readers[call]
+        if Trait.COUNTS_TURNS in call.function.traits:
+            stored.add(call)
         can_join = call not in stored and (len(hosts) == 1 or _is_trivial(call))
         if not (can_join and all(host.can_take(call) for host in hosts)):
             passes.append(FusedPass())

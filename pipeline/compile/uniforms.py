@@ -31,6 +31,11 @@ def pack(draw: FusedPass, precise: bool) -> bytes:
     return b"".join([header, *parts]).ljust(16 * UNIFORM_SLOTS, b"\0")
 
 
+def with_turns(packed: bytes, turns: int) -> bytes:
+    """The same buffer, with the allowance of turns for a user's loops in its header."""
+    return packed[:12] + array("f", (turns,)).tobytes() + packed[16:]
+
+
 def _packed(call: Call) -> bytes:
     floats = array("f")
     for argument, value in zip(call.function.arguments, call.arguments, strict=True):

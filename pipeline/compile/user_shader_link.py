@@ -13,6 +13,8 @@ from functools import cached_property
 from string import Template
 
 from ..graph import glsl_source
+from ..graph.cost import Formula
+from ..graph.glsl_source import Trait
 from .codegen import Program
 
 _CALL = re.compile(r"(fx_user_\w+)\(")
@@ -30,6 +32,8 @@ class UserSource(glsl_source.Source):
     arguments: tuple[glsl_source.Argument, ...]
     libraries: tuple[str, ...]
     files: tuple[tuple[str, int], ...]  # with their lengths; `#line` numbers them in one run
+    taps: float  # for a pixel, beside the turns that its loops count
+    counts_turns: bool
 
     @cached_property
     def body(self) -> str:
@@ -42,7 +46,12 @@ class UserSource(glsl_source.Source):
     @cached_property
     def entry(self) -> glsl_source.Function:
         digest = hashlib.sha256(repr((self.text, self.call, self.arguments)).encode()).hexdigest()
-        return glsl_source.Function(self, "vec4", f"fx_user_{digest[:16]}", self.arguments)
+        traits = Trait.COUNTS_TURNS if self.counts_turns else Trait(0)
+        name = f"fx_user_{digest[:16]}"
+        return glsl_source.Function(self, "vec4", name, self.arguments, traits)
+
+    def taps_of(self, function: str) -> Formula | None:
+        return ((self.taps,),)
 
     def explain(self, line: int | None, cause: str) -> str:
         """Reword a driver's error with the user's own file, line and names."""

@@ -13,6 +13,7 @@ from ..compile.fuse import MAX_SAMPLERS, UNIFORM_SLOTS, FusedPass, fuse
 from ..compile.shader_cache import Shader, shader_for
 from ..compile.uniforms import pack
 from ..compile.user_shader_link import UserSource
+from ..graph.glsl_source import Trait
 from ..graph.nodes import Borrowed, Call, Image
 from ..record.compose import Stage, compose
 from ..record.debug_views import Inspection, inspect
@@ -30,8 +31,19 @@ class Step:
     draw: FusedPass
     layout: int  # of a panorama
     precise: bool
-    uniforms: bytes
     last_reads: list[Call] = field(default_factory=list)
+    uniforms: bytes = field(init=False)
+    taps: float = field(init=False)  # for one pixel
+    work: float = field(init=False)  # for all
+
+    def __post_init__(self) -> None:
+        self.counts_turns = Trait.COUNTS_TURNS in self.draw.result.function.traits
+        self.read_arguments()
+
+    def read_arguments(self) -> None:
+        """Bring the uniforms and the cost up to date with the calls."""
+        self.uniforms, self.taps = pack(self.draw, self.precise), self.draw.taps()
+        self.work = self.taps * self.draw.result.width * self.draw.result.height
 
     @cached_property
     def shader(self) -> Shader:
@@ -59,6 +71,11 @@ class Plan:
         return (
             last.result is self.output and self.output not in self.kept.values() and _can_move(last)
         )
+
+    @cached_property
+    def counted_steps(self) -> list[Step]:
+        """The steps with a user's loops that count their turns."""
+        return [step for step in self.steps if step.counts_turns]
 
     @cached_property
     def steps_with(self) -> dict[Call, list[Step]]:
@@ -92,7 +109,7 @@ def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None)
     steps = []
     for draw in fuse(lasting):
         precise = recording.frame.precise or draw.result.precise
-        steps.append(Step(draw, recording.frame.camera.layout, precise, pack(draw, precise)))
+        steps.append(Step(draw, recording.frame.camera.layout, precise))
     last_reader = {image: step for step in steps for image in step.draw.reads}
     for image, step in last_reader.items():
         if isinstance(image, Call) and image not in lasting:

@@ -11,7 +11,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
-from ..compile.uniforms import is_uniform, pack
+from ..compile.uniforms import is_uniform
 from ..graph.glsl_source import Function
 from ..graph.nodes import Call, Image, Size
 from ..record.compose import Stage, record
@@ -50,7 +50,7 @@ def update(plan: Plan, stack: Stack, recording: Recording) -> bool:
         if not fx.has_kept_to_tape or fresh.outputs() != stage.outputs():
             return False
     for step in {step for call in changed for step in plan.steps_with.get(call, ())}:
-        step.uniforms = pack(step.draw, step.precise)
+        step.read_arguments()
         plan.revision += 1
     return True
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 from weakref import WeakSet
 
@@ -19,9 +20,10 @@ from ..graph.nodes import Borrowed, Call, Image, Size, Supplied, Table
 from ..record.debug_views import Inspection
 from ..record.effect import Stack
 from ..record.recorder import Recording
-from . import pass_stats
+from . import bands, pass_stats
 from .deferred_pass import DeferredPass
 from .history import HistoryStore
+from .loop_budget import LoopBudget
 from .plan import Plan, Step, make_plan
 from .plan_patch import update
 from .seam_padding import SeamPadding, has_seam, padding_columns
@@ -59,6 +61,7 @@ class Pipeline:
     def __init__(self) -> None:
         self._pool = TargetPool()
         self._seam = SeamPadding()
+        self._loops = LoopBudget()
         self._reset()
         _pipelines.add(self)
 
@@ -84,6 +87,10 @@ class Pipeline:
         """Run a stack up to its last pass, for a picture that is only shown and never stored."""
         end = self._run(stack, frame, inspection, None, True)
         return end if isinstance(end, DeferredPass) else DeferredPass.of(end)
+
+    def wants_redraw(self) -> bool:
+        """Whether a viewport should run it once more, to check a user's loops. Polled."""
+        return self._loops.wants_redraw()
 
     def _run(
         self,
@@ -123,7 +130,9 @@ class Pipeline:
         scale = stack.scale(frame.rect[3])
         plan = self._plan_for(stack, frame, scale, inspection)
         frame_uniforms = self._frame_uniforms(frame, scale)
-        defers_last = may_defer and plan.can_defer_last_pass
+        self._loops.begin_frame(plan.counted_steps, self._frame_key, frame.precise)
+        is_light = plan.steps[-1].work <= bands.MAX_DRAW
+        defers_last = may_defer and plan.can_defer_last_pass and is_light
 
         made_for = (plan, frame.color, frame.inputs, defers_last)
         if self._replay and self._replay.made_for == made_for:
@@ -132,7 +141,7 @@ class Pipeline:
                 for index, draw in enumerate(self._replay.draws, start=1):
                     if draw[0].uniforms is not self._uniforms[index][1]:
                         self._uniform_buffer(index, draw[0].uniforms)
-            _draw(self._replay.draws, frame_uniforms, timings)
+            _draw(self._replay.draws, frame_uniforms, self._loops, timings)
             return self._replay.end
 
         self._replay = None
@@ -154,7 +163,7 @@ class Pipeline:
             else:
                 end = Result(stored[plan.output].offscreen, plan.display_referred)
                 self._output = None if plan.output in plan.kept.values() else stored[plan.output]
-            _draw(draws, frame_uniforms, timings)
+            _draw(draws, frame_uniforms, self._loops, timings)
         except BaseException:
             self.free()
             raise
@@ -170,6 +179,7 @@ class Pipeline:
     def free(self) -> None:
         """Free every buffer. The pipeline can run again, with no history."""
         self._seam.free()
+        self._loops.free()
         self._pool.free()
         self._reset()
 
@@ -251,23 +261,32 @@ class Pipeline:
         return image.fetch(frame.number)
 
 
-def _draw(draws: list[_Draw], frame_uniforms: GPUUniformBuf, timings: Timings | None) -> None:
+def _draw(
+    draws: list[_Draw], frame_uniforms: GPUUniformBuf, loops: LoopBudget, timings: Timings | None
+) -> None:
     counters.drawn += len(draws)
     for step, target, _, textures in draws if pass_stats.current is not None else ():
         texel_bytes = bytes_per_texel(target.precise)
         pass_stats.note_pass(step.draw.name, target.size, texel_bytes, textures, step.draw.owners)
+    queued = 0.0  # taps since the last wait
     with plain_state():
         for step, target, uniforms, textures in draws:
-            shader = step.shader
+            draw = partial(step.shader.draw, frame_uniforms, uniforms, textures)
             with bound(target.offscreen):
-                if timings is None:
-                    shader.draw(frame_uniforms, uniforms, textures)
-                    continue
-                wait_for_gpu()
-                start = time.perf_counter()
-                shader.draw(frame_uniforms, uniforms, textures)
-                wait_for_gpu()
-                timings.append((step.draw.owners, time.perf_counter() - start))
+                work = loops.work_of(step) if step.counts_turns else step.work
+                if timings is not None or (queued and queued + work > bands.MAX_SUBMISSION):
+                    wait_for_gpu()
+                    queued, start = 0.0, time.perf_counter()
+                if step.counts_turns:
+                    loops.draw(step, target, uniforms, draw)
+                elif work > bands.MAX_DRAW:
+                    bands.draw_apart(target.size, step.taps, draw)
+                else:
+                    draw()
+                queued = queued + work if work <= bands.MAX_DRAW else 0.0
+                if timings is not None:
+                    wait_for_gpu()
+                    timings.append((step.draw.owners, time.perf_counter() - start))
 
 
 class plain_state:

@@ -14,13 +14,17 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ...host.errors import PostFXError
+from . import cost
 
 SHADERS = Path(__file__).parents[2] / "shaders"
 
 _INCLUDE = re.compile(r'^#include "(lib/\w+)\.glsl"[ \t]*$', re.MULTILINE)
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _DEFINITION = re.compile(r"\b(float|vec[234])\s+(\w+)\s*\(([^()]*)\)\s*\{")
-_TRAITS = re.compile(r"/\* @([\w ]+) \*/\s*\w+\s+(\w+)")
+_ANY_DEFINITION = re.compile(r"^\w+ (\w+)\(", re.MULTILINE)
+_CALL = re.compile(r"\b(\w+)\(")
+_TAPS = re.compile(r"@taps ([\w.+* ]+?) \*/\s*\w+\s+(\w+)")
+_TRAITS = re.compile(r"/\* @(?!taps)([\w ]+) \*/\s*\w+\s+(\w+)")
 
 
 class Trait(Flag):
@@ -31,6 +35,7 @@ class Trait(Flag):
     BOUNDED = auto()  # of finite values, gives ones that fit a half float
     UNCHECKED = auto()  # what it gives is stored as it is: a copy, or for a buffer that clamps
     BLEND = auto()  # (before, after, amount), and just `after` at an amount of 1
+    COUNTS_TURNS = auto()  # a user's, whose result is stored; see execute/loop_budget.py
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,13 @@ class Function:
         return tuple(argument.name for argument in self.arguments)
 
     @cached_property
+    def taps(self) -> cost.Formula:
+        """The most that it costs for one pixel."""
+        has_sampler = len(self.pixel_inputs) < len(self.arguments)
+        usual = cost.USUAL_TAPS if has_sampler else cost.PER_PIXEL_TAPS
+        return self.source.taps_of(self.name) or ((usual,), *self.source.helpers_taps(self.name))
+
+    @cached_property
     def pixel_inputs(self) -> tuple[int, ...]:
         """The indices of the arguments that would read an image only at the pass's own pixel."""
         return tuple(i for i, x in enumerate(self.arguments) if not x.type.startswith("sampler"))
@@ -101,9 +113,37 @@ class Source:
             raise PostFXError(f"The shader '{self.name}' has no function '{name}'")
         return self.functions[name]
 
+    def taps_of(self, function: str) -> cost.Formula | None:
+        """The cost that a function declares, if it does."""
+        return self._taps.get(function)
+
+    def helpers_taps(self, function: str) -> cost.Formula:
+        """The plain numbers that are declared by what a function calls, directly or not."""
+        sources = with_includes([self])
+        reached, pending = {function}, [function]
+        while pending:
+            caller = pending.pop()
+            new = {x for source in sources for x in source._calls.get(caller, ())} - reached
+            reached |= new
+            pending += new
+        declared = (source._taps.get(name, ()) for source in sources for name in sorted(reached))
+        return tuple(x[0] for x in declared if len(x) == 1 and str not in map(type, x[0]))
+
     def with_macros(self, macros: Mapping[str, int]) -> Source:
         defines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
         return Source(self.name, defines + self.text)
+
+    @cached_property
+    def _taps(self) -> dict[str, cost.Formula]:
+        return {name: cost.parse(text) for text, name in _TAPS.findall(self.text)}
+
+    @cached_property
+    def _calls(self) -> dict[str, list[str]]:
+        """The names that each function calls."""
+        _, *parts = _ANY_DEFINITION.split(self.body)
+        return {
+            name: _CALL.findall(text) for name, text in zip(parts[::2], parts[1::2], strict=True)
+        }
 
     def _traits(self, function: str) -> Trait:
         return Trait(0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...color.gamut import Gamut
 from ...host.arrays import PixelArray
+from . import cost
 from .glsl_source import Function
 
 Size = tuple[int, int]
@@ -83,6 +84,11 @@ class Call(Image):
     alpha_rule: AlphaRule = field(default=AlphaRule())
     serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
     uniforms: bytes | None = field(default=None, init=False)  # its arguments, once they are packed
+
+    def taps(self) -> float:
+        """The most that it costs for one pixel, with these arguments."""
+        named = dict(zip(self.function.argument_names, self.arguments, strict=True))
+        return cost.evaluate(self.function.taps, named)
 
     def inputs(self) -> list[tuple[Image, bool]]:
         """Each image that it reads, and whether it may read other pixels than its own."""

@@ -181,6 +181,7 @@ DepthSpan through_slit(sampler2D source, sampler2D depth, sampler2D marks, ivec2
   return span;
 }
 
+/* @taps 150 */
 Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
 {
   vec4 color = texelFetch(source, at, 0);

@@ -129,6 +129,7 @@ ivec2 wire_dash(sampler2D source, sampler2D depth, ivec2 at, ivec2 ahead, float 
   return is_line && max(abs(dash.x), abs(dash.y)) <= 2 * WIRE_TILE ? dash : ivec2(0);
 }
 
+/* @taps 100 */
 vec4 wire_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D tiles)
 {
   ivec2 at = ivec2(pixel);

@@ -7,6 +7,7 @@ import random
 import re
 from contextlib import suppress
 
+import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
@@ -122,6 +123,26 @@ def test_code_that_only_postfx_accepts_runs():
           * textureProj(image, vec3(uv, 1)) * textureOffset(image, uv, ivec2(1));
         return white * vec4(early, unset + level, luma(ivec3(1)), sample); }"""
     assert_allclose(run(flat(1, 1), "glsl", text=text)[0, 0], (2, 0, 1, 3), rtol=1e-6)
+
+
+def test_a_function_that_ends_without_return_gives_zero():
+    text = """struct S { mat3x2 m; float a[2]; bool b; };
+      vec2 f(float x) { if (x > 1.0) return vec2(x); }
+      S g(float x) { if (x > 1.0) { return S(mat3x2(x), float[](x, x), true); } }
+      vec4 effect(vec2 pixel) {
+        S s = g(pixel.x);
+        if (pixel.x < 2.0) { return vec4(f(pixel.x).y, s.m[1].y, s.a[1], s.b); } }"""
+    assert_allclose(run(flat(3, 1), "glsl", text=text)[0], [[0] * 4, [1.5, 1.5, 1.5, 1], [0] * 4])
+
+
+def test_an_angle_is_defined_on_the_axes():
+    text = """const float HALF_TURN = atan(0.0, -1.0);
+      vec4 effect(vec2 pixel) {
+        vec2 p = floor(pixel) - 1.0;
+        return vec4(atan(p.y, p.x), atan(p, p.yx), HALF_TURN); }"""
+    y, x = np.mgrid[-1:2, -1:2]
+    wanted = np.stack([np.arctan2(y, x), np.arctan2(x, y), np.arctan2(y, x), 0 * x + np.pi], -1)
+    assert_allclose(run(flat(3, 3), "glsl", text=text), wanted, atol=1e-4)
 
 
 def test_functions_that_macros_declare_fuse():

@@ -1,5 +1,6 @@
 """Users' shaders on a farm: through Blender's real command line, with nothing but the .blend."""
 
+import bpy
 import pytest
 from numpy.testing import assert_allclose
 
@@ -36,6 +37,15 @@ def test_it_renders_only_once_the_file_is_trusted(shot, tmp_path, way):
     blender("-y", blend, *way)
     levels = [read(tmp_path / "out" / f"000{frame}.png")[0, 0, 0] for frame in (1, 2)]
     assert_allclose(levels, (0.2, 0.4), atol=1 / 255)
+
+
+def test_a_loop_that_does_not_end_fails_the_render_at_its_frame(shot, tmp_path):
+    loop = "while (x < 9.0) { x += 2.0 - frame_number(); }"
+    add_text_shader(shot, f"vec3 effect() {{ float x;\n{loop} return vec3(x); }}")
+    shot.render.filepath = f"{tmp_path}/"
+    with pytest.raises(RuntimeError, match="Mine, line 2: this loop does not end"):
+        bpy.ops.render.render(animation=True)
+    assert names(tmp_path) == ["0001.png"]
 
 
 def test_a_shader_that_does_not_compile_fails_the_render(shot, tmp_path):

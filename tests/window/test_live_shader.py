@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from bl_ext.user_default.postfx.stack import item_values
+from bl_ext.user_default.postfx.viewport import draw_handlers
 from support import window
 from support.shaders import add_text_shader
 
@@ -58,3 +59,20 @@ def test_the_viewport_and_the_panel_follow_the_text(small_scene):
         yield from window.until(lambda: viewport_is((0, 0, 255)) and not shows_error(), 60)
     finally:
         bpy.utils.unregister_class(POSTFX_PT_first_effect)
+
+
+def test_a_loop_that_stops_ending_is_reported_and_the_viewport_recovers(small_scene):
+    window.space().overlay.show_floor = False
+    source = """#pragma space display
+      uniform int end = 2;
+      vec4 effect() { int i = 0; while (i != end) { i += 2; } return vec4(0, i, 0, 1); }"""
+    item = add_text_shader(small_scene, source)
+
+    def error():
+        return draw_handlers.states_in(window.area("VIEW_3D"))[0].error
+
+    yield from window.until(lambda: viewport_is((0, 255, 0)), 60)
+    item.params.uniforms["end"] = 3
+    yield from window.until(lambda: "line 3: this loop does not end" in error(), 60)
+    item.params.uniforms["end"] = 300
+    yield from window.until(lambda: not error() and viewport_is((0, 255, 0)), 60)

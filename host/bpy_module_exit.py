@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import atexit
 import sys
+from functools import cache
 from types import ModuleType
 
 import bpy
 
 
+@cache  # once for each time that the add-on is imported
 def allow_exit() -> None:
     """Has our references to `bpy` dropped at exit.
 
@@ -28,7 +30,7 @@ def _let_go_of_bpy(enabled_with: set[ModuleType]) -> None:
     # Blender leaks properties' callbacks, and with them our modules' globals. Python empties those
     # only if the module is listed and still alive, so each gets a reference to itself.
     listed = _our_modules()
-    for module in listed | enabled_with:
+    for module in listed:
         vars(module)["_own_module"] = module
-        if module not in listed:  # the add-on has been installed again, or removed
-            sys.modules[f"{module.__name__} {id(module)}"] = module
+    for module in enabled_with - listed:  # the add-on has been installed again, or removed
+        vars(module).clear()

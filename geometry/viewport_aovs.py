@@ -16,12 +16,14 @@ from gpu.types import GPUTexture
 from ..pipeline import Input
 from ..pipeline.graph.frame import Box, Camera, Rect, pack_frame_uniforms
 from ..pipeline.graph.params import Selection
+from ..scene.engines import Engine, engine_of
 from ..scene.selections import members, screen_grab_members
-from .depth_repair import eevee_keep_depth, skipped_bounds
+from .depth_repair import eevee_keep_depth, eevee_pixel_size, skipped_bounds
 from .depth_repair.budget import affordable
-from .depth_repair.cycles_overlay_depth import to_draw_beside
+from .depth_repair.overlay_depth import to_draw_beside
 from .depth_repair.repair import DepthBuffer, DepthKind, DepthRepair
 from .extract.collect import ShapeCache
+from .extract.engine_rules import rules_of
 from .extract.motion import Motion, motion_between, without_jumps
 from .extract.shapes import Instances
 from .raster.raster import GeometryPass
@@ -38,7 +40,7 @@ class SceneState:
     shapes: ShapeCache
     revision: Hashable  # differs after any change to what is seen
     number: int
-    depth_kind: DepthKind  # of the view's buffer, if it is of any use
+    depth_kind: DepthKind  # of the view's buffer
     is_cut: bool = False  # nothing has moved here from an earlier frame
     is_at_rest: bool = True  # there is time to draw a heavy scene
 
@@ -68,6 +70,7 @@ class ViewInputs:
         self._motion: Motion | None = None
         self._depth: GPUTexture | None = None
         self.wants_eevees_depth = False  # EEVEE keeps none now, and a material needs it
+        self.wants_full_pixels = False  # a material needs EEVEE's depth, and so a Pixel Size of 1
         self.wants_rest = False  # a redraw at rest would afford more objects
 
     def get(
@@ -83,6 +86,7 @@ class ViewInputs:
         `buffer` fetches the view's depth buffer, if that is of any use. With `is_held`, the depth
         from last time is kept, as `EeveeHold` keeps the color.
         """
+        self.wants_full_pixels = self._needs_full_pixels(state)
         is_eevee = state.depth_kind is DepthKind.SLOPE_BIASED
         lacks_depth = bool(buffer) and is_eevee and not state.space.overlay.show_overlays
         lacks_depth = lacks_depth and not eevee_keep_depth.is_kept(state.depsgraph)
@@ -151,8 +155,19 @@ class ViewInputs:
         for part in (self._repair, self._pass, self._guide):
             part.free()
         self._cache.clear()
-        self.wants_eevees_depth = self.wants_rest = False
+        self.wants_eevees_depth = self.wants_full_pixels = self.wants_rest = False
         self._scene, self._number, self._motion, self._depth = [], None, None, None
+
+    def _needs_full_pixels(self, state: SceneState) -> bool:
+        depsgraph = state.depsgraph
+        is_eevee = engine_of(depsgraph.scene, state.space.shading) is Engine.EEVEE
+        if not (is_eevee and eevee_pixel_size.is_coarse(depsgraph.scene)):
+            return False
+        return self._cached(
+            "full pixels",
+            state.revision,
+            lambda: eevee_pixel_size.is_needed(depsgraph, state.shapes),
+        )
 
     def _can_use_overlay_depth(self, needs: set[Hashable], state: SceneState) -> bool:
         """Whether it would save drawing the scene, which masks and normals need anyway."""
@@ -167,7 +182,8 @@ class ViewInputs:
 
         def choose() -> frozenset[str] | None:
             if state.depth_kind is DepthKind.OVERLAY:
-                return to_draw_beside(depsgraph, state.shapes, has_grid)
+                is_traced = rules_of(depsgraph.scene, state.space).is_traced
+                return to_draw_beside(depsgraph, state.shapes, has_grid, is_traced)
             return affordable(depsgraph, state.is_at_rest, has_grid)
 
         key = (state.revision, state.depth_kind, has_grid)

@@ -38,7 +38,6 @@ from ..stack.snapshot import snapshot
 from ..viewport.view import (
     depth_kind,
     free_camera,
-    gives_depth,
     looked_through,
     view_settings,
 )
@@ -96,6 +95,8 @@ class PlayblastCapture:
             elif engine_of(scene, space.shading).is_external:  # Cycles draws nothing off screen
                 lit = {"use_scene_lights": True, "use_scene_world": True}
                 changes.enter_context(overridden(space.shading, type="MATERIAL", **lit))
+            if needs:  # with larger pixels, EEVEE leaves no depth
+                changes.enter_context(overridden(scene.render, preview_pixel_size="1"))
             if looking and space.camera != looking:
                 changes.enter_context(overridden(space, use_local_camera=True, camera=looking))
             if looking and any(layer.effect.replaces_engine_dof for layer in stack.flattened):
@@ -146,9 +147,8 @@ class PlayblastCapture:
 
         view = RawView(download(target.offscreen), camera, box)
         if needs:
-            source = buffer if gives_depth(self._space.shading, self._scene) else None
             with plain_state():
-                inputs = self._inputs.get(needs, self._moment(), ViewRect(camera, box, box), source)
+                inputs = self._inputs.get(needs, self._moment(), ViewRect(camera, box, box), buffer)
             view.inputs = {key: read_input(key, inputs[key]) for key in needs & inputs.keys()}
         return view
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 
-from ..geometry.depth_repair import eevee_keep_depth
+from ..geometry.depth_repair import eevee_keep_depth, eevee_pixel_size
 from . import draw_handlers, settings, zero_copy
 
 _DRAW_HANDLERS: tuple[tuple[Any, Any], ...] = (
@@ -33,6 +33,7 @@ def unregister() -> None:
             bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
         draw_handlers.redraw_all()
     draw_handlers.free_all()
+    eevee_pixel_size.hold(set())
     zero_copy.free()
     bpy.utils.unregister_class(zero_copy.Preferences)
     eevee_keep_depth.unregister()

@@ -33,6 +33,7 @@ class CaptureSources:
     overlays: GPUTexture
     color_origin = (0, 0)  # in the region
     are_copies = True  # else Blender's own, which can't be read while we draw into them
+    is_depth_free = False  # else it goes through the CPU
 
     def __enter__(self) -> CaptureSources:
         return self
@@ -45,14 +46,20 @@ class CaptureSources:
         return (box[0] - self.color_origin[0], box[1] - self.color_origin[1])
 
 
+def _copied_depth(buffers: Buffers, region: Box) -> GPUTexture:
+    with bound(buffers.scene):
+        return grab_depth(region)
+
+
 class _Aliased(CaptureSources):
-    """DIRECT: Blender's own textures."""
+    """DIRECT: Blender's own textures, but for a depth that has failed its self-test."""
 
     are_copies = False
 
     def __init__(self, buffers: Buffers, size: tuple[int, int]) -> None:
         self._alias: Any = zero_copy.texture_alias()
         self._buffers, self._size = buffers, size
+        self.is_depth_free = not zero_copy.depth_obstacle()
 
     def __enter__(self) -> CaptureSources:
         self._alias.__enter__()
@@ -63,15 +70,16 @@ class _Aliased(CaptureSources):
 
     @cached_property
     def color(self) -> GPUTexture:  # type: ignore[override]
-        return zero_copy.borrow(self._alias, self._buffers.scene, "scene", "color", self._size)
+        return zero_copy.borrow_color(self._alias, self._buffers.scene, "scene", self._size)
 
     @cached_property
     def depth(self) -> GPUTexture:  # type: ignore[override]
-        return zero_copy.borrow(self._alias, self._buffers.scene, "scene", "depth", self._size)
+        lent = zero_copy.borrow_depth(self._alias, self._buffers.scene, self._size)
+        return lent or _copied_depth(self._buffers, (0, 0, *self._size))
 
     @cached_property
     def overlays(self) -> GPUTexture:  # type: ignore[override]
-        return zero_copy.borrow(self._alias, self._buffers.overlay, "overlay", "color", self._size)
+        return zero_copy.borrow_color(self._alias, self._buffers.overlay, "overlay", self._size)
 
 
 class _Grabbed(CaptureSources):
@@ -95,8 +103,7 @@ class _Grabbed(CaptureSources):
 
     @cached_property
     def depth(self) -> GPUTexture:  # type: ignore[override]
-        with bound(self._buffers.scene):
-            return grab_depth(self._region)
+        return _copied_depth(self._buffers, self._region)
 
     @cached_property
     def overlays(self) -> GPUTexture:  # type: ignore[override]

@@ -13,7 +13,7 @@ import bpy
 import gpu
 from bpy.types import Area, Context, Depsgraph, Region, RegionView3D, Scene, SpaceView3D, Window
 
-from ..geometry.depth_repair import eevee_keep_depth
+from ..geometry.depth_repair import eevee_keep_depth, eevee_pixel_size
 from ..host import gate
 from ..host.cached_context import remembered
 from ..host.errors import PostFXError, describe
@@ -135,6 +135,7 @@ def poll() -> None:
     zero_copy.poll()
     scene_state.poll()
     alive, is_sculpted = set(), scene_state.has_finished_stroke()
+    at_full_pixels = set()
     for window, area, region in _view_regions():
         alive.add(region.as_pointer())
         state = regions.get(region.as_pointer())
@@ -149,6 +150,8 @@ def poll() -> None:
                 region.tag_redraw()
         if state.renderer and state.renderer.inputs.wants_eevees_depth:
             eevee_keep_depth.ask(window.scene)
+        if state.renderer and state.renderer.inputs.wants_full_pixels:
+            at_full_pixels.add(window.scene.session_uid)
         has_lost_zero_copy = (
             state.redraw
             and state.redraw.capture_mode is CaptureMode.DIRECT
@@ -162,6 +165,8 @@ def poll() -> None:
             region.tag_redraw()
         _report(window, area, state)
         _probe_next_effect(area, state)
+    if gate.may_edit_scene() and not _is_locked():
+        eevee_pixel_size.hold(at_full_pixels)
     for address in regions.keys() - alive:
         regions.pop(address).free()
     for address in [x for x in _anchors if not gpu_windows.is_open(x)]:
@@ -173,6 +178,7 @@ def note_update(scene: Scene, depsgraph: Depsgraph, is_new_frame: bool) -> None:
     global scene_state
     if depsgraph.mode != "VIEWPORT":
         return
+    eevee_pixel_size.apply(depsgraph)
     if scene.postfx.effects or any(state.renderer for state in regions.values()):
         scene_state.note(depsgraph, is_new_frame)
     else:

@@ -32,8 +32,9 @@ from .histogram import Histogram
 from .no_effect_probe import NoEffectProbe
 from .present import Presenter
 from .request import Request
+from .resize_pause import ResizePause
 from .scene_state import SceneCache
-from .view import View, depth_kind, gives_depth
+from .view import View, depth_kind
 
 _STANDARD = ViewSettings()
 _TYPES = ("mesh", "curve", "surf", "meta", "font", "curves", "pointcloud", "grease_pencil")
@@ -54,6 +55,10 @@ class Redraw(NamedTuple):
     needs_transform: bool
 
 
+def _depth_kind(context: Context) -> DepthKind:
+    return depth_kind(context.space_data.shading, context.evaluated_depsgraph_get().scene_eval)
+
+
 class RegionRenderer:
     """Owns the pipeline and all GPU resources of one region, or of one eye in stereo."""
 
@@ -71,18 +76,24 @@ class RegionRenderer:
         self._presenter = Presenter()
         self._clock = Clock()
         self._chooser = CaptureModeChooser()
+        self._pause = ResizePause()
         self._captured: GPUTexture | None = None
         self._visible: tuple[object, int] = (None, 0)
         self._transform: tuple[object, ViewTransform] = (None, ViewTransform())
 
-    def decide(self, context: Context, request: Request, view: View, state: SceneCache) -> Redraw:
-        """Choose how this redraw is captured and presented. It draws nothing."""
+    def decide(
+        self, context: Context, request: Request, view: View, state: SceneCache
+    ) -> Redraw | None:
+        """Choose how this redraw is captured and presented, or None to leave it plain."""
         scene, space, screen = context.scene, context.space_data, context.screen
         is_playing = screen.is_animation_playing and not screen.is_scrubbing
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
         is_at_rest = self._clock.is_at_rest
-        reads_depth = bool(request.needs) and gives_depth(space.shading, scene)
+        reads_depth = bool(request.needs) and _depth_kind(context).is_engines
         capture_mode = self._chooser.choose(context, view, is_at_rest, reads_depth)
+        size = (context.region.width, context.region.height)
+        if capture_mode is not CaptureMode.DIRECT and self._pause.is_on(size):
+            return None
         backdrop = backdrop_of(space.shading, scene, context.preferences)
         is_display = request.is_display_referred
         if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
@@ -133,11 +144,12 @@ class RegionRenderer:
         self.capture_mode, self.plan = capture_mode, plan
 
     def wants_redraw(self) -> bool:
-        """Whether the view has come to rest with better depth due, or a hold has ended. Polled."""
+        """Whether the view has come to rest with better depth due, or a wait is over. Polled."""
         is_due = self.inputs.wants_rest and self._clock.is_at_rest
         if is_due:
             self.inputs.wants_rest = False
-        return self.hold.runs_out() or is_due or self._pipeline.wants_redraw()
+        waits = [self.hold.runs_out(), self._pause.runs_out()]  # each must be polled
+        return any(waits) or is_due or self._pipeline.wants_redraw()
 
     def free(self) -> None:
         self._captured = None
@@ -219,12 +231,12 @@ class RegionRenderer:
         visible = self._visible_objects(context, state)
         rules = (shading.type, rules_of(scene, space))
         revision = (state.revision, depsgraph.as_pointer(), visible, rules)
-        kind = depth_kind(shading, scene)
-        # Over Cycles, only the overlays draw depth. A grab of that could cost more than it saves.
-        has_depth = gives_depth(shading, scene) or (
+        kind = _depth_kind(context)
+        # A grab of the overlays' depth could cost more than it saves.
+        has_depth = kind.is_engines or (
             kind is DepthKind.OVERLAY
             and overlay.show_overlays
-            and not sources.are_copies
+            and sources.is_depth_free
             and not overlay.show_retopology  # it draws the cage as a solid
             and not view.camera.panorama
         )

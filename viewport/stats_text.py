@@ -17,10 +17,13 @@ _LABELS = {
 
 
 def capture_mode_text(area: Area | None = None) -> tuple[str, str]:
-    """The capture mode's label, and why it is not DIRECT. Before any redraw, the expected mode."""
+    """The capture mode's label, and why it copies anything. Before a redraw, the expected mode."""
     renderer, obstacle = _renderer(area), zero_copy.obstacle()
     expected = CaptureMode.GRAB if obstacle else CaptureMode.DIRECT
-    return _LABELS[(renderer and renderer.capture_mode) or expected], obstacle
+    mode = (renderer and renderer.capture_mode) or expected
+    if mode is CaptureMode.DIRECT and (depth_obstacle := zero_copy.depth_obstacle()):
+        return "Direct, with depth through the CPU", depth_obstacle
+    return _LABELS[mode], obstacle
 
 
 def plan_in(area: Area) -> list[pass_stats.PassStat]:

@@ -6,11 +6,12 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-import bpy
 from bpy.types import Object, Region, RegionView3D, Scene, SpaceView3D, View3DShading
 from mathutils import Matrix, Vector
 
+from ..geometry.depth_repair.eevee_pixel_size import is_coarse
 from ..geometry.depth_repair.repair import DepthKind
+from ..host.compat import OVERLAYS_REPLACE_COARSE_DEPTH
 from ..pipeline import Lens, Size
 from ..pipeline.graph.frame import Box, Camera, Rect
 from ..scene.camera import aperture_of, eye_camera, frame_size, scene_camera
@@ -19,6 +20,12 @@ from ..scene.view_transform import ViewSettings
 
 _VIEWPORT_SENSOR = 72.0  # mm along the longer side, for `space.lens`
 _SIDES = ("min_x", "min_y", "max_x", "max_y")
+_DEPTH_KINDS = {
+    Engine.WORKBENCH: DepthKind.EXACT,
+    Engine.EEVEE: DepthKind.SLOPE_BIASED,
+    Engine.CYCLES: DepthKind.OVERLAY,
+    Engine.OTHER: DepthKind.UNUSABLE,
+}
 
 
 class View(NamedTuple):
@@ -84,21 +91,12 @@ def looked_through(region_data: RegionView3D, space: SpaceView3D, scene: Scene) 
     return camera if camera and camera.type == "CAMERA" else None
 
 
-def gives_depth(shading: View3DShading, scene: Scene) -> bool:
-    """Whether the engine's depth buffer is usable: Workbench's, or EEVEE's at a pixel size of 1.
-
-    With larger pixels EEVEE's depth is coarse, or is only the overlays'.
-    """
-    engine, size = engine_of(scene, shading), scene.render.preview_pixel_size
-    is_coarse = bpy.context.preferences.system.pixel_size > 1.5 if size == "AUTO" else size != "1"
-    return engine is Engine.WORKBENCH or (engine is Engine.EEVEE and not is_coarse)
-
-
-def depth_kind(shading: View3DShading, scene: Scene) -> DepthKind:
-    engine = engine_of(scene, shading)
-    if engine is Engine.CYCLES:
-        return DepthKind.OVERLAY
-    return DepthKind.SLOPE_BIASED if engine is Engine.EEVEE else DepthKind.EXACT
+def depth_kind(shading: View3DShading, evaluated: Scene) -> DepthKind:
+    """What a viewport's depth buffer holds. Pass the evaluated scene, for its Pixel Size."""
+    engine = engine_of(evaluated, shading)
+    if engine is Engine.EEVEE and is_coarse(evaluated):
+        return DepthKind.OVERLAY if OVERLAYS_REPLACE_COARSE_DEPTH else DepthKind.UNUSABLE
+    return _DEPTH_KINDS[engine]
 
 
 def shows_world(shading: View3DShading) -> bool:

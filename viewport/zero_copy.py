@@ -7,7 +7,10 @@ spare `GPUTexture` at Blender's for the length of a handler.
 A wrong layout could crash Blender. So a marker file is written before each first try and removed
 after that redraw, and a start that finds one does not try.
 
-To allow another Blender, add it to `TESTED` there, and run tests/host and tests/window.
+Depth has a self-test and a marker of its own, since Metal has another type of texture for it. If
+only depth fails, it is copied through the CPU, and the color and the overlays stay on the GPU.
+
+To allow a later Blender, raise `NEWEST_TESTED` there, and run tests/host and tests/window.
 """
 
 from __future__ import annotations
@@ -35,6 +38,7 @@ _CRASHED = "Blender quit during the last try"
 
 _alias: TextureAlias | None = None
 _obstacle = ""  # with no alias either, nothing has been tried yet
+_depth_obstacle = ""
 _marker: Path | None = None  # while a first try is not known to have gone well
 _tried: set[tuple[str, str]] = set()
 
@@ -57,26 +61,40 @@ def obstacle() -> str:
     return _obstacle if _is_wanted() else _SWITCHED_OFF
 
 
+def depth_obstacle() -> str:
+    """Why zero-copy is in use for all but depth, or else ""."""
+    return _depth_obstacle if _alias else ""
+
+
 def self_test() -> str:
     """Run the self-test, which needs a GPU context, and give the `obstacle`."""
     texture_alias()
-    note_survival()
     return obstacle()
 
 
-def borrow(
-    alias: TextureAlias, framebuffer: GPUFrameBuffer, name: str, part: str, size: Size
+def borrow_color(
+    alias: TextureAlias, framebuffer: GPUFrameBuffer, name: str, size: Size
 ) -> GPUTexture:
-    """The "color" or "depth" texture of the viewport's buffer `name`. An error ends zero-copy."""
+    """The color texture of the viewport's buffer `name`. An error ends zero-copy."""
     global _alias, _obstacle
     try:
-        if (name, part) not in _tried:
-            _leave_marker()
-            _tried.add((name, part))
-        return alias.lend(framebuffer, part, size)
+        _note_try(name, "color")
+        return alias.lend(framebuffer, "color", size)
     except (PostFXError, OSError) as error:
         _alias, _obstacle = None, describe(error)
         raise
+
+
+def borrow_depth(alias: TextureAlias, framebuffer: GPUFrameBuffer, size: Size) -> GPUTexture | None:
+    """The viewport's depth texture, or None if depth must be copied."""
+    global _depth_obstacle
+    try:
+        if not _depth_obstacle:
+            _note_try("scene", "depth")
+            return alias.lend(framebuffer, "depth", size)
+    except (PostFXError, OSError) as error:
+        _depth_obstacle = describe(error)
+    return None
 
 
 def poll() -> None:
@@ -97,33 +115,57 @@ def note_survival() -> None:
 
 
 def free() -> None:
-    global _alias, _obstacle
+    global _alias, _obstacle, _depth_obstacle
     note_survival()
-    _alias, _obstacle = None, ""
+    _alias, _obstacle, _depth_obstacle = None, "", ""
     _tried.clear()
 
 
-def _first_try() -> TextureAlias | None:
-    global _obstacle
+def _first_try() -> TextureAlias:
+    global _depth_obstacle
     from ..host.workarounds.viewport_textures import TextureAlias
 
-    if _marker_path().exists():
-        _obstacle = _CRASHED
-        return None
-    _leave_marker()
-    with plain_state():
-        return TextureAlias()
+    alias = TextureAlias()
+    _self_test(alias, "color")
+    try:
+        _self_test(alias, "depth")
+    except Exception as error:  # a driver's refusal can be of any kind
+        _depth_obstacle = describe(error)
+    return alias
 
 
-def _leave_marker() -> None:
-    """Write the marker, which a crash would leave for the next start."""
+def _self_test(alias: TextureAlias, part: str) -> None:
+    if _marker_path(part).exists():
+        raise PostFXError(_CRASHED)
+    _leave_marker(part)
+    try:
+        with plain_state():
+            alias.self_test(part)
+    finally:
+        note_survival()  # the test has waited for its pixels
+
+
+def _note_try(name: str, part: str) -> None:
+    if (name, part) not in _tried:
+        _leave_marker(part)
+        _tried.add((name, part))
+
+
+def _leave_marker(part: str) -> None:
+    """Write the marker, which a crash would leave for the next start.
+
+    A redraw that tries both parts blames depth. If color was at fault, the next start learns that.
+    """
     global _marker
-    _marker = _marker_path()
-    _marker.touch()
+    if part == "depth" or not _marker:
+        note_survival()
+        _marker = _marker_path(part)
+        _marker.touch()
 
 
-def _marker_path() -> Path:
-    return _marker_folder() / f"trying-{gpu.platform.backend_type_get().lower()}"
+def _marker_path(part: str) -> Path:
+    suffix = "-depth" if part == "depth" else ""
+    return _marker_folder() / f"trying-{gpu.platform.backend_type_get().lower()}{suffix}"
 
 
 def _marker_folder() -> Path:
@@ -160,6 +202,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "use_direct_route")
-        if self.use_direct_route and _obstacle:
-            self.layout.label(text=f"Not in use: {_obstacle}", icon="INFO")
+        if self.use_direct_route and (cause := _obstacle or depth_obstacle()):
+            lost = "Not in use" if _obstacle else "Not in use for depth"
+            self.layout.label(text=f"{lost}: {cause}", icon="INFO")
             self.layout.label(text="Turn it off and on to try again", icon="BLANK1")

@@ -25,7 +25,13 @@ class DepthKind(Enum):
 
     EXACT = auto()  # Workbench's
     SLOPE_BIASED = auto()  # EEVEE's
-    OVERLAY = auto()  # the overlays' own, over Cycles; it may lack objects that we have drawn
+    OVERLAY = auto()  # the overlays' own (overlay_depth.py); it may lack objects that we have drawn
+    UNUSABLE = auto()
+
+    @property
+    def is_engines(self) -> bool:
+        """Whether it has the surfaces that the picture has."""
+        return self in (DepthKind.EXACT, DepthKind.SLOPE_BIASED)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 A `GPUTexture` and a `GPUFrameBuffer` each wrap one native pointer. For the length of a draw, a
 spare `GPUTexture` of ours points at Blender's texture. That pointer is all that is ever written.
+On every backend a native framebuffer derives from one class, whose first member is its attachments.
 Nothing else in PostFX knows Blender's memory layout, and PostFX works without this file.
 """
 
@@ -17,39 +18,47 @@ from gpu_extras.batch import batch_for_shader
 
 from ..errors import PostFXError
 
-TESTED = {"OPENGL": ((4, 2), (4, 3), (4, 5), (5, 2), (5, 3)), "VULKAN": ((5, 2),)}
+NEWEST_TESTED = (5, 3)
 
 _WORD = ctypes.sizeof(ctypes.c_void_p)
 _SEARCHED = 16 * _WORD  # a native framebuffer starts with its attachments, and is larger
-_COLOR, _DEPTH = (0.25, 0.5, 2.0, 0.75), 0.375
+_VALUES = {"color": (0.25, 0.5, 2.0, 0.75), "depth": (0.375,)}
+_DEPTH_FORMAT = "DEPTH32F_STENCIL8" if bpy.app.version >= (5, 0) else "DEPTH24_STENCIL8"
 
 
 class TextureAlias:
     """Lends Blender's textures within a `with` block. After that, each one is blank.
 
-    Making one runs the self-test, on buffers of our own. It raises if that fails.
+    It lends only a part, "color" or "depth", that has passed `self_test`.
     """
 
     def __init__(self) -> None:
-        series, backend = tuple(bpy.app.version[:2]), gpu.platform.backend_type_get()
-        if series not in TESTED.get(backend, ()):
-            raise PostFXError(f"not tested on Blender {series[0]}.{series[1]} with {backend}")
+        major, minor = bpy.app.version[:2]
+        if (major, minor) > NEWEST_TESTED:
+            raise PostFXError(f"not tested on Blender {major}.{minor}")
         if min(GPUTexture.__basicsize__, GPUFrameBuffer.__basicsize__) < _HEAD + _WORD:
             raise PostFXError("this Blender wraps its textures in another way")
         spares = [GPUTexture((1, 1), format="RGBA16F") for _ in range(3)]
         self._spares = [(x, _pointer_in(x), _pointer_in(x).value) for x in spares]
         self._unlent: list[tuple[GPUTexture, ctypes.c_void_p, int | None]] = []
-        depth_format = "DEPTH32F_STENCIL8" if series >= (5, 0) else "DEPTH24_STENCIL8"
-        color, depth = (GPUTexture((2, 3), format=cast(Any, x)) for x in ("RGBA16F", depth_format))
-        ours = _framebuffer(color_slots=color, depth_slot=depth)
-        self._offsets = {"color": _offset_of(color, ours), "depth": _offset_of(depth, ours)}
+        self._offsets: dict[str, int] = {}
+
+    def self_test(self, part: str) -> None:
+        """Find a part in a framebuffer of our own, and check its pixels. Raises if that fails."""
+        textures = {"color": GPUTexture((2, 3), format="RGBA16F")}
+        cleared: dict[str, Any] = {"color": _VALUES["color"]}
+        if part == "depth":
+            textures["depth"] = GPUTexture((2, 3), format=cast(Any, _DEPTH_FORMAT))
+            cleared["depth"] = _VALUES["depth"][0]
+        ours = _framebuffer(color_slots=textures["color"], depth_slot=textures.get("depth"))
+        offset = _offset_of(textures[part], ours)
         with ours.bind():
-            ours.clear(color=_COLOR, depth=_DEPTH)
-        for part, expected in (("color", _COLOR), ("depth", (_DEPTH,))):
-            with self:
-                found = _sampled(self.lend(ours, part, (2, 3)))
-            if any(abs(a - b) > 1e-3 for a, b in zip(found, expected, strict=False)):
-                raise PostFXError(f"the self-test read a wrong {part}")
+            ours.clear(**cleared)
+        with self:
+            found = _sampled(self._lend_at(offset, ours, part, (2, 3)))
+        if not all(abs(a - b) < 1e-3 for a, b in zip(found, _VALUES[part], strict=False)):
+            raise PostFXError(f"the self-test read a wrong {part}")
+        self._offsets[part] = offset
 
     def __enter__(self) -> None:
         self._unlent = self._spares.copy()
@@ -61,10 +70,15 @@ class TextureAlias:
 
     def lend(self, framebuffer: GPUFrameBuffer, part: str, size: tuple[int, int]) -> GPUTexture:
         """Give a framebuffer's "color" or "depth" as a texture to sample."""
+        return self._lend_at(self._offsets[part], framebuffer, part, size)
+
+    def _lend_at(
+        self, offset: int, framebuffer: GPUFrameBuffer, part: str, size: tuple[int, int]
+    ) -> GPUTexture:
         if not self._unlent:
             raise PostFXError("The viewport's textures can't be lent now")
         native = _pointer_in(framebuffer).value
-        borrowed = native and _word(native + self._offsets[part]).value
+        borrowed = native and _word(native + offset).value
         if not borrowed:
             raise PostFXError(f"The viewport has no {part} texture")
         spare, pointer, _ = self._unlent.pop()

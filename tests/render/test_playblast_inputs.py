@@ -27,6 +27,7 @@ def capture(scene):
 
 def test_depth_and_masks_are_where_eevee_drew(scene, capture):
     saved_view()[0].shading.type = "RENDERED"
+    scene.render.preview_pixel_size = "2"  # as on a high-DPI screen
     shapes.hair(scene, -1.3, 0.6, 4, RED)
     shapes.points(scene, 0, 0.6, 4, RED)
     shapes.cut_out(scene, "Leaf", -1.3, -0.6, 4, RED)

@@ -8,7 +8,7 @@ import bpy
 import gpu
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.viewport import draw_handlers, zero_copy
+from bl_ext.user_default.postfx.viewport import draw_handlers, stats_text
 
 preferences = bpy.context.preferences
 preferences.view.show_splash = False
@@ -21,6 +21,8 @@ shading.background_type, shading.background_color = "VIEWPORT", (0.18, 0.18, 0.1
 area.spaces.active.overlay.show_overlays = False
 bpy.data.objects.remove(bpy.data.objects["Cube"])
 api.add_effect(bpy.context.scene, "exposure").params.stops = 2
+if "depth" in sys.argv:  # all is background, so the mask changes nothing
+    bpy.context.scene.postfx.effects[0].mask.type = "background"
 seen = {}
 
 
@@ -38,10 +40,8 @@ def after_view():
 
 def finish():
     (state,) = draw_handlers.regions.values()
-    print(
-        f"ROUTE {state.renderer.capture_mode.value}: {zero_copy.obstacle()}: {seen['light']:.1f}",
-        flush=True,
-    )
+    _, obstacle = stats_text.capture_mode_text(area)
+    print(f"ROUTE {state.renderer.capture_mode.value}: {obstacle}: {seen['light']:.1f}", flush=True)
     os._exit(0)
 
 

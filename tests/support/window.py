@@ -7,6 +7,7 @@ import time
 from collections import Counter
 
 import bpy
+import gpu
 import numpy as np
 
 from bl_ext.user_default.postfx import api
@@ -25,6 +26,9 @@ MODES = {
     "cycles": ("RENDERED", "CYCLES"),
 }
 IN_VIEWPORT = {"x": 150, "y": 300}  # between the toolbar and the sidebar
+# Mesa's software Vulkan garbles lines that end very far off screen, also with no add-on. With the
+# default Clip Start of 0.01 the grid's lines do, and fill the viewport with blocks.
+VULKAN_CLIP_START = 0.1
 
 _counts = Counter()
 
@@ -260,6 +264,8 @@ def load_factory_file(overlays=True):
     def load():
         loaded.append(bpy.ops.wm.read_homefile(use_factory_startup=True))
         space().overlay.show_overlays = overlays
+        if gpu.platform.backend_type_get() == "VULKAN":
+            space().clip_start = VULKAN_CLIP_START
 
     bpy.app.timers.register(load)
     yield from until(lambda: loaded)

@@ -57,7 +57,7 @@ def test_the_diagnostics_name_the_build():
 
 
 def test_the_viewports_textures_pass_their_self_test():
-    assert zero_copy.self_test() == ""
+    assert zero_copy.self_test() == zero_copy.depth_obstacle() == ""
 
 
 def test_a_still_and_the_render_result(shot, tmp_path):

@@ -20,7 +20,8 @@ def routes_of_a_fast_gpu(monkeypatch):
 
 
 def _start_again(is_small):
-    window.preferences().use_direct_route = True
+    window.preferences().use_direct_route = True  # which runs the self-tests again
+    bpy.context.preferences.view.ui_line_width = "AUTO"
     bpy.context.preferences.system.viewport_aa = "OFF"  # see `window.smooth_edges`
     bpy.context.preferences.view.show_tooltips = False  # one would cover what a test reads
     yield from window.load_factory_file(overlays=False)  # the grid is most of a redraw's time

@@ -10,14 +10,16 @@ from pathlib import Path
 
 import addon_utils
 import bpy
+import gpu
 import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.cli import doctor
+from bl_ext.user_default.postfx.host.workarounds import viewport_textures
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
-from bl_ext.user_default.postfx.viewport import capture_mode, stats_text, zero_copy
+from bl_ext.user_default.postfx.viewport import capture_mode, clock, resize_pause, stats_text, zero_copy
 from bl_ext.user_default.postfx.viewport.capture_mode import CaptureMode
 from support import window
 from support.pictures import effect, preset, to_linear, to_srgb
@@ -216,6 +218,47 @@ def test_a_steady_redraw_reads_uploads_and_makes_nothing(small_scene, mode):
     assert traffic_of_a_redraw() == [copies, copies, 0, 0, 0]
 
 
+def test_where_only_depth_fails_its_self_test_nothing_else_is_copied(small_scene, monkeypatch):
+    api.load_preset(small_scene, preset(effect("outline", width=12), effect("tone_map")))
+    yield from rest()
+    expected, sampled = shown(), viewport_textures._sampled
+    with monkeypatch.context() as patch:  # a driver that samples any depth texture as 0
+        patch.setattr(
+            viewport_textures,
+            "_sampled",
+            lambda texture: [0.0] * 4 if "DEPTH" in texture.format else sampled(texture),
+        )
+        zero_copy.free()
+        yield from rest()
+    assert stats_text.capture_mode_text(window.area()) == (
+        "Direct, with depth through the CPU",
+        "the self-test read a wrong depth",
+    )
+    assert np.array_equal(shown(), expected)
+    assert traffic_of_a_redraw() == [1, 1, 0, 0, 0]
+    small_scene.postfx.effects[0].enabled = False
+    yield from rest()
+    assert traffic_of_a_redraw() == [0] * 5
+
+
+def test_where_reading_the_overlays_leaks_a_resize_reads_them_at_its_last_size_alone(
+    small_scene, monkeypatch
+):
+    monkeypatch.setattr(resize_pause, "LEAKING_BACKEND", gpu.platform.backend_type_get())
+    window.preferences().use_direct_route = False
+    window.empty_overlays()
+    api.load_preset(small_scene, preset(effect("exposure", stops=2)))
+    yield from rest()
+    with monkeypatch.context() as patch:
+        patch.setattr(clock, "REST_SECONDS", math.inf)
+        yield from window.shrink_viewport(400, 345)
+        yield from settle()
+        drawn = counters.drawn
+        window.redraw_now()
+        assert counters.drawn == drawn and np.median(shown()) < 70
+    yield from window.until(lambda: np.median(shown()) > 110, 30)  # with no redraw of the test's
+
+
 def test_inspect_prints_the_plan(small_scene, capsys):
     api.load_preset(small_scene, preset(effect("exposure", stops=1), effect("vignette")))
     space().shading.postfx.show_plan = True
@@ -323,6 +366,7 @@ def another_start(profile, *arguments):
     """A second Blender with a window. Its last line is the route, and a pixel of its viewport."""
     script = Path(window.__file__).with_name("first_redraw.py")
     command = [bpy.app.binary_path, "-noaudio", "-p", "0", "0", "400", "300", "-P", script]
+    command += ["--gpu-backend", gpu.platform.backend_type_get().lower()]
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(profile)}
     done = subprocess.run(
         [*command, "--", *arguments], env=environment, capture_output=True, text=True, timeout=200
@@ -340,6 +384,11 @@ def test_after_a_death_in_the_first_draw_the_next_start_does_not_try(profile):
     assert another_start(profile) == (0, "grab: Blender quit during the last try: 0.7")
     assert another_start(profile, "toggle") == (0, "direct: : 0.7")
     assert not list(profile.rglob("trying-*"))
+
+
+def test_a_death_that_may_be_depths_fault_costs_only_depth_at_first(profile):
+    assert another_start(profile, "depth", "die")[0] != 0
+    assert another_start(profile, "depth") == (0, "direct: Blender quit during the last try: 0.7")
 
 
 def test_the_add_on_works_with_the_module_deleted(profile):

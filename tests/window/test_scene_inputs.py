@@ -9,6 +9,7 @@ from mathutils import Euler
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
+from bl_ext.user_default.postfx.host.compat import OVERLAYS_REPLACE_COARSE_DEPTH
 from bl_ext.user_default.postfx.viewport import clock
 from support import scenes, shapes, window
 from support.pictures import effect, preset
@@ -142,11 +143,13 @@ def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
     yield from window.until(lambda: most_triangles() == 80_000, 30)  # with no redraw of ours
 
 
-def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_us(
-    small_scene, monkeypatch
+@pytest.mark.parametrize("mode", ["cycles", "eevee"][: 1 + OVERLAYS_REPLACE_COARSE_DEPTH])
+def test_with_no_engines_depth_a_heavy_mesh_in_motion_is_the_overlays_and_its_hair_ours(
+    small_scene, monkeypatch, mode
 ):
     scene = small_scene
-    look_through_camera(scene, "cycles")
+    look_through_camera(scene, mode)
+    scene.render.preview_pixel_size = "2" if mode == "eevee" else "1"
     window.empty_overlays()
     shapes.make_heavy(card(scene, "Card", -0.6, 0, 4, 0.7, (0.2, 0.2, 0.2)))
     shapes.hair(scene, 0, 0, 3, (0.2, 0.2, 0.2))
@@ -159,7 +162,7 @@ def test_cycles_in_motion_has_a_heavy_mesh_from_the_overlays_and_its_hair_from_u
         with monkeypatch.context() as patch:
             if is_moving:
                 keep_moving(patch)
-            yield from rest("cycles")
+            yield from rest(mode)
             return window.camera_frame(), state().renderer.inputs.wants_rest
 
     for has_leaf in (False, True):
@@ -192,6 +195,40 @@ def test_without_overlays_eevee_still_tells_of_its_cut_outs_and_no_file_shows_it
         bpy.ops.ed.undo()
     yield from rest()
     yield from window.until(lambda: window.center().min() == 255, 25)
+
+
+def drawn_pixel_size():
+    return bpy.context.evaluated_depsgraph_get().scene_eval.render.preview_pixel_size
+
+
+@pytest.mark.parametrize(("size", "has_overlays"), [("AUTO", True), ("4", False)])
+def test_large_pixels_do_not_cost_eevee_its_cut_outs(small_scene, size, has_overlays):
+    scene = small_scene
+    bpy.context.preferences.view.ui_line_width = "THICK"  # which makes the screen count as high-DPI
+    look_through_camera(scene, "eevee")
+    if has_overlays:
+        window.empty_overlays()
+    scene.render.preview_pixel_size = size
+    api.load_preset(scene, preset(effect("exposure", stops=9) | {"mask": {"type": "background"}}))
+    yield from rest("eevee")
+    assert bpy.context.preferences.system.pixel_size == 2
+    assert drawn_pixel_size() == size  # no material needs more yet
+
+    def has_its_hole():
+        frame = window.camera_frame()
+        leaf = frame[len(frame) // 2, round(frame.shape[1] * 0.3), 0]
+        return window.center().min() == 255 and abs(leaf - 188) <= 2
+
+    shapes.cut_out(scene, "Leaf", 0, 0, 2, (0.5, 0.5, 0.5), by="nodes")
+    yield from window.until(has_its_hole, 90)
+    scene.render.fps += 1  # Blender copies the scene again
+    yield from rest("eevee")
+    assert has_its_hole() and scene.render.preview_pixel_size == size
+    count = window.redraws()
+    yield from window.polls(6)
+    assert window.redraws() == count
+    scene.postfx.effects[0].mask.type = "none"
+    yield from window.until(lambda: drawn_pixel_size() == size, 30)
 
 
 def whiten(scene, name):

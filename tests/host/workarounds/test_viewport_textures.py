@@ -1,5 +1,6 @@
 """The guards on sampling a framebuffer's own textures."""
 
+import bpy
 import gpu
 import pytest
 
@@ -16,7 +17,7 @@ def untried():
 
 
 def test_a_loan_ends_whatever_happens_in_it():
-    assert zero_copy.self_test() == ""
+    assert zero_copy.self_test() == zero_copy.depth_obstacle() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
     framebuffer = gpu.types.GPUFrameBuffer(color_slots=color)
     alias = zero_copy.texture_alias()
@@ -35,18 +36,26 @@ def test_a_loan_ends_whatever_happens_in_it():
 
 @pytest.mark.parametrize(
     ("name", "value", "cause"),
-    [("TESTED", {}, "not tested on Blender"), ("_SEARCHED", 16, "found no texture")],
+    [
+        ("NEWEST_TESTED", (bpy.app.version[0], bpy.app.version[1] - 1), "not tested on Blender"),
+        ("_SEARCHED", 16, "found no texture"),
+        ("_sampled", lambda texture: [float("nan")] * 4, "wrong color"),
+    ],
 )
-def test_an_untested_blender_or_a_failed_self_test_leaves_the_grab(monkeypatch, name, value, cause):
+def test_a_later_blender_or_a_failed_self_test_leaves_the_grab(monkeypatch, name, value, cause):
     monkeypatch.setattr(viewport_textures, name, value)
     assert cause in zero_copy.self_test() and zero_copy.texture_alias() is None
     assert stats_text.capture_mode_text()[0] == "Grabbed through the CPU"
 
 
-def test_a_loan_that_fails_ends_the_route():
+def test_a_loan_that_fails_ends_the_route_for_that_part():
     assert zero_copy.self_test() == ""
     color = gpu.types.GPUTexture((5, 7), format="RGBA16F")
     framebuffer, alias = gpu.types.GPUFrameBuffer(color_slots=color), zero_copy.texture_alias()
+    with alias:
+        assert zero_copy.borrow_depth(alias, framebuffer, (5, 7)) is None
+        assert zero_copy.borrow_color(alias, framebuffer, "scene", (5, 7)).width == 5
+    assert zero_copy.obstacle() == "" and "no depth" in zero_copy.depth_obstacle()
     with pytest.raises(PostFXError), alias:
-        zero_copy.borrow(alias, framebuffer, "scene", "depth", (5, 7))
-    assert zero_copy.texture_alias() is None and "no depth" in zero_copy.obstacle()
+        zero_copy.borrow_color(alias, framebuffer, "scene", (6, 7))
+    assert zero_copy.texture_alias() is None and "smaller" in zero_copy.obstacle()

@@ -1,7 +1,8 @@
-"""Decides when the overlays' depth buffer can stand in for the geometry pass under Cycles.
+"""Decides when the overlays' depth buffer can stand in for the geometry pass.
 
-Cycles gives a viewport no depth, so the geometry pass serves. But with overlays on, the buffer has
-each solid mesh, drawn whole. While a heavy scene moves, that saves drawing those meshes.
+Cycles gives a viewport no depth, and neither does EEVEE at a Pixel Size above 1. So the geometry
+pass serves. But with overlays on, the buffer has each solid mesh, drawn whole. While a heavy scene
+moves, that saves drawing those meshes.
 """
 
 from __future__ import annotations
@@ -19,12 +20,13 @@ _STRANDS = ("CURVES", "POINTCLOUD", "GREASEPENCIL")
 
 
 def to_draw_beside(
-    depsgraph: Depsgraph, shapes: ShapeCache, has_grid: bool
+    depsgraph: Depsgraph, shapes: ShapeCache, has_grid: bool, is_traced: bool = True
 ) -> frozenset[str] | None:
     """The objects that must still be drawn: the cheap ones, and those that the buffer lacks.
 
     None if all must be drawn: the scene is light, or the buffer has a surface that the picture has
     not, such as a cut-out's holes or a hidden emitter, and so hides what lies behind it.
+    Without `is_traced` the picture is EEVEE's, which may also cull a material's back faces.
     """
     cheap = affordable(depsgraph, is_at_rest=False)
     if cheap is None:
@@ -42,7 +44,7 @@ def to_draw_beside(
         judged.add(key)
         is_seen, is_there = is_traced_by_camera(shown, owner, depsgraph), _is_there(shown, owner)
         is_solid = is_seen and instance.show_self and _is_opaque(shown, depsgraph, shapes)
-        if is_there and not is_solid:
+        if is_there and not (is_solid and (is_traced or _is_two_sided(shown))):
             return None
         is_spoiled = has_grid and is_ground(shown, instance.matrix_world)
         if is_seen and (is_spoiled or not (is_there and _is_all_there(shown))):
@@ -60,6 +62,10 @@ def _is_there(shown: Any, owner: Any) -> bool:
 def _is_all_there(shown: Any) -> bool:
     """Whether the buffer has all of it. Outside Object Mode it lacks hidden faces."""
     return shown.type == "MESH" and shown.mode == "OBJECT" and not particle_hair_points(shown)
+
+
+def _is_two_sided(shown: Any) -> bool:
+    return not any(x.material and x.material.use_backface_culling for x in shown.material_slots)
 
 
 def _is_opaque(shown: Any, depsgraph: Depsgraph, shapes: ShapeCache) -> bool:

@@ -4,7 +4,7 @@ import bpy
 import pytest
 
 from bl_ext.user_default.postfx.geometry.depth_repair.budget import affordable
-from bl_ext.user_default.postfx.geometry.depth_repair.cycles_overlay_depth import to_draw_beside
+from bl_ext.user_default.postfx.geometry.depth_repair.overlay_depth import to_draw_beside
 from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
 from support import scenes, shapes
 
@@ -34,6 +34,13 @@ def test_solid_meshes_and_their_instances_are_left_to_the_buffer(scene, card):
     assert drawn() == {"Holder"}  # which is cheap
     card.data = scene.objects["Wall"].data = scene.objects["Holder"].data
     assert drawn() is None
+
+
+def test_a_face_that_eevee_culls_spoils_the_buffer(card):
+    card.active_material.use_backface_culling = True
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    assert to_draw_beside(depsgraph, ShapeCache(), False, is_traced=True) is not None
+    assert to_draw_beside(depsgraph, ShapeCache(), False, is_traced=False) is None
 
 
 def test_what_the_buffer_lacks_is_drawn(scene, card):

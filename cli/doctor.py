@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import platform
+import subprocess
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,19 +13,77 @@ import gpu
 import numpy as np
 
 from ..host import bundled, editors
-from ..host.errors import PostFXError
+from ..host.errors import PostFXError, describe
 from ..host.workarounds import gpu_context
-from ..library import catalog, preset_files
 from ..viewport import zero_copy
 from ..viewport.stats_text import capture_mode_text
 from . import self_check
+from .diagnostics import known_answers, times
 
 _MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
-_TIMED_LOOK, _TIMED_SIZE = catalog.Look(catalog.BUNDLED / "cinematic.json"), (1920, 1080)
+_ADD_ON = __name__.rsplit(".", 2)[0]
+_ROUTE = "Viewport route: "  # the last line about the machine
+_PATIENCE = 900  # seconds
 
 
 def report() -> Iterator[str]:
-    """Yield the report line by line, so that a crash leaves some. A wrong effect raises last."""
+    """Yield the report line by line, so that a crash leaves some. A failed check raises last."""
+    yield from _machine()
+    failed = []
+    for name, check in known_answers.CHECKS.items():
+        try:
+            check()
+            yield f"{name}: right"
+        except Exception as error:  # a driver's refusal can be of any kind
+            failed.append(name.lower())
+            yield f"{name}: {describe(error)}"
+
+    wrong, count = [], 0
+    for group, case, fault in self_check.faults():
+        count += 1
+        if fault:
+            wrong.append(group)
+            yield f"  {group}, {case}: {fault}"
+    yield f"Effects: {count - len(wrong)} of {count} cases give the stored values"
+    failed += dict.fromkeys(wrong)
+
+    yield ""
+    try:
+        yield from times.table()
+    except Exception as error:  # which may well be the compositor's, and so is no fault of ours
+        yield f"The times could not be taken: {describe(error)}"
+    if failed:
+        raise PostFXError(f"These are wrong on this machine: {', '.join(failed)}")
+
+
+def report_beside_window() -> Iterator[str]:
+    """The same report from a second Blender, but with this one's GPU and viewport.
+
+    Its renders would replace the Render Result here, and a driver's crash would cost unsaved work.
+    """
+    yield from _machine()
+    backend = gpu.platform.backend_type_get().lower()
+    command = [bpy.app.binary_path, "-b", "--gpu-backend", backend, "--addons", _ADD_ON]
+    with subprocess.Popen(
+        [*command, "--command", "postfx", "doctor"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ) as doctor:
+        try:
+            printed = doctor.communicate(timeout=_PATIENCE)[0]
+        except subprocess.TimeoutExpired:
+            doctor.kill()
+            printed = doctor.communicate()[0]
+    lines = printed.decode(errors="replace").strip().splitlines()
+    yield from lines[next((i + 1 for i, x in enumerate(lines) if x.startswith(_ROUTE)), 0) :]
+    if doctor.returncode not in (0, 1):
+        raise PostFXError(f"The check was cut short, with status {doctor.returncode}")
+    if doctor.returncode:
+        raise PostFXError("Something is wrong on this machine")
+
+
+def _machine() -> Iterator[str]:
     yield f"PostFX: {tomllib.loads(_MANIFEST.read_text(encoding='utf-8'))['version']}"
     build = bpy.app.build_hash.decode() + ("" if bpy.app.binary_path else ", as a Python module")
     yield f"Blender: {bpy.app.version_string} ({build})"
@@ -33,16 +92,7 @@ def report() -> Iterator[str]:
     gpu_context.ensure()
     yield f"GPU: {gpu.platform.renderer_get()} ({gpu.platform.vendor_get()})"
     yield f"Backend: {gpu.platform.backend_type_get()} {gpu.platform.version_get()}"
-    yield f"Viewport route: {_route()}"
-
-    faults = dict(self_check.faults())
-    failed = [kind for kind, fault in faults.items() if fault]
-    yield from (f"  {kind}: {faults[kind]}" for kind in failed)
-    yield f"Effects: {len(faults) - len(failed)} of {len(faults)} give the stored values"
-    seconds = self_check.seconds_per_frame(preset_files.read(_TIMED_LOOK.path).stack, _TIMED_SIZE)
-    yield f"{_TIMED_LOOK.title} at {_TIMED_SIZE[0]}x{_TIMED_SIZE[1]}: {1000 * seconds:.1f} ms"
-    if failed:
-        raise PostFXError(f"These effects are wrong on this machine: {', '.join(failed)}")
+    yield _ROUTE + _route()
 
 
 def _route() -> str:

@@ -71,6 +71,18 @@ def compositor_trees(scene: Any) -> list[Any]:
     return [tree for tree in trees if tree and scene.render.use_compositing]
 
 
+def new_compositor(scene: Any) -> tuple[Any, Any]:
+    """Give the scene an empty node tree. Returns it, and the socket that takes the result."""
+    if bpy.app.version >= (5, 0):
+        tree: Any = bpy.data.node_groups.new("Tree", "CompositorNodeTree")
+        scene.compositing_node_group = tree
+        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
+        return tree, tree.nodes.new("NodeGroupOutput").inputs[0]
+    scene.use_nodes = True
+    scene.node_tree.nodes.clear()
+    return scene.node_tree, scene.node_tree.nodes.new("CompositorNodeComposite").inputs[0]
+
+
 def run_compositor_again(tree: Any) -> None:
     """Start the compositor's job, as an edit of the tree does. Blender 5 ignores a mere tag."""
     for node in tree.nodes[:1]:

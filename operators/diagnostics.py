@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bpy
 from bpy.types import Context
 
 from ..cli import doctor
@@ -18,14 +19,15 @@ class POSTFX_OT_copy_diagnostics(BaseOperator):
 
     def act(self, context: Context) -> None:
         lines: list[str] = []
+        verdict = "All is right on this machine"
         if context.window:
             context.window.cursor_set("WAIT")  # until the next event
         try:
-            lines.extend(doctor.report())
+            lines.extend(doctor.report() if bpy.app.background else doctor.report_beside_window())
         except Exception as error:  # whatever stops it belongs in the report
-            lines.append(describe(error))
-        context.window_manager.clipboard = "\n".join(lines)
-        self.report({"INFO"}, f"Diagnostics copied. {lines[-1]}")
+            verdict = describe(error)
+        context.window_manager.clipboard = "\n".join([*lines, "", verdict])
+        self.report({"INFO"}, f"Diagnostics copied. {verdict}")
 
 
 CLASSES = (POSTFX_OT_copy_diagnostics,)

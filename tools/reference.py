@@ -1,10 +1,10 @@
 """Writes all that follows from the effects' declarations.
 
-    ./run docs [--no-pictures] [TYPE ... | looks]
+    ./run docs [--no-pictures] [TYPE ... | looks | doctor]
 
 That is docs/effects.md, the values that `postfx doctor` compares with, the effects' pictures and
 the looks' thumbnails. Names limit the pictures to those. An effect's stored values are replaced
-only if it is named, so that no change to another one passes unseen.
+only if it is named, so that no change to another one passes unseen. `doctor` replaces all.
 
 Each scene is rendered once, into out/. Delete that file after changing the scene.
 """
@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from bl_ext.user_default.postfx.cli import self_check
+from bl_ext.user_default.postfx.cli.diagnostics import cases
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.frames.raw import RawFrame
 from bl_ext.user_default.postfx.library import catalog, preset_files
@@ -85,14 +86,17 @@ def illustrate(kinds: list[str], raw: RawFrame) -> None:
 
 
 def write_doctor_values(chosen: list[str]) -> None:
-    """Measures the `chosen` effects and any new one, and keeps the values of the others."""
+    """Measures the `chosen` effects and any new case, and keeps the values of the others."""
     target = ROOT / "cli" / self_check.STORED.name
-    stored = json.loads(target.read_text(encoding="utf-8"))
-    for kind in EFFECTS:
-        if kind in chosen or kind not in stored:
-            stored[kind] = self_check.fingerprint(kind)
-    rows = (f'"{kind}": {json.dumps(stored[kind])}' for kind in sorted(EFFECTS))
-    target.write_text("{\n" + ",\n".join(rows) + "\n}\n", encoding="utf-8")
+    stored, groups = json.loads(target.read_text(encoding="utf-8")), []
+    for group in cases.groups():
+        kept = {} if {group, "doctor"} & set(chosen) else stored.get(group, {})
+        rows = []
+        for name, case in cases.cases_of(group).items():
+            values = kept.get(name) or self_check.fingerprint(case)
+            rows.append(f" {json.dumps(name)}: {json.dumps(values, separators=(',', ':'))}")
+        groups.append(f'"{group}": {{\n' + ",\n".join(rows) + "\n}")
+    target.write_text("{\n" + ",\n".join(groups) + "\n}\n", encoding="utf-8")
 
 
 def write_pictures(chosen: list[str]) -> None:
@@ -124,11 +128,11 @@ def write_pictures(chosen: list[str]) -> None:
 
 def main(arguments: list[str]) -> None:
     chosen = [argument for argument in arguments if argument != "--no-pictures"]
-    if unknown := set(chosen) - {*EFFECTS, "looks"}:
+    if unknown := set(chosen) - {*cases.groups(), "looks", "doctor"}:
         sys.exit(f"There is no effect of the type {min(unknown)}")
     (ROOT / "docs" / "effects.md").write_text(reference_text.page(), encoding="utf-8")
     write_doctor_values(chosen)
-    if "--no-pictures" not in arguments:
+    if "--no-pictures" not in arguments and chosen != ["doctor"]:
         write_pictures(chosen)
 
 

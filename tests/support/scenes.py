@@ -12,7 +12,7 @@ import numpy as np
 
 from bl_ext.user_default.postfx.host import handlers
 from bl_ext.user_default.postfx.host.bundled import open_image_io
-from bl_ext.user_default.postfx.host.compat import format_settings
+from bl_ext.user_default.postfx.host.compat import format_settings, new_compositor
 from bl_ext.user_default.postfx.host.temp_data import assign
 from bl_ext.user_default.postfx.scene import fcurves
 
@@ -99,18 +99,10 @@ def set_format(scene, file_format, **others):
 
 def compositor(scene):
     """A tree with its Render Layers node and the socket that takes the result."""
-    if bpy.app.version >= (5, 0):
-        tree = scene.compositing_node_group = bpy.data.node_groups.new("Tree", "CompositorNodeTree")
-        tree.interface.new_socket("Image", in_out="OUTPUT", socket_type="NodeSocketColor")
-        output = tree.nodes.new("NodeGroupOutput")
-    else:
-        scene.use_nodes = True
-        tree = scene.node_tree
-        tree.nodes.clear()
-        output = tree.nodes.new("CompositorNodeComposite")
+    tree, result = new_compositor(scene)
     source = tree.nodes.new("CompositorNodeRLayers")
     source.scene = scene
-    return tree, source, output.inputs[0]
+    return tree, source, result
 
 
 def save(folder):

@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import bpy
+import gpu
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -20,6 +21,7 @@ from stack.test_migration import (  # noqa: F401
 
 from bl_ext.user_default.postfx import api, cli
 from bl_ext.user_default.postfx.cli import doctor, self_check
+from bl_ext.user_default.postfx.cli.diagnostics import known_answers
 from bl_ext.user_default.postfx.host import bundled, compat
 from bl_ext.user_default.postfx.viewport import zero_copy
 from support import scenes
@@ -47,7 +49,16 @@ def expected():
 
 
 def test_every_effect_gives_its_stored_values():
-    assert {kind: fault for kind, fault in self_check.faults() if fault} == {}
+    assert [found for found in self_check.faults() if found[2]] == []
+
+
+@pytest.mark.parametrize("name", known_answers.CHECKS)
+def test_the_doctors_other_checks_pass(name):
+    known_answers.CHECKS[name]()
+
+
+def test_the_backend_is_the_builds_default():
+    assert gpu.platform.backend_type_get() == ("VULKAN" if bpy.app.version >= (5, 3) else "OPENGL")
 
 
 def test_the_diagnostics_name_the_build():

@@ -1,5 +1,6 @@
 """The ways in which a viewport's picture gets to the stack, and the guards on the direct one."""
 
+import json
 import math
 import os
 import shutil
@@ -15,11 +16,16 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.cli import doctor
 from bl_ext.user_default.postfx.host.workarounds import viewport_textures
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
-from bl_ext.user_default.postfx.viewport import capture_mode, clock, resize_pause, stats_text, zero_copy
+from bl_ext.user_default.postfx.viewport import (
+    capture_mode,
+    clock,
+    resize_pause,
+    stats_text,
+    zero_copy,
+)
 from bl_ext.user_default.postfx.viewport.capture_mode import CaptureMode
 from support import window
 from support.pictures import effect, preset, to_linear, to_srgb
@@ -155,10 +161,18 @@ def test_the_scene_is_drawn_again_only_where_that_is_known_to_be_quick(small_sce
     assert state().renderer.capture_mode is CaptureMode.GRAB
 
 
-def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch):
+def test_copy_diagnostics_names_the_route_that_is_taken_and_renders_elsewhere(
+    small_scene, monkeypatch, tmp_path
+):
+    # The second Blender's preferences lack the add-on, as just after installing it.
+    profile = shutil.copytree(os.environ["BLENDER_USER_RESOURCES"], tmp_path / "profile")
+    (profile / "config" / "userpref.blend").unlink()
+    (stored,) = profile.rglob("self_check.json")
+    stored.write_text(json.dumps({"exposure": {"example": [0] * 48}}))
+    (times,) = profile.rglob("diagnostics/times.py")
+    times.write_text("def table(): yield '| Times |'")  # tests/cli has the real ones
+    monkeypatch.setenv("BLENDER_USER_RESOURCES", str(profile))
     monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", math.inf)
-    monkeypatch.setattr(doctor, "_TIMED_SIZE", (32, 18))
-    monkeypatch.setattr(doctor.self_check, "faults", lambda: [])  # tests/cli has them
     window.preferences().use_direct_route = space().overlay.show_overlays = False
     api.load_preset(small_scene, preset(effect("exposure", stops=1)))
     for _ in range(2):
@@ -168,7 +182,11 @@ def test_copy_diagnostics_names_the_route_that_is_taken(small_scene, monkeypatch
     assert state().renderer.capture_mode is CaptureMode.OFFSCREEN
     with window.in_viewport():
         bpy.ops.postfx.copy_diagnostics()
-    assert "route: Drawn again off screen (direct: turned" in bpy.context.window_manager.clipboard
+    report = bpy.context.window_manager.clipboard
+    assert "route: Drawn again off screen (direct: turned" in report and report.count("GPU: ") == 1
+    assert "Render: right\n  exposure, example: off by" in report and "| Times |" in report
+    assert report.endswith("Something is wrong on this machine")
+    assert not any(image.has_data for image in bpy.data.images)
 
 
 def traffic_of_a_redraw():
@@ -219,7 +237,8 @@ def test_a_steady_redraw_reads_uploads_and_makes_nothing(small_scene, mode):
 
 
 def test_where_only_depth_fails_its_self_test_nothing_else_is_copied(small_scene, monkeypatch):
-    api.load_preset(small_scene, preset(effect("outline", width=12), effect("tone_map")))
+    look = preset(effect("outline", width=12), effect("bloom"), effect("tone_map"))
+    api.load_preset(small_scene, look)
     yield from rest()
     expected, sampled = shown(), viewport_textures._sampled
     with monkeypatch.context() as patch:  # a driver that samples any depth texture as 0

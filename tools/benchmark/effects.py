@@ -7,26 +7,26 @@ from typing import Any
 import numpy as np
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.pipeline import Input
+from bl_ext.user_default.postfx.cli.diagnostics import compositor
+from bl_ext.user_default.postfx.cli.diagnostics.timing import (
+    DEPTH,
+    defocus,
+    frame_of,
+    picture,
+    stack_ms,
+)
 from bl_ext.user_default.postfx.pipeline.execute import pass_stats
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, Timings
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
-from bl_ext.user_default.postfx.pipeline.execute.transfer import (
-    bound,
-    download,
-    upload_frame,
-    wait_for_gpu,
-)
-from bl_ext.user_default.postfx.pipeline.graph.frame import Frame
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download
 from bl_ext.user_default.postfx.stack import presets
 from support.kuwahara import dense_kuwahara
 from support.pictures import effect, exact_gaussian, preset, to_srgb
 from support.samples import SIX_COLOR_EFFECTS, at_work
 
 from . import godot, nodes, references
-from .timing import DEPTH, JUDGED_SIZE, heading, median_ms, picture, row
+from .tables import JUDGED_SIZE, heading, row
 
-FOCUS = 2.0
 Entries = list[dict[str, Any]]
 
 
@@ -36,17 +36,11 @@ class Case:
 
     name: str
     ours: Callable[[int], Entries]  # for a frame's width
-    theirs: tuple[nodes.Nodes, ...]  # the fastest counts
+    theirs: tuple[compositor.Nodes, ...]  # the fastest counts
     exact: Callable[[np.ndarray], np.ndarray] | None = None  # else: the effects one by one
     # The values that the error is taken in. Kuwahara keeps or drops a highlight as small as its
     # brush, and in linear light a few such pixels would outweigh the rest of the picture.
     judged: Callable[[np.ndarray], np.ndarray] = lambda pixels: pixels
-
-
-def defocus(width: int) -> dict[str, Any]:
-    """A Depth of Field whose circle of confusion has a radius of 16 pixels everywhere."""
-    at_f1 = 50**2 / (FOCUS * 1000 - 50) * (1 - FOCUS / DEPTH) / 2 * width / 36
-    return effect("depth_of_field", use_camera=False, focus_distance=FOCUS, f_stop=at_f1 / 16)
 
 
 def cinematic(width: int) -> Entries:
@@ -58,7 +52,7 @@ def gaussian(radius: int) -> Case:
     return Case(
         f"Gaussian, radius {radius}",
         lambda _: [effect("gaussian_blur", radius=radius)],
-        (nodes.blur("Gaussian", radius), nodes.blur("Fast Gaussian", radius)),
+        compositor.gaussians(radius),
         lambda pixels: exact_gaussian(pixels, radius / 3),
     )
 
@@ -73,7 +67,7 @@ def glare(quality: str) -> Case:
 
 
 CASES = (
-    Case("Bloom", lambda _: [effect("bloom")], (nodes.bloom,), references.bloom),
+    Case("Bloom", lambda _: [effect("bloom")], (compositor.bloom,), references.bloom),
     glare("High"),
     glare("Medium"),
     gaussian(64),
@@ -81,13 +75,13 @@ CASES = (
     Case(
         "Box, radius 64",
         lambda _: [effect("box_blur", radius=64)],
-        (nodes.blur("Flat", 64),),
+        (compositor.blur("Flat", 64),),
         lambda pixels: references.box(pixels, 64),
     ),
     Case(
         "Depth of field, radius 16",
         lambda width: [defocus(width)],
-        (nodes.defocus,),
+        (compositor.defocus,),
         lambda pixels: references.disc(pixels, 16),
     ),
     Case(
@@ -126,20 +120,10 @@ class Measured:
     pixels: np.ndarray
 
 
-def _frame(pixels: np.ndarray, precise: bool) -> Frame:
-    depth = np.full(pixels.shape[:2], DEPTH, dtype=np.float32)
-    return upload_frame(pixels, {Input.DEPTH: depth}, precise=precise)
-
-
 def measure(entries: Entries, pixels: np.ndarray, precise: bool = True) -> Measured:
-    (height, width), frame = pixels.shape[:2], _frame(pixels, precise)
+    (height, width), frame = pixels.shape[:2], frame_of(pixels, precise)
     stack, pipeline, held = presets.parse(preset(*entries)), Pipeline(), TargetPool.total_bytes
-
-    def work() -> None:
-        with bound(pipeline.run(stack, frame).buffer):
-            wait_for_gpu()
-
-    milliseconds, steps = median_ms(work), []
+    milliseconds, steps = stack_ms(pipeline, stack, frame), []
     with pass_stats.collecting(steps):
         result = download(pipeline.run(stack, frame).buffer)
     buffers = (TargetPool.total_bytes - held) / (width * height * (16 if precise else 8))
@@ -179,7 +163,6 @@ def compare(heights: list[int], cases: list[Case]) -> None:
     for height in heights:
         width = height * 16 // 9
         pixels = picture(width, height)
-        compositor = nodes.Compositor(pixels)
         heading(
             f"{width}×{height}",
             *("Read / written", "PostFX ms", "In copies"),
@@ -188,12 +171,13 @@ def compare(heights: list[int], cases: list[Case]) -> None:
         copy = measure([], pixels)
         row("A plain copy", copy.plan, copy.milliseconds, 1.0, "", "", "")
         times = {}
-        for case in cases:
-            ours = measure(case.ours(width), pixels)
-            time = times[case] = ours.milliseconds
-            theirs = min(map(compositor.milliseconds, case.theirs))
-            beside = (theirs, f"{theirs / time:.1f}×")
-            row(case.name, ours.plan, time, time / copy.milliseconds, *beside, errors[case.name])
+        with compositor.working_on(pixels) as peer:
+            for case in cases:
+                ours = measure(case.ours(width), pixels)
+                time = times[case] = ours.milliseconds
+                theirs = min(map(peer.milliseconds, case.theirs))
+                beside = (theirs, f"{theirs / time:.1f}×", errors[case.name])
+                row(case.name, ours.plan, time, time / copy.milliseconds, *beside)
         if godot.about():
             _beside_godot(times, errors, height)
 
@@ -223,7 +207,7 @@ def profile(heights: list[int], cases: list[Case]) -> None:
 
 
 def _pass_times(entries: Entries, pixels: np.ndarray) -> list[tuple[pass_stats.PassStat, float]]:
-    stack, frame, pipeline = presets.parse(preset(*entries)), _frame(pixels, True), Pipeline()
+    stack, frame, pipeline = presets.parse(preset(*entries)), frame_of(pixels), Pipeline()
     runs: list[Timings] = [[] for _ in range(5)]
     for timings in runs:
         with pass_stats.collecting(steps := []):

@@ -14,13 +14,14 @@ import bpy
 import numpy as np
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.cli.diagnostics.timing import picture
 from bl_ext.user_default.postfx.files.images import image_files
 from bl_ext.user_default.postfx.host import compat
 from support import scenes, window
 from support.pictures import effect, preset
 
 from .effects import cinematic
-from .timing import heading, picture, row
+from .tables import heading, row
 
 EXPOSURE = [effect("exposure", stops=1)]
 STACKS = {"Exposure": EXPOSURE, "Bloom": [effect("bloom")], "Five-effect stack": cinematic(1920)}

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from bl_ext.user_default.postfx.cli.diagnostics.timing import DEPTH, picture
 from bl_ext.user_default.postfx.interchange.godot.settings import BLUR_RADIUS
 
-from .timing import DEPTH, JUDGED_SIZE, picture
+from .tables import JUDGED_SIZE
 
 PROJECT = Path(os.environ.get("POSTFX_GODOT_PROJECT", ""))
 GLOW, BOKEH = "glow", "circle bokeh at medium quality"

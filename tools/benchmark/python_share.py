@@ -18,7 +18,7 @@ from support import window
 from support.pictures import preset
 from support.samples import at_work
 
-from .timing import heading, row
+from .tables import heading, row
 from .viewport import redraw
 
 TEN = (

@@ -10,6 +10,8 @@ import bpy
 from mathutils import Quaternion
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.cli.diagnostics.compositor import bloom
+from bl_ext.user_default.postfx.cli.diagnostics.timing import figure, median_ms, picture
 from bl_ext.user_default.postfx.pipeline.execute import pass_stats
 from bl_ext.user_default.postfx.pipeline.execute.deferred_pass import DeferredPass
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
@@ -23,7 +25,7 @@ from support.pictures import effect, preset
 from support.samples import at_work
 
 from . import effects, nodes
-from .timing import figure, heading, median_ms, picture, row
+from .tables import heading, row
 
 Steps = Iterator[float | None]
 
@@ -50,7 +52,7 @@ def measure() -> Steps:
 
 def _routes(scene: Any) -> Steps:
     tree, layers, result = scenes.compositor(scene)
-    tree.links.new(nodes.vignette_and_grain(nodes.grade(nodes.bloom(layers.outputs[0]))), result)
+    tree.links.new(nodes.vignette_and_grain(nodes.grade(bloom(layers.outputs[0]))), result)
     region, shading = window.region(), window.space().shading
     yield from window.settle()  # the window's first redraws would take a core from the copy
     pixels = picture(region.width, region.height)

@@ -1,13 +1,9 @@
-"""`postfx apply`: runs the stack on images and videos, without rendering.
-
-While one frame is processed, a thread reads the next, and a thread or the encoder writes the last.
-"""
+"""`postfx apply`: runs the stack on images and videos, without rendering."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Hashable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
@@ -20,7 +16,7 @@ from ..color import spaces
 from ..files.atomic_write import check_writable, print_saved_line, staged
 from ..files.images import image_files
 from ..frames.finish import FinishedFrame, finish
-from ..frames.footage import footage_input, output_format, video_input
+from ..frames.footage import footage_input, output_format, video_input, video_sound
 from ..frames.footage.footage_input import Footage
 from ..frames.footage.video_input import Clip
 from ..frames.frame_state import (
@@ -33,6 +29,7 @@ from ..frames.frame_state import (
 )
 from ..frames.output import image_writer, srgb8_fast_path
 from ..frames.output.video import CONTAINERS, Video, use_container
+from ..frames.output.video_tags import VideoTags
 from ..frames.processor import FrameProcessor
 from ..host import temp_data
 from ..host.console import say
@@ -61,7 +58,7 @@ def apply_to_files(scene: Scene, names: list[str], options: Options) -> None:
     possible_stack(scene)  # asks Blender if shaders are trusted, which it can't between frames
     with ExitStack() as exits:
         application = _Application(scene, options, tiles, exits)
-        if videos := [path for _, path in inputs if path.suffix.lower() in video_input.SUFFIXES]:
+        if videos := [path for _, path in inputs if video_input.is_clip(path)]:
             if len(inputs) > 1:
                 raise PostFXError(f"A video must be the only input, and {videos[0].name} is one")
             inputs = application.open_clip(videos[0])
@@ -79,49 +76,43 @@ class _Application:
         temp_data.hold()
         exits.callback(temp_data.release)
         self._processor = exits.enter_context(closing(FrameProcessor()))
-        self._threads = exits.enter_context(ThreadPoolExecutor(2))
-        self._writing: Future[None] | None = None
         self._clip: Clip | None = None
         self._video: Video | None = None
+        self._tags: VideoTags | None = None
 
     def open_clip(self, path: Path) -> Inputs:
         self._clip = self._exits.enter_context(video_input.opened(path, self._untagged))
+        if self._clip.is_interlaced:
+            say(f"PostFX: {path.name} is interlaced, and its frames are deinterlaced")
         return [(self._scene.frame_start + index, path) for index in range(self._clip.length)]
 
     def run(self, inputs: Inputs, files: list[Path]) -> None:
         check_writable(files[0].parent)
         is_video, start = targets.is_video(self._scene, files[0]), time.perf_counter()
         step = targets.frame_step(inputs) if is_video else 1
-        for index, load in enumerate(self._loaders(inputs)):
-            number, source = inputs[index]
+        for index, (number, source) in enumerate(inputs):
+            load = partial(self._load, index, number, source)
             try:
                 loaded, picture = self._finish(number, load, files[index], is_video)
             except PostFXError as error:
                 raise PostFXError(f"{source.name}: {error}") from error
             if is_video:
                 self._video = self._video or self._open_video(files[0], loaded, picture, step)
-                self._write_later(partial(self._video.add, number, picture))
+                self._video.add(number, output_format.for_video(picture, loaded))
             else:
                 self._write(picture, loaded, files[index])
             rate = (index + 1) / (time.perf_counter() - start)
             say(f"PostFX: {index + 1}/{len(inputs)} {source.name} ({rate:.1f} frames/s)")
-        self._write_later(None)
-        if self._video:
+        if self._video and self._tags:
             self._video.close()
+            self._tags.add_to(files[0])
             print_saved_line(files[0])
 
-    def _loaders(self, inputs: Inputs) -> Iterator[Callable[..., Footage]]:
-        scene = self._scene
+    def _load(self, index: int, number: int, path: Path, needs: Collection[Hashable]) -> Footage:
         if self._clip:
-            for index, (number, _) in enumerate(inputs):
-                yield partial(footage_input.from_clip, self._clip, index, number, scene)
-            return
-        reading = self._threads.submit(image_files.read, inputs[0][1])
-        for index, (number, path) in enumerate(inputs, start=1):
-            parts = reading.result()
-            if index < len(inputs):
-                reading = self._threads.submit(image_files.read, inputs[index][1])
-            yield partial(footage_input.from_file, path, parts, number, scene, self._untagged)
+            return footage_input.from_clip(self._clip, index, number, self._scene, needs)
+        parts = image_files.read(path)
+        return footage_input.from_file(path, parts, number, self._scene, self._untagged, needs)
 
     def _finish(
         self, number: int, load: Callable[..., Footage], target: Path, is_video: bool
@@ -155,34 +146,25 @@ class _Application:
                 if not (bpy.data.filepath and self._scene.render.is_movie_format):
                     output_format.match_video(settings, loaded)
             if self._clip:
-                self._clip.copy_rate_and_sound_to(settings, loaded.frame.number)
+                self._clip.copy_rate_to(settings)
+                video_sound.copy_to(settings, self._clip.path, loaded.frame.number)
+            self._tags = VideoTags(settings, self._clip.timecode if self._clip else None)
             output_format.follow(settings, loaded)
             in_bytes = bool(self._clip) and srgb8_fast_path.suits(first, settings)
             video = self._exits.enter_context(closing(Video(settings, in_bytes)))
-        self._exits.callback(self._threads.shutdown)  # first, since a frame may be on its way
         video.open(target, step)
         return video
 
     def _write(self, picture: FinishedFrame, loaded: Footage, target: Path) -> None:
         if original := output_format.round_trip_original(self._scene, loaded, target, self._view):
-
-            def write_round_trip() -> None:
-                with staged(target) as path:
-                    original.write(path, picture.views)
-
-            self._write_later(write_round_trip)
+            with staged(target) as path:
+                original.write(path, picture.views)
             return
         with staged(target) as path, image_writer.output_scene(self._scene) as output:
             output_format.set_format(output, target, loaded)
             output_format.follow(output, loaded)
             output.render.use_multiview = len(picture.views) > 1
             image_writer.write(picture, path, output)
-
-    def _write_later(self, write: Callable[[], None] | None) -> None:
-        """Wait for the last write, and start this one on a thread. So at most one frame waits."""
-        if self._writing:
-            self._writing.result()
-        self._writing = self._threads.submit(write) if write else None
 
 
 def _spelled(scene: Scene, view: str) -> str:

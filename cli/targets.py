@@ -52,11 +52,10 @@ def _named(scene: Scene, inputs: Inputs, output: str | None) -> list[Path]:
             raise PostFXError("--output is needed, unless a .blend file gives the output path")
         return [frame_path(scene, number) for number, _ in inputs]
     path, first = Path(bpy.path.abspath(output)).absolute(), inputs[0][1]
-    is_clip = first.suffix.lower() in video_input.SUFFIXES
+    is_clip = video_input.is_clip(first)
     if output.endswith(("/", os.sep)) or path.is_dir() or not (path.suffix or "#" in path.name):
         if is_clip:
-            suffix = first.suffix if first.suffix.lower() in CONTAINERS else ".mp4"
-            return [path / (first.stem + suffix)] * len(inputs)
+            return [path / (first.stem + _video_suffix(first))] * len(inputs)
         has_own = bpy.data.filepath and not scene.render.is_movie_format
         own = scene.render.file_extension if has_own else None
         targets = [path / (source.stem + (own or source.suffix)) for _, source in inputs]
@@ -72,6 +71,13 @@ def _named(scene: Scene, inputs: Inputs, output: str | None) -> list[Path]:
                 f'"{target.suffix}" is not an image or video format that PostFX writes'
             )
     return targets
+
+
+def _video_suffix(clip: Path) -> str:
+    """The clip's own, if Blender writes that. A GIF's alpha and odd size need QuickTime."""
+    if clip.suffix.lower() in CONTAINERS:
+        return clip.suffix
+    return ".mov" if clip.suffix.lower() == ".gif" else ".mp4"
 
 
 def _own_video_suffix(scene: Scene) -> str | None:

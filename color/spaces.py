@@ -23,7 +23,8 @@ _AP0 = to_xyz_d65(((0.7347, 0.2653), (0.0, 1.0), (0.0001, -0.077)), ACES_WHITE)
 _PQ_PEAK = 10000 / 203  # white is at 203 nits, as in BT.2408
 _PQ = (2610 / 16384, 2523 / 32, 107 / 128, 2413 / 128, 2392 / 128)  # m1, m2, c1, c2, c3
 _HLG = (0.17883277, 0.28466892, 0.55991073)  # a, b, c
-_HLG_WHITE = 0.26496  # the light of a 75 % signal
+_HLG_PEAK, _HLG_GAMMA = 1000 / 203, 1.2  # BT.2100's reference display, which Blender has too
+_HLG_LUMA = np.float32((0.2627, 0.6780, 0.0593))
 _CINEON_BLACK = 10 ** ((95 - 685) / 300)
 
 
@@ -34,6 +35,7 @@ class TransferCurve:
     decode: Callable[[Any], Any]
     encode: Callable[[Any], Any]
     is_for_display: bool = True  # the values are display-referred
+    is_per_channel: bool = True  # else it takes whole pixels
 
 
 def _gamma(power: float) -> TransferCurve:
@@ -56,12 +58,18 @@ def _to_pq(light: Any) -> Any:
 
 def _from_hlg(code: Any) -> Any:
     a, b, c = _HLG
-    return np.where(code < 0.5, code**2 / 3, (np.exp((code - c) / a) + b) / 12) / _HLG_WHITE
+    scene = np.where(code < 0.5, code**2 / 3, (np.exp((code - c) / a) + b) / 12)
+    return _HLG_PEAK * _with_gamma(scene, _HLG_GAMMA)
 
 
 def _to_hlg(light: Any) -> Any:
-    (a, b, c), x = _HLG, np.maximum(light * _HLG_WHITE, 0)
+    (a, b, c), x = _HLG, _with_gamma(np.maximum(light / _HLG_PEAK, 0), 1 / _HLG_GAMMA)
     return np.where(x < 1 / 12, np.sqrt(3 * x), a * np.log(np.maximum(12 * x - b, 1e-9)) + c)
+
+
+def _with_gamma(pixels: Any, gamma: float) -> Any:
+    """Raises the luminance of BT.2020 pixels to a power, and keeps their chromaticity."""
+    return pixels * np.maximum(pixels[..., :3] @ _HLG_LUMA, 1e-12)[..., None] ** (gamma - 1)
 
 
 LINEAR = TransferCurve(lambda x: x, lambda x: x, is_for_display=False)
@@ -69,7 +77,7 @@ _SRGB_CURVE, _PQ_CURVE = (
     TransferCurve(srgb_to_linear, linear_to_srgb),
     TransferCurve(_from_pq, _to_pq),
 )
-_HLG_CURVE = TransferCurve(_from_hlg, _to_hlg)
+_HLG_CURVE = TransferCurve(_from_hlg, _to_hlg, is_per_channel=False)
 _CINEON_CURVE = TransferCurve(
     lambda x: (10 ** ((1023 * x - 685) / 300) - _CINEON_BLACK) / (1 - _CINEON_BLACK),
     lambda x: (685 + 300 * np.log10(np.maximum(x + (1 - x) * _CINEON_BLACK, 1e-9))) / 1023,

@@ -14,8 +14,8 @@ from typing import IO
 import bpy
 
 
-def start(module: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
-    """Start a Blender that calls that module's `main`.
+def start(module: str, log: IO[bytes], options: tuple[str, ...] = ()) -> subprocess.Popen[bytes]:
+    """Start a Blender that calls that module's `main`. The `bpy` wheel ignores `options`.
 
     Ctrl+C does not reach it, so it must end when its input does.
     """
@@ -27,7 +27,7 @@ def start(module: str, log: IO[bytes]) -> subprocess.Popen[bytes]:
         "--python-exit-code",
         "1",
     ]
-    command = [*blender, "--python"] if bpy.app.binary_path else [sys.executable, "-P"]
+    command = [*blender, *options, "--python"] if bpy.app.binary_path else [sys.executable, "-P"]
     return subprocess.Popen(
         [*command, __file__, "--", module],
         stdin=subprocess.PIPE,

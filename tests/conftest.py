@@ -7,6 +7,7 @@ HAS = {
     "executable": bool(bpy.app.binary_path),
     "since_4_3": bpy.app.version >= (4, 3),
     "sound": bpy.app.build_options.audaspace,
+    "video_input": bool(bpy.app.binary_path) or bpy.app.version < (5, 0),
 }
 
 

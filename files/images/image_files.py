@@ -78,6 +78,18 @@ def read_spec(path: Path) -> Any:
         file.close()
 
 
+def is_one_picture(path: Path) -> bool:
+    """Whether OpenImageIO can open the file, and finds no second picture in it."""
+    try:
+        file = _opened(path)
+    except PostFXError:
+        return False
+    try:
+        return not file.seek_subimage(1, 0)
+    finally:
+        file.close()
+
+
 def _opened(path: Path) -> Any:
     oiio = open_image_io(f"Reading {path.name}")
     hints = oiio.ImageSpec()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +15,15 @@ from ...files.images.image_formats import format_for
 from ...files.images.round_trip import InputImage
 from ...host import temp_data
 from ...host.compat import format_settings
+from ...host.errors import PostFXError
 from ...scene.view_transform import ViewSettings
-from ..finish import Destination, has_straight_alpha
+from ..finish import Destination, FinishedFrame, has_straight_alpha
 from ..output import image_writer
 from .footage_input import Footage
 
 _QUALITY = 95
+_HDR_DISPLAYS = ("Rec.2100-PQ", "Rec.2100-HLG")
+_TO_VIDEO_WHITE = math.log2(203 / 100)  # in stops
 _ALPHA_CODECS: Any = {"QUICKTIME": "PNG", "AVI": "PNG", "MKV": "FFV1", "WEBM": "WEBM"}
 
 
@@ -45,7 +49,9 @@ def destination(scene: Scene, loaded: Footage, image: Path | None, view: str | N
     found = Destination.of(scene)
     original = image and round_trip_original(scene, loaded, image, view)
     if loaded.display:  # A second view transform would change a picture that no effect did.
-        display = _display(scene, loaded.display)
+        is_float = image and format_for(image.suffix) in ("OPEN_EXR", "HDR")
+        may_clip = not (view or original or is_float)
+        display = _display(scene, loaded.display, not image, may_clip)
         found = replace(found, colors=replace(found.colors.standard, display=display), stamp=None)
     if view:
         found = replace(found, colors=replace(found.colors, view_transform=view, look="None"))
@@ -89,7 +95,10 @@ def follow(output: Scene, loaded: Footage) -> None:
 
 
 def match_video(output: Scene, loaded: Footage) -> None:
-    """Keep a clip's alpha and ten bits, where this Blender and the container have them."""
+    """Keep a clip's alpha and ten bits, where this Blender and the container have them.
+
+    HDR gets ten bits, since eight would band.
+    """
     video, settings = output.render.ffmpeg, output.render.image_settings
     if (
         loaded.has_alpha
@@ -98,22 +107,44 @@ def match_video(output: Scene, loaded: Footage) -> None:
         and video.format in _ALPHA_CODECS
     ):
         video.codec, settings.color_mode = _ALPHA_CODECS[video.format], "RGBA"
-    if loaded.bits > 8 and loaded.display:
+    if loaded.display and (loaded.bits > 8 or loaded.display in _HDR_DISPLAYS):
         with suppress(TypeError):
             settings.color_depth = "10"
+
+
+def for_video(picture: FinishedFrame, loaded: Footage) -> FinishedFrame:
+    """Keep the nits of HDR footage: white is at 203 of them, but at 100 in Blender's videos."""
+    colors = picture.colors
+    if loaded.display and colors.display in _HDR_DISPLAYS and colors.view_transform == "Standard":
+        return replace(picture, colors=replace(colors, exposure=_TO_VIDEO_WHITE))
+    return picture
 
 
 def _is_the_scenes(scene: Scene, file_format: str | None) -> bool:
     return bool(bpy.data.filepath) and scene.render.image_settings.file_format == file_format
 
 
-def _display(scene: Scene, wanted: str) -> str:
-    """The display `wanted`, or sRGB where this Blender lacks it."""
-    if wanted == ViewSettings().display:
+def _display(scene: Scene, wanted: str, is_video: bool, may_clip: bool) -> str:
+    """The display `wanted`, or sRGB where this Blender can't write that.
+
+    It raises where sRGB would cut off the highlights of HDR.
+    """
+    plain = ViewSettings().display
+    can_name_it = not is_video or bpy.app.version >= (5, 0)  # 4 tags every video as BT.709
+    if wanted == plain or (can_name_it and _has_display(scene, wanted)):
         return wanted
+    if wanted in _HDR_DISPLAYS and may_clip:
+        raise PostFXError(
+            f"it is HDR ({wanted}), which Blender writes only from version 5 on. "
+            "Write EXR files, or make it SDR with --view AgX"
+        )
+    return plain
+
+
+def _has_display(scene: Scene, name: str) -> bool:
     with image_writer.output_scene(scene) as probe:
         try:
-            probe.display_settings.display_device = wanted
+            probe.display_settings.display_device = name
         except TypeError:
-            return ViewSettings().display
-    return wanted
+            return False
+    return True

@@ -1,4 +1,4 @@
-"""Reads the frames and the sound of a video, through Blender's decoder."""
+"""Reads the frames of a video, through Blender's decoder, as a player shows them."""
 
 from __future__ import annotations
 
@@ -10,25 +10,46 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Scene, Sound
+from bpy.types import Scene
 
 from ...color import pixel_math
 from ...color.spaces import SPACES, ColorSpace
-from ...files.images import mp4
-from ...host import compat, editors
+from ...files.images.animation import is_animated
+from ...files.video.tags import Timecode
 from ...host.arrays import PixelArray
 from ...host.errors import PostFXError
-from ...host.temp_data import preferring, remove, scratch_image
+from ...host.temp_data import assign, remove, scratch_image
+from ...host.workarounds import stream_info
+from ...host.workarounds.stream_info import StreamInfo
 from ...scene.displays import from_rec_709
 from ..output.srgb8_fast_path import look_up
+from . import deinterlace
 
-SUFFIXES = (".mp4", ".m4v", ".mov", ".mkv", ".webm", ".avi", ".mxf", ".mts", ".mpg", ".ogv")
-_CHANNELS: Any = {
-    "MONO": "MONO",  # Blender would spread it over two, each 3 dB quieter
-    "CHANNELS_4": "SURROUND4",
-    "SURROUND_51": "SURROUND51",
-    "SURROUND_71": "SURROUND71",
+_SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mxf", ".mts", ".m2ts",
+             ".m2t", ".ts", ".mpg", ".mpeg", ".dv", ".ogv", ".flv", ".wmv")  # fmt: skip
+# By FFmpeg's name for the transfer curve or, failing that, for the primaries.
+_SPACES = {
+    "smpte2084": "Rec.2100-PQ",
+    "arib-std-b67": "Rec.2100-HLG",
+    "bt2020": "Rec.2020",
+    "smpte432": "Display P3",
 }
+_LARGEST_SD = (1279, 576)
+
+
+def is_clip(path: Path) -> bool:
+    """Whether a file is a video or an animated GIF. Other animated pictures raise."""
+    suffix = path.suffix.lower()
+    if suffix in _SUFFIXES:
+        return True
+    if not is_animated(path):
+        return False
+    if suffix != ".gif":
+        raise PostFXError(
+            f"{path.name} is animated, and Blender can read only its first frame. "
+            "Convert it to a video, a GIF or numbered images"
+        )
+    return True
 
 
 class Clip:
@@ -36,25 +57,63 @@ class Clip:
 
     def __init__(self, path: Path, image: Any, untagged: ColorSpace | None) -> None:
         self.path, self._image = path, image
-        if image.source != "MOVIE" or not image.size[0]:
+        info = stream_info.probe(path)
+        self.is_interlaced = bool(info and info.is_interlaced)
+        by_blender = bool(info and info.is_interlaced and deinterlace.suits_blender(info))
+        self._has_combs = self.is_interlaced and not by_blender
+        assign(image, {"source": "MOVIE", "use_deinterlace": by_blender})
+        assign(image.colorspace_settings, {"is_data": True})  # gives the stored values
+        if info and not (info.has_length or image.size[0]):
+            raise PostFXError(
+                f"Can't read {path}: Blender needs its length, which a live recording lacks. "
+                "Remux it first"
+            )
+        if not (info and image.size[0]):
             raise PostFXError(f"Can't read {path}: Blender finds no video in it")
         self.length: int = image.frame_duration
         self._size: tuple[int, int] = image.size[:]
-        self._is_light: bool = image.is_float  # Blender converts what has more than 8 bits
-        self.bits = 10 if self._is_light else 8
-        name = image.colorspace_settings.name
-        self.space = (untagged if name == "sRGB" else None) or SPACES.get(name, SPACES["sRGB"])
+        self.bits = 10 if image.is_float else 8
         self.has_alpha: bool = image.depth in (32, 128)
-        turns, aspect = mp4.quarter_turns(path), mp4.pixel_aspect(path)
+
+        name = _SPACES.get(info.transfer) or _SPACES.get(info.primaries)
+        self.space = SPACES[name] if name else untagged or SPACES["sRGB"]
+        self._matrix_change = _matrix_change(info)
+        is_bytes = not image.is_float and self._matrix_change is None
+        self._levels = None
+        if self.space.curve.is_per_channel:
+            codes = np.linspace(0, 1, 2**8 if is_bytes else 2**16)
+            self._levels = self.space.curve.decode(codes).astype(np.float32)
+
+        turns = round(-info.rotation / 90) % 4  # clockwise
         self._turns = turns if bpy.app.version < (4, 4) else 0
-        self.pixel_aspect = 1 / aspect if turns % 2 else aspect
-        self._levels = self.space.curve.decode(np.linspace(0, 1, 256)).astype(np.float32)
+        self.pixel_aspect = 1 / info.pixel_aspect if turns % 2 else info.pixel_aspect
         movie: Any = bpy.data.movieclips.load(str(path))
         self.rate = Fraction(movie.fps).limit_denominator(1001)
         remove(movie)
+        self.timecode = Timecode(info.timecode, self.rate) if info.timecode else None
 
     def frame(self, index: int) -> PixelArray:
         """One frame, counted from 0: upright, and as light in the working space."""
+        pixels = self._stored(index)
+        if self._has_combs:
+            pixels = deinterlace.top_field(pixels)
+        alpha = pixels[..., 3].copy() if self.has_alpha else 1
+        if self._matrix_change is not None:
+            pixels = pixel_math.transformed(pixels, self._matrix_change).clip(0, 1)
+        if self._levels is not None:
+            look_up(pixels, self._levels)
+        else:
+            pixels = self.space.curve.decode(pixels).astype(np.float32, copy=False)
+        pixels[..., 3] = alpha
+        pixels = pixel_math.premultiplied(pixels) if self.has_alpha else pixels
+        pixels = pixel_math.transformed(pixels, from_rec_709() @ self.space.to_rec_709)
+        return np.rot90(pixels, self._turns)
+
+    def copy_rate_to(self, scene: Scene) -> None:
+        scene.render.fps = round(self.rate)
+        scene.render.fps_base = float(scene.render.fps / self.rate)
+
+    def _stored(self, index: int) -> PixelArray:
         image, (width, height) = self._image, self._size
         pixels = np.empty((height, width, 4), dtype=np.float32)
         try:
@@ -63,50 +122,7 @@ class Clip:
             image.scale(1, 1, frame=index + 1)  # Blender keeps every frame that was scaled
         except RuntimeError as error:
             raise PostFXError(f"Can't read frame {index + 1}") from error
-        if not self._is_light:
-            alpha = pixels[..., 3].copy() if self.has_alpha else 1
-            look_up(pixels, self._levels)
-            pixels[..., 3] = alpha
-            pixels = pixel_math.premultiplied(pixels) if self.has_alpha else pixels
-            pixels = pixel_math.transformed(pixels, from_rec_709() @ self.space.to_rec_709)
-        return np.rot90(pixels, self._turns)
-
-    def copy_rate_and_sound_to(self, scene: Scene, first: int) -> None:
-        """Give a scratch scene the clip's frame rate, and its sound in place of any other."""
-        render = scene.render
-        render.fps = round(self.rate)
-        render.fps_base = float(render.fps / self.rate)
-        scene.sequence_editor_clear()
-        sounds, video = self._add_sounds(scene, first), render.ffmpeg
-        if not sounds:
-            video.audio_codec = "NONE"
-        elif video.audio_codec == "NONE":
-            video.audio_codec = "OPUS" if video.format == "WEBM" else "AAC"
-        channels = _CHANNELS.get(sounds[0].channels) if sounds else None
-        if channels == "MONO" or (channels and video.audio_codec not in ("MP2", "MP3")):
-            video.audio_channels = channels
-
-    def _add_sounds(self, scene: Scene, first: int) -> list[Sound]:
-        """Add the first sound track. Only the operator lines up a sound that starts late."""
-        context: Any = bpy.context
-        strips = compat.strips(scene)
-        with (
-            preferring(context.preferences.system, sequencer_proxy_setup="MANUAL"),
-            editors.inside("SEQUENCE_EDITOR", scene),
-            context.temp_override(sequencer_scene=scene),
-        ):
-            bpy.ops.sequencer.movie_strip_add(
-                filepath=str(self.path),
-                relative_path=False,
-                frame_start=first,
-                use_framerate=False,
-                adjust_playback_rate=False,
-                set_view_transform=False,
-            )
-        sounds = [strip for strip in strips if strip.type == "SOUND"]
-        for strip in [strip for strip in strips if strip not in sounds[:1]]:
-            strips.remove(strip)  # further tracks are other languages, not parts of a mix
-        return [strip.sound for strip in sounds[:1]]
+        return pixels
 
 
 @contextmanager
@@ -114,3 +130,21 @@ def opened(path: Path, untagged: ColorSpace | None) -> Iterator[Clip]:
     """Open a video. `untagged` is its color space if it names none."""
     with scratch_image("clip", path.absolute()) as image:
         yield Clip(path.absolute(), image, untagged)
+
+
+def _matrix_change(info: StreamInfo) -> PixelArray | None:
+    """The matrix from the R'G'B' that Blender decodes to that of players, if they differ.
+
+    Where a video names no matrix, Blender takes BT.601's, and players take BT.709's for HD.
+    """
+    is_hd = info.size[0] > _LARGEST_SD[0] or info.size[1] > _LARGEST_SD[1]
+    is_yuv = info.pixel_format.startswith(("yuv", "yuy", "uyvy", "nv"))
+    if not (is_hd and is_yuv and info.matrix in ("unknown", "reserved")):
+        return None
+    return np.linalg.solve(_to_yuv(0.2126, 0.0722), _to_yuv(0.299, 0.114))
+
+
+def _to_yuv(red: float, blue: float) -> PixelArray:
+    """The matrix from R'G'B' to Y'CbCr, for these weights of red and blue in the luma."""
+    luma, axes = np.array([red, 1 - red - blue, blue]), np.eye(3)
+    return np.array([luma, (axes[2] - luma) / (2 - 2 * blue), (axes[0] - luma) / (2 - 2 * red)])

@@ -37,9 +37,11 @@ def suits(picture: FinishedFrame, output: Scene) -> bool:
 
 
 def look_up(pixels: PixelArray, levels: PixelArray) -> None:
-    """Replace each value n / 255 by `levels[n]`."""
+    """Replace each value by the nearest of `levels`, which are for even steps from 0 to 1."""
+    last = len(levels) - 1
+    kind = np.min_scalar_type(last)
     for rows in _bands(pixels):
-        levels.take((pixels[rows] * 255 + 0.5).astype(np.uint8), out=pixels[rows], mode="clip")
+        levels.take((pixels[rows] * last + 0.5).astype(kind), out=pixels[rows], mode="clip")
 
 
 def as_bytes(light: PixelArray) -> np.ndarray:

@@ -62,7 +62,8 @@ class Video:
             raise PostFXError(f"Frame {number} has another size than the video's first frame")
         if self._codec in ("H264", "H265") and (width % 2 or height % 2):
             raise PostFXError(
-                f"{self._codec} video needs an even width and height, not {width}×{height}"
+                f"{self._codec} video needs an even width and height, not {width}×{height}. "
+                "WebM takes any size"
             )
         self._shape = (height, width)
         dither = 0.0 if self._dither and is_all_flat(picture) else self._dither

@@ -1,9 +1,7 @@
 """`postfx apply` on real footage: formats, color tags, windows, and videos."""
 
-import importlib.util
 import math
 import struct
-import sys
 import wave
 import zlib
 
@@ -15,6 +13,7 @@ import pytest
 from bl_ext.user_default.postfx import cli
 from bl_ext.user_default.postfx.host import compat
 from support import scenes
+from support.clips import sound_of
 from support.pictures import effect, flat, noise, preset, to_linear, to_srgb
 from support.scenes import names, open_image, read, write
 from support.situations import assert_same_tags
@@ -294,20 +293,8 @@ def phone_clip(scene, folder):
     return folder / "in.mp4"
 
 
-def sound_of(video):
-    """Debian's 4.3 lacks `aud`, but its mixdown is no job yet."""
-    if "aud" in sys.modules or importlib.util.find_spec("aud"):
-        return importlib.import_module("aud").Sound(str(video)).data()
-    edit, path = bpy.data.scenes.new("Listening"), video.with_suffix(".wav")
-    compat.strips(edit).new_sound("Sound", str(video), 1, 1)
-    edit.frame_end = 12
-    with bpy.context.temp_override(scene=edit, view_layer=edit.view_layers[0]):
-        bpy.ops.sound.mixdown(filepath=str(path), container="WAV", codec="PCM", format="S16")
-    with wave.open(str(path)) as file:
-        return np.frombuffer(file.readframes(-1), "<i2")[:: file.getnchannels()] / 32768
-
-
 @pytest.mark.sound
+@pytest.mark.video_input
 def test_a_clip_keeps_every_frame_its_rate_its_sound_and_which_way_is_up(apply, scene, tmp_path):
     apply(BRIGHTER, phone_clip(scene, tmp_path), "--output", tmp_path / "out")
     result = tmp_path / "out" / "in.mp4"
@@ -330,6 +317,7 @@ def test_a_clip_keeps_every_frame_its_rate_its_sound_and_which_way_is_up(apply, 
     assert len(names(tmp_path / "frames")) == 12
 
 
+@pytest.mark.video_input
 def test_a_file_that_is_no_video_is_refused(apply, tmp_path):
     (tmp_path / "in.mp4").write_bytes(b"not a video at all" * 9)
     assert "no video" in apply(
@@ -347,6 +335,7 @@ def test_the_scenes_own_kind_of_video_may_be_the_output(apply, scene, tmp_path):
     assert (tmp_path / "out" / "a.ogv").read_bytes()[:4] == b"OggS"
 
 
+@pytest.mark.video_input
 def test_deep_footage_makes_a_deep_video_where_blender_can(apply, tmp_path):
     source = write(tmp_path / "in.png", flat(64, 48, (0.5, 0.5, 0.5, 1)), "uint16")
     apply(NEUTRAL, source, "--output", tmp_path / "a.mp4")
@@ -358,6 +347,7 @@ def test_deep_footage_makes_a_deep_video_where_blender_can(apply, tmp_path):
     assert found == pytest.approx(to_srgb(2 * to_linear(0.5)), abs=0.01)
 
 
+@pytest.mark.video_input
 def test_a_clip_keeps_its_alpha_its_wide_pixels_and_its_silence(apply, tmp_path):
     edit = scenes.stage(bpy.data.scenes.new("Edit"))
     scenes.set_format(edit, "FFMPEG")
@@ -373,6 +363,7 @@ def test_a_clip_keeps_its_alpha_its_wide_pixels_and_its_silence(apply, tmp_path)
     assert b"pasp" + struct.pack(">II", 2, 1) in result.read_bytes()
 
 
+@pytest.mark.video_input
 def test_every_byte_of_a_lossless_clip_is_graded_to_the_nearest_step(apply, scene, tmp_path):
     scenes.set_format(scene, "FFMPEG", color_mode="RGB")
     scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "MKV", "FFV1"

@@ -1,0 +1,1 @@
+"""Adds the tags that Blender does not write to its finished videos."""

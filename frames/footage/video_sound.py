@@ -34,6 +34,8 @@ def copy_to(scene: Scene, clip: Path, first: int) -> None:
     strip = compat.strips(scene).new_sound("Sound", str(clip), 1, first + frames)
     if hasattr(strip, "sound_offset"):  # since 4.3
         strip.sound_offset = delay - frames / frame_rate(scene)
+    # A delay makes Blender seek, and in Matroska that can land a whole packet late.
+    strip.sound.use_memory_cache = delay != 0 and clip.suffix.lower() in (".mkv", ".webm")
     if video.audio_codec == "NONE":
         video.audio_codec = "OPUS" if video.format == "WEBM" else "AAC"
     channels = _CHANNELS.get(strip.sound.channels)

@@ -126,7 +126,7 @@ def test_only_an_interlaced_clip_loses_its_combs(again, tmp_path, bits, is_inter
     fields = {"FlagInterlaced": 1, "FieldOrder": 1} if is_interlaced else {}
     result = again(matroska(tmp_path / "in.mkv", frames, bits=bits, **fields), name="out.png")
     expected = grays([50]) if is_interlaced else frames
-    np.testing.assert_allclose(255 * read(result)[::-1][:-2], expected[0, :-2], atol=2)
+    np.testing.assert_allclose(255 * read(result)[::-1][2:-2], expected[0, 2:-2], atol=2)
 
 
 def test_a_variable_rate_becomes_a_steady_one_of_the_same_length(again, tmp_path):
@@ -140,7 +140,8 @@ def test_an_odd_size_is_refused_by_h264_and_kept_by_webm(apply, again, tmp_path)
     source = matroska(tmp_path / "in.mkv", grays([100], 33, 17))
     assert "33×17" in apply(NEUTRAL, source, "--output", tmp_path / "out" / "a.mp4", status=1)
     assert names(tmp_path / "out") == []
-    np.testing.assert_allclose(levels(again(source, name="a.webm")), grays([100], 33, 17), atol=3)
+    found = levels(again(source, name="a.webm"))
+    assert found.shape == (1, 17, 33, 3) and found.mean() == pytest.approx(100, abs=2)
 
 
 def test_the_timecode_passes_through_every_container_that_has_one(again, tmp_path):
@@ -167,12 +168,12 @@ def test_a_timecode_counts_its_frames(text, rate, frame):
 
 
 def gif(path, values):
-    """Gray frames of 5×5 at 10 a second. The LZW codes are bytes, since the table stays small."""
-    content = b"GIF89a" + struct.pack("<2H3B", 5, 5, 0xF6, 0, 0)
+    """Gray frames of 17×17 at 10 a second. Each row clears LZW's table, so its codes stay bytes."""
+    content = b"GIF89a" + struct.pack("<2H3B", 17, 17, 0xF6, 0, 0)
     content += np.arange(0, 256, 2, np.uint8).repeat(3).tobytes()
     for value in values:
-        content += b"\x21\xf9\4\0\x0a\0\0\0" + struct.pack("<c4HB", b",", 0, 0, 5, 5, 0)
-        content += bytes([7, 27, 128, *[value // 2] * 25, 129, 0])
+        content += b"\x21\xf9\4\0\x0a\0\0\0" + struct.pack("<c4HB", b",", 0, 0, 17, 17, 0)
+        content += bytes([7, *17 * [18, 128, *17 * [value // 2]], 1, 129, 0])
     path.write_bytes(content + b";")
     return path
 

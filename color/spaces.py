@@ -24,7 +24,7 @@ _PQ_PEAK = 10000 / 203  # white is at 203 nits, as in BT.2408
 _PQ = (2610 / 16384, 2523 / 32, 107 / 128, 2413 / 128, 2392 / 128)  # m1, m2, c1, c2, c3
 _HLG = (0.17883277, 0.28466892, 0.55991073)  # a, b, c
 _HLG_PEAK, _HLG_GAMMA = 1000 / 203, 1.2  # BT.2100's reference display, which Blender has too
-_HLG_LUMA = np.float32((0.2627, 0.6780, 0.0593))
+_HLG_LUMA = np.array((0.2627, 0.6780, 0.0593), dtype=np.float32)
 _CINEON_BLACK = 10 ** ((95 - 685) / 300)
 
 

@@ -8,7 +8,7 @@ from ...host.arrays import PixelArray
 from ...host.workarounds.stream_info import StreamInfo
 
 _BLENDERS_FORMATS = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuv411p", "gray")
-_WEIGHTS = np.float32((-1, 4, 2, 4, -1)) / 8
+_WEIGHTS = np.array((-1, 4, 2, 4, -1), dtype=np.float32) / 8
 
 
 def suits_blender(info: StreamInfo) -> bool:

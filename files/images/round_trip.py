@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ...color import pixel_math, spaces
+from ...color import lookup, pixel_math, spaces
 from ...color.spaces import LINEAR, SPACES, ColorSpace
 from ...host.arrays import PixelArray
 from ...host.bundled import open_image_io
@@ -64,6 +64,8 @@ class InputImage:
         self.layers = Layers(self._placed) if is_layered else None
         self._places = self._find_picture(preferred_layers)
         self.has_alpha = len(next(iter(self._places.values()))) in (2, 4)
+        # Whether the file holds the curve's values as they are, in whole steps.
+        self._has_steps = not self.is_float and (self._is_straight or not self.has_alpha)
         self.views = {view: self._light(view) for view in self._places}
 
     @property
@@ -126,7 +128,8 @@ class InputImage:
             color = np.stack([*planes, np.ones_like(planes[0])][:4], axis=-1)
         if self.space.curve is not LINEAR or self._is_straight:
             color = color if self._is_straight else pixel_math.straight(color)
-            light = self.space.curve.decode(color).astype(np.float32, copy=False)
+            bits = 8 * self.spec.format.size() if self._has_steps else 32
+            light = lookup.decoded(color, self.space.curve, bits)
             color = pixel_math.premultiplied(pixel_math.with_alpha(light, color[..., 3]))
         rows, columns, swap = self._turn
         color = pixel_math.transformed(color, self._to_working)[::rows, ::columns]
@@ -139,6 +142,11 @@ class InputImage:
         if self.space.curve is LINEAR and not self._is_straight:
             return light
         light = pixel_math.straight(light) if self.has_alpha else light
+        is_srgb_bytes = self.space.curve is SPACES["sRGB"].curve and self.spec.format.size() == 1
+        if self._has_steps and is_srgb_bytes and self.spec.nchannels > 2:
+            values = lookup.srgb_bytes(light) / np.float32(255)
+            values[..., 3] = light[..., 3].clip(0, 1)
+            return values
         values = pixel_math.with_alpha(self.space.curve.encode(light), light[..., 3])
         values = values if self.is_float else values.clip(0, 1)
         return (

@@ -12,7 +12,7 @@ import bpy
 import numpy as np
 from bpy.types import Scene
 
-from ...color import pixel_math
+from ...color import lookup, pixel_math
 from ...color.spaces import SPACES, ColorSpace
 from ...files.images.animation import is_animated
 from ...files.video.tags import Timecode
@@ -22,7 +22,6 @@ from ...host.temp_data import assign, remove, scratch_image
 from ...host.workarounds import stream_info
 from ...host.workarounds.stream_info import StreamInfo
 from ...scene.displays import from_rec_709
-from ..output.srgb8_fast_path import look_up
 from . import deinterlace
 
 _SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mxf", ".mts", ".m2ts",
@@ -78,11 +77,8 @@ class Clip:
         name = _SPACES.get(info.transfer) or _SPACES.get(info.primaries)
         self.space = SPACES[name] if name else untagged or SPACES["sRGB"]
         self._matrix_change = _matrix_change(info)
-        is_bytes = not image.is_float and self._matrix_change is None
-        self._levels = None
-        if self.space.curve.is_per_channel:
-            codes = np.linspace(0, 1, 2**8 if is_bytes else 2**16)
-            self._levels = self.space.curve.decode(codes).astype(np.float32)
+        is_exact = not (image.is_float or self._has_combs) and self._matrix_change is None
+        self._precision = 8 if is_exact else 16  # in bits
 
         turns = round(-info.rotation / 90) % 4  # clockwise
         self._turns = turns if bpy.app.version < (4, 4) else 0
@@ -100,10 +96,7 @@ class Clip:
         alpha = pixels[..., 3].copy() if self.has_alpha else 1
         if self._matrix_change is not None:
             pixels = pixel_math.transformed(pixels, self._matrix_change).clip(0, 1)
-        if self._levels is not None:
-            look_up(pixels, self._levels)
-        else:
-            pixels = self.space.curve.decode(pixels).astype(np.float32, copy=False)
+        pixels = lookup.decoded(pixels, self.space.curve, self._precision)
         pixels[..., 3] = alpha
         pixels = pixel_math.premultiplied(pixels) if self.has_alpha else pixels
         pixels = pixel_math.transformed(pixels, from_rec_709() @ self.space.to_rec_709)

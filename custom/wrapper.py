@@ -26,6 +26,9 @@ _ALWAYS_THERE = {
     **{name: Value(name, "float") for name in ("PI", "TAU", "FAR")},
 }
 
+# Operations. In more, short loops could add up to what an old llvmpipe ends; see loop_budget.glsl.
+_MOST_UNCHECKED = 2**18
+
 # A loop's guard calls `spend` at each turn. That keeps the line of the loop which took the last.
 _LOOP_BUDGET = (
     "int ${own}turns_left = 0; int ${own}loop_line = 0; bool ${own}spend(int turns, int line) { "
@@ -114,7 +117,7 @@ class Wrapper:
             lines_before += file.length
         costs = [(meters[file].cost_of(callee), times) for file, callee, times in self._called]
         operations = sum(cost.operations * times for cost, times in costs)
-        counts_turns = any(cost.has_guard for cost, _ in costs)
+        counts_turns = operations > _MOST_UNCHECKED or any(cost.has_guard for cost, _ in costs)
         has_color = "color" in self._arguments
         lines += [
             f"vec4 ${{own}}entry({'vec4 color' if has_color else ''})",

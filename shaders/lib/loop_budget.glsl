@@ -7,11 +7,12 @@
 
 int loop_allowance() { return int(fx_pass.v[0].w); }
 
-/* llvmpipe gives all of a shader's loops 65,535 turns together. After those, each runs only once. */
+/* An old llvmpipe gives all of a shader's loops 65,535 turns together. Then each runs only once. */
 bool loop_driver_gave_up()
 {
   int turns = 0;
-  while (turns < min(loop_allowance(), 2)) {
+  /* Two turns, since an allowance is even. A compiler that knew so would unroll them. */
+  for (int left = loop_allowance(); left > 0; left -= loop_allowance() / 2) {
     turns++;
   }
   return turns < 2;

@@ -106,12 +106,15 @@ def test_each_pixel_gets_all_the_turns_that_it_needs():
     assert run(picture, "glsl", text=text)[0, :, 0].tolist() == list(turns)
 
 
-def test_a_software_driver_never_ends_a_loop_in_silence():
-    text = native("float n = 0.0; while (n < x) { n++; } x = n;")
+@pytest.mark.parametrize("body", ["while (x < 1e5) { x++; }", "x = f(x);" * 50], ids=["long", "many"])
+def test_a_software_driver_never_ends_a_loop_in_silence(body):
+    """Mesa 22 would, and Mesa 25 lets them run."""
+    before = "float f(float x) { for (int i = 0; i < 2000; i++) { x++; } return x; }"
     try:
-        assert run(flat(1, 1, (1e5, 0, 0, 1)), "glsl", text=text)[0, 0, 0] == 1e5
+        found = run(flat(1, 1), "glsl", text=native(body, before))[0, 0, 0]
     except api.PostFXError as error:
-        assert "software driver's limit of 65,535 turns" in str(error)
+        found = str(error)
+    assert found == 1e5 or "software driver's limit of 65,535 turns" in str(found)
 
 
 @pytest.mark.parametrize(

@@ -109,9 +109,9 @@ class ExpressionWriter:
                 count = shape.columns if shape.is_matrix else shape.rows
                 return Value(f"int({kind.length if isinstance(kind, Array) else count})", "int")
             case CallExpression(name, lengths, arguments):
-                given = [self.value(x) for x in arguments]
-                self._note_call(name.text, arguments, given)
-                value = self._call(name, lengths, given)
+                values = [self.value(x) for x in arguments]
+                self._note_call(name.text, arguments, values)
+                value = self._call(name, lengths, values)
                 return value._replace(text=mark(name.line) + value.text)
         raise AssertionError(node)  # the parser allows braces only in an initializer
 

@@ -31,7 +31,7 @@ def evaluate(formula: Formula, arguments: Mapping[str, Any]) -> float:
     """The formula's value. A vector counts as its largest component."""
 
     def size(factor: float | str) -> float:
-        value = arguments[factor] if isinstance(factor, str) else factor
+        value: Any = arguments[factor] if isinstance(factor, str) else factor
         return float(max(map(abs, value)) if hasattr(value, "__len__") else abs(value))
 
     return sum(math.prod(map(size, term)) for term in formula)

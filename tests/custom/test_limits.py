@@ -106,7 +106,9 @@ def test_each_pixel_gets_all_the_turns_that_it_needs():
     assert run(picture, "glsl", text=text)[0, :, 0].tolist() == list(turns)
 
 
-@pytest.mark.parametrize("body", ["while (x < 1e5) { x++; }", "x = f(x);" * 50], ids=["long", "many"])
+@pytest.mark.parametrize(
+    "body", ["while (x < 1e5) { x++; }", "x = f(x);" * 50], ids=["long", "many"]
+)
 def test_a_software_driver_never_ends_a_loop_in_silence(body):
     """Mesa 22 would, and Mesa 25 lets them run."""
     before = "float f(float x) { for (int i = 0; i < 2000; i++) { x++; } return x; }"

@@ -41,9 +41,13 @@ vec4 glare_kernel(
               dot(glare_weight(picture, picture_size, is_straight, cell, -offset), vec3(1.0)));
 }
 
+/* Alpha shares a complex number with blue, and so the rounding errors of the brightest lamp. It goes
+ * through the FFT this much larger, to stand clear of them. */
+#define GLARE_HEADROOM vec4(1.0, 1.0, 1.0, 16.0)
+
 vec4 glare_padded(vec2 pixel, sampler2D light, vec2 light_size)
 {
-  return all(lessThan(pixel, light_size)) ? texelFetch(light, ivec2(pixel), 0) : vec4(0.0);
+  return all(lessThan(pixel, light_size)) ? texelFetch(light, ivec2(pixel), 0) * GLARE_HEADROOM : vec4(0.0);
 }
 
 /* The gain that normalizes the kernel's strongest channel, and its alpha, to a sum of 1. */
@@ -58,7 +62,10 @@ vec4 glare_product(vec2 pixel, vec2 texel, sampler2D spectrum, sampler2D weights
   return fft_convolved(spectrum, weights, ivec2(pixel), glare_gain(weights) * texel.x * texel.y);
 }
 
-vec4 glare_cropped(vec2 pixel, sampler2D padded) { return max(texelFetch(padded, ivec2(pixel), 0), 0.0); }
+vec4 glare_cropped(vec2 pixel, sampler2D padded)
+{
+  return max(texelFetch(padded, ivec2(pixel), 0), 0.0) / GLARE_HEADROOM;
+}
 
 /* The light that leaves each pixel. It has the kernel's color: a blue kernel moves blue light. */
 vec4 glare_taken(vec4 light, sampler2D weights)

@@ -53,6 +53,8 @@ class DepthRepair:
         self._planes, self._verdicts, self._repaired = (
             Blit("lib/depth_repair", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
         )
+        self._quad = PersistentTarget(precise=False)
+        self._derivative_lines: GPUTexture | None = None
 
     def repair(
         self,
@@ -71,11 +73,15 @@ class DepthRepair:
         quads = ((x % 2 + width + 1) // 2, (y % 2 + height + 1) // 2)
         planes, verdicts = (target.sized(quads) for target in self._targets[1:])
         result = self._targets[0].sized((width, height))
+        if self._derivative_lines is None:  # EEVEE's bias depends on how this GPU takes `fwidth`
+            probe = Blit("lib/depth_repair", "depth_derivative_lines")
+            self._derivative_lines = probe.into(self._quad.sized((2, 2)))
         given: dict[str, Any] = {
             "depth": buffer.depth,
             "overlays": buffer.overlays or buffer.color,
             "color": buffer.color,
             "drawn": drawn,
+            "derivative_lines": self._derivative_lines,
             "origin": (x, y),
             "color_origin": buffer.color_origin,
             "has_overlays": buffer.overlays is not None,
@@ -89,5 +95,6 @@ class DepthRepair:
         return self._repaired.into(result, frame_uniforms, planes=verdicts.texture, **given)
 
     def free(self) -> None:
-        for target in self._targets:
+        self._derivative_lines = None
+        for target in (*self._targets, self._quad):
             target.free()

@@ -238,14 +238,31 @@ Repair repair_with(Repair repair, ivec2 quad, bool is_far, sampler2D planes, sam
   return repair;
 }
 
-/* Recovers what a biased quad still tells of one of its pixels, if derivatives are taken row by row
- * and column by column. Its nearest value is a true one, but has moved: off the near side of a
- * straight silhouette, or to the corner opposite the pixel that differs from the other three. */
-Repair repair_from_biased(Repair repair, vec4 n)
+/* For a target of one quad: the row in which this GPU takes each pixel's dFdx(), and the column for
+ * dFdy(). Fine derivatives use the pixel's own. Coarse ones, as most GPUs have, use one for all. */
+vec2 depth_derivative_lines(vec2 pixel)
+{
+  float product = (pixel.x - 0.5) * (pixel.y - 0.5);
+  return abs(vec2(dFdx(product), dFdy(product)));
+}
+
+/* Recovers what a biased quad still tells of one of its pixels. Its nearest value is a true one, but
+ * has moved: off the near side of a straight silhouette, or under fine derivatives to the corner
+ * opposite the pixel that differs from the other three. Coarse ones bias all four alike, which can
+ * be undone unless the far side has gone past the buffer's end. */
+Repair repair_from_biased(Repair repair, vec4 n, sampler2D derivative_lines)
 {
   int corner = (repair.at.x & 1) + 2 * (repair.at.y & 1);
   float nearest = quad_nearest(n), spread = quad_spread(n);
   bool is_straight = quad_twist(n) <= 0.25 * spread;
+  ivec2 lines = ivec2(texelFetch(derivative_lines, ivec2(0), 0).xy + 0.5);
+  if (!is_straight && all(equal(lines, ivec2(texelFetch(derivative_lines, ivec2(1), 0).xy + 0.5)))) {
+    float bias = slope_bias(vec2(n[2 * lines.x + 1] - n[2 * lines.x], n[lines.y + 2] - n[lines.y]));
+    repair.own = n[corner] + bias > EEVEE_BIAS ? n[corner] + bias : 0.0; /* or it is the sky */
+    repair.is_other = spread >= nearest && n[corner] > 0.0;
+    repair.hint = repair.is_other ? bias : repair.own;
+    return repair;
+  }
   repair.hint = nearest;
   repair.is_other = !is_same_surface(nearest, nearest - spread) &&
                     n[is_straight ? corner : 3 - corner] > nearest - 0.25 * spread;
@@ -255,7 +272,7 @@ Repair repair_from_biased(Repair repair, vec4 n)
 
 /* The pixel's repaired distance along the view axis. */
 float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, sampler2D planes,
-               sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
+               sampler2D color, sampler2D drawn, sampler2D derivative_lines, ivec2 origin, ivec2 color_origin,
                const bool has_overlays, const bool is_biased, const bool has_grid, vec4 skipped_bounds)
 {
   bool is_complete = is_all_drawn(ivec2(pixel), skipped_bounds);
@@ -301,7 +318,7 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   repair.is_other = repair.is_own_nearby = false;
   repair.cost = 1e30;
   if (!is_covered && !is_quad_covered) {
-    repair = repair_from_biased(repair, n);
+    repair = repair_from_biased(repair, n, derivative_lines);
   }
   for (int i = 0; i < 25; i++) {
     ivec2 quad = at / 2 + ivec2(i % 5 - 2, i / 5 - 2);
@@ -323,13 +340,13 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
 }
 
 float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,
-                     sampler2D color, sampler2D drawn, ivec2 origin, ivec2 color_origin,
+                     sampler2D color, sampler2D drawn, sampler2D derivative_lines, ivec2 origin, ivec2 color_origin,
                      const bool has_overlays, const bool is_biased, const bool is_overlay_depth,
                      const bool has_grid, vec4 skipped_bounds)
 {
   float ours = texelFetch(drawn, ivec2(pixel), 0).a, away = ours;
   if (!is_overlay_depth || !is_all_drawn(ivec2(pixel), skipped_bounds)) {
-    away = repaired(pixel, ours, depth, overlays, planes, color, drawn, origin, color_origin,
+    away = repaired(pixel, ours, depth, overlays, planes, color, drawn, derivative_lines, origin, color_origin,
                     has_overlays, is_biased, has_grid, skipped_bounds);
   }
   return is_overlay_depth ? min(away, ours) : away;

@@ -36,7 +36,7 @@ vec4 bloom_prefilter(vec2 pixel, sampler2D source, ivec2 source_size, float thre
   bool needs_care = any(greaterThan(largest, uvec3(floatBitsToUint(ceiling))));
   if (needs_care) {
     sum = vec3(0.0);
-    for (int i = 0; i < (needs_care ? 16 : 0); i++) {
+    for (int i = 0; i < not_unrolled(16); i++) {
       vec3 color = min(fetch_finite(source, ivec2(columns[i & 3], rows[i >> 2])).rgb, ceiling);
       sum += tent[i & 3] * tent[i >> 2] * light_above(color, threshold, knee * threshold, limit);
     }

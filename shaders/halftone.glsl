@@ -19,9 +19,10 @@ float halftone_screen(vec2 position, float tone, int shape, float size, float an
     float radius = tone < PI / 4.0 ? sqrt(tone / PI) : 0.70711 - 0.44707 * sqrt(1.0 - tone);
     float next = length(vec2(1.0 - max(offset.x, offset.y), min(offset.x, offset.y)));
     vec2 held = clamp((radius - vec2(length(offset), next)) * size + 0.5, 0.0, 1.0);
-    /* A pixel can't hold more of a dot, or of a gap, than there is. */
+    /* A pixel can't hold more of a dot, or of a gap, than there is. For a screen of one pixel
+     * these bounds meet, and rounding may cross them, which clamp() does not allow. */
     float area = size * size;
-    inked = clamp(min(held.x + held.y, 1.0), 1.0 - (1.0 - tone) * area, tone * area);
+    inked = min(max(min(held.x + held.y, 1.0), 1.0 - (1.0 - tone) * area), tone * area);
   }
   return mix(tone, inked, smoothstep(1.5, 3.0, size));
 }

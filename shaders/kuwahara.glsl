@@ -21,7 +21,7 @@ mat2 kuwahara_ellipse(vec3 tensor, float size, float eccentricity)
 {
   vec2 doubled = vec2(tensor.x - tensor.y, 2.0 * tensor.z);
   float anisotropy = length(doubled) / (tensor.x + tensor.y + 1e-4);
-  float angle = 0.5 * atan(doubled.y, doubled.x + 1e-12);
+  float angle = 0.5 * safe_atan(doubled.y, doubled.x + 1e-12);
   vec2 across = vec2(cos(angle), sin(angle));
   float stretch = 1.0 + eccentricity * min(anisotropy, 1.0);
   return mat2(size * stretch * vec2(-across.y, across.x), size / stretch * across);

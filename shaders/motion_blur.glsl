@@ -26,7 +26,7 @@ float motion_time(vec4 path, vec2 offset)
 {
   vec2 own = vec2(dot(offset, path.xy), path.x * offset.y - path.y * offset.x);
   own /= max(dot(path.xy, path.xy), 1e-6);
-  return abs(path.w) < MOTION_STRAIGHT ? own.x : atan(own.x * path.w, 1.0 - own.y * path.w + 1e-9) / path.w;
+  return abs(path.w) < MOTION_STRAIGHT ? own.x : safe_atan(own.x * path.w, 1.0 - own.y * path.w) / path.w;
 }
 
 /* From the path's nearest point to `offset`. */

@@ -114,7 +114,7 @@ def _formula(name: str, given: Sequence[Value]) -> str | None:
 def _angle(rows: int) -> str:
     """`atan(y, x)`, which Metal's fast math leaves undefined on both axes."""
     parts = [f"[{row}]" for row in range(rows)] if rows > 1 else [""]
-    return "{0}(" + ", ".join(f"custom_atan(p0{x}, p1{x})" for x in parts) + ")"
+    return "{0}(" + ", ".join(f"safe_atan(p0{x}, p1{x})" for x in parts) + ")"
 
 
 def _of_matrices(support: Support, name: str, given: Sequence[Value]) -> Value | None:

@@ -8,6 +8,6 @@ float aperture_radius(vec2 offset, int blades, float rotation)
     return length(offset);
   }
   float sector = TAU / float(blades);
-  float turn = mod(atan(offset.y, offset.x + 1e-6) - rotation + 0.5 * sector, sector) - 0.5 * sector;
+  float turn = mod(safe_atan(offset.y, offset.x) - rotation + 0.5 * sector, sector) - 0.5 * sector;
   return length(offset) * cos(turn) / cos(0.5 * sector);
 }

@@ -27,6 +27,16 @@ vec2 frame_extent() { return to_square(frame_size()); }
 vec2 frame_place(vec2 uv) { return to_square(frame_pixel(uv)); }
 float frame_aspect() { return frame_extent().x / frame_extent().y; }
 
+/* atan(y, x), also on an axis, where Metal's fast math leaves it undefined. At the origin it is 0. */
+float safe_atan(float y, float x)
+{
+  return y == 0.0 ? (x < 0.0 ? PI : 0.0) : x == 0.0 ? sign(y) * 0.5 * PI : atan(y, x);
+}
+
+/* `count`, in a form that no compiler can know: the uniform is a texel's width. A loop that is long or
+ * rarely taken stays rolled up with this bound, and so costs the other pixels no registers. */
+int not_unrolled(int count) { return count + int(min(fx_pass.v[0].x, 0.0)); }
+
 /* Bilinear, clamped at the border. */
 vec4 tap(sampler2D source, vec2 uv) { return textureLod(source, uv, 0.0); }
 
@@ -168,8 +178,7 @@ vec4 fetch_finite(sampler2D source, ivec2 at)
   if (any(is_broken)) {
     vec4 sum = vec4(0.0), count = vec4(0.0), most = vec4(65504.0);
     ivec2 last = textureSize(source, 0) - 1;
-    /* A bound that the compiler can't see keeps the loop rolled up, so finite pixels pay nothing. */
-    for (int i = 0; i < (any(is_broken) ? 9 : 0); i++) {
+    for (int i = 0; i < not_unrolled(9); i++) {
       vec4 other = texelFetch(source, clamp(at + ivec2(i % 3 - 1, i / 3 - 1), ivec2(0), last), 0);
       count += vec4(lessThan(magnitude_bits(other), infinity));
       sum += drop_non_finite(other) / 9.0;

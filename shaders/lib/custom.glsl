@@ -7,15 +7,6 @@
 #  define FX_AHEAD(head) head;
 #endif
 
-/* atan(y, x), also on the axes. It is 0 at the origin. */
-float custom_atan(float y, float x)
-{
-  if (x == 0.0 || y == 0.0) {
-    return x < 0.0 ? PI : 0.5 * PI * sign(y);
-  }
-  return atan(y, x);
-}
-
 mat4 view_matrix() { return fx_frame.view; }
 mat4 projection_matrix() { return fx_frame.projection; }
 

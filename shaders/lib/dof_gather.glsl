@@ -54,7 +54,7 @@ float dof_cats_eye(DofLens lens, ivec2 offset)
 }
 
 /* That overlap's share of the unit circle. */
-float dof_cats_eye_area(float shift) { return 2.0 / PI * ((1.0 + shift * shift) * atan(1.0, shift) - shift); }
+float dof_cats_eye_area(float shift) { return 2.0 / PI * ((1.0 + shift * shift) * safe_atan(1.0, shift) - shift); }
 
 /* The bokeh's light at `away` from its center, with an edge 1 / `sharpness` wide. Each profile has
  * a mean of 1 over the disc. */

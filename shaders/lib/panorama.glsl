@@ -42,16 +42,16 @@ vec2 panorama_place(vec3 direction)
   if (FX_PANORAMA == PANORAMA_SPHERE || FX_PANORAMA == PANORAMA_CYLINDER) {
     float middle = fx_frame.span.x + 0.5 * fx_frame.span.z;
     float level = max(length(direction.xz), 1e-12);
-    p.x = atan(direction.x, 1e-12 - direction.z);
+    p.x = safe_atan(direction.x, -direction.z);
     p.x -= TAU * round((p.x - middle) / TAU);
-    p.y = FX_PANORAMA == PANORAMA_SPHERE ? atan(direction.y, level) : direction.y / level;
+    p.y = FX_PANORAMA == PANORAMA_SPHERE ? safe_atan(direction.y, level) : direction.y / level;
   }
   else if (FX_PANORAMA == PANORAMA_CUBE_FACE) {
-    p = atan(direction.xy, vec2(1e-12 - direction.z));
+    p = vec2(safe_atan(direction.x, -direction.z), safe_atan(direction.y, -direction.z));
   }
   else {
     float aside = max(length(direction.xy), 1e-12);
-    float angle = atan(aside, -direction.z);
+    float angle = safe_atan(aside, -direction.z);
     float r = FX_PANORAMA == PANORAMA_EQUISOLID ? sin(0.5 * angle) : 0.0;
     /* Newton's method. */
     for (int i = 0; i < (FX_PANORAMA == PANORAMA_EQUISOLID ? 0 : 5); i++) {

@@ -70,7 +70,7 @@ ivec3 wire_follow(sampler2D source, sampler2D depth, ivec2 start, ivec2 ahead, v
 {
   ivec2 at = start, aside = abs(ahead.yx);
   int end = 0;
-  for (int i = 0; i < WIRE_GAP; i++) {
+  for (int i = 0; i < not_unrolled(WIRE_GAP); i++) {
     at += ahead;
     end = int(!is_inside(depth, at));
     ivec2 best = at;

@@ -125,7 +125,7 @@ vec3 aces_rendering(vec3 color)
   float t = clamp(vivid / 0.4 - 1.0, -1.0, 1.0);
   float lift = 0.05 * (0.5 + t - 0.5 * t * abs(t));
   c *= 1.0 + lift * clamp(0.08 / max(level, 1e-6) - 0.5, 0.0, 1.0);
-  float red = 1.0 - smoothstep(0.0, radians(67.5), atan(abs(plane.y), plane.x + 1e-12));
+  float red = 1.0 - smoothstep(0.0, radians(67.5), safe_atan(abs(plane.y), plane.x));
   c.r += 0.18 * red * red * vivid * (0.03 - c.r);
   c = max(c * mat3(1.4514393, -0.2365107, -0.2149286,
                    -0.0765538, 1.1762297, -0.0996759,

@@ -17,6 +17,7 @@ from ..pipeline import (
     Values,
 )
 from ..pipeline.record.gaussian import half
+from .algorithms.engine_blur import as_blurred_as_the_picture
 
 _SAMPLES = {"low": (2, 5), "medium": (3, 6), "high": (6, 10)}  # slices, and steps to each side
 
@@ -28,6 +29,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     for axis in ((1, 0), (0, 1)):
         hidden = fx.draw("occlusion_blur", size, hidden=hidden, axis=axis, **surface)
     light = fx.draw("occlusion_upsample", hidden=hidden, **surface)
+    light = as_blurred_as_the_picture(fx, light)
     fx.preview("occlusion", fx.draw("occlusion_show", light=light))
     return fx.draw("occlusion_shade", source=image, light=light, **fx.outlines)
 

@@ -18,14 +18,17 @@ from ..pipeline import (
     Unit,
     Values,
 )
+from .algorithms.engine_blur import as_blurred_as_the_picture
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     scene = fx.rendered_outlines
     excess = fx.draw("outline_excess", source=image, **scene)
     edges = fx.draw("outline_edges", excess=excess, **scene)
+    if blur := fx.engine_blur:
+        edges = fx.draw("outline_confirmed", edges=edges, blur=blur, **scene)
     if p.use_creases:
-        folded = fx.draw("outline_creases", edges=edges, normal=fx.face_normal, **scene)
+        folded = _with_creases(fx, edges)
         edges = fx.draw("outline_long_creases", gaps=edges, folded=folded, span=_span(p))
     edges = fx.draw("outline_visible", edges=edges, source=image)
     if mask := fx.mask(p.source_mask, image):
@@ -36,9 +39,17 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     radius = max(p.width, 1.0, fx.pixel_aspect) / 2
     for jump in reversed(range(int(radius / min(fx.pixel_aspect, 1) + 1.25).bit_length())):
         strokes = fx.draw("outline_jump_flood", strokes=strokes, jump=2**jump, radius=radius)
-    ink = fx.draw("outline_cover", strokes=strokes)
+    ink = as_blurred_as_the_picture(fx, fx.draw("outline_cover", strokes=strokes), channel=2)
     fx.attach(ink, image)
     return fx.draw("outline_ink", picture=image, ink=ink)
+
+
+def _with_creases(fx: Passes, edges: Image) -> Image:
+    given = {"edges": edges, **fx.rendered_outlines}
+    if blur := fx.engine_blur:
+        normals = {"normal": fx.normal, "faces": fx.face_normal}
+        return fx.draw("outline_blurred_creases", blur=blur, **normals, **given)
+    return fx.draw("outline_creases", normal=fx.face_normal, **given)
 
 
 def _span(p: Values) -> int:

@@ -23,6 +23,7 @@ from ..pipeline.graph.params import Selection
 from ..pipeline.record.effect import Stack
 from ..scene import fcurves
 from ..scene.camera import eye_camera, frame_rate, frame_size, scene_camera
+from ..scene.mist import Mist, mist_of
 from ..scene.selections import screen_grab_members
 from ..stack import volumes
 from ..stack.migration import check_format
@@ -41,6 +42,7 @@ class Shot:
     camera_name: str
     layer: str = ""
     geometry: list[Instances] | None = None
+    mist: Mist | None = None
 
     def camera(self, view: str) -> Camera:
         return self.cameras.get(view, self.cameras[""])
@@ -67,7 +69,7 @@ def read_cameras(scene: Scene, depsgraph: Depsgraph | None = None, camera: Any =
     for view in active_views(scene):
         cameras[view.name] = eye_camera(evaluated, size, camera, view)
     layer = depsgraph.view_layer.name if depsgraph else ""
-    return Shot(Stack(), cameras, camera.name if camera else "", layer)
+    return Shot(Stack(), cameras, camera.name if camera else "", layer, mist=mist_of(evaluated, camera))
 
 
 def possible_stack(scene: Scene) -> Stack:

@@ -19,7 +19,7 @@ from .processor import dry_run
 # In bytes a pixel. Blender's result, our raw and finished frames and their copies on the way in
 # and out are seven pictures at the peak; a pass is held three times.
 _PICTURES, _PASS_COPIES = 7 * 16, 3
-_PASSES: dict[Hashable, int] = {Input.DEPTH: 4}  # any other has four numbers
+_PASSES: dict[Hashable, int] = {Input.DEPTH: 60}  # with Mist, layers and normals; any other is 16
 _BUFFER = 16
 _PLENTY = 1000  # bytes a pixel; more than any stack takes
 _ORDINARY = 8192 * 4320  # pixels

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from ..files.images.multilayer_exr import Layers
+from ..geometry.depth_layers import from_mist
+from ..geometry.depth_layers.layers import merged
 from ..host.arrays import PixelArray
 from ..host.errors import PostFXError
 from ..pipeline import Input, Size
 from ..pipeline.graph.frame import BACKGROUND_DEPTH, Box, Camera, Rect
+from ..scene.mist import Mist
 from .motion_vectors import arcs_through
 from .tile import Tile
 
@@ -108,11 +111,33 @@ def passes_of(
     return inputs
 
 
+def find_depth_layers(raw: RawView, mist: PixelArray, settings: Mist) -> None:
+    """Give `raw` its depth layers and a steady depth, from its Depth pass and its Mist pass."""
+    x, y, width, height = raw.box or (0, 0, *raw.size)
+    inside, depth = np.s_[y : y + height, x : x + width], raw.inputs[Input.DEPTH]
+    if not (settings.is_blurred or _spans(settings, depth[inside])):
+        return  # where the mist tells nothing, the colors tell more of a sharp silhouette
+    rect = (raw.rect[0] - x, raw.rect[1] - y, *raw.rect[2:])
+    found = from_mist.find(depth[inside], mist[inside], settings, raw.camera, rect)
+    for key, values in found.items():
+        margins = [(y, raw.size[1] - y - height), (x, raw.size[0] - x - width), (0, 0)]
+        raw.inputs[key] = np.pad(values, margins[: values.ndim], "edge") if raw.box else values
+
+
+def _spans(mist: Mist, depth: PixelArray) -> bool:
+    """Whether every surface lies within the mist's range."""
+    is_beyond = (depth > mist.start + mist.depth) & (depth < BACKGROUND_DEPTH)
+    return bool(depth.min() >= mist.start and not is_beyond.any())
+
+
 def take_nearer(raw: RawView, other: RawView) -> None:
     """Merge another view layer's passes into `raw`: each pixel keeps the nearer surface's."""
     is_nearer = other.inputs.get(Input.DEPTH, np.inf) < raw.inputs[Input.DEPTH]
     for key in raw.inputs.keys() & other.inputs.keys():
-        raw.inputs[key][is_nearer] = other.inputs[key][is_nearer]
+        if key is Input.LAYERS:
+            raw.inputs[key] = merged(raw.inputs[key], other.inputs[key])
+        else:
+            raw.inputs[key][is_nearer] = other.inputs[key][is_nearer]
 
 
 def place_in_frame(raw: RawView, frame: Size, border: Box | None) -> None:

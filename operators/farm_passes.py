@@ -13,7 +13,7 @@ from ..host.errors import PostFXError
 from ..host.temp_data import assign
 from ..pipeline import Input
 from ..pipeline.record.effect import Stack
-from ..render.frame.engine_setup import CRYPTOMATTE, PASSES
+from ..render.frame.engine_setup import CRYPTOMATTE, PASSES, mist_settings, passes_for
 from ..scene import fcurves
 from ..scene.selections import screen_grab_members
 from .base import BaseOperator
@@ -53,6 +53,8 @@ class POSTFX_OT_set_up_farm_passes(BaseOperator):
             if (block := change.owner.id_data).library:
                 raise PostFXError(f'"{block.name}" is linked, so it can\'t be changed')
         assign(scene.render.image_settings, format_settings("OPEN_EXR_MULTILAYER", **_FORMAT))
+        if Input.DEPTH in needs and (mist := mist_settings(scene)) and not scene.world.library:
+            assign(scene.world.mist_settings, mist)
         for change in changes:
             for curve in _curves(change):
                 curve.mute = True
@@ -63,7 +65,7 @@ class POSTFX_OT_set_up_farm_passes(BaseOperator):
 
 
 def _passes(scene: Scene, needs: Collection[Hashable]) -> Iterator[_Switch]:
-    names = {PASSES[need][0] for need in needs if need in PASSES}
+    names = {switch for switch, _ in passes_for(scene, needs)}
     if selections(needs):  # a mask that PostFX draws itself takes its cut-outs from depth
         names |= {CRYPTOMATTE[0], PASSES[Input.DEPTH][0]}
     for layer in scene.view_layers:

@@ -49,23 +49,36 @@ float fog_at_surface(
   return is_background(depth) ? 1.0 : max(far * opacity, low);
 }
 
+/* Fogs one side of a pixel. Fog hides the sky only as far as the sky has alpha: what light there is
+ * on transparent film comes from a fire or a glow, which has no depth. */
+vec4 fog_over(vec4 side, float share, vec3 weights, vec3 amounts, vec3 is_sky, vec3 color)
+{
+  float solid = clamp(side.a / max(share, 1e-6), 0.0, 1.0);
+  float hidden = dot(weights * mix(vec3(1.0), vec3(solid), is_sky), amounts);
+  return vec4(side.rgb * (1.0 - hidden) + color * side.a * dot(weights, amounts), side.a);
+}
+
 vec4 fog(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D marks, vec3 color,
          float distance, float start, bool use_height, float height, float falloff, float opacity, float background,
          const int model, float end, float curve, float height_density)
 {
   Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
-  vec4 sum = vec4(0.0);
-  for (int side = 0; side < (sides.share < 1.0 ? 2 : 1); side++) {
-    vec4 part = side == 0 ? sides.front : sides.back;
-    ivec2 at = side == 0 ? sides.front_at : sides.back_at;
+  vec3 shares = mix(sides.back_weights, sides.front_weights, sides.share), amounts = vec3(0.0);
+  for (int i = 0; i < 3; i++) {
+    if (shares[i] <= 0.0) {
+      continue;
+    }
+    /* An estimated layer has the depth of a neighbor, which holds along that neighbor's ray. */
+    ivec2 at = has_layers(marks) ? ivec2(pixel) : (i == 0 ? sides.front_at : sides.back_at);
     vec2 uv = (vec2(at) + 0.5) * texel;
-    float its_depth = side == 0 ? sides.depths.x : sides.depths.y;
+    float its_depth = sides.layer_depths[i];
     float amount = model == FOG_MODEL_AIR ?
         opacity * fog_amount(uv, its_depth, distance, start, use_height, vec2(height, falloff)) :
         fog_at_surface(uv, its_depth, model == FOG_MODEL_GODOT_DEPTH, distance,
                        vec3(start, end, curve), opacity, vec2(height, height_density));
-    amount *= is_background(its_depth) ? background : 1.0;
-    sum += vec4(mix(part.rgb, color * part.a, amount), part.a);
+    amounts[i] = amount * (is_background(its_depth) ? background : 1.0);
   }
-  return sum;
+  vec3 is_sky = step(0.1 * FAR, sides.layer_depths);
+  return fog_over(sides.front, sides.share, sides.front_weights, amounts, is_sky, color) +
+         fog_over(sides.back, 1.0 - sides.share, sides.back_weights, amounts, is_sky, color);
 }

@@ -38,11 +38,9 @@ float outline_gap(vec4 depths, bool has_before, bool has_after)
   return gap / planar_unit(min(depths.y, depths.z));
 }
 
-/* The foreground's coverage of the pixel, less what the pixel's depth claims (0 or 1). */
 float outline_excess(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
 {
-  Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
-  return sides.share - float(sides.is_front);
+  return excess_share(pixel_sides(source, depth, marks, ivec2(pixel)), depth, marks, ivec2(pixel));
 }
 
 /* X is how far the foreground reaches past the border between `at` and `at + axis`. The lines on
@@ -89,6 +87,30 @@ vec4 outline_edges(vec2 pixel, sampler2D depth, sampler2D marks, vec2 depth_size
   return edges;
 }
 
+/* Under the engine's blur, depth is an estimate, and has some steps that the scene has not. A true
+ * one shows in the pixels' mean depth too, or in the sky's share, across the width of the blur. */
+vec4 outline_confirmed(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, float blur)
+{
+  ivec2 at = ivec2(pixel);
+  int span = int(blur + 0.5);
+  for (int i = 0; i < 2; i++) {
+    if (edges[i] != 0.0) {
+      ivec2 axis = ivec2(1 - i, i);
+      vec4 depths = outline_depths(depth, marks, at, axis), means = vec4(0.0), sky = vec4(0.0);
+      for (int j = 0; j < 4; j++) {
+        Layers layers = layers_at(depth, marks, at + (span + 1 + (j - 2) * (2 * span + 1)) * axis);
+        means[j] = mean_depth(layers.depths, layers.shares);
+        sky[j] = layers.shares.z;
+      }
+      vec3 steps = is_background(max(depths.y, depths.z)) ? sign(edges[i]) * (sky.yzw - sky.xyz) :
+                                                            outline_steps(means) / outline_steps(depths).y;
+      float excess = steps.y - max(steps.x, steps.z);
+      edges[i] *= smoothstep(0.02, 0.06, excess);
+    }
+  }
+  return edges;
+}
+
 vec3 outline_normal(sampler2D normal, ivec2 at)
 {
   vec3 stored = fetch_clamped(normal, at).xyz;
@@ -118,6 +140,39 @@ vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, s
         float bend = steps.x - steps.z;
         edges[i] = share;
         edges[2 + i] = clamp((steps.y - steps.z) * bend / (bend * bend + 1e-30), 0.0, 1.0) - 0.5;
+      }
+    }
+  }
+  return edges;
+}
+
+/* The angle between the normals of two pixels. */
+float outline_turn(sampler2D normal, ivec2 first, ivec2 second)
+{
+  return 2.0 * asin(min(0.5 * distance(outline_normal(normal, first), outline_normal(normal, second)), 1.0));
+}
+
+/* Adds creases under the engine's blur, where depth is too rough to place them. The engine's own
+ * normals are smooth, and spread a crease over three borders. They have bump too, so the faces must
+ * also turn. A crease fades out as the blur grows past that span. */
+vec4 outline_blurred_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D normal,
+                             sampler2D faces, float blur, float crease_angle, float crease_width,
+                             float fade_distance)
+{
+  ivec2 at = ivec2(pixel);
+  for (int i = 0; i < (blur < 2.5 ? 2 : 0); i++) {
+    ivec2 axis = ivec2(1 - i, i);
+    vec3 turns = vec3(outline_turn(normal, at - axis, at), outline_turn(normal, at, at + axis),
+                      outline_turn(normal, at + axis, at + 2 * axis));
+    if (turns.y > max(turns.x, 0.2 * crease_angle) && turns.y >= turns.z) {
+      float curve = min(outline_turn(normal, at - 2 * axis, at - axis), outline_turn(normal, at + 2 * axis, at + 3 * axis));
+      float fold = outline_turn(normal, at - axis, at + 2 * axis) - 3.0 * curve;
+      float share = smoothstep(0.8 * crease_angle, 1.2 * crease_angle, fold) * crease_width;
+      share *= smoothstep(0.1 * crease_angle, 0.3 * crease_angle, outline_turn(faces, at - 2 * axis, at + 3 * axis));
+      share *= (1.0 - smoothstep(1.0, 2.5, blur)) * outline_taper(seen_depth(depth, marks, at), fade_distance);
+      if (share > abs(edges[i])) {
+        edges[i] = share;
+        edges[2 + i] = clamp((turns.z - turns.x) / (turns.x + turns.y + turns.z), -0.5, 0.5);
       }
     }
   }

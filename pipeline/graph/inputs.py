@@ -23,8 +23,8 @@ class Input(Enum):
     BLUR = "blur"  # the radius in pixels of the engine's own depth of field and motion blur
 
 
-# No effect asks for these. A final frame brings them with its depth, if it can.
-WITH_DEPTH = (Input.LAYERS, Input.BLUR)
+# A final frame may bring these with its depth, though no effect has asked for them.
+WITH_DEPTH = (Input.LAYERS, Input.BLUR, Input.NORMAL)
 
 
 def mask_needs(mask: Values) -> list[Hashable]:

@@ -126,14 +126,29 @@ class Recorder:
         return self.supplied(Input.DEPTH, "depth")
 
     @property
+    def depth_layers(self) -> Image | None:
+        """What shares each pixel, as lib/depth_layers.glsl has it. Only final frames have that."""
+        return self._if_supplied(Input.LAYERS)
+
+    @property
     def rendered_outlines(self) -> dict[str, Image]:
         """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
         depth = self.depth
+        if layers := self.depth_layers:
+            return {
+                "depth": self._shared("lib/depth_layers:layered_depth", depth=depth, layers=layers),
+                "marks": self._shared("lib/depth_layers:layered_marks", layers=layers),
+            }
         grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
         tiles = self._shared("lib/thin_lines:wire_tiles", grid, depth=depth)
         tiles = self._shared("lib/thin_lines:wire_tiles_around", grid, tiles=tiles)
         scene = {"source": Supplied(COLOR, self.size), "depth": depth, "tiles": tiles}
         return {"depth": depth, "marks": self._shared("lib/thin_lines:wire_marks", **scene)}
+
+    @property
+    def engine_blur(self) -> Image | None:
+        """The radius in pixels of the engine's own blur, in R. None for a frame that is sharp."""
+        return self._if_supplied(Input.BLUR)
 
     @property
     def normal(self) -> Image:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Hashable
 from dataclasses import replace
+from typing import Any
 
 import bpy
 import numpy as np
@@ -14,18 +15,20 @@ from mathutils import Matrix
 from ...files.images import cryptomatte, image_files
 from ...files.images.multilayer_exr import Layers
 from ...frames import memory_check
-from ...frames.frame_state import Shot, active_views, border_of, possible_stack, selections
+from ...frames.frame_state import Shot, active_camera, active_views, border_of, possible_stack, selections
 from ...frames.processor import dry_run
-from ...frames.raw import RawFrame, from_layers, place_in_frame, take_nearer
+from ...frames.raw import RawFrame, RawView, find_depth_layers, from_layers, place_in_frame, take_nearer
 from ...host import compat, temp_files
 from ...host.bundled import open_image_io
 from ...host.datablocks import find
 from ...host.workarounds import gpu_context, render_result
 from ...pipeline import Input
+from ...pipeline.graph.frame import Camera
 from ...pipeline.graph.params import Selection
 from ...pipeline.record.effect import Stack
 from ...scene.camera import frame_size
 from ...scene.engines import Engine, engine_of
+from ...scene.mist import Mist, mist_of, telling_settings
 from ...scene.selections import members, screen_grab_members
 from ...scene.view_transform import ViewSettings
 from ...stack.screen_grab import INVISIBLE
@@ -39,6 +42,7 @@ PASSES: dict[Hashable, tuple[str, str]] = {
     Input.VELOCITY: ("use_pass_vector", "Vector"),
 }
 CRYPTOMATTE = ("use_pass_cryptomatte_object", cryptomatte.PASS)
+MIST = ("use_pass_mist", "Mist")
 
 
 def has_all_passes(scene: Scene) -> bool:
@@ -96,15 +100,39 @@ def prepare(
         ).items():
             overrides.set("object", name, switch, value)
 
-    wanted = [PASSES[need] for need in needs if need in PASSES]
+    wanted = passes_for(scene, needs, strips_camera)
     if any(is_in_cryptomatte(scene, selection) for selection in selections(needs)):
         wanted.append(CRYPTOMATTE)
+    if MIST in wanted:
+        for name, value in mist_settings(scene, strips_camera).items():
+            overrides.set("mist", scene.world.name_full, name, value)
     return {
         (layer.name, name)
         for layer in scene.view_layers
         for switch, name in wanted
         if layer.use and overrides.set("layer", layer.name, switch, True)
     }
+
+
+def passes_for(
+    scene: Scene, needs: Collection[Hashable], camera: Object | None = None
+) -> list[tuple[str, str]]:
+    """The switch and name of each pass that gives these inputs, and the depth's layers."""
+    mist = mist_of(scene, camera or active_camera(scene)) if Input.DEPTH in needs else None
+    wanted = [PASSES[need] for need in _with_normals(needs, mist) if need in PASSES]
+    return [*wanted, MIST] if mist else wanted
+
+
+def _with_normals(needs: Collection[Hashable], mist: Mist | None) -> set[Hashable]:
+    """Add the normals under the engine's blur, where depth is too rough to give them."""
+    return {*needs, Input.NORMAL} if mist and mist.is_blurred and Input.DEPTH in needs else {*needs}
+
+
+def mist_settings(scene: Scene, camera: Object | None = None) -> dict[str, Any]:
+    """The world's mist settings for finding depth layers. None, if the artist renders that pass."""
+    if not scene.world or any(x.use and x.use_pass_mist for x in scene.view_layers):
+        return {}
+    return telling_settings(camera or active_camera(scene))
 
 
 def is_in_cryptomatte(scene: Scene, selection: Selection) -> bool:
@@ -176,16 +204,15 @@ def raw_frame(
     metadata = layers.parts[0].metadata()
     metadata = {key: text for key, text in metadata.items() if not key.startswith("cryptomatte/")}
     frame = RawFrame(scene.frame_current, {}, shot.camera_name, metadata)
-    in_passes = set(needs) - (set() if has_vectors(scene) else {Input.VELOCITY})
+    in_passes = _with_normals(needs, shot.mist) - (set() if has_vectors(scene) else {Input.VELOCITY})
     if not has_all_passes(scene):
         in_passes.discard(Input.NORMAL)
     for view in layers.views:
         camera = replace(shot.camera(view), previous=previous)
-        raw = frame.views[view] = from_layers(layers, order, view, camera, in_passes)
-        place_in_frame(raw, frame_size(scene), border_of(scene))
+        raw = frame.views[view] = _view(scene, layers, order, view, camera, in_passes, shot.mist)
         names = [name for name in picture_layers(scene) if name in layers.with_pictures()]
         for name in names[1:] if Input.DEPTH in raw.inputs else ():
-            take_nearer(raw, from_layers(layers, [name], view, camera, in_passes))
+            take_nearer(raw, _view(scene, layers, [name], view, camera, in_passes, shot.mist))
         for selection in (x for x in selections(needs) if is_in_cryptomatte(scene, x)):
             chosen = [member.name for member in _objects_of(selection)]
             shares = (
@@ -195,3 +222,22 @@ def raw_frame(
             if found := [share for share in shares if share is not None]:
                 raw.inputs[selection] = np.maximum.reduce(found)
     return frame
+
+
+def _view(
+    scene: Scene,
+    layers: Layers,
+    preferred: list[str],
+    view: str,
+    camera: Camera,
+    needs: Collection[Hashable],
+    settings: Mist | None,
+) -> RawView:
+    """One view of the first view layer among `preferred`, in its place in the frame."""
+    raw = from_layers(layers, preferred, view, camera, needs)
+    place_in_frame(raw, frame_size(scene), border_of(scene))
+    mist = layers.get(layers.main(preferred)[1], MIST[1], view, "Z")
+    if settings and mist is not None and Input.DEPTH in raw.inputs:
+        gpu_context.ensure()
+        find_depth_layers(raw, mist[..., 0], settings)
+    return raw

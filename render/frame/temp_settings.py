@@ -192,6 +192,8 @@ def _address(scene: Scene, key: Key) -> int:
 def _names(scene: Scene, kind: str) -> Iterator[str]:
     if kind == "layer":
         yield from scene.view_layers.keys()
+    elif kind == "mist":
+        yield from (x.name_full for x in bpy.data.worlds)
     elif kind == "strip":
         yield from (strip.name for strip in compat.all_strips(scene))
     elif kind == "node":
@@ -205,6 +207,9 @@ def _owner(scene: Scene, kind: str, name: str) -> Any:
     """What holds a setting; None if that has been deleted or renamed."""
     if kind == "layer":
         return scene.view_layers.get(name)
+    if kind == "mist":
+        world = find(bpy.data.worlds, name)
+        return world and world.mist_settings
     if kind == "strip":
         return scene.sequence_editor and compat.all_strips(scene).get(name)
     if kind == "node":

@@ -52,6 +52,11 @@ vec4 fetch_clamped(sampler2D source, ivec2 at)
   return texelFetch(source, clamp(at, ivec2(0), textureSize(source, 0) - 1), 0);
 }
 
+bool is_inside(sampler2D depth, ivec2 at)
+{
+  return all(equal(at, clamp(at, ivec2(0), textureSize(depth, 0) - 1)));
+}
+
 /* A measure of depth that changes evenly across the screen on any plane, however steep. */
 float planar_depth(float depth) { return is_orthographic() ? depth : -1.0 / max(depth, 1e-6); }
 

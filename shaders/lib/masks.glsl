@@ -45,11 +45,14 @@ float mask_luminance(vec3 color, vec3 limits, bool in_stops)
   return in_range(levels.x, vec3(levels.yz, limits.z));
 }
 
-/* The depths of a pixel's foreground and background, and the foreground's coverage.
- * Where both have one color nothing tells that coverage, and the pixel's own depth counts alone. */
-vec3 mask_sides(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
+/* A pixel's layers. Where they are estimated and both sides have one color, nothing tells their
+ * shares, and the pixel's own depth counts alone. */
+Layers mask_layers(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
 {
-  Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
+  if (has_layers(marks)) {
+    return layers_at(depth, marks, ivec2(pixel));
+  }
+  Sides sides = estimated_sides(source, depth, marks, ivec2(pixel));
   float share = float(sides.is_front);
   if (any(notEqual(sides.front_at, sides.back_at))) {
     vec4 own = texelFetch(source, ivec2(pixel), 0);
@@ -57,19 +60,21 @@ vec3 mask_sides(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
                      distance(texelFetch(source, sides.front_at, 0), texelFetch(source, sides.back_at, 0));
     share = mix(share, sides.share, min(contrast / (0.05 * length(own.rgb) + 1e-6), 1.0));
   }
-  return vec3(sides.depths, share);
+  return layers_of(vec4(sides.depths, share, 0.0));
 }
 
 float mask_depth(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, vec3 limits)
 {
-  vec3 sides = mask_sides(pixel, source, depth, marks);
-  return mix(in_range(sides.y, limits), in_range(sides.x, limits), sides.z);
+  Layers layers = mask_layers(pixel, source, depth, marks);
+  vec3 depths = layers.depths;
+  return dot(layers.shares, vec3(in_range(depths.x, limits), in_range(depths.y, limits), in_range(depths.z, limits)));
 }
 
 float mask_background(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, bool flip)
 {
-  vec3 sides = mask_sides(pixel, source, depth, marks);
-  return mix(float(is_background(sides.y) != flip), float(is_background(sides.x) != flip), sides.z);
+  Layers layers = mask_layers(pixel, source, depth, marks);
+  float sky = dot(layers.shares, step(0.1 * FAR, layers.depths));
+  return flip ? 1.0 - sky : sky;
 }
 
 float mask_image(vec2 uv, sampler2D picture, vec2 picture_texel)

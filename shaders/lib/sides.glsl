@@ -1,14 +1,16 @@
 /* Edge unmixing: splits a pixel on a silhouette into its foreground (front) and background (back).
  *
  * Color is anti-aliased and depth is not, so such a pixel holds the light of two surfaces and the
- * depth of one. An effect that treats it as one surface draws a jagged halo. `pixel_sides`
- * estimates the coverage from the pure colors on both sides.
+ * depth of one. An effect that treats it as one surface draws a jagged halo. A final frame's depth
+ * layers tell the coverage. Without them, as in a viewport, `pixel_sides` estimates it from the pure
+ * colors on both sides.
  *
  * `marks` comes from lib/thin_lines.glsl, through `fx.outlines`. XY is the offset to the pixel
  * whose depth and motion hold for this one. Z is the foreground's coverage, where an outline's ink
- * has made that known. W is 1 where no silhouette is near. */
+ * has made that known; with depth layers, it is the ink's own. W is 1 where no silhouette is near,
+ * and negative with depth layers. */
 
-#include "lib/geometry.glsl"
+#include "lib/depth_layers.glsl"
 
 #define SIDES_STEP 0.03 /* the smallest depth step of a silhouette, in `planar_unit` */
 
@@ -76,16 +78,31 @@ struct Sides {
   bool is_front;  /* the side that the pixel's own depth is on */
   ivec2 other_at; /* a pixel with the color of the other side, at most 3 away */
   float purity;   /* how much of that pixel's light is the other side's own */
+  /* Each side's layers, with weights that add up to 1: either may hold two of the three. */
+  vec3 layer_depths;
+  vec3 front_weights;
+  vec3 back_weights;
 };
+
+/* A pixel that is all front. */
+Sides one_side(vec4 color, ivec2 at, float depth)
+{
+  Sides sides;
+  sides.front = color;
+  sides.back = vec4(0.0);
+  sides.front_at = sides.back_at = sides.other_at = at;
+  sides.is_front = true;
+  sides.share = sides.purity = 1.0;
+  sides.depths = vec2(depth);
+  sides.layer_depths = vec3(depth);
+  sides.front_weights = vec3(1.0, 0.0, 0.0);
+  sides.back_weights = vec3(0.0, 1.0, 0.0);
+  return sides;
+}
 
 bool is_nearer(sampler2D depth, sampler2D marks, ivec2 at, float planar)
 {
   return planar_depth(seen_depth(depth, marks, at)) < planar;
-}
-
-bool is_inside(sampler2D depth, ivec2 at)
-{
-  return all(equal(at, clamp(at, ivec2(0), textureSize(depth, 0) - 1)));
 }
 
 /* What depth alone tells of the front's shape around a pixel. */
@@ -182,17 +199,11 @@ DepthSpan through_slit(sampler2D source, sampler2D depth, sampler2D marks, ivec2
 }
 
 /* @taps 150 */
-Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
+Sides estimated_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
 {
   vec4 color = texelFetch(source, at, 0);
-  Sides sides;
-  sides.front = color;
-  sides.back = vec4(0.0);
-  sides.front_at = sides.back_at = sides.other_at = at;
-  sides.is_front = true;
-  sides.share = sides.purity = 1.0;
   DepthSpan span = depth_span(depth, marks, at);
-  sides.depths = vec2(span.own);
+  Sides sides = one_side(color, at, span.own);
   if (span.is_broken) {
     span = through_slit(source, depth, marks, at, span);
     float middle = 0.5 * (planar_depth(span.nearest) + planar_depth(span.furthest));
@@ -210,6 +221,7 @@ Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
     sides.front_at = is_front ? at : span.nearest_at;
     sides.back_at = is_front ? span.furthest_at : at;
     sides.depths = is_front ? vec2(span.own, span.furthest) : vec2(span.nearest, span.own);
+    sides.layer_depths = sides.depths.xyy;
 
     FrontShape shape = front_shape(depth, marks, at, middle);
     vec2 inward = shape.inward;
@@ -275,4 +287,104 @@ Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
     sides.back = color - sides.front;
   }
   return sides;
+}
+
+/* ---- With depth layers ---- */
+
+/* A pixel's layers, with the ink that Outline has drawn there as a part of the front. */
+Layers inked_layers(sampler2D depth, sampler2D marks, ivec2 at)
+{
+  Layers layers = layers_at(depth, marks, at);
+  float ink = fetch_clamped(marks, at).z;
+  if (ink > 0.0) {
+    float near = seen_depth(depth, marks, at);
+    if (relative_depth(layers.depths.x) - relative_depth(near) > SIDES_STEP || layers.shares.x < 1e-3) {
+      vec3 surfaces = layers.shares * vec3(1.0, 1.0, 0.0);
+      layers.depths.y = surfaces.x + surfaces.y > 0.0 ? mean_depth(layers.depths, surfaces) : near;
+      layers.depths.x = min(near, layers.depths.y);
+      layers.shares.xy = vec2(0.0, surfaces.x + surfaces.y);
+    }
+    layers.shares = mix(layers.shares, vec3(1.0, 0.0, 0.0), ink);
+  }
+  return layers;
+}
+
+/* Divides the pixel's color by the colors of its two sides. Each of those is a mean of pixels
+ * around, weighted toward the purest, and then extrapolated to a pure one. The search widens until
+ * it has passed the blur. */
+Sides unmixed_sides(Sides sides, sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
+{
+  vec4 color = sides.front, front = vec4(0.0), back = vec4(0.0);
+  vec2 weights = vec2(1e-30), shares = vec2(0.0), purest = vec2(0.0);
+  float ring_weight = 1.0, apart = 0.0;
+  for (int i = 0; i < 41 && ring_weight > 0.0; i++) {
+    int ring = (i + 7) >> 3, place = (i + 7) & 7;
+    ivec2 direction = ivec2((place + place / 4) % 3 - 1, (place + place / 4) / 3 - 1);
+    ivec2 other = clamp(at + ((1 << ring) >> 1) * direction, ivec2(0), textureSize(depth, 0) - 1);
+    float share = nearer_share(inked_layers(depth, marks, other), sides.depths.x, sides.depths.y);
+    vec2 purity = vec2(share, 1.0 - share), weight = purity * purity;
+    weight *= weight;
+    weight *= weight * ring_weight / float(1 + direction.x * direction.y * direction.x * direction.y);
+    vec4 seen = texelFetch(source, other, 0);
+    front += weight.x * seen;
+    back += weight.y * seen;
+    shares += weight * share;
+    weights += weight;
+    if (ring <= 2) {
+      sides.front_at = purity.x > purest.x + 0.02 ? other : sides.front_at;
+      sides.back_at = purity.y > purest.y + 0.02 ? other : sides.back_at;
+      purest = mix(purest, purity, greaterThan(purity, purest + 0.02));
+    }
+    if (place == 7) {
+      apart = shares.x / weights.x - shares.y / weights.y;
+      ring_weight *= 0.5 * (1.0 - smoothstep(0.7, 0.95, apart));
+    }
+  }
+  shares /= weights;
+  vec4 slope = (front / weights.x - back / weights.y) * apart / (apart * apart + 1e-4);
+  front = sides.share * max(front / weights.x + (1.0 - shares.x) * slope, 0.0);
+  back = (1.0 - sides.share) * max(back / weights.y - shares.y * slope, 0.0);
+  sides.front = color * (front + 1e-9 * sides.share) / (front + back + 1e-9);
+  sides.back = color - sides.front;
+  sides.is_front = purest.y >= purest.x - 0.05;
+  sides.other_at = sides.is_front ? sides.back_at : sides.front_at;
+  return sides;
+}
+
+Sides layered_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
+{
+  Layers layers = inked_layers(depth, marks, at);
+  vec3 shares = layers.shares;
+  /* Beside much sky, both surfaces are the front: their colors differ less than the sky's. */
+  float joined = smoothstep(0.02, 0.2, shares.z / max(shares.z + min(shares.x, shares.y), 1e-20));
+  vec3 front = shares * vec3(1.0, joined, 0.0), back = shares - front;
+  float share = front.x + front.y;
+  Sides sides = one_side(texelFetch(source, at, 0), at, 0.0);
+  sides.layer_depths = layers.depths;
+  if (share < 1e-4 || share > 1.0 - 1e-4) {
+    sides.front_weights = sides.back_weights = shares;
+    sides.depths = vec2(mean_depth(layers.depths, shares));
+    return sides;
+  }
+  sides.share = share;
+  sides.front_weights = front / share;
+  sides.back_weights = back / (1.0 - share);
+  sides.depths = vec2(mean_depth(layers.depths, front), mean_depth(layers.depths, back));
+  return unmixed_sides(sides, source, depth, marks, at);
+}
+
+Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
+{
+  if (has_layers(marks)) {
+    return layered_sides(source, depth, marks, at);
+  }
+  return estimated_sides(source, depth, marks, at);
+}
+
+/* The foreground's coverage of a pixel, less what the pixel's depth claims (0 or 1). */
+float excess_share(Sides sides, sampler2D depth, sampler2D marks, ivec2 at)
+{
+  float middle = 0.5 * (planar_depth(sides.depths.x) + planar_depth(sides.depths.y));
+  bool is_front = has_layers(marks) ? is_nearer(depth, marks, at, middle) : sides.is_front;
+  return sides.share < 1.0 || !has_layers(marks) ? sides.share - float(is_front) : 0.0;
 }

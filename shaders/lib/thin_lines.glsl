@@ -155,14 +155,17 @@ vec4 ink_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, v
   vec4 mark = texelFetch(marks, at, 0);
   if (ink.z > 0.0 && amount * mask >= 0.5) {
     DepthSpan edge = depth_span(depth, marks, clamp(ivec2(pixel + ink.xy), ivec2(0), textureSize(depth, 0) - 1));
-    if (!edge.is_broken) {
-      return mark;
+    bool is_behind = edge.is_broken && 2.0 * planar_depth(seen_depth(depth, marks, at)) >
+                                           planar_depth(edge.nearest) + planar_depth(edge.furthest);
+    if (has_layers(marks)) {
+      bool is_mixed = max3(layers_at(depth, marks, at).shares) < 0.999;
+      mark.z = edge.is_broken || is_mixed ? mix(mark.z, 1.0, ink.z * amount * mask) : mark.z;
     }
-    bool is_behind = 2.0 * planar_depth(seen_depth(depth, marks, at)) >
-                     planar_depth(edge.nearest) + planar_depth(edge.furthest);
-    Sides sides = pixel_sides(source, depth, marks, at);
-    float share = all(equal(sides.front_at, sides.back_at)) ? float(!is_behind) : sides.share;
-    mark.zw = vec2(mix(share, 1.0, ink.z * amount * mask), 0.0);
+    else if (edge.is_broken) {
+      Sides sides = estimated_sides(source, depth, marks, at);
+      float share = all(equal(sides.front_at, sides.back_at)) ? float(!is_behind) : sides.share;
+      mark.zw = vec2(mix(share, 1.0, ink.z * amount * mask), 0.0);
+    }
     if (is_behind) {
       mark.xy = vec2(surface_pixel(marks, edge.nearest_at) - at);
     }

@@ -1,0 +1,85 @@
+"""Finds a rendered frame's depth layers from its Depth and Mist passes, on the GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+from gpu.types import GPUTexture
+
+from ...host.arrays import PixelArray
+from ...pipeline import Input
+from ...pipeline.execute.blit import Blit
+from ...pipeline.execute.runner import plain_state
+from ...pipeline.execute.target_pool import RenderTarget, TargetPool
+from ...pipeline.execute.transfer import read_texture, upload
+from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
+from ...scene.mist import Mist
+
+# The strides of the à-trous filters. Each filter reaches as many pixels as their sum.
+_VOTES = (1, 2, 4)
+_LAYERS = (1, 2, 4, 8, 16)
+_SMOOTHING = (1, 2, 4, 1)
+
+
+def find(
+    depth: PixelArray, mist: PixelArray, settings: Mist, camera: Camera, rect: Rect
+) -> dict[Hashable, PixelArray]:
+    """The steady depth, the layers and, if the engine may have blurred them, that blur's radius."""
+    with ExitStack() as exits:
+        exits.enter_context(plain_state())
+        passes = _Passes(camera, rect, (depth.shape[1], depth.shape[0]))
+        exits.callback(passes.pool.free)
+        curve = (settings.start, settings.depth, settings.exponent, float(bool(camera.panorama)))
+        samples = passes.draw("mist_samples", depth=upload(depth), mist=upload(mist), curve=curve)
+
+        found: dict[Hashable, PixelArray] = {}
+        if settings.is_blurred:
+            votes = passes.draw("blur_votes", samples=samples)
+            votes = passes.filter("spread_votes", _VOTES, "votes", votes)
+            found[Input.BLUR] = passes.read(passes.draw("edge_blur", votes=votes))[..., 0].copy()
+        else:
+            votes = upload(np.zeros((1, 1), np.float32))
+
+        given = {"samples": samples, "votes": votes}
+        layers = passes.draw("first_layers", samples=samples)
+        layers = passes.filter("refine_layers", _LAYERS, "layers", layers, curve=curve, **given)
+        steady = passes.draw("steady_depth", layers=layers, **given)
+        found[Input.LAYERS] = passes.read(layers)
+        if settings.is_blurred:
+            steady = passes.filter("smooth_depth", _SMOOTHING, "depth", steady, votes=votes)
+        found[Input.DEPTH] = passes.read(steady)[..., 0].copy()
+        return found
+
+
+class _Passes:
+    """Draws functions of lib/mist_layers.glsl into pooled targets."""
+
+    def __init__(self, camera: Camera, rect: Rect, size: tuple[int, int]) -> None:
+        self.pool = TargetPool()
+        self._size = size
+        self._uniforms = pack_frame_uniforms(camera, rect, size)
+        self._held: dict[GPUTexture, RenderTarget] = {}
+
+    def draw(self, name: str, /, **given: Any) -> GPUTexture:
+        target = self.pool.acquire(self._size, precise=True)
+        texture = Blit("lib/mist_layers", name).into(target, self._uniforms, **given)
+        self._held[texture] = target
+        return texture
+
+    def filter(
+        self, name: str, strides: Sequence[int], key: str, texture: GPUTexture, /, **given: Any
+    ) -> GPUTexture:
+        """Draw once for each stride, with the last result as `key`. It uses `texture` up."""
+        for stride in strides:
+            before, texture = texture, self.draw(name, stride=stride, **{key: texture}, **given)
+            self.pool.release(self._held.pop(before))
+        return texture
+
+    def read(self, texture: GPUTexture) -> PixelArray:
+        """Read a result back. It uses `texture` up."""
+        pixels = read_texture(texture)
+        self.pool.release(self._held.pop(texture))
+        return pixels

@@ -1,0 +1,48 @@
+"""How a render's Mist pass follows distance, and the settings that make it tell the most."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.types import Object, Scene
+
+from .engines import Engine, engine_of
+
+_EXPONENTS = {"QUADRATIC": 2.0, "LINEAR": 1.0, "INVERSE_QUADRATIC": 0.5}
+_DEEPEST = 10_000.0  # any deeper, and near things would drown in the rounding of Cycles' sums
+
+
+@dataclass(frozen=True)
+class Mist:
+    """Each sample adds ((distance - `start`) / `depth`) ^ `exponent`, kept within 0 and 1."""
+
+    start: float
+    depth: float
+    exponent: float
+    is_blurred: bool  # the samples may stray over the lens or the shutter
+
+
+def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
+    """The Mist pass as the scene's engine renders it now. None if it has no such pass."""
+    engine, lens = engine_of(scene), _lens(camera)
+    if engine not in (Engine.CYCLES, Engine.EEVEE) or lens is None:
+        return None
+    is_blurred = scene.render.use_motion_blur or lens.dof.use_dof
+    if scene.world:
+        mist = scene.world.mist_settings
+        return Mist(mist.start, max(mist.depth, 1e-6), _EXPONENTS[mist.falloff], is_blurred)
+    if engine is Engine.CYCLES:
+        return Mist(0.0, 100.0, 1.0, is_blurred)
+    return Mist(lens.clip_start, lens.clip_end - lens.clip_start, 1.0, is_blurred)
+
+
+def telling_settings(camera: Object | None) -> dict[str, Any]:
+    """Mist settings that tell all distances in the camera's view apart, the near ones best."""
+    lens = _lens(camera)
+    depth = min(2 * lens.clip_end, _DEEPEST) if lens else _DEEPEST  # a corner's ray is longer
+    return {"start": 0.0, "depth": depth, "falloff": "INVERSE_QUADRATIC"}
+
+
+def _lens(camera: Object | None) -> Any:
+    return camera.data if camera and camera.type == "CAMERA" else None

@@ -1,0 +1,65 @@
+/* Depth layers: what a pixel of a final frame shows, as up to two surfaces and the sky.
+ *
+ * A pixel is a mean of many samples, which may hit several things: along any silhouette, and far
+ * more widely under the engine's depth of field and motion blur. As a texel, the layers are the
+ * front's depth, the back's depth, the front's share and the sky's. The back covers the rest. */
+
+#include "lib/geometry.glsl"
+
+struct Layers {
+  vec3 depths; /* of the front, the back and the sky */
+  vec3 shares; /* of the pixel; they add up to 1 */
+};
+
+Layers layers_of(vec4 texel)
+{
+  Layers layers;
+  layers.depths = vec3(texel.xy, FAR);
+  layers.shares = vec3(texel.z, max(1.0 - texel.z - texel.w, 0.0), texel.w);
+  return layers;
+}
+
+/* A measure of depth in which equal steps are equally plain to see: its logarithm, or for an
+ * orthographic camera the depth in frame widths. */
+float relative_depth(float depth)
+{
+  return is_orthographic() ? depth / fx_frame.image.w : log(max(depth, 1e-6));
+}
+
+float from_relative_depth(float relative)
+{
+  return is_orthographic() ? relative * fx_frame.image.w : exp(relative);
+}
+
+/* The mean depth of the layers with these weights. It is harmonic, as a lens's blur is. */
+float mean_depth(vec3 depths, vec3 weights)
+{
+  weights /= max(weights.x + weights.y + weights.z, 1e-20);
+  if (is_orthographic()) {
+    return weights.z > 0.5 ? FAR : dot(weights.xy, depths.xy) / (1.0 - weights.z);
+  }
+  return 1.0 / max(dot(weights, 1.0 / max(depths, 1e-6)), 1.0 / FAR);
+}
+
+/* The share of the pixel that lies at the depth `near` rather than at `far`. What lies between the
+ * two counts in part. */
+float nearer_share(Layers layers, float near, float far)
+{
+  vec2 planar = vec2(planar_depth(layers.depths.x), planar_depth(layers.depths.y));
+  vec2 nearness = (planar_depth(far) - planar) / max(planar_depth(far) - planar_depth(near), 1e-20);
+  return dot(layers.shares.xy, clamp(2.0 * nearness - 0.5, 0.0, 1.0));
+}
+
+/* Effects get the layers within the `depth` and `marks` of lib/sides.glsl. The depth has them in
+ * GBA, but for the sky's share: that is in the marks' W, as -1 - share. */
+
+vec4 layered_depth(float depth, vec4 layers) { return vec4(depth, layers.xyz); }
+
+vec4 layered_marks(vec4 layers) { return vec4(0.0, 0.0, 0.0, -1.0 - layers.w); }
+
+bool has_layers(sampler2D marks) { return texelFetch(marks, ivec2(0), 0).w < 0.0; }
+
+Layers layers_at(sampler2D depth, sampler2D marks, ivec2 at)
+{
+  return layers_of(vec4(fetch_clamped(depth, at).yzw, -1.0 - fetch_clamped(marks, at).w));
+}

@@ -1,0 +1,272 @@
+/* Finds depth layers from an engine's Depth and Mist passes.
+ *
+ * Depth is one sample of each pixel: exact, but at random where the pixel shows several things.
+ * Mist is a known function of distance, averaged over the samples that made the color. So the
+ * neighbors' Depth says which surfaces are there, and a pixel's own Mist how much of each it shows.
+ *
+ * `curve` holds the mist's start, depth and exponent. Its W is 1 where distance is depth itself, as
+ * in a panorama. `samples` holds Depth, Mist, and the mist of that one sample less the mean. */
+
+#include "lib/depth_layers.glsl"
+
+#define SAME_SURFACE 0.03 /* the largest step in `relative_depth` within one layer */
+
+float mist_of(float depth, vec2 pixel, vec4 curve)
+{
+  bool is_depth = curve.w > 0.0 || is_orthographic();
+  float away = is_depth ? abs(depth) : length(view_position(pixel / buffer_size(), 1.0)) * depth;
+  return pow(clamp((away - curve.x) / curve.y, 1e-12, 1.0), curve.z);
+}
+
+/* A difference in mist that may be rounding: of Cycles' sums, or of EEVEE's half floats. */
+float mist_tolerance(float mist) { return 2e-4 + 4e-3 * mist; }
+
+ivec2 neighbor(int index) { return ivec2(index % 3 - 1, index / 3 - 1); }
+
+float tent_weight(ivec2 offset) { return float((2 - abs(offset.x)) * (2 - abs(offset.y))); }
+
+vec4 mist_samples(vec2 pixel, sampler2D depth, sampler2D mist, vec4 curve)
+{
+  float own = texelFetch(depth, ivec2(pixel), 0).r, mean = texelFetch(mist, ivec2(pixel), 0).r;
+  return vec4(own, mean, (is_background(own) ? 1.0 : mist_of(own, pixel, curve)) - mean, 0.0);
+}
+
+/* ---- The blur's radius ----
+ * Samples that stray by r pixels deviate by r times the slope of the mean. That ratio is averaged in
+ * two ways: weighted by the squared slope for the blur of the nearest edge, and evenly for the blur
+ * of the surfaces around. */
+
+/* The mist's slope, by a Sobel filter with taps `stride` apart. */
+float mist_slope(sampler2D samples, ivec2 at, int stride)
+{
+  vec2 slope = vec2(0.0);
+  for (int i = 0; i < 9; i++) {
+    slope += tent_weight(neighbor(i)) * vec2(neighbor(i)) * fetch_clamped(samples, at + stride * neighbor(i)).y;
+  }
+  return length(slope) / float(4 * stride) + 1e-6;
+}
+
+/* For each of the two averages: the weighted radius, and its weight. */
+vec4 blur_votes(vec2 pixel, sampler2D samples)
+{
+  ivec2 at = ivec2(pixel);
+  float variance = 1e-20;
+  vec3 bends = vec3(0.0);
+  for (int i = 0; i < 9; i++) {
+    vec4 other = fetch_clamped(samples, at + neighbor(i));
+    variance += other.z * other.z / 9.0;
+    bends += (other.y + other.z) * vec3(abs(vec2(neighbor(i))) - 2.0 / 3.0, float(neighbor(i).x * neighbor(i).y));
+  }
+  /* Samples that all lie on one smooth surface tell nothing, however far they are from the mean. */
+  float scattered = min(4.0 * dot(bends, bends) / variance, 1.0);
+  float slope = mist_slope(samples, at, 1);
+  /* A sharp silhouette's samples deviate too, by the pixel filter alone. Its slope is short. */
+  float sharp = 0.7 * (1.0 - smoothstep(0.45, 0.8, mist_slope(samples, at, 3) / slope));
+  float radius = clamp(1.6 * (sqrt(scattered * variance) / slope - sharp), 0.0, 64.0);
+  float relative = slope / (texelFetch(samples, at, 0).y + slope);
+  return vec2(radius, 1.0).xyxy * (scattered * vec2(relative * relative, 1.0) + vec2(1e-16, 1e-3)).xxyy;
+}
+
+vec4 spread_votes(vec2 pixel, sampler2D votes, int stride)
+{
+  vec4 sum = vec4(0.0);
+  for (int i = 0; i < 9; i++) {
+    sum += tent_weight(neighbor(i)) * fetch_clamped(votes, ivec2(pixel) + stride * neighbor(i));
+  }
+  return sum;
+}
+
+float edge_blur(vec2 pixel, sampler2D votes)
+{
+  vec4 sum = fetch_clamped(votes, ivec2(pixel));
+  return sum.x / max(sum.y, 1e-30);
+}
+
+float surface_blur(vec2 pixel, sampler2D votes)
+{
+  vec4 sum = fetch_clamped(votes, ivec2(pixel));
+  return max(edge_blur(pixel, votes), sum.z / max(sum.w, 1e-30));
+}
+
+/* ---- The layers ---- */
+
+vec4 first_layers(vec2 pixel, sampler2D samples)
+{
+  float depth = texelFetch(samples, ivec2(pixel), 0).x;
+  return vec4(depth, depth, float(!is_background(depth)), float(is_background(depth)));
+}
+
+vec3 mists_of(Layers layers, vec2 pixel, vec4 curve)
+{
+  return vec3(mist_of(layers.depths.x, pixel, curve), mist_of(layers.depths.y, pixel, curve), 1.0);
+}
+
+/* The two depths, and their weights, that have the same first three moments as a set of depths
+ * (Gaussian quadrature). A set of two depths gives those. `sums` holds the sums of powers 0 to 3. */
+vec4 two_depths(vec4 sums)
+{
+  vec3 means = sums.yzw / sums.x;
+  float variance = max(means.y - means.x * means.x, 1e-8);
+  float third = means.z - means.x * (3.0 * means.y - 2.0 * means.x * means.x);
+  float shift = 0.5 * third / variance, apart = sqrt(shift * shift + variance);
+  float front = 0.5 + 0.5 * shift / apart;
+  return vec4(means.x + shift - apart, means.x + shift + apart, front * sums.x, (1.0 - front) * sums.x);
+}
+
+/* Changes the shares as little as it takes, by least squares, to give the pixel's own mist. */
+vec3 fitted_shares(vec3 shares, vec3 mists, float mist)
+{
+  for (int i = 0; i < 3; i++) { /* a share that reaches 0 leaves the rest to the others */
+    shares /= max(shares.x + shares.y + shares.z, 1e-30);
+    float mean = dot(shares, mists);
+    vec3 off = mists - mean;
+    shares *= max(1.0 + off * (mist - mean) / (dot(shares, off * off) + 1e-10), 0.0);
+  }
+  return shares / max(shares.x + shares.y + shares.z, 1e-30);
+}
+
+/* Whether the pixel's one sample stands for all. Under a blur, it may equal the mean by chance. */
+bool is_unmixed(sampler2D samples, vec2 pixel, float blur)
+{
+  vec4 own = texelFetch(samples, ivec2(pixel), 0);
+  float deviation = abs(own.z);
+  for (int i = 1; i < (blur > 1.0 ? 9 : 0); i += 2) {
+    deviation = max(deviation, abs(fetch_clamped(samples, ivec2(pixel) + neighbor(i)).z));
+  }
+  return deviation < mist_tolerance(own.y);
+}
+
+/* One step of an à-trous filter. It pools the layers of pixels `stride` apart: within the blur to
+ * average the noise out, and beyond it only to find a surface that the pixel's mist says is missing,
+ * such as a wire that most samples miss. */
+vec4 refine_layers(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D votes, vec4 curve, int stride)
+{
+  vec4 own = texelFetch(layers, ivec2(pixel), 0);
+  float mist = texelFetch(samples, ivec2(pixel), 0).y, blur = surface_blur(pixel, votes);
+  float miss = abs(dot(layers_of(own).shares, mists_of(layers_of(own), pixel, curve)) - mist);
+  float pooled = max(clamp(2.0 * blur / float(stride) - 1.0, 0.0, 1.0), miss > mist_tolerance(mist) ? 0.02 : 0.0);
+  if (pooled <= 0.0 || is_unmixed(samples, pixel, blur)) {
+    return own;
+  }
+  vec4 sums = vec4(0.0);
+  float sky = 0.0, origin = 0.0; /* moments about a depth of the set keep their precision */
+  vec2 range = vec2(FAR, -FAR);
+  for (int i = 0; i < 9; i++) {
+    Layers other = layers_of(fetch_clamped(layers, ivec2(pixel) + stride * neighbor(i)));
+    vec3 weights = tent_weight(neighbor(i)) * (i == 4 ? 1.0 : pooled) * other.shares;
+    sky += weights.z;
+    for (int side = 0; side < 2; side++) {
+      if (weights[side] > 1e-5) {
+        float depth = relative_depth(other.depths[side]);
+        origin = sums.x > 0.0 ? origin : depth;
+        depth -= origin;
+        range = vec2(min(range.x, depth), max(range.y, depth));
+        sums += weights[side] * vec4(1.0, depth, depth * depth, depth * depth * depth);
+      }
+    }
+  }
+  if (sums.x <= 0.0) {
+    return own;
+  }
+  vec4 surfaces = two_depths(sums);
+  surfaces.xy = origin + clamp(surfaces.xy, range.x, range.y);
+  Layers found;
+  found.depths = vec3(from_relative_depth(surfaces.x), from_relative_depth(surfaces.y), FAR);
+  found.shares = fitted_shares(vec3(surfaces.zw, sky), mists_of(found, pixel, curve), mist);
+  return vec4(found.depths.xy, found.shares.xz);
+}
+
+/* ---- One steady depth for each pixel ---- */
+
+float share_at(sampler2D layers, ivec2 at, float near, float far)
+{
+  return nearer_share(layers_of(fetch_clamped(layers, at)), near, far);
+}
+
+/* Whether the pixel is the middle of a line that is thinner than a pixel: a ridge in the near
+ * layer's share, which goes on both ways. */
+bool is_wire(sampler2D layers, ivec2 at, float near, float far)
+{
+  float own = share_at(layers, at, near, far);
+  bool is_ridge = false;
+  for (int axis = 0; axis < 2; axis++) {
+    ivec2 across = ivec2(1 - axis, axis);
+    vec4 beside = vec4(0.0);
+    for (int i = 0; i < 4; i++) {
+      ivec2 other = at + (i < 2 ? i - 2 : i - 1) * across;
+      beside[i] = is_inside(layers, other) ? share_at(layers, other, near, far) : 0.0;
+    }
+    vec2 along = vec2(0.0);
+    for (int i = 0; i < 6; i++) {
+      along[i & 1] = max(along[i & 1], share_at(layers, at + (2 * (i & 1) - 1) * across.yx + (i / 2 - 1) * across, near, far));
+    }
+    is_ridge = is_ridge || (own > beside.y && own >= beside.z && min(along.x, along.y) > 0.4 * own &&
+                            own > 0.04 + 3.0 * max(beside.x, beside.w));
+  }
+  return is_ridge;
+}
+
+/* Around a pixel, in `relative_depth`: how far the samples lie from the nearest layer, and how far
+ * the two layers lie apart. Samples of two surfaces lie on them, and those of one slope anywhere. */
+vec2 straying(sampler2D layers, sampler2D samples, ivec2 at)
+{
+  vec3 sum = vec3(0.0, 0.0, 1e-9);
+  for (int i = 0; i < 25; i++) {
+    ivec2 other = at + ivec2(i % 5 - 2, i / 5 - 2);
+    vec2 depths = fetch_clamped(layers, other).xy;
+    float sampled = fetch_clamped(samples, other).x;
+    vec2 off = relative_depth(sampled) - vec2(relative_depth(depths.x), relative_depth(depths.y));
+    sum += is_background(sampled) ? vec3(0.0) : vec3(min(abs(off.x), abs(off.y)), off.x - off.y, 1.0);
+  }
+  return sum.xy / sum.z;
+}
+
+/* The depth of what covers most of the pixel, or of a wire in it; and how far that may be off, in
+ * `relative_depth`. A sharp pixel keeps its own sample wherever it can, since that is exact. */
+vec4 steady_depth(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D votes)
+{
+  ivec2 at = ivec2(pixel);
+  Layers own = layers_of(texelFetch(layers, at, 0));
+  float sampled = texelFetch(samples, at, 0).x;
+  if (own.depths.x == sampled && max(own.shares.x, own.shares.z) >= 1.0) {
+    return vec4(sampled, 0.0, 0.0, 0.0);
+  }
+  vec3 shares = own.shares * vec3(1.0, 1.0, 0.0);
+  vec2 off = relative_depth(sampled) - vec2(relative_depth(own.depths.x), relative_depth(own.depths.y));
+  vec2 stray = straying(layers, samples, at);
+  float merged = off.x - off.y < SAME_SURFACE ? 1.0 : smoothstep(0.07, 0.14, stray.x / max(stray.y, 1e-9));
+  vec3 larger = shares * vec3(shares.x > shares.y, shares.x <= shares.y, 0.0);
+  float depth = own.shares.z > 0.5 ? FAR : mean_depth(own.depths, mix(larger, shares, merged));
+  float its_share = abs(off.x) < abs(off.y) ? shares.x + merged * shares.y : shares.y + merged * shares.x;
+  if (surface_blur(pixel, votes) < 0.2 && (is_background(sampled) ? own.shares.z : its_share) > 0.25) {
+    depth = sampled;
+  }
+  float near = own.shares.z > shares.y ? mean_depth(own.depths, shares) : own.depths.x;
+  bool has_nearer = relative_depth(depth) - relative_depth(near) > SAME_SURFACE && own.shares.z < 1.0;
+  if (has_nearer && edge_blur(pixel, votes) < 1.0 && is_wire(layers, at, near, depth)) {
+    depth = abs(relative_depth(sampled) - relative_depth(near)) < SAME_SURFACE ? sampled : near;
+  }
+  return vec4(depth, stray.x, 0.0, 0.0);
+}
+
+/* Averages out what noise is left in a blurred surface's depth. Opposite neighbors count together or
+ * not at all, which keeps every plane as it is. */
+vec4 smooth_depth(vec2 pixel, sampler2D depth, sampler2D votes, int stride)
+{
+  vec4 own = texelFetch(depth, ivec2(pixel), 0);
+  float pooled = clamp(12.0 * surface_blur(pixel, votes) / float(stride) - 1.0, 0.0, 1.0);
+  if (pooled <= 0.0 || is_background(own.x)) {
+    return own;
+  }
+  vec3 sum = 4.0 * vec3(planar_depth(own.x), own.y, 1.0);
+  for (int i = 0; i < 4; i++) {
+    vec2 first = fetch_clamped(depth, ivec2(pixel) + stride * neighbor(i)).xy;
+    vec2 second = fetch_clamped(depth, ivec2(pixel) - stride * neighbor(i)).xy;
+    float middle = 0.5 * (planar_depth(first.x) + planar_depth(second.x));
+    float bend = abs(middle - planar_depth(own.x)) / planar_unit(min(own.x, min(first.x, second.x)));
+    float noise = min(0.01 + 3.0 * max(own.y, 0.5 * (first.y + second.y)), 0.1);
+    float weight = is_background(max(first.x, second.x)) ? 0.0 : 1.0 - smoothstep(noise, 2.0 * noise, bend);
+    sum += 2.0 * tent_weight(neighbor(i)) * pooled * weight * vec3(middle, 0.5 * (first.y + second.y), 1.0);
+  }
+  return vec4(is_orthographic() ? sum.x / sum.z : -sum.z / sum.x, sum.y / sum.z, 0.0, 0.0);
+}

@@ -69,7 +69,9 @@ def read_cameras(scene: Scene, depsgraph: Depsgraph | None = None, camera: Any =
     for view in active_views(scene):
         cameras[view.name] = eye_camera(evaluated, size, camera, view)
     layer = depsgraph.view_layer.name if depsgraph else ""
-    return Shot(Stack(), cameras, camera.name if camera else "", layer, mist=mist_of(evaluated, camera))
+    return Shot(
+        Stack(), cameras, camera.name if camera else "", layer, mist=mist_of(evaluated, camera)
+    )
 
 
 def possible_stack(scene: Scene) -> Stack:

@@ -146,33 +146,39 @@ vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, s
   return edges;
 }
 
-/* The angle between the normals of two pixels. */
-float outline_turn(sampler2D normal, ivec2 first, ivec2 second)
+/* The angle between the engine's normals at two places. It fades to 0 where the sky covers one. */
+float outline_turn(sampler2D normal, vec2 first, vec2 second)
 {
-  return 2.0 * asin(min(0.5 * distance(outline_normal(normal, first), outline_normal(normal, second)), 1.0));
+  vec3 from = tap(normal, first / buffer_size()).xyz, to = tap(normal, second / buffer_size()).xyz;
+  vec2 lengths = max(vec2(length(from), length(to)), 1e-6);
+  float chord = distance(from / lengths.x, to / lengths.y);
+  return 2.0 * asin(min(0.5 * chord, 1.0)) * smoothstep(0.0, 0.4, min(lengths.x, lengths.y));
 }
 
 /* Adds creases under the engine's blur, where depth is too rough to place them. The engine's own
- * normals are smooth, and spread a crease over three borders. They have bump too, so the faces must
- * also turn. A crease fades out as the blur grows past that span. */
+ * normals are smooth, and turn over the blur's width: the crease is where half of that turn is done.
+ * They have bump too, so the `faces` must also turn. */
 vec4 outline_blurred_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D normal,
                              sampler2D faces, float blur, float crease_angle, float crease_width,
                              float fade_distance)
 {
-  ivec2 at = ivec2(pixel);
-  for (int i = 0; i < (blur < 2.5 ? 2 : 0); i++) {
-    ivec2 axis = ivec2(1 - i, i);
-    vec3 turns = vec3(outline_turn(normal, at - axis, at), outline_turn(normal, at, at + axis),
-                      outline_turn(normal, at + axis, at + 2 * axis));
-    if (turns.y > max(turns.x, 0.2 * crease_angle) && turns.y >= turns.z) {
-      float curve = min(outline_turn(normal, at - 2 * axis, at - axis), outline_turn(normal, at + 2 * axis, at + 3 * axis));
-      float fold = outline_turn(normal, at - axis, at + 2 * axis) - 3.0 * curve;
-      float share = smoothstep(0.8 * crease_angle, 1.2 * crease_angle, fold) * crease_width;
-      share *= smoothstep(0.1 * crease_angle, 0.3 * crease_angle, outline_turn(faces, at - 2 * axis, at + 3 * axis));
-      share *= (1.0 - smoothstep(1.0, 2.5, blur)) * outline_taper(seen_depth(depth, marks, at), fade_distance);
+  for (int i = 0; i < 2; i++) {
+    vec2 axis = vec2(1 - i, i), span = (1.5 + 1.5 * blur) * axis, next = pixel + axis;
+    vec2 done = vec2(outline_turn(normal, pixel - span, pixel) - outline_turn(normal, pixel, pixel + span),
+                     outline_turn(normal, next - span, next) - outline_turn(normal, next, next + span));
+    vec2 depths = outline_depths(depth, marks, ivec2(pixel), ivec2(axis)).yz;
+    if (done.x < 0.0 && done.y >= 0.0 && !is_background(max(depths.x, depths.y))) {
+      float curve = min(outline_turn(normal, pixel - 2.0 * span, pixel - span),
+                        outline_turn(normal, next + span, next + 2.0 * span));
+      float fold = outline_turn(normal, pixel - span, next + span) - 3.0 * curve;
+      float faces_turn = distance(outline_normal(faces, ivec2(pixel - 2.0 * span)),
+                                  outline_normal(faces, ivec2(next + 2.0 * span)));
+      float share = crease_width * smoothstep(0.8 * crease_angle, 1.2 * crease_angle, fold);
+      share *= smoothstep(0.1 * crease_angle, 0.3 * crease_angle, faces_turn);
+      share *= outline_taper(min(depths.x, depths.y), fade_distance);
       if (share > abs(edges[i])) {
         edges[i] = share;
-        edges[2 + i] = clamp((turns.z - turns.x) / (turns.x + turns.y + turns.z), -0.5, 0.5);
+        edges[2 + i] = done.x / (done.x - done.y) - 0.5;
       }
     }
   }

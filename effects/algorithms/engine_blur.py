@@ -12,5 +12,7 @@ def as_blurred_as_the_picture(fx: Passes, image: Image, channel: int = 0) -> Ima
     if radii := fx.engine_blur:
         given = {"radii": radii, "channels": tuple(float(i == channel) for i in range(4))}
         for stride in _STRIDES:
-            image = fx.draw("lib/engine_blur:engine_blur_step", source=image, stride=stride, **given)
+            image = fx.draw(
+                "lib/engine_blur:engine_blur_step", source=image, stride=stride, **given
+            )
     return image

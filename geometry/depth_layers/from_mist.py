@@ -17,6 +17,7 @@ from ...pipeline.execute.target_pool import RenderTarget, TargetPool
 from ...pipeline.execute.transfer import read_texture, upload
 from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
 from ...scene.mist import Mist
+from ..raster.raster import read_input
 
 # The strides of the à-trous filters. Each filter reaches as many pixels as their sum.
 _VOTES = (1, 2, 4)
@@ -35,23 +36,28 @@ def find(
         curve = (settings.start, settings.depth, settings.exponent, float(bool(camera.panorama)))
         samples = passes.draw("mist_samples", depth=upload(depth), mist=upload(mist), curve=curve)
 
-        found: dict[Hashable, PixelArray] = {}
-        if settings.is_blurred:
-            votes = passes.draw("blur_votes", samples=samples)
-            votes = passes.filter("spread_votes", _VOTES, "votes", votes)
-            found[Input.BLUR] = passes.read(passes.draw("edge_blur", votes=votes))[..., 0].copy()
-        else:
-            votes = upload(np.zeros((1, 1), np.float32))
-
-        given = {"samples": samples, "votes": votes}
+        votes = _votes(passes, samples) if settings.is_blurred else upload(np.zeros((1, 1)))
         layers = passes.draw("first_layers", samples=samples)
+        given = {"samples": samples, "votes": votes}
         layers = passes.filter("refine_layers", _LAYERS, "layers", layers, curve=curve, **given)
         steady = passes.draw("steady_depth", layers=layers, **given)
-        found[Input.LAYERS] = passes.read(layers)
+
+        found: dict[Hashable, PixelArray] = {}
         if settings.is_blurred:
             steady = passes.filter("smooth_depth", _SMOOTHING, "depth", steady, votes=votes)
-        found[Input.DEPTH] = passes.read(steady)[..., 0].copy()
+            settled = passes.draw("with_variance", samples=samples, layers=layers, curve=curve)
+            passes.release(samples, votes)
+            blur = passes.draw("edge_blur", votes=_votes(passes, settled))
+            found[Input.BLUR] = read_input(Input.BLUR, blur)
+        found[Input.DEPTH] = read_input(Input.DEPTH, steady)
+        found[Input.LAYERS] = read_texture(layers)
         return found
+
+
+def _votes(passes: _Passes, samples: GPUTexture) -> GPUTexture:
+    """The votes on the blur's radius, from the pixels around each."""
+    votes = passes.draw("blur_votes", samples=samples)
+    return passes.filter("spread_votes", _VOTES, "votes", votes)
 
 
 class _Passes:
@@ -75,11 +81,9 @@ class _Passes:
         """Draw once for each stride, with the last result as `key`. It uses `texture` up."""
         for stride in strides:
             before, texture = texture, self.draw(name, stride=stride, **{key: texture}, **given)
-            self.pool.release(self._held.pop(before))
+            self.release(before)
         return texture
 
-    def read(self, texture: GPUTexture) -> PixelArray:
-        """Read a result back. It uses `texture` up."""
-        pixels = read_texture(texture)
-        self.pool.release(self._held.pop(texture))
-        return pixels
+    def release(self, *textures: GPUTexture) -> None:
+        for texture in textures:
+            self.pool.release(self._held.pop(texture))

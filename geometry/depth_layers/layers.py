@@ -53,4 +53,6 @@ def merged(first: PixelArray, second: PixelArray) -> PixelArray:
 def _main_depth(layers: PixelArray) -> PixelArray:
     """The depth of the surface with the larger share; the background's where there is none."""
     front, back, share, sky = np.moveaxis(layers, -1, 0)
-    return np.where(sky < 1, np.where(2 * share >= 1 - sky, front, back), np.float32(BACKGROUND_DEPTH))
+    return np.where(
+        sky < 1, np.where(2 * share >= 1 - sky, front, back), np.float32(BACKGROUND_DEPTH)
+    )

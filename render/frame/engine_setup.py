@@ -15,9 +15,23 @@ from mathutils import Matrix
 from ...files.images import cryptomatte, image_files
 from ...files.images.multilayer_exr import Layers
 from ...frames import memory_check
-from ...frames.frame_state import Shot, active_camera, active_views, border_of, possible_stack, selections
+from ...frames.frame_state import (
+    Shot,
+    active_camera,
+    active_views,
+    border_of,
+    possible_stack,
+    selections,
+)
 from ...frames.processor import dry_run
-from ...frames.raw import RawFrame, RawView, find_depth_layers, from_layers, place_in_frame, take_nearer
+from ...frames.raw import (
+    RawFrame,
+    RawView,
+    find_depth_layers,
+    from_layers,
+    place_in_frame,
+    take_nearer,
+)
 from ...host import compat, temp_files
 from ...host.bundled import open_image_io
 from ...host.datablocks import find
@@ -204,7 +218,9 @@ def raw_frame(
     metadata = layers.parts[0].metadata()
     metadata = {key: text for key, text in metadata.items() if not key.startswith("cryptomatte/")}
     frame = RawFrame(scene.frame_current, {}, shot.camera_name, metadata)
-    in_passes = _with_normals(needs, shot.mist) - (set() if has_vectors(scene) else {Input.VELOCITY})
+    in_passes = _with_normals(needs, shot.mist) - (
+        set() if has_vectors(scene) else {Input.VELOCITY}
+    )
     if not has_all_passes(scene):
         in_passes.discard(Input.NORMAL)
     for view in layers.views:

@@ -2,10 +2,12 @@
  * picture there. It is a diffusion in à-trous steps, which keeps the sum. */
 
 /* How much of the step of this stride a pixel takes. Each step adds stride² / 2 to the variance, the
- * earlier ones have added (stride² - 1) / 6, and a disc has radius² / 4. */
+ * earlier ones have added (stride² - 1) / 6, and a disc has radius² / 4. The engine's pixel filter
+ * adds about 0.18. */
 float engine_blur_share(float radius, float stride)
 {
-  return clamp((0.25 * radius * radius - (stride * stride - 1.0) / 6.0) / (0.5 * stride * stride), 0.0, 1.0);
+  float variance = 0.25 * radius * radius + 0.18;
+  return clamp((variance - (stride * stride - 1.0) / 6.0) / (0.5 * stride * stride), 0.0, 1.0);
 }
 
 /* Blurs those of `channels` that are 1. */

@@ -5,7 +5,8 @@
  * neighbors' Depth says which surfaces are there, and a pixel's own Mist how much of each it shows.
  *
  * `curve` holds the mist's start, depth and exponent. Its W is 1 where distance is depth itself, as
- * in a panorama. `samples` holds Depth, Mist, and the mist of that one sample less the mean. */
+ * in a panorama. `samples` holds Depth, Mist, the mist of that one sample less the mean, and the
+ * variance of all samples' mist, as far as that is known. */
 
 #include "lib/depth_layers.glsl"
 
@@ -28,7 +29,8 @@ float tent_weight(ivec2 offset) { return float((2 - abs(offset.x)) * (2 - abs(of
 vec4 mist_samples(vec2 pixel, sampler2D depth, sampler2D mist, vec4 curve)
 {
   float own = texelFetch(depth, ivec2(pixel), 0).r, mean = texelFetch(mist, ivec2(pixel), 0).r;
-  return vec4(own, mean, (is_background(own) ? 1.0 : mist_of(own, pixel, curve)) - mean, 0.0);
+  float deviation = (is_background(own) ? 1.0 : mist_of(own, pixel, curve)) - mean;
+  return vec4(own, mean, deviation, deviation * deviation);
 }
 
 /* ---- The blur's radius ----
@@ -54,16 +56,17 @@ vec4 blur_votes(vec2 pixel, sampler2D samples)
   vec3 bends = vec3(0.0);
   for (int i = 0; i < 9; i++) {
     vec4 other = fetch_clamped(samples, at + neighbor(i));
-    variance += other.z * other.z / 9.0;
+    variance += tent_weight(neighbor(i)) * other.w / 16.0;
     bends += (other.y + other.z) * vec3(abs(vec2(neighbor(i))) - 2.0 / 3.0, float(neighbor(i).x * neighbor(i).y));
   }
   /* Samples that all lie on one smooth surface tell nothing, however far they are from the mean. */
   float scattered = min(4.0 * dot(bends, bends) / variance, 1.0);
   float slope = mist_slope(samples, at, 1);
   /* A sharp silhouette's samples deviate too, by the pixel filter alone. Its slope is short. */
-  float sharp = 0.7 * (1.0 - smoothstep(0.45, 0.8, mist_slope(samples, at, 3) / slope));
-  float radius = clamp(1.6 * (sqrt(scattered * variance) / slope - sharp), 0.0, 64.0);
+  float sharp = 0.9 * (1.0 - smoothstep(0.45, 0.8, mist_slope(samples, at, 3) / slope));
   float relative = slope / (texelFetch(samples, at, 0).y + slope);
+  sharp *= mix(0.2, 1.0, smoothstep(0.005, 0.02, relative));
+  float radius = clamp(1.6 * (sqrt(scattered * variance) / slope - sharp), 0.0, 64.0);
   return vec2(radius, 1.0).xyxy * (scattered * vec2(relative * relative, 1.0) + vec2(1e-16, 1e-3)).xxyy;
 }
 
@@ -143,17 +146,23 @@ vec4 refine_layers(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D vo
 {
   vec4 own = texelFetch(layers, ivec2(pixel), 0);
   float mist = texelFetch(samples, ivec2(pixel), 0).y, blur = surface_blur(pixel, votes);
-  float miss = abs(dot(layers_of(own).shares, mists_of(layers_of(own), pixel, curve)) - mist);
-  float pooled = max(clamp(2.0 * blur / float(stride) - 1.0, 0.0, 1.0), miss > mist_tolerance(mist) ? 0.02 : 0.0);
-  if (pooled <= 0.0 || is_unmixed(samples, pixel, blur)) {
+  vec3 off = mists_of(layers_of(own), pixel, curve) - mist;
+  float spread = dot(layers_of(own).shares, off * off) + 1e-8;
+  float pooled = clamp(3.0 * blur / float(stride) - 1.0, 0.0, 1.0);
+  float sought = abs(dot(layers_of(own).shares, off)) > mist_tolerance(mist) ? 0.02 : 0.0;
+  if (pooled + sought <= 0.0 || is_unmixed(samples, pixel, blur)) {
     return own;
   }
   vec4 sums = vec4(0.0);
   float sky = 0.0, origin = 0.0; /* moments about a depth of the set keep their precision */
   vec2 range = vec2(FAR, -FAR);
   for (int i = 0; i < 9; i++) {
-    Layers other = layers_of(fetch_clamped(layers, ivec2(pixel) + stride * neighbor(i)));
-    vec3 weights = tent_weight(neighbor(i)) * (i == 4 ? 1.0 : pooled) * other.shares;
+    ivec2 at = ivec2(pixel) + stride * neighbor(i);
+    Layers other = layers_of(fetch_clamped(layers, at));
+    /* A mist that is unlike this pixel's has other things in it. */
+    float unlike = fetch_clamped(samples, at).y - mist;
+    float likeness = exp2(-min(unlike * unlike / spread, 60.0));
+    vec3 weights = tent_weight(neighbor(i)) * (i == 4 ? 1.0 : max(pooled * likeness, sought)) * other.shares;
     sky += weights.z;
     for (int side = 0; side < 2; side++) {
       if (weights[side] > 1e-5) {
@@ -174,6 +183,15 @@ vec4 refine_layers(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D vo
   found.depths = vec3(from_relative_depth(surfaces.x), from_relative_depth(surfaces.y), FAR);
   found.shares = fitted_shares(vec3(surfaces.zw, sky), mists_of(found, pixel, curve), mist);
   return vec4(found.depths.xy, found.shares.xz);
+}
+
+/* Takes the variance from the layers. Unlike one sample's, it does not change with the seed. */
+vec4 with_variance(vec2 pixel, sampler2D samples, sampler2D layers, vec4 curve)
+{
+  vec4 own = texelFetch(samples, ivec2(pixel), 0);
+  Layers found = layers_of(texelFetch(layers, ivec2(pixel), 0));
+  vec3 off = mists_of(found, pixel, curve) - own.y;
+  return vec4(own.xyz, dot(found.shares, off * off));
 }
 
 /* ---- One steady depth for each pixel ---- */

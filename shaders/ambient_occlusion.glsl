@@ -3,11 +3,15 @@
  *
  * Each pixel searches the depth buffer for the horizon in a few slices around its line of sight.
  * That runs at half size, where texel `i` stands for pixel `2 i`, and a bilateral blur and upsample
- * follow. */
+ * follow.
+ *
+ * Depth shows only the front of an occluder. One whose far edge is in sight is taken to be as thick
+ * as it is wide, so that light passes behind a pole. */
 
 #include "lib/sides.glsl"
 
 #define OCCLUSION_BISECTIONS 4
+#define OCCLUSION_NARROW 0.08 /* half the width of a pole, as a share of the radius */
 
 vec3 occlusion_position(sampler2D depth, ivec2 at)
 {
@@ -30,21 +34,44 @@ vec3 occlusion_outward(vec3 sight, vec2 direction)
   return normalize(vec3(direction, 0.0) - sight * dot(direction, sight.xy));
 }
 
-/* The cosine-weighted light between the line of sight and a horizon, in half a slice. `lean` is the
- * normal's angle from that line, positive toward the horizon. */
+/* The cosine-weighted light between the line of sight and a horizon, in half a slice. `horizon`
+ * is a cosine. `lean` is the normal's angle from that line, positive toward the horizon. */
 float occlusion_arc(float horizon, float lean)
 {
-  return cos(lean) + 2.0 * horizon * sin(lean) - cos(2.0 * horizon - lean);
+  float angle = acos(clamp(horizon, -1.0, 1.0));
+  return cos(lean) + 2.0 * angle * sin(lean) - cos(2.0 * angle - lean);
+}
+
+/* The samples of a half slice that lie on one occluder, as offsets from the shaded point. */
+struct Occluder {
+  vec3 first;
+  vec3 last;
+  vec2 place;    /* of the last, in pixels */
+  float horizon; /* as a cosine; -1 for no occluder */
+};
+
+/* The horizon of an occluder's underside. `beyond` is the way from its last sample to its far edge. */
+float occlusion_underside(Occluder occluder, vec3 sight, vec3 beyond, float thickness)
+{
+  vec3 first = occluder.first - thickness * sight, last = occluder.last + beyond - thickness * sight;
+  return min(dot(first, sight) / max(length(first), 1e-10), dot(last, sight) / max(length(last), 1e-10));
+}
+
+/* Whether the surface at `place` ends within `aside` on both sides, by a drop of `drop`. */
+bool occlusion_is_narrow(sampler2D depth, vec2 place, vec2 aside, float drop)
+{
+  vec2 beside = vec2(fetch_clamped(depth, ivec2(place + aside)).r, fetch_clamped(depth, ivec2(place - aside)).r);
+  return min(beside.x, beside.y) > fetch_clamped(depth, ivec2(place)).r + drop;
 }
 
 /* The occluded share of the light, averaged over a few slices around the line of sight. */
-/* @taps 4 * slices * steps + 20 * slices */
+/* @taps 8 * slices * steps + 20 * slices */
 float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float radius, float bias,
                          int slices, int steps)
 {
   ivec2 at = 2 * ivec2(pixel);
   vec3 center = occlusion_position(depth, at);
-  if (is_background(view_depth(center))) {
+  if (is_background(view_depth(center)) || (!is_orthographic() && view_depth(center) < 1e-6)) {
     return 0.0;
   }
   vec3 up = occlusion_normal(normal, at);
@@ -69,6 +96,12 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
     /* In pixels: the first step from within reach to something that rises beyond it. A floor at a
      * grazing angle may lie wholly between the two, so after the steps that gap is bisected. */
     vec2 gap = vec2(0.0, FAR);
+    Occluder occluder;
+    occluder.first = occluder.last = vec3(0.0);
+    occluder.place = vec2(0.0);
+    occluder.horizon = -1.0;
+    /* The light that free-standing occluders take, and the arcs between which they all lie. */
+    vec3 taken = vec3(0.0, FAR, 0.0);
     for (int i = 0; i < steps + (gap.y < FAR ? OCCLUSION_BISECTIONS : 0); i++) {
       float along = (float(i) + fract(lead + 0.618 * float(half_slice))) / float(steps);
       float pixels = 1.0 + along * (0.3 + 0.7 * along) * reach / frame_height * frame_size().y;
@@ -83,13 +116,39 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
       /* A pixel's center lies beside the slice, so only its rise above the surface is reliable. */
       float rise = clamp(10.0 * (dot(offset, up) / away - lowest), 0.0, 1.0);
       float weight = rise * clamp(3.0 - 2.0 * away / reach, 0.0, 1.0);
-      horizon = max(horizon, mix(flat_horizon, dot(offset, sight) / away, weight));
+      float its_horizon = mix(flat_horizon, dot(offset, sight) / away, weight);
+      float spacing = (0.3 + 1.4 * along) * reach / float(steps);
+      float nearer = dot(offset - occluder.last, sight);
+      bool is_past = nearer < -2.0 * spacing;
+      if (occluder.horizon > -1.0 && i < steps && (is_past || i == steps - 1)) {
+        /* A slice may run along a pole, which then shows its width only across the slice. */
+        float narrow = OCCLUSION_NARROW * reach;
+        vec2 aside = to_pixels(vec2(-direction.y, direction.x) * narrow / frame_height * frame_size().y);
+        float thickness = is_past ? abs(dot(occluder.last - occluder.first, outward)) + spacing : 4.0 * reach;
+        thickness = occlusion_is_narrow(depth, occluder.place, aside, 2.0 * narrow) ? narrow : thickness;
+        float underside = occlusion_underside(occluder, sight, spacing * outward, thickness);
+        if (underside > horizon) {
+          vec2 arcs = vec2(occlusion_arc(max(occluder.horizon, underside), lean), occlusion_arc(underside, lean));
+          taken = vec3(taken.x + arcs.y - arcs.x, min(taken.y, arcs.x), max(taken.z, arcs.y));
+          gap.y = FAR;
+          occluder.horizon = -1.0;
+        }
+      }
+      if (rise <= 0.0 || abs(nearer) > 2.0 * spacing || occluder.horizon <= -1.0) {
+        horizon = max(horizon, occluder.horizon);
+        occluder.first = offset;
+        occluder.horizon = -1.0;
+      }
+      occluder.last = offset;
+      occluder.place = place;
+      occluder.horizon = rise > 0.0 ? max(occluder.horizon, its_horizon) : -1.0;
       if (pixels < gap.y) {
         gap = rise > 0.0 && away > reach ? vec2(gap.x, pixels) : vec2(pixels, gap.y);
       }
     }
-    light += length(leaning) * vec2(occlusion_arc(acos(clamp(horizon, -1.0, 1.0)), lean),
-                                    occlusion_arc(acos(flat_horizon), lean));
+    float open = occlusion_arc(max(horizon, occluder.horizon), lean);
+    open -= min(taken.x * clamp((open - taken.y) / max(taken.z - taken.y, 1e-6), 0.0, 1.0), open);
+    light += length(leaning) * vec2(open, occlusion_arc(flat_horizon, lean));
   }
   return clamp(1.0 - light.x / light.y, 0.0, 1.0);
 }

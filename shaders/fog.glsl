@@ -49,13 +49,12 @@ float fog_at_surface(
   return is_background(depth) ? 1.0 : max(far * opacity, low);
 }
 
-/* Fogs one side of a pixel. Fog hides the sky only as far as the sky has alpha: what light there is
- * on transparent film comes from a fire or a glow, which has no depth. */
-vec4 fog_over(vec4 side, float share, vec3 weights, vec3 amounts, vec3 is_sky, vec3 color)
+/* Fogs one side of a pixel, which covers `share` of it. Light beyond what its alpha accounts for
+ * comes from a fire or a glow. That has no depth, and stays. */
+vec4 fog_over(vec4 side, float share, float amount, vec3 color)
 {
-  float solid = clamp(side.a / max(share, 1e-6), 0.0, 1.0);
-  float hidden = dot(weights * mix(vec3(1.0), vec3(solid), is_sky), amounts);
-  return vec4(side.rgb * (1.0 - hidden) + color * side.a * dot(weights, amounts), side.a);
+  float solid = clamp(side.a / max(min(share, coverage(side)), 1e-20), 0.0, 1.0);
+  return vec4(side.rgb * (1.0 - amount * solid) + color * side.a * amount, side.a);
 }
 
 vec4 fog(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D marks, vec3 color,
@@ -78,7 +77,6 @@ vec4 fog(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D ma
                        vec3(start, end, curve), opacity, vec2(height, height_density));
     amounts[i] = amount * (is_background(its_depth) ? background : 1.0);
   }
-  vec3 is_sky = step(0.1 * FAR, sides.layer_depths);
-  return fog_over(sides.front, sides.share, sides.front_weights, amounts, is_sky, color) +
-         fog_over(sides.back, 1.0 - sides.share, sides.back_weights, amounts, is_sky, color);
+  return fog_over(sides.front, sides.share, dot(sides.front_weights, amounts), color) +
+         fog_over(sides.back, 1.0 - sides.share, dot(sides.back_weights, amounts), color);
 }

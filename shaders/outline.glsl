@@ -146,31 +146,33 @@ vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, s
   return edges;
 }
 
-/* The angle between the engine's normals at two places. It fades to 0 where the sky covers one. */
-float outline_turn(sampler2D normal, vec2 first, vec2 second)
+/* The angle between the engine's normals at two places. It fades to `unknown` where the sky covers
+ * one. */
+float outline_turn(sampler2D normal, vec2 first, vec2 second, float unknown)
 {
   vec3 from = tap(normal, first / buffer_size()).xyz, to = tap(normal, second / buffer_size()).xyz;
   vec2 lengths = max(vec2(length(from), length(to)), 1e-6);
   float chord = distance(from / lengths.x, to / lengths.y);
-  return 2.0 * asin(min(0.5 * chord, 1.0)) * smoothstep(0.0, 0.4, min(lengths.x, lengths.y));
+  return mix(unknown, 2.0 * asin(min(0.5 * chord, 1.0)), smoothstep(0.0, 0.4, min(lengths.x, lengths.y)));
 }
 
 /* Adds creases under the engine's blur, where depth is too rough to place them. The engine's own
  * normals are smooth, and turn over the blur's width: the crease is where half of that turn is done.
  * They have bump too, so the `faces` must also turn. */
+/* @taps 80 */
 vec4 outline_blurred_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D normal,
                              sampler2D faces, float blur, float crease_angle, float crease_width,
                              float fade_distance)
 {
   for (int i = 0; i < 2; i++) {
     vec2 axis = vec2(1 - i, i), span = (1.5 + 1.5 * blur) * axis, next = pixel + axis;
-    vec2 done = vec2(outline_turn(normal, pixel - span, pixel) - outline_turn(normal, pixel, pixel + span),
-                     outline_turn(normal, next - span, next) - outline_turn(normal, next, next + span));
+    vec2 done = vec2(outline_turn(normal, pixel - span, pixel, 0.0) - outline_turn(normal, pixel, pixel + span, 0.0),
+                     outline_turn(normal, next - span, next, 0.0) - outline_turn(normal, next, next + span, 0.0));
     vec2 depths = outline_depths(depth, marks, ivec2(pixel), ivec2(axis)).yz;
     if (done.x < 0.0 && done.y >= 0.0 && !is_background(max(depths.x, depths.y))) {
-      float curve = min(outline_turn(normal, pixel - 2.0 * span, pixel - span),
-                        outline_turn(normal, next + span, next + 2.0 * span));
-      float fold = outline_turn(normal, pixel - span, next + span) - 3.0 * curve;
+      float curve = min(outline_turn(normal, pixel - 2.0 * span, pixel - span, PI),
+                        outline_turn(normal, next + span, next + 2.0 * span, PI));
+      float fold = outline_turn(normal, pixel - span, next + span, 0.0) - 3.0 * curve;
       float faces_turn = distance(outline_normal(faces, ivec2(pixel - 2.0 * span)),
                                   outline_normal(faces, ivec2(next + 2.0 * span)));
       float share = crease_width * smoothstep(0.8 * crease_angle, 1.2 * crease_angle, fold);

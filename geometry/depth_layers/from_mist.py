@@ -21,7 +21,7 @@ from ..raster.raster import read_input
 
 # The strides of the à-trous filters. Each filter reaches as many pixels as their sum.
 _VOTES = (1, 2, 4)
-_LAYERS = (1, 2, 4, 8, 16)
+_LAYERS = (1, 2, 4, 8, 16, 8, 4, 2, 1)
 _SMOOTHING = (1, 2, 4, 1)
 
 
@@ -36,7 +36,9 @@ def find(
         curve = (settings.start, settings.depth, settings.exponent, float(bool(camera.panorama)))
         samples = passes.draw("mist_samples", depth=upload(depth), mist=upload(mist), curve=curve)
 
-        votes = _votes(passes, samples) if settings.is_blurred else upload(np.zeros((1, 1)))
+        votes = (
+            _votes(passes, samples) if settings.is_blurred else upload(np.zeros((1, 1), np.float32))
+        )
         layers = passes.draw("first_layers", samples=samples)
         given = {"samples": samples, "votes": votes}
         layers = passes.filter("refine_layers", _LAYERS, "layers", layers, curve=curve, **given)

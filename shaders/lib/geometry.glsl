@@ -72,6 +72,8 @@ vec3 surface_step(sampler2D depth, vec2 uv, vec2 offset, vec3 center)
   float here = planar_depth(view_depth(center));
   vec2 next = vec2(depth_at(depth, uv + offset), depth_at(depth, uv - offset));
   vec2 first = vec2(planar_depth(next.x), planar_depth(next.y)) - here;
+  /* A wire has no neighbor on it, and is taken to face the camera. */
+  next = min(first.x, first.y) > 0.2 * planar_unit(view_depth(center)) ? vec2(view_depth(center)) : next;
   vec2 second = vec2(planar_depth(depth_at(depth, uv + 2.0 * offset)),
                      planar_depth(depth_at(depth, uv - 2.0 * offset))) - here;
   vec2 bend = abs(second - 2.0 * first) + 0.01 * abs(first);

@@ -34,7 +34,8 @@ vec4 mist_samples(vec2 pixel, sampler2D depth, sampler2D mist, vec4 curve)
 }
 
 /* ---- The blur's radius ----
- * Samples that stray by r pixels deviate by r times the slope of the mean. That ratio is averaged in
+ * Samples that stray over a disc of radius r deviate by r / 2 times the slope of the mean. That ratio
+ * is averaged in
  * two ways: weighted by the squared slope for the blur of the nearest edge, and evenly for the blur
  * of the surfaces around. */
 
@@ -64,9 +65,9 @@ vec4 blur_votes(vec2 pixel, sampler2D samples)
   float slope = mist_slope(samples, at, 1);
   /* A sharp silhouette's samples deviate too, by the pixel filter alone. Its slope is short. */
   float sharp = 0.9 * (1.0 - smoothstep(0.45, 0.8, mist_slope(samples, at, 3) / slope));
-  float relative = slope / (texelFetch(samples, at, 0).y + slope);
+  float relative = slope / (texelFetch(samples, at, 0).y + 2.0 * sqrt(variance) + slope);
   sharp *= mix(0.2, 1.0, smoothstep(0.005, 0.02, relative));
-  float radius = clamp(1.6 * (sqrt(scattered * variance) / slope - sharp), 0.0, 64.0);
+  float radius = clamp(2.0 * (sqrt(scattered * variance) / slope - sharp), 0.0, 64.0);
   return vec2(radius, 1.0).xyxy * (scattered * vec2(relative * relative, 1.0) + vec2(1e-16, 1e-3)).xxyy;
 }
 
@@ -241,6 +242,7 @@ vec2 straying(sampler2D layers, sampler2D samples, ivec2 at)
 
 /* The depth of what covers most of the pixel, or of a wire in it; and how far that may be off, in
  * `relative_depth`. A sharp pixel keeps its own sample wherever it can, since that is exact. */
+/* @taps 80 */
 vec4 steady_depth(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D votes)
 {
   ivec2 at = ivec2(pixel);

@@ -54,6 +54,14 @@ DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
       for (int side = -1; side <= 1; side += 2) {
         ivec2 other_at = clamp(at + side * offset, ivec2(0), last);
         float other = seen_depth(depth, marks, other_at);
+        /* What lies along the border may be a wire, with its background two pixels in. */
+        if (any(notEqual(other_at, at + side * offset))) {
+          ivec2 inner_at = clamp(at - 2 * side * offset, ivec2(0), last);
+          float inner = seen_depth(depth, marks, inner_at);
+          bool is_behind = relative_depth(inner) - relative_depth(own) > 0.5;
+          other_at = is_behind ? inner_at : other_at;
+          other = is_behind ? inner : other;
+        }
         span.nearest_at = other < span.nearest ? other_at : span.nearest_at;
         span.furthest_at = other > span.furthest ? other_at : span.furthest_at;
         span.nearest = min(span.nearest, other);
@@ -241,6 +249,7 @@ Sides estimated_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 
     inner = clamp(inner, ivec2(0), textureSize(depth, 0) - 1);
     vec4 front = texelFetch(source, inner, 0);
     float solidity = clamp((front_shape(depth, marks, inner, middle).count - 5.0) / 3.0, 0.0, 1.0);
+    solidity = is_inside(depth, inner + stride) ? solidity : 0.0;
     float least_error = 1e38;
     ivec2 outer = at, brightest = sides.back_at;
     for (int along = -1; along <= 1; along++) {
@@ -341,7 +350,7 @@ Sides unmixed_sides(Sides sides, sampler2D source, sampler2D depth, sampler2D ma
     }
   }
   shares /= weights;
-  vec4 slope = (front / weights.x - back / weights.y) * apart / (apart * apart + 1e-4);
+  vec4 slope = (front / weights.x - back / weights.y) * apart / (apart * apart + 1e-7);
   front = sides.share * max(front / weights.x + (1.0 - shares.x) * slope, 0.0);
   back = (1.0 - sides.share) * max(back / weights.y - shares.y * slope, 0.0);
   sides.front = color * (front + 1e-9 * sides.share) / (front + back + 1e-9);
@@ -355,8 +364,10 @@ Sides layered_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at
 {
   Layers layers = inked_layers(depth, marks, at);
   vec3 shares = layers.shares;
-  /* Beside much sky, both surfaces are the front: their colors differ less than the sky's. */
-  float joined = smoothstep(0.02, 0.2, shares.z / max(shares.z + min(shares.x, shares.y), 1e-20));
+  /* The sides part at the sky, whose color differs most, unless there is little of it beside a
+   * larger step between the two surfaces. */
+  float gap = min(relative_depth(layers.depths.y) - relative_depth(layers.depths.x), 1.0);
+  float joined = float(shares.z > 0.1 * gap * min(shares.x, shares.y));
   vec3 front = shares * vec3(1.0, joined, 0.0), back = shares - front;
   float share = front.x + front.y;
   Sides sides = one_side(texelFetch(source, at, 0), at, 0.0);
@@ -373,6 +384,7 @@ Sides layered_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at
   return unmixed_sides(sides, source, depth, marks, at);
 }
 
+/* @taps 250 */
 Sides pixel_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
 {
   if (has_layers(marks)) {

@@ -80,3 +80,16 @@ def test_a_floor_at_a_grazing_angle_shades_a_wall_without_bands():
     )
     assert np.abs(medium - high).max() < 0.04
     assert np.diff(medium).min() > -0.003
+
+
+@pytest.mark.parametrize("optics", CAMERAS)
+@pytest.mark.parametrize("gap", [0.3, 0.6, 1.2])
+def test_light_passes_behind_a_thin_pole(optics, gap):
+    shapes = [card(0, 0, 6 - gap, 0.06, 99, WHITE), card(0, 0, 6, 99, 99, WHITE)]
+    shot = traced.trace(shapes, (192, 108), samples=1, **optics)
+    light = shot.run("ambient_occlusion", intensity=1, radius=1, bias=0)[30:78, 100:112, 0]
+    # A square pole hides half the difference of the sines of the directions to its two edges.
+    across = traced.cast(shapes, shot.camera, (192, 108), 0)[3][54, 100:112, 0]
+    edges = np.arctan2(across + 0.03, gap - 0.06), np.arctan2(across - 0.03, gap)
+    exact = 1 - (np.sin(edges[0]) - np.sin(edges[1])) / 2
+    assert np.abs(light.mean(0) - exact).max() < 0.08

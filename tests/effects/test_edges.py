@@ -1,7 +1,8 @@
 """Color is anti-aliased and depth is not. Every effect that reads depth is checked for it here."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from itertools import product
 
 import numpy as np
 import pytest
@@ -39,20 +40,27 @@ STACKS = {kind: [at_work(kind)] for kind in READERS} | {
 }
 
 
+@pytest.fixture(params=[False, True], ids=["viewport", "final frame"])
+def bar(request):
+    return partial(leaning_bar, has_mist=request.param)
+
+
 @cache
-def bar(width, color=(0, 0, 0, 1), distance=3.0):
+def leaning_bar(width, color=(0, 0, 0, 1), distance=3.0, has_mist=False, slope=SLOPE, middle=24.2):
     """It leans before the sky, and is `width` pixels wide. The camera moves past it."""
     x, y = pixel_centers(*SIZE)
-    across = x - 24.2 - SLOPE * (y - 32)
+    across = (x - middle - slope * (y - 32)) / max(slope, 1)
     covered = np.clip(width / 2 - across + 0.5, 0, 1) - np.clip(-width / 2 - across + 0.5, 0, 1)
     picture = covered[..., None] * color + (1 - covered[..., None]) * SKY
     camera = traced.camera(SIZE, previous=Matrix.Translation((0.5, 0, 0)) @ traced.LEVEL)
     depth = np.where(np.abs(across) < width / 2, distance, np.inf)
-    return traced.Shot(picture.astype(np.float32), depth, camera)
+    shot = traced.Shot(picture.astype(np.float32), depth, camera)
+    mist = covered * traced.mist_at(np.full_like(x, distance), camera) + 1 - covered
+    return shot.with_mist(mist) if has_mist else shot
 
 
 @pytest.mark.parametrize("name", STACKS)
-def test_a_black_wire_or_post_stays_an_even_line_and_gets_no_bright_fringe(name):
+def test_a_black_wire_or_post_stays_an_even_line_and_gets_no_bright_fringe(bar, name):
     def result(width):
         light = bar(width).run_stack(*STACKS[name])[INNER, :, :3]
         # Ink dims the light above white beside it, so its lines are even only as they are shown.
@@ -68,16 +76,23 @@ def test_a_black_wire_or_post_stays_an_even_line_and_gets_no_bright_fringe(name)
 
 
 @pytest.mark.parametrize("width", [0.3, 0.7, 1.4, 2.5])
-def test_fog_on_the_sky_leaves_a_wire_the_share_of_each_pixel_that_it_covers(width):
+def test_fog_on_the_sky_leaves_a_wire_the_share_of_each_pixel_that_it_covers(bar, width):
     expected = 0.2 * bar(width).color[..., 0] / SKY[0]
     np.testing.assert_allclose(bar(width).run_stack(FOG)[INNER, :, 0], expected[INNER], atol=0.02)
 
 
 @pytest.mark.parametrize("part", [np.s_[:, 24:], np.s_[:, :25]], ids=["left", "right"])
 def test_a_wire_along_the_frames_border_gets_no_bright_dash(part):
-    shot = bar(0.4)
+    shot = leaning_bar(0.4)
     cut = traced.Shot(shot.color[part].copy(), shot.depth[part].copy(), shot.camera)
     assert cut.run_stack(FOG)[..., :3].max() < 0.21
+
+
+@pytest.mark.parametrize("slope", [0.05, SLOPE, 0.4, 1, 2.5, 9])
+def test_a_wire_that_meets_the_frames_border_leaves_no_bright_pixel(bar, slope):
+    for width, middle in product((0.3, 0.7, 1.5), (1.3, 24.2, 24.7, 45.9)):
+        fogged = bar(width, slope=slope, middle=middle).run_stack(FOG)
+        assert fogged[..., :3].max() < 0.22, (width, middle)
 
 
 def test_the_sky_between_leaves_does_not_sparkle_in_fog():
@@ -96,7 +111,7 @@ def test_the_sky_between_leaves_does_not_sparkle_in_fog():
 
 
 def test_a_wire_lends_its_depth_to_no_texture_beside_it():
-    shot = bar(1.4)
+    shot = leaning_bar(1.4)
     textured = replace(shot, color=shot.color * (0.5 + noise(*SIZE) / 2))
     x, y = pixel_centers(*SIZE)
     is_beside = np.abs(x - 24.2 - SLOPE * (y - 32)) > 3
@@ -104,7 +119,7 @@ def test_a_wire_lends_its_depth_to_no_texture_beside_it():
 
 
 @pytest.mark.parametrize("width", [0.6, 1, 1.5, 3])
-def test_a_line_before_a_bright_sky_shows_as_even_and_gray_as_on_white(width):
+def test_a_line_before_a_bright_sky_shows_as_even_and_gray_as_on_white(bar, width):
     lines = bar(16, color=(1, 1, 1, 1)).run_stack(effect("outline", width=width))
     ink = 1 - np.minimum(lines[INNER, :, :3], 1)
     np.testing.assert_allclose(ink.sum(axis=1) / 2, width, atol=0.2)
@@ -113,7 +128,7 @@ def test_a_line_before_a_bright_sky_shows_as_even_and_gray_as_on_white(width):
 
 @pytest.mark.parametrize("aspect", [0.5, 2])
 @pytest.mark.parametrize("width", [0.6, 1, 3])
-def test_a_line_is_even_on_pixels_that_are_not_square(width, aspect):
+def test_a_line_is_even_on_pixels_that_are_not_square(bar, width, aspect):
     shot = bar(16, color=(1, 1, 1, 1))
     shot = replace(shot, camera=replace(shot.camera, pixel_aspect=aspect))
     ink = 1 - shot.run_stack(effect("outline", width=width, lines_only=1))[INNER, 24:, 0]
@@ -121,15 +136,15 @@ def test_a_line_is_even_on_pixels_that_are_not_square(width, aspect):
 
 
 def test_a_shadow_catcher_gets_no_line_and_a_wire_on_transparent_film_does():
-    caught = replace(bar(16), color=flat(*SIZE, (0, 0, 0, 0.02)))
+    caught = replace(leaning_bar(16), color=flat(*SIZE, (0, 0, 0, 0.02)))
     assert np.array_equal(caught.run_stack(effect("outline", width=3)), caught.color)
-    covered = 1 - bar(0.4).color[..., :1] / SKY[0]
-    wire = replace(bar(0.4), color=np.float32(covered * (0, 0, 0, 1)))
+    covered = 1 - leaning_bar(0.4).color[..., :1] / SKY[0]
+    wire = replace(leaning_bar(0.4), color=np.float32(covered * (0, 0, 0, 1)))
     assert wire.run_stack(effect("outline", width=3))[INNER, :, 3].sum(axis=1).min() > 2.8
 
 
 @pytest.mark.parametrize("width", [1, 4])
-def test_a_line_lies_on_the_edge_to_a_fraction_of_a_pixel(width):
+def test_a_line_lies_on_the_edge_to_a_fraction_of_a_pixel(bar, width):
     shot = bar(16, color=(1, 0, 1, 1))
     ink = 1 - shot.run_stack(effect("outline", width=width, lines_only=1))[INNER, 24:, 0]
     x, y = (part[INNER, 24:] for part in pixel_centers(*SIZE))
@@ -137,14 +152,14 @@ def test_a_line_lies_on_the_edge_to_a_fraction_of_a_pixel(width):
 
 
 @pytest.mark.parametrize("width", [1.5, 6])
-def test_a_line_fades_with_its_object(width):
+def test_a_line_fades_with_its_object(bar, width):
     red = effect("outline", width=width, color=[1, 0, 0], lines_only=1, paper=[0, 0, 0])
     shot = bar(16, distance=14.0)
     drawn, fogged = (shot.run_stack(red, *fog)[INNER] for fog in ([], [FOG]))
     np.testing.assert_allclose(fogged[..., 0] - fogged[..., 1], drawn[..., 0] / 2, atol=0.06)
 
 
-def test_a_line_blurs_and_smears_with_its_object():
+def test_a_line_blurs_and_smears_with_its_object(bar):
     shot = replace(bar(16), color=flat(*SIZE, (1, 1, 1, 1)))
     for blur in (SOFT, effect("motion_blur", shutter=1)):
         ink = 1 - shot.run_stack(effect("outline", width=3), blur)[INNER, :, 0]
@@ -152,7 +167,7 @@ def test_a_line_blurs_and_smears_with_its_object():
         np.testing.assert_allclose(ink.sum(axis=1), 6, rtol=0.25)
 
 
-def test_a_slider_of_the_lines_reaches_the_fog_without_a_new_plan():
+def test_a_slider_of_the_lines_reaches_the_fog_without_a_new_plan(bar):
     pipeline, frame = Pipeline(), bar(16).frame()
     stack = stack_of(effect("outline", width=4), FOG, reference_height=0)
     pipeline.run(stack, frame)

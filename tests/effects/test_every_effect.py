@@ -152,12 +152,12 @@ def test_an_empty_picture_stays_empty(kind, unguarded):
 
 @every_effect
 @pytest.mark.parametrize("alpha", [0, 1e-6, 1e-3])
-def test_light_with_no_alpha_comes_out_as_on_opaque_film(kind, alpha, request):
-    if kind == "fog":
-        request.applymarker(pytest.mark.xfail(reason="it fades such light out", strict=True))
+def test_light_with_no_alpha_comes_out_as_on_opaque_film(kind, alpha):
     fire = noise(48, 40, peak=0.8) + 0.1
     fire[..., 3] = alpha
     found, wanted = (process(x, at_work(kind))[..., :3] for x in (fire, opaque(fire)))
+    if kind == "fog":  # it hides an opaque picture by its depth, and such light has none
+        wanted = fire[..., :3]
     assert np.abs(found - wanted).mean() < 0.05 * wanted.mean()
 
 

@@ -1,21 +1,38 @@
 """Small scenes ray-traced in NumPy, with what a renderer gives: smooth colour, but hard depth."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from mathutils import Matrix
 
+from bl_ext.user_default.postfx.geometry.depth_layers import from_mist
 from bl_ext.user_default.postfx.pipeline import Input, Lens
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
 from bl_ext.user_default.postfx.pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Frame
 from bl_ext.user_default.postfx.pipeline.record.debug_views import Inspection
+from bl_ext.user_default.postfx.scene.mist import Mist
 from bl_ext.user_default.postfx.stack import presets
 
 from .pictures import effect, pixel_centers, preset
 
 # Shapes are placed in view space. In the world this camera is at the origin and looks along +Y.
 LEVEL = Matrix([(1, 0, 0, 0), (0, 0, 1, 0), (0, -1, 0, 0), (0, 0, 0, 1)])
+
+
+MIST_DEPTH = 2000
+
+
+def mist_at(depth, view):
+    """The mist of one sample in each pixel."""
+    height, width = depth.shape
+    x, y = pixel_centers(width, height)
+    across = (
+        (2 * x / width - 1) / view.projection[0][0],
+        (2 * y / height - 1) / view.projection[1][1],
+    )
+    ray = 1 if view.lens.ortho_width else np.sqrt(1 + across[0] ** 2 + across[1] ** 2)
+    return np.sqrt(np.minimum(depth * ray / MIST_DEPTH, 1))
 
 
 def camera(size, previous=None, **optics):
@@ -86,6 +103,7 @@ class Shot:
     normal: np.ndarray | None = None
     velocity: np.ndarray | None = None
     rect: tuple | None = None  # the camera frame, where the picture is only a part of it
+    layers: dict = field(default_factory=dict)  # what `from_mist.find` gives
 
     def frame(self, precise=True):
         height, width = self.depth.shape
@@ -93,8 +111,15 @@ class Shot:
         for key, vectors in ((Input.NORMAL, self.normal), (Input.VELOCITY, self.velocity)):
             if vectors is not None:
                 inputs[key] = upload(np.pad(vectors, [(0, 0), (0, 0), (0, 4 - vectors.shape[2])]))
+        inputs |= {key: upload(values) for key, values in self.layers.items()}
         rect = self.rect or (0, 0, width, height)
         return Frame(upload(self.color), rect, self.camera, inputs=inputs, precise=precise)
+
+    def with_mist(self, mist, is_blurred=False):
+        """As a final frame, which has a pass of `mist_at` for its depth layers."""
+        depth = np.minimum(self.depth, BACKGROUND_DEPTH)
+        settings, rect = Mist(0, MIST_DEPTH, 0.5, is_blurred), (0, 0, *depth.shape[::-1])
+        return replace(self, layers=from_mist.find(depth, mist, settings, self.camera, rect))
 
     def run(self, kind, /, *, reference_height=0, view=None, precise=True, **params):
         options = {"reference_height": reference_height, "view": view, "precise": precise}
@@ -118,7 +143,7 @@ def cast(shapes, view, size, sky, jitter=(0.0, 0.0), lens_point=(0.0, 0.0)):
     origin, direction = (
         (across, forward) if view.lens.ortho_width else (0 * across, across + forward)
     )
-    shift = np.array([*lens_point, 0])
+    shift = np.stack(np.broadcast_arrays(*lens_point, 0), -1)
     origin, direction = origin + shift, direction - shift / view.lens.focus_distance
 
     color = np.zeros((*x.shape, 4)) + sky

@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.types import Object, Scene
 
+from ..pipeline.graph.frame import BACKGROUND_DEPTH
 from .engines import Engine, engine_of
 
 _EXPONENTS = {"QUADRATIC": 2.0, "LINEAR": 1.0, "INVERSE_QUADRATIC": 0.5}
@@ -21,6 +22,7 @@ class Mist:
     depth: float
     exponent: float
     is_blurred: bool  # the samples may stray over the lens or the shutter
+    sky: float = BACKGROUND_DEPTH  # the depth that the sky counts as; EEVEE's is the clipping plane
 
 
 def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
@@ -31,16 +33,18 @@ def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
     is_blurred = scene.render.use_motion_blur or lens.dof.use_dof
     if scene.world:
         mist = scene.world.mist_settings
-        return Mist(mist.start, max(mist.depth, 1e-6), _EXPONENTS[mist.falloff], is_blurred)
-    if engine is Engine.CYCLES:
-        return Mist(0.0, 100.0, 1.0, is_blurred)
-    return Mist(lens.clip_start, lens.clip_end - lens.clip_start, 1.0, is_blurred)
+        curve = (mist.start, max(mist.depth, 1e-6), _EXPONENTS[mist.falloff])
+    elif engine is Engine.CYCLES:
+        curve = (0.0, 100.0, 1.0)
+    else:
+        curve = (lens.clip_start, lens.clip_end - lens.clip_start, 1.0)
+    return Mist(*curve, is_blurred, lens.clip_end if engine is Engine.EEVEE else BACKGROUND_DEPTH)
 
 
 def telling_settings(camera: Object | None) -> dict[str, Any]:
     """Mist settings that tell all distances in the camera's view apart, the near ones best."""
     lens = _lens(camera)
-    depth = min(2 * lens.clip_end, _DEEPEST) if lens else _DEEPEST  # a corner's ray is longer
+    depth = min(lens.clip_end, _DEEPEST) if lens else _DEEPEST
     return {"start": 0.0, "depth": depth, "falloff": "INVERSE_QUADRATIC"}
 
 

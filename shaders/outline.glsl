@@ -295,6 +295,11 @@ vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
   vec2 axis = vec2(moments.x - moments.y, 2.0 * moments.z);
   float angle = 0.5 * atan(axis.y, axis.x + 1e-6);
   float straightness = smoothstep(0.6, 0.85, length(axis) / (moments.x + moments.y + 1e-6));
+  /* At a wire's step both sides cancel, and the fit may run across the only border that is left. */
+  if (dot(sign(own.xy), abs(vec2(sin(angle), cos(angle)))) < 0.2) {
+    angle += 0.5 * PI;
+    straightness = 0.0;
+  }
   vec2 across = vec2(-sin(angle), cos(angle));
   vec2 kept = (0.5 + own.zw) * own.xy / (own.x + own.y);
   return vec4(kept + straightness * dot(middle + mean - kept, across) * across, angle, max(own.x, own.y));

@@ -21,7 +21,7 @@ from ..raster.raster import read_input
 
 # The strides of the à-trous filters. Each filter reaches as many pixels as their sum.
 _VOTES = (1, 2, 4)
-_LAYERS = (1, 2, 4, 8, 16, 8, 4, 2, 1)
+_LAYERS = (1, 2, 4, 8, 16, 4, 1)
 _SMOOTHING = (1, 2, 4, 1)
 
 
@@ -33,7 +33,7 @@ def find(
         exits.enter_context(plain_state())
         passes = _Passes(camera, rect, (depth.shape[1], depth.shape[0]))
         exits.callback(passes.pool.free)
-        curve = (settings.start, settings.depth, settings.exponent, float(bool(camera.panorama)))
+        curve = (settings.start, settings.depth, settings.exponent, settings.sky)
         samples = passes.draw("mist_samples", depth=upload(depth), mist=upload(mist), curve=curve)
 
         votes = (

@@ -4,9 +4,9 @@
  * Mist is a known function of distance, averaged over the samples that made the color. So the
  * neighbors' Depth says which surfaces are there, and a pixel's own Mist how much of each it shows.
  *
- * `curve` holds the mist's start, depth and exponent. Its W is 1 where distance is depth itself, as
- * in a panorama. `samples` holds Depth, Mist, the mist of that one sample less the mean, and the
- * variance of all samples' mist, as far as that is known. */
+ * `curve` holds the mist's start, depth and exponent, and the depth that the sky has in it.
+ * `samples` holds Depth, Mist, the mist of that one sample less the mean, and the variance of all
+ * samples' mist, as far as that is known. */
 
 #include "lib/depth_layers.glsl"
 
@@ -14,7 +14,8 @@
 
 float mist_of(float depth, vec2 pixel, vec4 curve)
 {
-  bool is_depth = curve.w > 0.0 || is_orthographic();
+  bool is_depth = is_orthographic() || fx_frame.optics.z != 0.0; /* that is a panorama's angle */
+  depth = min(depth, curve.w);
   float away = is_depth ? abs(depth) : length(view_position(pixel / buffer_size(), 1.0)) * depth;
   return pow(clamp((away - curve.x) / curve.y, 1e-12, 1.0), curve.z);
 }
@@ -29,7 +30,7 @@ float tent_weight(ivec2 offset) { return float((2 - abs(offset.x)) * (2 - abs(of
 vec4 mist_samples(vec2 pixel, sampler2D depth, sampler2D mist, vec4 curve)
 {
   float own = texelFetch(depth, ivec2(pixel), 0).r, mean = texelFetch(mist, ivec2(pixel), 0).r;
-  float deviation = (is_background(own) ? 1.0 : mist_of(own, pixel, curve)) - mean;
+  float deviation = mist_of(own, pixel, curve) - mean;
   return vec4(own, mean, deviation, deviation * deviation);
 }
 
@@ -102,7 +103,8 @@ vec4 first_layers(vec2 pixel, sampler2D samples)
 
 vec3 mists_of(Layers layers, vec2 pixel, vec4 curve)
 {
-  return vec3(mist_of(layers.depths.x, pixel, curve), mist_of(layers.depths.y, pixel, curve), 1.0);
+  return vec3(mist_of(layers.depths.x, pixel, curve), mist_of(layers.depths.y, pixel, curve),
+              mist_of(FAR, pixel, curve));
 }
 
 /* The two depths, and their weights, that have the same first three moments as a set of depths
@@ -140,9 +142,18 @@ bool is_unmixed(sampler2D samples, vec2 pixel, float blur)
   return deviation < mist_tolerance(own.y);
 }
 
+/* Of three pixels in a row, the one whose mist is nearest to `mist`. A wire drifts aside so. */
+ivec2 most_alike(sampler2D samples, ivec2 middle, ivec2 aside, float mist)
+{
+  vec3 unlike = abs(vec3(fetch_clamped(samples, middle - aside).y, fetch_clamped(samples, middle).y,
+                         fetch_clamped(samples, middle + aside).y) - mist);
+  return unlike.y <= min(unlike.x, unlike.z) ? middle : (unlike.x < unlike.z ? middle - aside : middle + aside);
+}
+
 /* One step of an à-trous filter. It pools the layers of pixels `stride` apart: within the blur to
  * average the noise out, and beyond it only to find a surface that the pixel's mist says is missing,
  * such as a wire that most samples miss. */
+/* @taps 60 */
 vec4 refine_layers(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D votes, vec4 curve, int stride)
 {
   vec4 own = texelFetch(layers, ivec2(pixel), 0);
@@ -159,6 +170,7 @@ vec4 refine_layers(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D vo
   vec2 range = vec2(FAR, -FAR);
   for (int i = 0; i < 9; i++) {
     ivec2 at = ivec2(pixel) + stride * neighbor(i);
+    at = sought > 0.0 && stride > 1 ? most_alike(samples, at, neighbor(i).yx * ivec2(-1, 1), mist) : at;
     Layers other = layers_of(fetch_clamped(layers, at));
     /* A mist that is unlike this pixel's has other things in it. */
     float unlike = fetch_clamped(samples, at).y - mist;
@@ -240,9 +252,21 @@ vec2 straying(sampler2D layers, sampler2D samples, ivec2 at)
   return sum.xy / sum.z;
 }
 
+/* The shares of a pixel's front and of the sky, with less noise: half from its neighbors. */
+vec2 shares_around(sampler2D layers, ivec2 at, Layers own)
+{
+  vec2 sum = 12.0 * own.shares.xz;
+  for (int i = 0; i < 9; i++) {
+    Layers other = layers_of(fetch_clamped(layers, at + neighbor(i)));
+    float front = nearer_share(other, own.depths.x, own.depths.y);
+    sum += (i == 4 ? 0.0 : tent_weight(neighbor(i))) * vec2(front, other.shares.z);
+  }
+  return sum / 24.0;
+}
+
 /* The depth of what covers most of the pixel, or of a wire in it; and how far that may be off, in
  * `relative_depth`. A sharp pixel keeps its own sample wherever it can, since that is exact. */
-/* @taps 80 */
+/* @taps 100 */
 vec4 steady_depth(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D votes)
 {
   ivec2 at = ivec2(pixel);
@@ -255,8 +279,11 @@ vec4 steady_depth(vec2 pixel, sampler2D layers, sampler2D samples, sampler2D vot
   vec2 off = relative_depth(sampled) - vec2(relative_depth(own.depths.x), relative_depth(own.depths.y));
   vec2 stray = straying(layers, samples, at);
   float merged = off.x - off.y < SAME_SURFACE ? 1.0 : smoothstep(0.07, 0.14, stray.x / max(stray.y, 1e-9));
-  vec3 larger = shares * vec3(shares.x > shares.y, shares.x <= shares.y, 0.0);
-  float depth = own.shares.z > 0.5 ? FAR : mean_depth(own.depths, mix(larger, shares, merged));
+  vec2 around = shares_around(layers, at, own);
+  bool is_front = shares.y <= 0.0 || (shares.x > 0.0 && 2.0 * around.x > 1.0 - around.y);
+  vec3 larger = shares * vec3(is_front, !is_front, 0.0);
+  bool is_sky = own.shares.z >= 1.0 || (own.shares.z > 0.0 && around.y > 0.5);
+  float depth = is_sky ? FAR : mean_depth(own.depths, mix(larger, shares, merged));
   float its_share = abs(off.x) < abs(off.y) ? shares.x + merged * shares.y : shares.y + merged * shares.x;
   if (surface_blur(pixel, votes) < 0.2 && (is_background(sampled) ? own.shares.z : its_share) > 0.25) {
     depth = sampled;

@@ -55,7 +55,7 @@ DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
         ivec2 other_at = clamp(at + side * offset, ivec2(0), last);
         float other = seen_depth(depth, marks, other_at);
         /* What lies along the border may be a wire, with its background two pixels in. */
-        if (any(notEqual(other_at, at + side * offset))) {
+        if (axis < 2 && any(notEqual(other_at, at + side * offset))) {
           ivec2 inner_at = clamp(at - 2 * side * offset, ivec2(0), last);
           float inner = seen_depth(depth, marks, inner_at);
           bool is_behind = relative_depth(inner) - relative_depth(own) > 0.5;

@@ -233,7 +233,7 @@ def test_passes_are_asked_for_only_when_an_effect_needs_them(scene, tmp_path):
         api.add_effect(scene, kind)
         rendered(scene, tmp_path)
         seen.append({key.pass_name for key in regrader.last_frame.passes.layers.channels})
-    assert seen == [{"Combined"}, {"Combined", "Depth"}]
+    assert seen == [{"Combined"}, {"Combined", "Depth", "Mist"}]
 
 
 @pytest.mark.parametrize("mode", ["OFFAXIS", "PARALLEL", "TOE"])

@@ -61,7 +61,9 @@ vec2 outline_past(sampler2D excess, ivec2 at, ivec2 axis, vec4 depths)
     float joined = width * (1.0 - smoothstep(0.75, 1.05, width));
     return vec2(middle - 0.5 + 0.5 * (width - joined), joined);
   }
-  return vec2(clamp(covered.y + covered.z - 1.0, -0.5, 0.5), 0.0);
+  /* A blurred edge lies where its coverage passes a half. */
+  float steepness = clamp(2.0 * (covered.y - covered.z), 0.02, 1.0);
+  return vec2(clamp((covered.y + covered.z - 1.0) / steepness, -0.5, 0.5), 0.0);
 }
 
 vec4 outline_edges(vec2 pixel, sampler2D depth, sampler2D marks, vec2 depth_size, sampler2D excess,
@@ -87,25 +89,32 @@ vec4 outline_edges(vec2 pixel, sampler2D depth, sampler2D marks, vec2 depth_size
   return edges;
 }
 
+/* How much of the step in `depths` the layers show over `span` pixels to each side of the border,
+ * beyond their slope further out. */
+float outline_shown(sampler2D depth, sampler2D marks, ivec2 at, ivec2 axis, vec4 depths, int span)
+{
+  vec4 means = vec4(0.0), sky = vec4(0.0);
+  for (int i = 0; i < 4; i++) {
+    Layers layers = layers_at(depth, marks, at + (span + 1 + (i - 2) * (2 * span + 1)) * axis);
+    means[i] = mean_depth(layers.depths, layers.shares);
+    sky[i] = layers.shares.z;
+  }
+  vec3 steps = is_background(max(depths.y, depths.z)) ? sign(depths.z - depths.y) * (sky.yzw - sky.xyz) :
+                                                        outline_steps(means) / outline_steps(depths).y;
+  return steps.y - max(steps.x, steps.z);
+}
+
 /* Under the engine's blur, depth is an estimate, and has some steps that the scene has not. A true
- * one shows in the pixels' mean depth too, or in the sky's share, across the width of the blur. */
+ * one shows in the layers too: across the width of the blur, or for a wire within a pixel. */
 vec4 outline_confirmed(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, float blur)
 {
-  ivec2 at = ivec2(pixel);
-  int span = int(blur + 0.5);
   for (int i = 0; i < 2; i++) {
     if (edges[i] != 0.0) {
-      ivec2 axis = ivec2(1 - i, i);
-      vec4 depths = outline_depths(depth, marks, at, axis), means = vec4(0.0), sky = vec4(0.0);
-      for (int j = 0; j < 4; j++) {
-        Layers layers = layers_at(depth, marks, at + (span + 1 + (j - 2) * (2 * span + 1)) * axis);
-        means[j] = mean_depth(layers.depths, layers.shares);
-        sky[j] = layers.shares.z;
-      }
-      vec3 steps = is_background(max(depths.y, depths.z)) ? sign(edges[i]) * (sky.yzw - sky.xyz) :
-                                                            outline_steps(means) / outline_steps(depths).y;
-      float excess = steps.y - max(steps.x, steps.z);
-      edges[i] *= smoothstep(0.02, 0.06, excess);
+      ivec2 at = ivec2(pixel), axis = ivec2(1 - i, i);
+      vec4 depths = outline_depths(depth, marks, at, axis);
+      float shown = outline_shown(depth, marks, at, axis, depths, 0);
+      shown = max(shown, 0.4 * outline_shown(depth, marks, at, axis, depths, max(int(blur + 0.5), 1)));
+      edges[i] *= smoothstep(0.02, 0.06, shown);
     }
   }
   return edges;

@@ -35,10 +35,9 @@ vec4 mist_samples(vec2 pixel, sampler2D depth, sampler2D mist, vec4 curve)
 }
 
 /* ---- The blur's radius ----
- * Samples that stray over a disc of radius r deviate by r / 2 times the slope of the mean. That ratio
- * is averaged in
- * two ways: weighted by the squared slope for the blur of the nearest edge, and evenly for the blur
- * of the surfaces around. */
+ * Samples that stray over a disc of radius r deviate by r / 2 times the slope of the mean.
+ * That ratio is averaged in two ways: weighted by the squared slope for the blur of the nearest edge,
+ * and evenly for the blur of the surfaces around. */
 
 /* The mist's slope, by a Sobel filter with taps `stride` apart. */
 float mist_slope(sampler2D samples, ivec2 at, int stride)

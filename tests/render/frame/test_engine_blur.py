@@ -15,7 +15,7 @@ FOG = effect("fog", color=HAZE, use_height=False, start=4, distance=1)
 def shot(scene, blur):
     """A near card, which the fog leaves alone, before a wall that it hides."""
     scenes.stage(scene, (64, 48))
-    scene.cycles.samples, scene.cycles.use_adaptive_sampling = 64, False
+    scene.cycles.samples, scene.cycles.use_adaptive_sampling = 128, False
     scene.cycles.filter_width = 1.5
     scenes.set_format(scene, "OPEN_EXR", color_depth="32")
     card = scenes.card(scene, "Card", 0, 0, 3, 0.4, (0.8, 0.1, 0))

@@ -1,0 +1,109 @@
+/* Finds silhouettes in depth, and names the two sides of a pixel that lies on one.
+ *
+ * `marks` comes from lib/thin_lines.glsl, through `fx.outlines`. XY is the offset to the pixel
+ * whose depth and motion hold for this one. Z is the foreground's coverage, where an outline's ink
+ * has made that known; with depth layers, it is the ink's own. W is 1 where no silhouette is near,
+ * and negative with depth layers. */
+
+#include "lib/depth_layers.glsl"
+
+#define SIDES_STEP 0.03 /* the smallest depth step of a silhouette, in `planar_unit` */
+
+ivec2 surface_pixel(sampler2D marks, ivec2 at)
+{
+  at = clamp(at, ivec2(0), textureSize(marks, 0) - 1);
+  return at + ivec2(texelFetch(marks, at, 0).xy);
+}
+
+float seen_depth(sampler2D depth, sampler2D marks, ivec2 at)
+{
+  return texelFetch(depth, surface_pixel(marks, at), 0).r;
+}
+
+/* The range of depths among a pixel and its eight neighbors. */
+struct DepthSpan {
+  ivec2 nearest_at;
+  ivec2 furthest_at;
+  float nearest;
+  float own;
+  float furthest;
+  bool is_broken; /* by a silhouette; a slope is not */
+};
+
+DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
+{
+  vec4 mark = texelFetch(marks, at, 0);
+  float own = texelFetch(depth, at + ivec2(mark.xy), 0).r;
+  DepthSpan span;
+  span.nearest_at = span.furthest_at = at;
+  span.nearest = span.own = span.furthest = own;
+  span.is_broken = false;
+  if (mark.w <= 0.0) {
+    float bend = 0.0;
+    ivec2 last = textureSize(depth, 0) - 1;
+    /* Thin ink may leave some background in a pixel that has none beside it. */
+    for (int i = 0; i < (mark.z > 0.0 && mark.z < 1.0 ? 8 : 4); i++) {
+      int axis = i & 3;
+      ivec2 offset = (1 + (i >> 2)) * (axis < 2 ? ivec2(1 - axis, axis) : ivec2(1, 2 * axis - 5));
+      float sum = -2.0 * planar_depth(own);
+      for (int side = -1; side <= 1; side += 2) {
+        ivec2 other_at = clamp(at + side * offset, ivec2(0), last);
+        float other = seen_depth(depth, marks, other_at);
+        /* What lies along the border may be a wire, with its background two pixels in. */
+        if (axis < 2 && any(notEqual(other_at, at + side * offset))) {
+          ivec2 inner_at = clamp(at - 2 * side * offset, ivec2(0), last);
+          float inner = seen_depth(depth, marks, inner_at);
+          bool is_behind = relative_depth(inner) - relative_depth(own) > 0.5;
+          other_at = is_behind ? inner_at : other_at;
+          other = is_behind ? inner : other;
+        }
+        span.nearest_at = other < span.nearest ? other_at : span.nearest_at;
+        span.furthest_at = other > span.furthest ? other_at : span.furthest_at;
+        span.nearest = min(span.nearest, other);
+        span.furthest = max(span.furthest, other);
+        sum += planar_depth(other);
+      }
+      bend = max(bend, abs(sum));
+    }
+    span.is_broken = bend > SIDES_STEP * planar_unit(span.nearest);
+  }
+  return span;
+}
+
+/* A pixel's color in two parts that add up to it, with a pixel that has each part's depth. */
+struct Sides {
+  vec4 front;
+  vec4 back;
+  ivec2 front_at;
+  ivec2 back_at;
+  float share;    /* of the pixel that the front covers */
+  vec2 depths;    /* of the front and the back */
+  bool is_front;  /* the side that the pixel's own depth is on */
+  ivec2 other_at; /* a pixel with the color of the other side, at most 3 away */
+  float purity;   /* how much of that pixel's light is the other side's own */
+  /* Each side's layers, with weights that add up to 1: either may hold two of the three. */
+  vec3 layer_depths;
+  vec3 front_weights;
+  vec3 back_weights;
+};
+
+/* A pixel that is all front. */
+Sides one_side(vec4 color, ivec2 at, float depth)
+{
+  Sides sides;
+  sides.front = color;
+  sides.back = vec4(0.0);
+  sides.front_at = sides.back_at = sides.other_at = at;
+  sides.is_front = true;
+  sides.share = sides.purity = 1.0;
+  sides.depths = vec2(depth);
+  sides.layer_depths = vec3(depth);
+  sides.front_weights = vec3(1.0, 0.0, 0.0);
+  sides.back_weights = vec3(0.0, 1.0, 0.0);
+  return sides;
+}
+
+bool is_nearer(sampler2D depth, sampler2D marks, ivec2 at, float planar)
+{
+  return planar_depth(seen_depth(depth, marks, at)) < planar;
+}

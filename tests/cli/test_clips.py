@@ -79,7 +79,10 @@ def test_hlg_is_the_light_of_a_display_of_1000_nits(again, tmp_path):
     ],
     ids=["untagged HD", "untagged tall HD", "untagged SD", "HD in BT.601", "full range"],
 )
-def test_the_matrix_is_the_one_that_players_take(again, tmp_path, size, luma, tags, name):
+def test_the_matrix_is_the_one_that_players_take(again, scene, tmp_path, size, luma, tags, name):
+    scenes.set_format(scene, "FFMPEG")
+    video = scene.render.ffmpeg  # lossy H.264 would shift the tall clip's narrow bars
+    video.format, video.codec, video.constant_rate_factor = "MKV", "H264", "LOSSLESS"
     result = again(matroska(tmp_path / "in.mkv", bars(*size), luma, **tags), name=name)
     found = 255 * read(result) if name == "out.png" else levels(result)[0]
     np.testing.assert_allclose(middles(found), PATCHES, atol=3)

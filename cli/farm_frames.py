@@ -13,6 +13,7 @@ from bpy.types import Scene
 from ..frames import frame_state
 from ..frames.footage.footage_input import Footage
 from ..frames.frame_state import Shot
+from ..frames.seen_depth import SeenDepth
 from ..pipeline import Input
 from ..render.frame import engine_setup
 from ..scene.camera import frame_size
@@ -47,3 +48,9 @@ def complete(scene: Scene, footage: Footage, shot: Shot, needs: Collection[Hasha
     if frame.lacking(masks) or engine_setup.needs_geometry(scene, needs):
         geometry = frame_state.collect_geometry(frame_state.scene_depsgraph(scene), needs)
         frame_state.draw_missing(frame, masks, geometry)
+    if Input.DEPTH in needs:
+        seen_depth = SeenDepth(scene)
+        seen_depth.evaluate(
+            frame_state.scene_depsgraph(scene), lambda x, part: scene.frame_set(x, subframe=part)
+        )
+        seen_depth.correct(frame)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -18,6 +18,8 @@ from ..pipeline.graph.frame import BACKGROUND_DEPTH, Box, Camera, Rect
 from ..scene.mist import Mist
 from .motion_vectors import arcs_through
 from .tile import Tile
+
+_Inputs = dict[Hashable, PixelArray]
 
 
 @dataclass
@@ -37,8 +39,12 @@ class RawView:
     @property
     def rendered(self) -> PixelArray:
         """The color within `box`."""
+        return self.inside(self.color)
+
+    def inside(self, pixels: PixelArray) -> PixelArray:
+        """The part of a pass that lies within `box`."""
         x, y, width, height = self.box or (0, 0, *self.size)
-        return self.color[y : y + height, x : x + width]
+        return pixels[y : y + height, x : x + width]
 
 
 @dataclass
@@ -113,14 +119,19 @@ def passes_of(
 
 def find_depth_layers(raw: RawView, mist: PixelArray, settings: Mist) -> None:
     """Give `raw` its depth layers and a steady depth, from its Depth pass and its Mist pass."""
-    x, y, width, height = raw.box or (0, 0, *raw.size)
-    inside, depth = np.s_[y : y + height, x : x + width], raw.inputs[Input.DEPTH]
-    if not (settings.is_blurred or _spans(settings, depth[inside])):
+    depth, mist = raw.inside(raw.inputs[Input.DEPTH]), raw.inside(mist)
+    if not (settings.is_blurred or _spans(settings, depth)):
         return  # where the mist tells nothing, the colors tell more of a sharp silhouette
+    update_rendered(raw, lambda _, rect: from_mist.find(depth, mist, settings, raw.camera, rect))
+
+
+def update_rendered(raw: RawView, find: Callable[[_Inputs, Rect], _Inputs]) -> None:
+    """Add what `find` makes of the rendered part of the inputs, and the frame relative to that."""
+    x, y, width, height = raw.box or (0, 0, *raw.size)
     rect = (raw.rect[0] - x, raw.rect[1] - y, *raw.rect[2:])
-    found = from_mist.find(depth[inside], mist[inside], settings, raw.camera, rect)
-    for key, values in found.items():
-        margins = [(y, raw.size[1] - y - height), (x, raw.size[0] - x - width), (0, 0)]
+    margins = [(y, raw.size[1] - y - height), (x, raw.size[0] - x - width), (0, 0)]
+    inside = {key: raw.inside(values) for key, values in raw.inputs.items()}
+    for key, values in find(inside, rect).items():
         raw.inputs[key] = np.pad(values, margins[: values.ndim], "edge") if raw.box else values
 
 

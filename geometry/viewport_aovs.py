@@ -25,8 +25,9 @@ from .depth_repair.repair import DepthBuffer, DepthKind, DepthRepair
 from .extract.collect import ShapeCache
 from .extract.engine_rules import rules_of
 from .extract.motion import Motion, motion_between, without_jumps
-from .extract.shapes import Instances
+from .extract.shapes import Instances, is_pane
 from .raster.raster import GeometryPass
+from .raster.through_panes import PaneRemover, ThroughPanes
 
 _Cached = TypeVar("_Cached")
 
@@ -64,6 +65,7 @@ class ViewInputs:
     def __init__(self) -> None:
         self._repair = DepthRepair()
         self._pass, self._guide = GeometryPass(), GeometryPass()
+        self._through_panes, self._pane_remover = ThroughPanes(), PaneRemover()
         self._cache: dict[str, tuple[object, Any]] = {}
         self._scene: list[Instances] = []
         self._number: int | None = None
@@ -117,13 +119,9 @@ class ViewInputs:
                 if asks_engine and buffer
                 else (self._scene, drawn_needs, chosen, view_rect)
             )
-            inputs |= self._cached(
-                "drawn",
-                key,
-                lambda: self._pass.draw(self._scene, drawn_needs, camera, size, rect, self._depth),
-            )
+            inputs |= self._cached("drawn", key, lambda: self._draw(drawn_needs, view_rect))
         if self._depth:
-            inputs[Input.DEPTH] = self._depth
+            inputs[Input.DEPTH] = self._without_panes(self._depth, needs, state, view_rect)
         if Input.VELOCITY in needs and self._motion and self._motion.movers and not camera.panorama:
             depth = inputs[Input.DEPTH]
             inputs[Input.VELOCITY] = self._pass.velocity(self._motion, camera, size, rect, depth)
@@ -152,7 +150,13 @@ class ViewInputs:
     def free(self) -> None:
         if not self._cache:
             return
-        for part in (self._repair, self._pass, self._guide):
+        for part in (
+            self._repair,
+            self._pass,
+            self._guide,
+            self._through_panes,
+            self._pane_remover,
+        ):
             part.free()
         self._cache.clear()
         self.wants_eevees_depth = self.wants_full_pixels = self.wants_rest = False
@@ -168,6 +172,31 @@ class ViewInputs:
             state.revision,
             lambda: eevee_pixel_size.is_needed(depsgraph, state.shapes),
         )
+
+    def _without_panes(
+        self, depth: GPUTexture, needs: set[Hashable], state: SceneState, view_rect: ViewRect
+    ) -> GPUTexture:
+        """EEVEE's depth, with what is behind its clear panes in their place."""
+        if state.depth_kind is not DepthKind.SLOPE_BIASED or Input.DEPTH not in needs:
+            return depth
+        depsgraph, space, shapes = state.depsgraph, state.space, state.shapes
+        glass = self._cached(
+            "glass", state.revision, lambda: shapes.collect_glass(depsgraph, space)
+        )
+        if not any(map(is_pane, glass)):
+            return depth
+        scene = self._cached(
+            "behind panes", state.revision, lambda: shapes.collect(depsgraph, frozenset(), space)
+        )
+        camera, size, rect = view_rect.camera, view_rect.box[2:], view_rect.rect
+        return self._pane_remover.remove(depth, scene, camera, size, rect)
+
+    def _draw(self, needs: set[Hashable], view_rect: ViewRect) -> dict[Hashable, GPUTexture]:
+        view = (view_rect.camera, view_rect.box[2:], view_rect.rect)
+        if Input.DEPTH not in needs or not any(map(is_pane, self._scene)):
+            return self._pass.draw(self._scene, needs, *view, self._depth)
+        others = self._pass.draw(self._scene, needs - {Input.DEPTH}, *view, self._depth)
+        return others | {Input.DEPTH: self._through_panes.draw(self._scene, *view)}
 
     def _can_use_overlay_depth(self, needs: set[Hashable], state: SceneState) -> bool:
         """Whether it would save drawing the scene, which masks and normals need anyway."""

@@ -24,7 +24,7 @@ void main()
     depth -= bulge * radius * toward_camera.z;
   }
 #  ifdef WITH_DEPTH_WRITE
-  vec4 clip = camera.projection * vec4(0.0, 0.0, -depth, 1.0);
+  vec4 clip = camera.projection * vec4(view_point.xy, -depth, 1.0);
   gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
 #  endif
 #else

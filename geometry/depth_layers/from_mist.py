@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from contextlib import ExitStack
-from typing import Any
 
 import numpy as np
 from gpu.types import GPUTexture
 
 from ...host.arrays import PixelArray
 from ...pipeline import Input
-from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state
-from ...pipeline.execute.target_pool import RenderTarget, TargetPool
 from ...pipeline.execute.transfer import read_texture, upload
-from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
+from ...pipeline.graph.frame import Camera, Rect
 from ...scene.mist import Mist
 from ..raster.raster import read_input
+from .passes import LayerPasses
 
 # The strides of the à-trous filters. Each filter reaches as many pixels as their sum.
 _VOTES = (1, 2, 4)
@@ -31,7 +29,7 @@ def find(
     """The steady depth, the layers and, if the engine may have blurred them, that blur's radius."""
     with ExitStack() as exits:
         exits.enter_context(plain_state())
-        passes = _Passes(camera, rect, (depth.shape[1], depth.shape[0]))
+        passes = LayerPasses("lib/mist_layers", camera, rect, (depth.shape[1], depth.shape[0]))
         exits.callback(passes.pool.free)
         curve = (settings.start, settings.depth, settings.exponent, settings.sky)
         samples = passes.draw("mist_samples", depth=upload(depth), mist=upload(mist), curve=curve)
@@ -56,36 +54,7 @@ def find(
         return found
 
 
-def _votes(passes: _Passes, samples: GPUTexture) -> GPUTexture:
+def _votes(passes: LayerPasses, samples: GPUTexture) -> GPUTexture:
     """The votes on the blur's radius, from the pixels around each."""
     votes = passes.draw("blur_votes", samples=samples)
     return passes.filter("spread_votes", _VOTES, "votes", votes)
-
-
-class _Passes:
-    """Draws functions of lib/mist_layers.glsl into pooled targets."""
-
-    def __init__(self, camera: Camera, rect: Rect, size: tuple[int, int]) -> None:
-        self.pool = TargetPool()
-        self._size = size
-        self._uniforms = pack_frame_uniforms(camera, rect, size)
-        self._held: dict[GPUTexture, RenderTarget] = {}
-
-    def draw(self, name: str, /, **given: Any) -> GPUTexture:
-        target = self.pool.acquire(self._size, precise=True)
-        texture = Blit("lib/mist_layers", name).into(target, self._uniforms, **given)
-        self._held[texture] = target
-        return texture
-
-    def filter(
-        self, name: str, strides: Sequence[int], key: str, texture: GPUTexture, /, **given: Any
-    ) -> GPUTexture:
-        """Draw once for each stride, with the last result as `key`. It uses `texture` up."""
-        for stride in strides:
-            before, texture = texture, self.draw(name, stride=stride, **{key: texture}, **given)
-            self.release(before)
-        return texture
-
-    def release(self, *textures: GPUTexture) -> None:
-        for texture in textures:
-            self.pool.release(self._held.pop(texture))

@@ -72,4 +72,4 @@ def _is_opaque(shown: Any, depsgraph: Depsgraph, shapes: ShapeCache) -> bool:
     override = depsgraph.view_layer.material_override
     materials = [override] if override else [slot.material for slot in shown.material_slots]
     opacities = map(shapes.opacity, materials) if shown.type == "MESH" else ()
-    return all(not x.image and x.bias >= 1 for x in opacities)
+    return all(not (x.image or x.glass) and x.bias >= 1 for x in opacities)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Hashable, Iterator, MutableMapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakValueDictionary
 
+import bpy
 from bpy.types import Depsgraph, Object, Scene, SpaceView3D
 
 from .engine_rules import EngineRules, rules_of
 from .material_alpha import Opacity, in_eevee, opacity_of
+from .material_glass import glass_in_eevee, glass_of
 from .meshes import is_unreadable, read_mesh
 from .shapes import Instances, Shape
 from .strands import read_curves, read_particle_hair, read_pencil, read_point_cloud
@@ -43,8 +46,24 @@ class ShapeCache:
     def opacity(self, material: Any) -> Opacity:
         address = material.as_pointer() if material else 0
         if address not in self.opacities:
-            self.opacities[address] = opacity_of(material)
+            self.opacities[address] = replace(opacity_of(material), glass=glass_of(material))
         return self.opacities[address]
+
+    def has_glass(self) -> bool:
+        """Whether any material in use is clear glass."""
+        return any(self.opacity(x).glass for x in bpy.data.materials if x.users)
+
+    def collect_glass(
+        self, depsgraph: Depsgraph, space: SpaceView3D | None = None, like: Scene | None = None
+    ) -> list[Instances]:
+        """Collect only the objects that have clear glass, which tells whether there is a pane."""
+
+        def is_of_glass(shown: Any, _owner: Any) -> bool:
+            return any(self.opacity(slot.material).glass for slot in shown.material_slots)
+
+        if not self.has_glass():
+            return []
+        return self.collect(depsgraph, frozenset(), space, like=like, where=is_of_glass)
 
     def collect(
         self,
@@ -53,11 +72,13 @@ class ShapeCache:
         space: SpaceView3D | None = None,
         only: frozenset[str] | None = None,
         like: Scene | None = None,
+        where: Callable[[Any, Any], bool] | None = None,
     ) -> list[Instances]:
         """What the camera sees, and the objects named in `screen_grabs`, which it does not see.
 
         `space` is a viewport, whose filters then apply. `only` limits it to some objects.
         `like` is the scene whose engine's rules apply, if that is not the evaluated one.
+        `where` chooses by an object and the one that instances it, which may be the same.
         """
         rules = rules_of(like or depsgraph.scene, space)
         reader = _Reader(rules, depsgraph, self._entries, self.opacity)
@@ -71,7 +92,9 @@ class ShapeCache:
                 continue
             owner = instance.parent if instance.is_instance else shown
             key = (shown.data.as_pointer(), shown.name_full, owner.name_full)
-            if key not in groups:
+            if key not in groups and where and not where(shown, owner):
+                groups[key] = []
+            elif key not in groups:
                 names = frozenset(key[1:])
                 is_screen_grab, is_pencil = (
                     not names.isdisjoint(screen_grabs),
@@ -129,7 +152,8 @@ class _Reader:
         elif has_body and shown.type == "MESH":
             opacities = () if is_screen_grab else self._opacities_of(shown)
             hides_faces = shown.mode in _HIDING_MODES and not (rules.is_traced or self._is_render)
-            yield self._once(names, shown, read_mesh, shown, opacities, hides_faces)
+            proportions = _proportions(shown) if any(x.glass for x in opacities) else ()
+            yield self._once(names, shown, read_mesh, shown, opacities, hides_faces, proportions)
         elif has_body and shown.type == "CURVES":
             yield self._once(names, shown, read_curves, shown.data, rules.hair, rules.tapers_hair)
         elif has_body:
@@ -163,7 +187,16 @@ class _Reader:
 
     def _opacity(self, material: Any) -> Opacity:
         found = self._opacity_of(material)
-        return in_eevee(found, material) if material and not self._rules.is_traced else found
+        if self._rules.is_traced or not material:
+            return found
+        glass = found.glass and glass_in_eevee(material, self._rules.refracts)
+        return replace(in_eevee(found, material), glass=glass)
+
+
+def _proportions(shown: Any) -> tuple[float, ...]:
+    """An object's scale in powers of √2, the largest 1. A pane is often a flattened cube."""
+    scale = [max(abs(x), 1e-9) for x in shown.matrix_world.to_scale()]
+    return tuple(2 ** (round(2 * math.log2(x / max(scale))) / 2) for x in scale)
 
 
 def _is_seen(

@@ -23,6 +23,7 @@ class EngineRules:
     culls_everything: bool
     skips_wires: bool  # objects that are displayed as wire or bounds
     is_clipped: bool  # by a viewport's clipping region
+    refracts: bool  # else glass shows the world in place of what is behind it
 
     @property
     def tapers_hair(self) -> bool:
@@ -47,4 +48,5 @@ def rules_of(scene: Scene, space: SpaceView3D | None) -> EngineRules:
         culls_everything=is_workbench and shading.show_backface_culling,
         skips_wires=bool(space) and (is_workbench or mode == "MATERIAL"),
         is_clipped=bool(space and mode == "SOLID" and space.region_3d.use_clip_planes),
+        refracts=is_traced or scene.eevee.use_raytracing,
     )

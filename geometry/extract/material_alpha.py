@@ -10,6 +10,9 @@ from typing import Any
 
 from mathutils import Matrix
 
+from .material_glass import Glass
+from .node_links import Groups, source_of
+
 _LUMINANCE, _ALPHA = (0.2126, 0.7152, 0.0722, 0.0), (0.0, 0.0, 0.0, 1.0)
 _STEEP = 1e4  # a threshold, as a ramp
 _CAMERA_RAY = {"Is Camera Ray": 1.0, "Is Shadow Ray": 0.0, "Is Diffuse Ray": 0.0}
@@ -29,6 +32,7 @@ class Opacity:
     is_one_sided: bool = False  # back faces are culled
     is_blended: bool = False  # EEVEE leaves it out of Cryptomatte
     is_in_depth: bool = True
+    glass: Glass | None = None  # if a pane of it can be seen through
 
     def scaled(self, gain: float, offset: float) -> Opacity:
         weights = tuple(gain * weight for weight in self.weights)
@@ -55,7 +59,6 @@ class Opacity:
 
 
 OPAQUE, CLEAR, UNKNOWN = Opacity(), Opacity(0.0), Opacity(is_known=False)
-_Groups = tuple[Any, ...]  # the group nodes that a socket is inside, the innermost last
 
 
 def opacity_of(material: Any) -> Opacity:
@@ -89,32 +92,8 @@ def _of_output(material: Any, output: Any) -> Opacity:
     return replace(found, is_displaced=is_displaced)
 
 
-def _source(socket: Any, groups: _Groups) -> tuple[Any, _Groups]:
-    """The output that feeds an input, past reroutes and groups; else the input with its value."""
-    while links := [link for link in socket.links if not link.is_muted]:
-        output, node = links[0].from_socket, links[0].from_node
-        if node.mute or node.type == "REROUTE":
-            through = [x.from_socket for x in node.internal_links if x.to_socket == output]
-        elif node.type == "GROUP" and node.node_tree:
-            ends = (x for x in node.node_tree.nodes if x.type == "GROUP_OUTPUT")
-            through = [x for end in ends if end.is_active_output for x in _twins(end, output)]
-            groups = (*groups, node)
-        elif node.type == "GROUP_INPUT" and groups:
-            through, groups = _twins(groups[-1], output), groups[:-1]
-        else:
-            return output, groups
-        if not through:
-            return output, groups
-        socket = through[0]
-    return socket, groups
-
-
-def _twins(node: Any, output: Any) -> list[Any]:
-    return [socket for socket in node.inputs if socket.identifier == output.identifier]
-
-
-def _of_shader(socket: Any, groups: _Groups) -> Opacity:
-    socket, groups = _source(socket, groups)
+def _of_shader(socket: Any, groups: Groups) -> Opacity:
+    socket, groups = source_of(socket, groups)
     kind, inputs = socket.node.type if socket.is_output else "", socket.node.inputs
     if kind == "BSDF_PRINCIPLED":
         return _of_number(inputs["Alpha"], groups)
@@ -133,8 +112,8 @@ def _of_shader(socket: Any, groups: _Groups) -> Opacity:
     return UNKNOWN
 
 
-def _of_number(socket: Any, groups: _Groups) -> Opacity:
-    socket, groups = _source(socket, groups)
+def _of_number(socket: Any, groups: Groups) -> Opacity:
+    socket, groups = source_of(socket, groups)
     node = socket.node
     if not socket.is_output or node.type == "VALUE":
         value = socket.default_value
@@ -177,19 +156,19 @@ def _sum(first: Opacity, second: Opacity) -> Opacity:
     return first.scaled(1, second.bias) if second.is_constant else UNKNOWN
 
 
-def _of_image(node: Any, weights: tuple[float, ...], groups: _Groups) -> Opacity:
+def _of_image(node: Any, weights: tuple[float, ...], groups: Groups) -> Opacity:
     is_still = node.image and node.image.source in ("FILE", "GENERATED")
     if not is_still or node.projection != "FLAT":
         return UNKNOWN
     found = Opacity(0.0, weights, node.image.name_full)
-    socket, groups = _source(node.inputs["Vector"], groups)
+    socket, groups = source_of(node.inputs["Vector"], groups)
     if socket.is_output and socket.node.type == "MAPPING":
         place, *parts = socket.node.inputs
         if socket.node.vector_type != "POINT" or any(part.is_linked for part in parts):
             return UNKNOWN
         mapping = Matrix.LocRotScale(*(part.default_value for part in parts))
         found = replace(found, mapping=mapping.freeze())
-        socket, groups = _source(place, groups)
+        socket, groups = source_of(place, groups)
     if socket.node.type == "UVMAP":
         return replace(found, uv_map=socket.node.uv_map)
     return found if socket.node == node or socket.name == "UV" else UNKNOWN

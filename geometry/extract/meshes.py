@@ -9,11 +9,22 @@ import numpy as np
 
 from ...host.arrays import array_of
 from .material_alpha import OPAQUE, Opacity
+from .panes import split_off_panes
 from .shapes import Mesh, Shape, attribute, transformed
 
 
-def read_mesh(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:
-    """One shape for each distinct opacity. `opacities` has one for each slot, or one for all."""
+def read_mesh(
+    shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool, proportions: tuple[float, ...]
+) -> list[Shape]:
+    """One shape for each distinct opacity, with panes apart from other glass.
+
+    `opacities` has one for each slot, or one for all. `proportions` is the object's scale.
+    """
+    meshes = _read(shown, opacities, hides_faces)
+    return [part for mesh in meshes for part in split_off_panes(mesh, proportions)]
+
+
+def _read(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Mesh]:
     if shown.mode == "SCULPT" and not _is_evaluated_after_strokes(shown.original):
         return _parts(shown.original.data, opacities, hides_faces)
     if not shown.data.is_editmode and shown.mode != "EDIT":
@@ -36,7 +47,7 @@ def _is_evaluated_after_strokes(original: Any) -> bool:
     return bool(original.data.shape_keys) or any(x.show_viewport for x in original.modifiers)
 
 
-def _parts(data: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Shape]:
+def _parts(data: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Mesh]:
     corners = attribute(data, ".corner_vert", len(data.loops), 0)
     positions = array_of(data.vertices, "co", width=3)[corners]
     normals = array_of(data.corner_normals, "vector", width=3)
@@ -52,7 +63,7 @@ def _parts(data: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list
             kind_of_face[array_of(data.polygons, "hide", np.bool_)] = -1
         faces = array_of(data.loop_triangle_polygons, "value", np.int32)
         parts = [triangles[kind_of_face[faces] == index] for index in range(len(kinds))]
-    shapes: list[Shape] = []
+    shapes = []
     for opacity, part in zip(kinds, parts, strict=True):
         uvs = _uvs(data, opacity) if opacity.image else None
         if len(part) and not (opacity.is_constant and opacity.bias <= 0):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from bpy.types import Depsgraph
@@ -27,6 +28,20 @@ class Motion:
 
     movers: list[Mover]
     frames: int  # since the earlier one
+
+
+def may_deform(shown: Any) -> bool:
+    """Whether an object's shape can change with time."""
+    data = shown.original.data
+    is_keyed = getattr(data, "shape_keys", None) or getattr(data, "animation_data", None)
+    return bool(shown.original.modifiers or is_keyed or shown.type in ("GREASEPENCIL", "META"))
+
+
+def may_move(shown: Any) -> bool:
+    """Whether an object's shape or place can change with time, and so is read for motion."""
+    own = shown.original
+    is_driven = own.animation_data or own.constraints or own.rigid_body or own.is_instancer
+    return bool(is_driven or may_deform(shown) or (own.parent and may_move(own.parent)))
 
 
 def motion_between(earlier: list[Instances], scene: list[Instances], frames: int) -> Motion:

@@ -15,6 +15,16 @@ from .material_alpha import OPAQUE, Opacity
 
 
 @dataclass(eq=False)
+class Bending:
+    """The planes of the panes that bend rays, with a row for each, in the mesh's own space."""
+
+    centers: np.ndarray
+    normals: np.ndarray  # toward the outside of the glass
+    half_sizes: np.ndarray  # from the center to a corner of the bounding box
+    half_thicknesses: np.ndarray  # as vectors, from the middle plane to a face
+
+
+@dataclass(eq=False)
 class Mesh:
     """Triangles of one opacity."""
 
@@ -23,6 +33,8 @@ class Mesh:
     triangles: np.ndarray  # of corners
     opacity: Opacity = OPAQUE
     uvs: np.ndarray | None = None  # in the opacity's image
+    is_pane: bool = False  # flat, clear glass
+    bending: Bending | None = None  # if such panes displace what is behind them
 
 
 class StrandProfile(IntEnum):
@@ -68,6 +80,10 @@ def by_shape(groups: Iterable[Instances]) -> list[Instances]:
             merged[group.shape] = Instances(group.shape, frozenset(), is_seen=True)
         merged[group.shape].matrices += group.matrices
     return list(merged.values())
+
+
+def is_pane(group: Instances) -> bool:
+    return group.is_seen and isinstance(group.shape, Mesh) and group.shape.is_pane
 
 
 def attribute(owner: Any, name: str, count: int, default: float) -> np.ndarray:

@@ -18,6 +18,7 @@ from ...frames.frame_state import (
 )
 from ...frames.output.multilayer import RenderPasses
 from ...frames.raw import RawFrame
+from ...frames.seen_depth import SeenDepth
 from ...frames.tile import Tile
 from ...host.workarounds import gpu_context
 from ...pipeline import Input
@@ -40,6 +41,7 @@ class FrameCapture:
         """`camera` is a scene strip's. `keeps_depth` renders that pass for effects added later."""
         self._scene, self._camera = scene, camera
         self._needs = possible_stack(scene).needs(even_if_neutral=True)
+        self._seen_depth = SeenDepth(scene, camera) if Input.DEPTH in self._needs else None
         self._needs_geometry = engine_setup.needs_geometry(scene, self._needs)
         if self._needs_geometry:  # depth tells it of the cut-outs that only a shader knows
             self._needs.add(Input.DEPTH)
@@ -56,6 +58,8 @@ class FrameCapture:
             self._shot = read_shot(self._scene, depsgraph, self._camera)
             if self._needs_geometry:
                 self._shot.geometry = collect_geometry(depsgraph, self._needs)
+        if self._seen_depth and self._shot and self._shot.layer == depsgraph.view_layer.name:
+            self._seen_depth.note_evaluation(depsgraph)
 
     def read(
         self, may_name_layer: bool, saved: Path | None, tile: Tile | None = None
@@ -74,7 +78,9 @@ class FrameCapture:
                 scene.frame_set(scene.frame_current)  # the viewport's graph has not followed
                 shot.geometry = collect_geometry(scene_depsgraph(scene), needs)
             draw_missing(raw, masks, shot.geometry)
-        shot.geometry = None
+        if self._seen_depth:
+            self._seen_depth.correct(raw)
+        shot.geometry = self._seen_depth = None
         layer = layers.main(engine_setup.layer_order(scene, shot))[0]
         raw.tile, layers = tile, tile.trim_layers(layers) if tile else layers
         return raw, shot, RenderPasses(layers, layer, frozenset(self._added), tile)

@@ -15,6 +15,7 @@ from ...frames.frame_state import Shot, collect_geometry, draw_missing, scene_de
 from ...frames.output.multilayer import RenderPasses
 from ...frames.processor import FrameProcessor
 from ...frames.raw import RawFrame
+from ...frames.seen_depth import SeenDepth, may_correct
 from ...geometry.extract.shapes import Instances
 from ...host.temp_data import assign, overridden, scratch_copy
 from ...host.workarounds import render_result, stub_engine
@@ -67,6 +68,11 @@ class KeptFrame:
         drawable = {x for x in raw.lacking(needs) if not _is_screen_grab(x)} - {Input.VELOCITY}
         if drawable and is_scene_same() and (geometry := self._geometry(scene, needs)) is not None:
             draw_missing(raw, drawable, geometry)
+        is_new_depth = Input.DEPTH in missing - raw.lacking(needs)
+        if is_new_depth and self.passes and may_correct(scene) and is_scene_same():
+            seen = SeenDepth(scene)
+            self._evaluate(scene, lambda engine, graph: seen.evaluate(graph, engine.frame_set))
+            seen.correct(raw)
         return raw.lacking(needs)
 
     def apply(self, scene: Scene, stack: Stack) -> None:
@@ -120,17 +126,19 @@ class KeptFrame:
         if self.passes is None:  # a playblast
             is_there = scene.frame_current == self.raw.number
             return collect_geometry(scene_depsgraph(scene), needs) if is_there else None
-        found: dict[str, list[Instances]] = {}
+        found: list[list[Instances]] = []
+        self._evaluate(scene, lambda _, graph: found.append(collect_geometry(graph, needs, scene)))
+        return found[-1] if found else None
+
+    def _evaluate(self, scene: Scene, read: stub_engine.LayerCallback) -> None:
+        """Let `read` see the frame's view layer as a render evaluates it, if it still exists."""
+        assert self.raw and self.passes
         layer = self.passes.layers.main(engine_setup.layer_order(scene, self.shot))[1]
         if layer not in scene.view_layers:
-            return None
+            return
         with (
             scratch_copy(scene) as copy,
-            stub_engine.registered(
-                on_layer=lambda _, graph: found.update(
-                    {layer: collect_geometry(graph, needs, scene)}
-                )
-            ) as settings,
+            stub_engine.registered(on_layer=read) as settings,
             overridden(copy.render, resolution_percentage=1, use_border=False, **settings),
             stub_engine.unnoticed(),
             render_result.last_slot_chosen(),
@@ -140,7 +148,6 @@ class KeptFrame:
             for each in copy.view_layers:
                 assign(each, {"use": each.name == layer})
             stub_engine.render_still(copy)
-        return found.get(layer)
 
 
 def _is_screen_grab(need: Hashable) -> bool:

@@ -31,6 +31,41 @@ float from_relative_depth(float relative)
   return is_orthographic() ? relative * fx_frame.image.w : exp(relative);
 }
 
+/* The two depths, and their weights, that have the same first three moments as a set of depths
+ * (Gaussian quadrature). A set of two depths gives those. `sums` holds the sums of powers 0 to 3. */
+vec4 two_depths(vec4 sums)
+{
+  vec3 means = sums.yzw / sums.x;
+  float variance = max(means.y - means.x * means.x, 1e-8);
+  float third = means.z - means.x * (3.0 * means.y - 2.0 * means.x * means.x);
+  float shift = 0.5 * third / variance, apart = sqrt(shift * shift + variance);
+  float front = 0.5 + 0.5 * shift / apart;
+  return vec4(means.x + shift - apart, means.x + shift + apart, front * sums.x, (1.0 - front) * sums.x);
+}
+
+/* What a sample adds to those sums; the sky adds nothing. Counting from a depth nearby, `origin`,
+ * keeps their precision. */
+vec4 depth_powers(float depth, float origin)
+{
+  float x = relative_depth(depth) - (is_background(origin) ? 0.0 : relative_depth(origin));
+  return is_background(depth) ? vec4(0.0) : vec4(1.0, x, x * x, x * x * x);
+}
+
+/* The layers, as a texel, of samples whose weights add up to 1. */
+vec4 layers_of_powers(vec4 sums, float origin)
+{
+  if (sums.x < 1e-4) {
+    return vec4(FAR, FAR, 0.0, 1.0);
+  }
+  vec4 surfaces = two_depths(sums);
+  float mean = sums.y / sums.x, sky = sums.x > 0.9999 ? 0.0 : 1.0 - sums.x;
+  if (sums.z / sums.x - mean * mean < 1e-5 * (1.0 + mean * mean)) { /* one surface, but for rounding */
+    surfaces = vec4(mean, mean, 1.0 - sky, 0.0);
+  }
+  surfaces.xy += is_background(origin) ? 0.0 : relative_depth(origin);
+  return vec4(from_relative_depth(surfaces.x), from_relative_depth(surfaces.y), surfaces.z, sky);
+}
+
 /* The mean depth of the layers with these weights. It is harmonic, as a lens's blur is. */
 float mean_depth(vec3 depths, vec3 weights)
 {

@@ -106,18 +106,6 @@ vec3 mists_of(Layers layers, vec2 pixel, vec4 curve)
               mist_of(FAR, pixel, curve));
 }
 
-/* The two depths, and their weights, that have the same first three moments as a set of depths
- * (Gaussian quadrature). A set of two depths gives those. `sums` holds the sums of powers 0 to 3. */
-vec4 two_depths(vec4 sums)
-{
-  vec3 means = sums.yzw / sums.x;
-  float variance = max(means.y - means.x * means.x, 1e-8);
-  float third = means.z - means.x * (3.0 * means.y - 2.0 * means.x * means.x);
-  float shift = 0.5 * third / variance, apart = sqrt(shift * shift + variance);
-  float front = 0.5 + 0.5 * shift / apart;
-  return vec4(means.x + shift - apart, means.x + shift + apart, front * sums.x, (1.0 - front) * sums.x);
-}
-
 /* Changes the shares as little as it takes, by least squares, to give the pixel's own mist. */
 vec3 fitted_shares(vec3 shares, vec3 mists, float mist)
 {

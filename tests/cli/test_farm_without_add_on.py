@@ -6,6 +6,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from support import scenes
+from support.glass import glass, slab
 from support.pictures import effect, preset
 
 MASKED = effect("exposure", stops=1) | {"mask": {"type": "objects", "objects": ["Card"]}}
@@ -155,3 +156,9 @@ def test_the_button_changes_nothing_if_the_camera_is_linked(scene, tmp_path):
 def test_the_button_refuses_a_scene_without_effects(scene):
     with pytest.raises(RuntimeError, match="no effect"):
         bpy.ops.postfx.set_up_farm_passes()
+
+
+def test_fog_behind_a_pane_comes_out_as_with_f12(scene, tmp_path):
+    stage(scene, effect("fog", distance=10, use_height=False))
+    slab(glass())
+    assert_as_f12(scene, tmp_path)

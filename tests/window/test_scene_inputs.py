@@ -12,6 +12,7 @@ from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
 from bl_ext.user_default.postfx.host.compat import OVERLAYS_REPLACE_COARSE_DEPTH
 from bl_ext.user_default.postfx.viewport import clock
 from support import scenes, shapes, window
+from support.glass import glass, slab
 from support.pictures import effect, preset
 from support.scenes import EEVEE, card
 from support.window import look_through_camera, rest, settle, shown, space, state
@@ -390,3 +391,18 @@ def test_moving_and_bending_objects_blur_as_on_the_final_frame(small_scene, tmp_
         changed = window.distance(final[half], plain_final[half])
         without = window.distance(plain_view[half], plain_final[half])
         assert changed > 1 and window.distance(view[half], final[half]) < without + 0.15 * changed
+
+
+@pytest.mark.parametrize("mode", ["eevee", "cycles"])
+def test_a_window_hides_no_outline(small_scene, mode):
+    look_through_camera(small_scene, mode)
+    card(small_scene, "Card", 0, 0, 6, 1, (0.2, 0.2, 0.2))
+    api.load_preset(small_scene, preset(INK, reference_height=0))
+    yield from rest(mode)
+    expected = is_ink(window.camera_frame())
+    small_scene.eevee.use_raytracing = True
+    slab(glass())
+    yield from rest(mode)
+    found = is_ink(window.camera_frame())
+    assert expected.sum() > 100
+    assert grown(found, 1)[expected].all() and grown(expected, 1)[found].all()

@@ -1,0 +1,74 @@
+"""Blurs sharp depth layers as a lens and a shutter would. lib/lens_layers.glsl has the method."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+from ...host.arrays import PixelArray
+from ...pipeline import Input
+from ...pipeline.execute.runner import plain_state
+from ...pipeline.execute.transfer import read_texture, upload
+from ...pipeline.graph.frame import Camera, Rect
+from ..extract.motion import Motion
+from ..raster.raster import GeometryPass, read_input
+from .passes import LayerPasses
+
+_JUMPS = (128, 64, 32, 16, 8, 4, 2, 1)
+_BATCHES = 6  # of samples, which keeps each draw short
+_WIDEST = 200.0  # the largest radius in pixels, within what the jumps reach
+
+
+@dataclass(frozen=True)
+class Blur:
+    """A known blur. `motion`, like the camera's `previous`, spans the shutter's first half."""
+
+    aperture: float  # its radius in scene units
+    widest_bokeh: float  # the largest radius in pixels
+    motion: Motion
+
+
+def find(
+    sharp: Mapping[Hashable, PixelArray],
+    blur: Blur,
+    camera: Camera,
+    rect: Rect,
+    blurred_as: PixelArray | None = None,
+) -> dict[Hashable, PixelArray]:
+    """The blurred layers and the blur's radius, from `sharp` depth and layers.
+
+    `blurred_as` is another depth that decides the blur: EEVEE blurs what is behind a pane as it
+    does the pane.
+    """
+    size = (sharp[Input.DEPTH].shape[1], sharp[Input.DEPTH].shape[0])
+    with ExitStack() as exits:
+        exits.enter_context(plain_state())
+        passes, movers = LayerPasses("lib/lens_layers", camera, rect, size), GeometryPass()
+        exits.callback(passes.pool.free)
+        exits.callback(movers.free)
+        depth, lens = upload(sharp[Input.DEPTH]), camera.lens
+        deciding = depth if blurred_as is None else upload(blurred_as)
+        motion = Motion([], 1) if camera.panorama else blur.motion
+        strays = passes.draw(
+            "lens_strays",
+            depth=depth,
+            deciding=deciding,
+            velocity=movers.velocity(motion, camera, size, rect, deciding),
+            aperture=blur.aperture,
+            focus=lens.focus_distance,
+            limits=(min(blur.widest_bokeh, _WIDEST), _WIDEST),
+        )
+        covers = passes.draw("lens_zeros")
+        covers = passes.filter("lens_covers", _JUMPS, "covers", covers, strays=strays)
+        given = {"sharp": upload(sharp[Input.LAYERS]), "strays": strays, "covers": covers}
+        ratio = max(lens.blade_ratio, 0.01)
+        shape = {"blades": lens.blades, "rotation": lens.blade_rotation, "ratio": ratio}
+        sums = passes.draw("lens_zeros")
+        for batch in range(_BATCHES):
+            part = {"batch": batch, "batches": _BATCHES}
+            sums = passes.step("lens_add", "sums", sums, **part, **given, **shape)
+        layers = read_texture(passes.draw("lens_layers", sums=sums, **given))
+        passes.release(sums)
+        radii = passes.draw("lens_radius", strays=strays, covers=covers)
+        return {Input.LAYERS: layers, Input.BLUR: read_input(Input.BLUR, radii)}

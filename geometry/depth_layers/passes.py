@@ -1,0 +1,46 @@
+"""Runs the passes that work out depth layers, once for each frame and outside any plan."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from gpu.types import GPUTexture
+
+from ...pipeline.execute.blit import Blit
+from ...pipeline.execute.target_pool import RenderTarget, TargetPool
+from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
+
+
+class LayerPasses:
+    """Draws the functions of one shader file into pooled targets."""
+
+    def __init__(self, file: str, camera: Camera, rect: Rect, size: tuple[int, int]) -> None:
+        self.pool = TargetPool()
+        self._file, self._size = file, size
+        self._uniforms = pack_frame_uniforms(camera, rect, size)
+        self._held: dict[GPUTexture, RenderTarget] = {}
+
+    def draw(self, name: str, /, **given: Any) -> GPUTexture:
+        target = self.pool.acquire(self._size, precise=True)
+        texture = Blit(self._file, name).into(target, self._uniforms, **given)
+        self._held[texture] = target
+        return texture
+
+    def filter(
+        self, name: str, strides: Sequence[int], key: str, texture: GPUTexture, /, **given: Any
+    ) -> GPUTexture:
+        """Draw once for each stride, with the last result as `key`. It uses `texture` up."""
+        for stride in strides:
+            texture = self.step(name, key, texture, stride=stride, **given)
+        return texture
+
+    def step(self, name: str, key: str, texture: GPUTexture, /, **given: Any) -> GPUTexture:
+        """Draw with `texture` as `key`, and use it up."""
+        result = self.draw(name, **{key: texture}, **given)
+        self.release(texture)
+        return result
+
+    def release(self, *textures: GPUTexture) -> None:
+        for texture in textures:
+            self.pool.release(self._held.pop(texture))

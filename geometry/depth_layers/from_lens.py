@@ -16,6 +16,7 @@ from ..raster.raster import GeometryPass, read_input
 from .passes import LayerPasses
 
 _JUMPS = (128, 64, 32, 16, 8, 4, 2, 1)
+_SMOOTHING = (1, 2, 4, 8)
 _BATCHES = 6  # of samples, which keeps each draw short
 _WIDEST = 200.0  # the largest radius in pixels, within what the jumps reach
 
@@ -68,7 +69,9 @@ def find(
         for batch in range(_BATCHES):
             part = {"batch": batch, "batches": _BATCHES}
             sums = passes.step("lens_add", "sums", sums, **part, **given, **shape)
-        layers = read_texture(passes.draw("lens_layers", sums=sums, **given))
-        passes.release(sums)
+        layers = passes.step("lens_layers", "sums", sums, **given)
         radii = passes.draw("lens_radius", strays=strays, covers=covers)
-        return {Input.LAYERS: layers, Input.BLUR: read_input(Input.BLUR, radii)}
+        layers = passes.filter(
+            "lens_smooth", _SMOOTHING, "layers", layers, strays=strays, radii=radii
+        )
+        return {Input.LAYERS: read_texture(layers), Input.BLUR: read_input(Input.BLUR, radii)}

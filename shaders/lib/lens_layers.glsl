@@ -12,6 +12,7 @@
 #include "lib/depth_layers.glsl"
 
 #define LENS_SAMPLES 96
+#define LENS_SMOOTHED 6.0 /* the least blur that a smoothing step takes, in its strides */
 #define LENS_MARGIN 5.0 /* pixels beyond its blur that a surface covers, with its outline */
 
 vec4 lens_strays(vec2 pixel, sampler2D depth, sampler2D deciding, sampler2D velocity, float aperture, float focus,
@@ -163,6 +164,12 @@ vec4 lens_add(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, sam
   return sum;
 }
 
+vec4 layer_powers(vec4 texel, float origin)
+{
+  Layers layers = layers_of(texel);
+  return layers.shares.x * depth_powers(layers.depths.x, origin) + layers.shares.y * depth_powers(layers.depths.y, origin);
+}
+
 vec4 lens_layers(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, sampler2D covers)
 {
   vec4 offsets = texelFetch(covers, ivec2(pixel), 0), own = texelFetch(strays, ivec2(pixel), 0);
@@ -171,8 +178,27 @@ vec4 lens_layers(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, 
   if (blurred <= 0.0) {
     return unblurred;
   }
-  Layers kept = layers_of(unblurred);
-  vec4 powers = kept.shares.x * depth_powers(kept.depths.x, nearest.x) +
-                kept.shares.y * depth_powers(kept.depths.y, nearest.x);
+  vec4 powers = layer_powers(unblurred, nearest.x);
   return layers_of_powers(mix(powers, texelFetch(sums, ivec2(pixel), 0), blurred), nearest.x);
+}
+
+/* Smooths out the steps that single samples leave in a wide blur, but no sharp silhouette. */
+vec4 lens_smooth(vec2 pixel, sampler2D layers, sampler2D strays, sampler2D radii, int stride)
+{
+  float least = LENS_SMOOTHED * float(stride);
+  if (texelFetch(radii, ivec2(pixel), 0).r < least) {
+    return texelFetch(layers, ivec2(pixel), 0);
+  }
+  vec4 own = texelFetch(strays, ivec2(pixel), 0), sums = vec4(0.0);
+  float origin = texelFetch(layers, ivec2(pixel), 0).x;
+  for (int i = 0; i < 9; i++) {
+    ivec2 offset = ivec2(i % 3 - 1, i / 3 - 1), at = ivec2(pixel) + stride * offset;
+    vec4 other = fetch_clamped(strays, at);
+    bool is_smooth = abs(relative_depth(other.x) - relative_depth(own.x)) < 0.1 ||
+                     stray_radius(other.x < own.x ? other : own) >= least;
+    at = is_smooth && fetch_clamped(radii, at).r >= least ? at : ivec2(pixel);
+    float weight = float((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0;
+    sums += weight * layer_powers(fetch_clamped(layers, at), origin);
+  }
+  return layers_of_powers(sums, origin);
 }

@@ -68,7 +68,16 @@ def blur(scene, card, kind):
     dof.use_dof, dof.focus_distance, dof.aperture_fstop = "lens" in kind, 2, 0.1
     if kind == "orthographic lens":
         scene.camera.data.type, dof.aperture_fstop = "ORTHO", 0.3
-    if not dof.use_dof:
+    if kind == "shape":
+        scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
+        _, key = card.shape_key_add(), card.shape_key_add()
+        for point in key.data:
+            point.co.x += 3
+        for frame, key.value in ((0, 0), (2, 1)):
+            key.keyframe_insert("value", frame=frame)
+        card.location.x = -1
+        scene.frame_set(1)
+    elif not dof.use_dof:
         scene.render.use_motion_blur, scene.render.motion_blur_shutter = True, 1
         scene.render.motion_blur_position = "START" if kind == "camera" else "CENTER"
         mover = scene.camera if kind == "camera" else card
@@ -121,7 +130,7 @@ def test_cycles_blur_goes_on_behind_a_pane(scene, card, render, kind):
     assert view.inputs[Input.BLUR].max() > 1.5
 
 
-@pytest.mark.parametrize("kind", ["lens", "object", "camera", "orthographic lens"])
+@pytest.mark.parametrize("kind", ["lens", "object", "shape", "camera", "orthographic lens"])
 def test_layers_are_as_blurred_as_eevees_picture(scene, card, render, kind):
     scene.render.engine, scene.eevee.taa_render_samples = scenes.EEVEE, 8
     blur(scene, card, kind)
@@ -137,6 +146,19 @@ def test_eevee_sees_through_a_traced_slab(scene, card, render):
     options.resolution_scale, options.use_denoise = "1", False
     slab(glass())
     assert_seen(render(), most=0.15, worst=1)  # it traces the screen, and is up to a pixel off
+
+
+@pytest.mark.parametrize("is_cropped", [False, True])
+def test_a_border_render_sees_through_a_pane_as_the_whole_frame_does(
+    scene, card, tmp_path, is_cropped
+):
+    made_of(glass(), "plane")
+    whole, render = scenes.rendered(scene, tmp_path), scene.render
+    render.use_border, render.use_crop_to_border = True, is_cropped
+    render.border_min_x, render.border_min_y = 0.5, 0.25
+    part = scenes.rendered(scene, tmp_path)
+    assert np.abs(part[-36:, -32:] - whole[12:, 32:]).mean() < 0.01
+    assert np.ptp(part[-36:, -32:, 0]) > 0.2
 
 
 def test_a_tile_gets_the_blur_of_the_whole_frame(scene, card):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+import bpy
 from bpy.types import Object, Scene
 
 from ..pipeline.graph.frame import BACKGROUND_DEPTH
@@ -21,7 +22,7 @@ class Mist:
     start: float
     depth: float
     exponent: float
-    is_blurred: bool  # the samples may stray over the lens or the shutter
+    is_blurred: bool  # the samples may stray over the lens or the shutter, or end in smoke
     sky: float = BACKGROUND_DEPTH  # the depth that the sky counts as; EEVEE's is the clipping plane
 
 
@@ -31,6 +32,7 @@ def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
     if engine not in (Engine.CYCLES, Engine.EEVEE) or lens is None:
         return None
     is_blurred = scene.render.use_motion_blur or lens.dof.use_dof
+    is_blurred = is_blurred or (engine is Engine.CYCLES and _has_volumes(scene))
     if scene.world:
         mist = scene.world.mist_settings
         curve = (mist.start, max(mist.depth, 1e-6), _EXPONENTS[mist.falloff])
@@ -46,6 +48,16 @@ def telling_settings(camera: Object | None) -> dict[str, Any]:
     lens = _lens(camera)
     depth = min(lens.clip_end, _DEEPEST) if lens else _DEEPEST
     return {"start": 0.0, "depth": depth, "falloff": "INVERSE_QUADRATIC"}
+
+
+def _has_volumes(scene: Scene) -> bool:
+    """Whether the world or a material in use has a volume, which ends samples at random."""
+    owners: Any = (scene.world, *bpy.data.materials)
+    trees = (x.node_tree for x in owners if x and x.users and x.node_tree)
+    outputs = filter(None, (tree.get_output_node("CYCLES") for tree in trees))
+    return any(x.users for x in bpy.data.volumes) or any(
+        x.inputs["Volume"].is_linked for x in outputs
+    )
 
 
 def _lens(camera: Object | None) -> Any:

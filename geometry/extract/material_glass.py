@@ -116,12 +116,13 @@ def _sum(first: _Passage, weight: float, second: _Passage, other_weight: float) 
 
 def _of_principled(inputs: Any, groups: Groups) -> _Passage:
     transmission = _constant(inputs["Transmission Weight"], groups)
-    if not transmission:
-        return _Passage()
     metallic, alpha = (_constant(inputs[name], groups) for name in ("Metallic", "Alpha"))
     glows = all(_constant(inputs[f"Emission {x}"], groups) != 0 for x in ("Strength", "Color"))
-    if metallic is None or alpha is None or glows:
+    if transmission is None or metallic is None or alpha is None or glows:
         return _Passage()
+    if not transmission:  # many windows are a plain color with a low Alpha
+        is_plain = _constant(inputs["Base Color"], groups) is not None
+        return _Passage(straight=1 - alpha, is_glossy=True) if is_plain else _Passage()
     glass = _of_refraction(inputs, inputs["Base Color"], groups)
     if "Thin Wall" in inputs and _constant(inputs["Thin Wall"], groups):
         glass = glass._replace(ior=1.0)

@@ -19,6 +19,7 @@ from ...pipeline import Input
 from ...pipeline.execute.runner import plain_state
 from ...pipeline.execute.transfer import read_texture, upload
 from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect
+from ..extract.material_alpha import OPAQUE
 from ..extract.motion import Motion
 from ..extract.shapes import Instances, is_pane
 from ..raster.raster import GeometryPass, read_input
@@ -49,14 +50,14 @@ def find(
     size = (depth.shape[1], depth.shape[0])
     with ExitStack() as exits:
         exits.enter_context(plain_state())
-        holes = upload(depth)
+        holes, opaque = upload(depth), [_opaque(x) if is_pane(x) else x for x in scene]
         geometry, through = GeometryPass(), ThroughPanes()
         passes = LayerPasses("lib/sampled_layers", camera, rect, size)
         for part in (geometry, through, passes.pool):
             exits.callback(part.free)
 
         def draw_solid(place: Rect) -> GPUTexture:
-            return geometry.draw(scene, (Input.DEPTH,), camera, size, place, holes)[Input.DEPTH]
+            return geometry.draw(opaque, (Input.DEPTH,), camera, size, place, holes)[Input.DEPTH]
 
         def draw_clear(place: Rect) -> GPUTexture:
             return through.draw(scene, camera, size, place, holes)
@@ -69,8 +70,8 @@ def find(
 
     engines = rendered.get(Input.LAYERS)
     is_same = np.isclose(solid[Input.LAYERS], clear[Input.LAYERS], rtol=1e-3, atol=1e-3)
-    is_taken = _widened(np.asarray(~is_same.all(axis=-1))) & _overlap(
-        unmixed(depth) if engines is None else engines, solid[Input.LAYERS]
+    is_taken = _widened(np.asarray(~is_same.all(axis=-1))) & _is_between(
+        unmixed(depth) if engines is None else engines, solid[Input.LAYERS], clear[Input.LAYERS]
     )
     found = {key: rendered[key].copy() for key in clear.keys() & rendered.keys()}
     for key, values in found.items():
@@ -99,11 +100,16 @@ def _widened(is_in: np.ndarray) -> np.ndarray:
     return np.asarray(rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:])
 
 
-def _overlap(first: PixelArray, second: PixelArray) -> np.ndarray:
-    """Whether two sets of layers have a range of depths in common.
+def _opaque(panes: Instances) -> Instances:
+    """The panes without their alpha, which would leave them out of the drawing."""
+    return replace(panes, shape=replace(panes.shape, opacity=OPAQUE))
 
-    They have none where the engine shows what we can't draw, such as a displaced surface.
+
+def _is_between(engines: PixelArray, solid: PixelArray, clear: PixelArray) -> np.ndarray:
+    """Whether the engine's layers reach into the range from the panes to what is behind them.
+
+    They don't where the engine shows what we can't draw, such as a displaced surface.
     """
-    fronts = [x[..., 0] for x in (first, second)]
-    backs = [np.where(x[..., 3] > 0, BACKGROUND_DEPTH, x[..., 1]) for x in (first, second)]
-    return np.asarray(np.maximum(*fronts) <= _SAME_SURFACE * np.minimum(*backs))
+    backs = [np.where(x[..., 3] > 0, BACKGROUND_DEPTH, x[..., 1]) for x in (engines, solid, clear)]
+    back = np.minimum(backs[0], np.maximum(*backs[1:]))
+    return np.asarray(np.maximum(engines[..., 0], solid[..., 0]) <= _SAME_SURFACE * back)

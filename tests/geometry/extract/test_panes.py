@@ -44,6 +44,7 @@ def test_the_usual_recipes_for_a_window_are_clear():
     assert glass_of(glass(1.25, **{"Base Color": (0.3, 0.5, 0.4, 1)})).ior == 1.25
     assert glass_of(mixed("Glass", "Transparent", "LightPath", "Is Shadow Ray")).ior > 1.4
     assert glass_of(mixed("Transparent", "Anisotropic", "Fresnel")).ior == 1
+    assert glass_of(glass(**{"Transmission Weight": 0, "Alpha": 0.15})).ior == 1
 
 
 def test_frosted_painted_black_and_glowing_glass_and_mirrors_are_not():

@@ -193,3 +193,10 @@ def test_a_scene_without_glass_is_not_read(scene, card, render, monkeypatch):
     monkeypatch.setattr(ShapeCache, "collect", lambda *x, **_: calls.append(x) or [])
     assert Input.DEPTH in render().inputs
     assert not calls
+
+
+def test_a_pane_with_a_low_alpha_leaves_no_speckle_in_depth(card, render):
+    made_of(glass(**{"Transmission Weight": 0, "Alpha": 0.15}), "plane")
+    depth = render().inputs[Input.DEPTH]
+    assert depth.min() == pytest.approx(10, rel=0.01)
+    assert (depth < 11).sum() == pytest.approx((2.8 / 10 * 64) ** 2, rel=0.1)

@@ -104,5 +104,6 @@ def _add_passes(inputs: dict[Hashable, PixelArray]) -> None:
     normals = np.dstack([np.sign(_X - 0.6) * (_FRONT < 0.5), _Y, zero + 1, zero])
     inputs[Input.NORMAL] = normals / np.linalg.norm(normals, axis=2, keepdims=True)
     inputs[Input.VELOCITY] = np.dstack([12 * _Y - 9 * (_FRONT > 0.5), 4 * _X, zero, zero])
-    front, share = np.where(_FRONT > 0, _NEAR, _BEHIND), np.where(_FRONT > 0, _FRONT, 1)
-    layers.attach(inputs, _DEPTH, np.dstack([front, _BEHIND, share, zero]))
+    front = np.dstack([zero + _NEAR, zero + _NEAR, _FRONT, 1 - _FRONT])
+    inputs[Input.LAYERS] = layers.merged(front, layers.unmixed(_BEHIND))
+    inputs[Input.BLUR] = zero

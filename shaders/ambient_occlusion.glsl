@@ -90,7 +90,7 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
     vec2 direction = vec2(cos(angle), sin(angle));
     vec3 outward = occlusion_outward(sight, direction);
     vec2 leaning = vec2(max(dot(up, sight), 1e-3), dot(up, outward));
-    float lean = atan(leaning.y, leaning.x);
+    float lean = safe_atan(leaning.y, leaning.x);
     float flat_horizon = -sin(lean); /* as a cosine */
     float horizon = flat_horizon;
     /* In pixels: the first step from within reach to something that rises beyond it. A floor at a

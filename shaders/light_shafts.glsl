@@ -53,7 +53,7 @@ vec4 shafts_occlusion(vec2 uv, sampler2D picture, sampler2D depth, vec2 depth_te
 vec3 shafts_between(vec2 from, vec2 to, float share)
 {
   vec3 start = view_position(from, 1.0), end = view_position(to, 1.0);
-  float angle = clamp(atan(length(cross(start, end)), dot(start, end)), 1e-4, 3.14);
+  float angle = clamp(safe_atan(length(cross(start, end)), dot(start, end)), 1e-4, 3.14);
   return sin((1.0 - share) * angle) * start + sin(share * angle) * end;
 }
 
@@ -65,7 +65,7 @@ vec2 shafts_offset(vec2 source, vec2 uv)
     vec3 level = normalize(vec3(1e-9 - toward.z, 0.0, toward.x));
     vec2 aside = vec2(dot(ray, level), dot(ray, cross(level, toward)));
     float sine = max(length(aside), 1e-9);
-    return aside / sine * atan(sine, dot(ray, toward)) / frame_height_at(1.0);
+    return aside / sine * safe_atan(sine, dot(ray, toward)) / frame_height_at(1.0);
   }
   return to_square((uv - source) * buffer_size()) / frame_size().y;
 }
@@ -92,7 +92,8 @@ vec4 shafts_radial_blur(vec2 uv, vec2 texel, sampler2D occlusion, vec4 lamp, vec
 float shafts_streak(float turn, float cells)
 {
   float place = turn * cells;
-  vec2 cell = mod(floor(place) + vec2(0.0, 1.0), cells);
+  /* In integers, since mod(94.0, 94.0) is 94 on a GPU that divides by a reciprocal. */
+  vec2 cell = vec2((int(floor(place) + cells) + ivec2(0, 1)) % int(cells));
   vec2 sizes = vec2(random3(vec2(cell.x, cells), 0.0).x, random3(vec2(cell.y, cells), 0.0).x);
   sizes *= 2.0 * mod(cell, 2.0) - 1.0;
   return 1.0 + mix(sizes.x, sizes.y, smoothstep(0.0, 1.0, fract(place)));
@@ -104,7 +105,7 @@ vec4 shafts_light(vec2 uv, sampler2D occlusion, vec4 lamp, vec2 position, float 
   vec4 source = shafts_source(lamp, position);
   vec2 offset = shafts_offset(source.xy, uv);
   float falloff = 1.0 / (1.0 + dot(offset, offset) / (spread * spread));
-  float turn = atan(offset.y, offset.x + 1e-9) / TAU + 0.5;
+  float turn = safe_atan(offset.y, offset.x) / TAU + 0.5;
   float rays = 0.6 * shafts_streak(turn, 34.0) + 0.4 * shafts_streak(turn, 94.0);
   rays = mix(1.0, rays, streaks * smoothstep(0.0, 0.1, length(offset)));
   if (is_panorama()) { /* The rays would meet again, opposite the source. */

@@ -302,7 +302,7 @@ vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
   mean /= total;
   moments = moments / total - mean.xyx * mean.xyy;
   vec2 axis = vec2(moments.x - moments.y, 2.0 * moments.z);
-  float angle = 0.5 * atan(axis.y, axis.x + 1e-6);
+  float angle = 0.5 * safe_atan(axis.y, axis.x + 1e-6);
   float straightness = smoothstep(0.6, 0.85, length(axis) / (moments.x + moments.y + 1e-6));
   /* At a wire's step both sides cancel, and the fit may run across the only border that is left. */
   if (dot(sign(own.xy), abs(vec2(sin(angle), cos(angle)))) < 0.2) {

@@ -124,7 +124,7 @@ Sides estimated_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 
     FrontShape shape = front_shape(depth, marks, at, middle);
     vec2 inward = shape.inward;
     if (is_front && shape.share < 0.8 && length(shape.along) > 0.5) { /* across a thin line */
-      float angle = 0.5 * atan(shape.along.y, shape.along.x);
+      float angle = 0.5 * safe_atan(shape.along.y, shape.along.x);
       vec2 across = vec2(-sin(angle), cos(angle));
       inward = dot(across, inward) < 0.0 ? -across : across;
       inward = is_inside(depth, at - ivec2(round(2.0 * inward))) ? inward : -inward;

@@ -1,5 +1,6 @@
 """No picture may change under the hostile driver of hostile.py."""
 
+import re
 from dataclasses import replace
 from functools import partial
 
@@ -21,7 +22,7 @@ from bl_ext.user_default.postfx.pipeline.graph.frame import (
     Camera,
     pack_frame_uniforms,
 )
-from bl_ext.user_default.postfx.pipeline.graph.glsl_source import Source
+from bl_ext.user_default.postfx.pipeline.graph.glsl_source import SHADERS, Source, without_comments
 from bl_ext.user_default.postfx.pipeline.record.effect import Layer, Stack
 from bl_ext.user_default.postfx.pipeline.record.masks import NO_MASK
 from drivers import workload
@@ -120,6 +121,15 @@ def test_no_picture_depends_on_an_undefined_result(driver, topic):
         for culprit in culprits(driver, draw):
             found.setdefault(culprit, name)
     assert not found, "\n".join(f"{culprit} (case: {name})" for culprit, name in found.items())
+
+
+def test_every_angle_comes_from_safe_atan():
+    """Whether a vector ever lies on an axis depends on the picture, so no card can rule it out."""
+    with_two_arguments = re.compile(r"\batan\((?:[^(),]|\([^()]*\))*,")
+    texts = {x.name: without_comments(x.read_text()) for x in SHADERS.rglob("*.*")}
+    assert [name for name, x in texts.items() for _ in with_two_arguments.findall(x)] == [
+        "core.glsl"
+    ]
 
 
 def with_eevees_bias(reversed_z, is_coarse):

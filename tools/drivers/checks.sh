@@ -2,10 +2,9 @@
 # `run` sources this file. docs/platforms.md says what each check can and can't show.
 
 system=$(dirname "$BLENDER") # its `env` runs a program among the packages of tools/get-blender
-libraries=/usr/lib/$(uname -m)-linux-gnu
 checks=$root/tests/drivers
 # The slowest first, so that all cores end at about the same time.
-all_checks=(swiftshader hostile validation-viewport validation ampere rdna2 rdna3 xe m1 hostile-viewport)
+all_checks=(swiftshader hostile validation ampere xe validation-viewport m1 rdna2 rdna3 hostile-viewport)
 
 # build NAME: compile tools/drivers/NAME.c into a library in the scratch folder.
 build() {
@@ -15,16 +14,16 @@ build() {
 
 # Mesa's shims stand in for the kernel, so a real driver loads and compiles. It executes nothing.
 pretend_gpu() {
-  local shim=$libraries/lib%s_noop_drm_shim.so
+  local shim=noop_drm_shim.so
   variables+=(POSTFX_GPU="$1" GALLIUM_THREAD=0 MESA_SHADER_CACHE_DISABLE=true)
   case $1 in
-    rdna2) variables+=(LD_PRELOAD="${shim/\%s/amdgpu}" AMDGPU_GPU_ID=navi21) ;;
-    rdna3) variables+=(LD_PRELOAD="${shim/\%s/amdgpu}" AMDGPU_GPU_ID=navi33) ;;
-    m1) variables+=(LD_PRELOAD="${shim/\%s/asahi}" ASAHI_MESA_DEBUG=precompile) ;;
-    ampere) variables+=(LD_PRELOAD="${shim/\%s/nouveau}" NOUVEAU_CHIPSET=176 ZINK_DEBUG=shaderdb) ;;
+    rdna2) variables+=(LD_PRELOAD="libamdgpu_$shim" AMDGPU_GPU_ID=navi21) ;;
+    rdna3) variables+=(LD_PRELOAD="libamdgpu_$shim" AMDGPU_GPU_ID=navi33) ;;
+    m1) variables+=(LD_PRELOAD="libasahi_$shim" ASAHI_MESA_DEBUG=precompile) ;;
+    ampere) variables+=(LD_PRELOAD="libnouveau_$shim" NOUVEAU_CHIPSET=176 ZINK_DEBUG=shaderdb) ;;
     xe)
       build intel_shim
-      variables+=(LD_PRELOAD="$scratch/intel_shim.so:${shim/\%s/amdgpu}" MESA_LOADER_DRIVER_OVERRIDE=iris)
+      variables+=(LD_PRELOAD="$scratch/intel_shim.so:libamdgpu_$shim" MESA_LOADER_DRIVER_OVERRIDE=iris)
       ;;
   esac
 }
@@ -59,7 +58,7 @@ check() (
   case $1 in
     rdna2 | rdna3 | xe | m1 | ampere) pretend_gpu "$1" && tests=("$checks/test_compilers.py") ;;
     validation | validation-viewport) use_validation ;;
-    hostile | hostile-viewport) ;;
+    hostile | hostile-viewport) variables+=(LIBGL_ALWAYS_SOFTWARE=1) ;;
     swiftshader) use_swiftshader && tests+=("$root/tests/effects") ;;
     *) fail "No such check: $1. There are: ${all_checks[*]}" ;;
   esac

@@ -27,8 +27,8 @@ MODES = {
 }
 IN_VIEWPORT = {"x": 150, "y": 300}  # between the toolbar and the sidebar
 # Mesa's software Vulkan garbles lines that end very far off screen, also with no add-on. With the
-# default Clip Start of 0.01 the grid's lines do, and fill the viewport with blocks.
-VULKAN_CLIP_START = 0.1
+# default Clip Start of 0.01 the grid's lines do, and fill the color and the depth with blocks.
+VULKAN_CLIP_START = 0.5
 
 _counts = Counter()
 

@@ -14,6 +14,7 @@ sys.path.append(str(TESTS))
 
 from support import watchdog  # noqa: E402
 
+os.environ.setdefault("GALLIVM_PERF", "nopt")  # as in tests/main.py
 sys.excepthook = fail_at_once
 given = sys.argv[1:]
 paths = (Path(argument.partition("::")[0]).resolve() for argument in given)

@@ -1,5 +1,6 @@
 """The quick suite for the `bpy` wheels. One has no OpenImageIO, so Blender reads the files."""
 
+import json
 import re
 import signal
 import subprocess
@@ -21,7 +22,7 @@ from stack.test_migration import (  # noqa: F401
 
 from bl_ext.user_default.postfx import api, cli
 from bl_ext.user_default.postfx.cli import doctor, self_check
-from bl_ext.user_default.postfx.cli.diagnostics import known_answers
+from bl_ext.user_default.postfx.cli.diagnostics import cases, known_answers
 from bl_ext.user_default.postfx.host import bundled, compat
 from bl_ext.user_default.postfx.viewport import zero_copy
 from support import scenes
@@ -48,8 +49,13 @@ def expected():
     return np.array([CARD / 2, [0.05 / 4] * 3])
 
 
-def test_every_effect_gives_its_stored_values():
-    assert [found for found in self_check.faults() if found[2]] == []
+@pytest.mark.parametrize("group", cases.groups())
+def test_every_effect_gives_its_stored_values(group):
+    stored = json.loads(self_check.STORED.read_text())[group]
+    faults = {
+        name: self_check.fault_in(x, stored[name]) for name, x in cases.cases_of(group).items()
+    }
+    assert {name: fault for name, fault in faults.items() if fault} == {}
 
 
 @pytest.mark.parametrize("name", known_answers.CHECKS)
@@ -91,7 +97,7 @@ def test_a_displayed_colour_is_saved_as_it_is(shot, tmp_path):
         assert_allclose(card_and_world(tmp_path / name), [(1, 1, 0)] * 2, atol=0.005)
 
 
-def test_a_video_is_rendered_and_then_graded(shot, tmp_path):
+def test_a_video_is_rendered_and_then_graded_or_refused_by_name(shot, tmp_path, capfd):
     scenes.set_format(shot, "FFMPEG")
     shot.render.ffmpeg.format, shot.render.ffmpeg.codec = "MPEG4", "H264"
     shot.render.filepath = str(tmp_path / "film.mp4")
@@ -100,7 +106,12 @@ def test_a_video_is_rendered_and_then_graded(shot, tmp_path):
     assert_allclose(card_and_world(shot.render.filepath), to_srgb(expected()), atol=0.04)
     look = scenes.write_preset(tmp_path, preset(effect("exposure", stops=1)))
     graded = tmp_path / "graded.mp4"
-    assert cli.main(["apply", shot.render.filepath, f"--preset={look}", f"--output={graded}"]) == 0
+    status = cli.main(["apply", shot.render.filepath, f"--preset={look}", f"--output={graded}"])
+    if bpy.app.version >= (5, 0):
+        assert status == 1 and "hides a video's tags" in capfd.readouterr().err
+        assert not graded.exists()
+        return
+    assert status == 0
     assert bpy.data.movieclips.load(str(graded)).frame_duration == 3
     assert_allclose(card_and_world(graded), to_srgb(2 * expected()), atol=0.06)
 

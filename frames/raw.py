@@ -144,6 +144,8 @@ def _spans(mist: Mist, depth: PixelArray) -> bool:
 def take_nearer(raw: RawView, other: RawView) -> None:
     """Merge another view layer's passes into `raw`: each pixel keeps the nearer surface's."""
     is_nearer = other.inputs.get(Input.DEPTH, np.inf) < raw.inputs[Input.DEPTH]
+    if Input.DEPTH in other.inputs and Input.LAYERS not in other.inputs:
+        raw.inputs.pop(Input.LAYERS, None)  # they would have sky where `other` has objects
     for key in raw.inputs.keys() & other.inputs.keys():
         if key is Input.LAYERS:
             raw.inputs[key] = merged(raw.inputs[key], other.inputs[key])

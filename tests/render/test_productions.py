@@ -50,11 +50,8 @@ def test_an_edit_gets_its_own_effects_after_its_strips_own(scene, tmp_path):
     assert found == pytest.approx([to_srgb(0.2)] * 3, abs=1 / 255)
 
 
-@pytest.mark.parametrize("both", [False, True])
-@pytest.mark.parametrize(
-    "mask", [{"type": "foreground"}, {"type": "objects", "objects": ["A", "B"]}]
-)
-def test_depth_and_masks_are_those_of_the_composited_layers(scene, tmp_path, both, mask):
+def composite_layers(scene, both):
+    """Cards A and B in a view layer each. The compositor shows B's, with `both` over A's."""
     scenes.stage(scene)
     second = scene.view_layers.new("Second")
     for name, x, hidden_in in (("A", -1, second), ("B", 1, scene.view_layers[0])):
@@ -73,9 +70,28 @@ def test_depth_and_masks_are_those_of_the_composited_layers(scene, tmp_path, bot
         first.scene, first.layer = scene, scene.view_layers[0].name
         tree.links.new(first.outputs[0], pictures[0])
     tree.links.new(over.outputs[0], result)
+
+
+@pytest.mark.parametrize("both", [False, True])
+@pytest.mark.parametrize(
+    "mask", [{"type": "foreground"}, {"type": "objects", "objects": ["A", "B"]}]
+)
+def test_depth_and_masks_are_those_of_the_composited_layers(scene, tmp_path, both, mask):
+    composite_layers(scene, both)
     api.load_preset(scene, masked(**mask))
     found = rendered(scene, tmp_path)[24, [19, 32, 45], 0] / 0.05
     assert found == pytest.approx([2 if both else 1, 1, 2], abs=0.01)
+
+
+@pytest.mark.parametrize("far", ["A", "B"])
+def test_a_layer_beyond_the_artists_mist_keeps_its_depth(scene, tmp_path, far):
+    composite_layers(scene, both=True)
+    scene.objects[far].location *= 2
+    scene.view_layers[0].use_pass_mist, mist = True, scene.world.mist_settings
+    mist.start, mist.depth = 0, 7
+    api.load_preset(scene, masked(type="foreground"))
+    found = rendered(scene, tmp_path)[24, [19, 32, 45], 0] / 0.05
+    assert found == pytest.approx([2, 1, 2], abs=0.01)
 
 
 @pytest.mark.parametrize("kind", ["objects", "screen_grab"])

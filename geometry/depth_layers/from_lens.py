@@ -60,12 +60,12 @@ def find(
             focus=lens.focus_distance,
             limits=(min(blur.widest_bokeh, _WIDEST), _WIDEST),
         )
-        covers = passes.draw("lens_zeros")
+        covers = passes.zeros()
         covers = passes.filter("lens_covers", _JUMPS, "covers", covers, strays=strays)
         given = {"sharp": upload(sharp[Input.LAYERS]), "strays": strays, "covers": covers}
         ratio = max(lens.blade_ratio, 0.01)
         shape = {"blades": lens.blades, "rotation": lens.blade_rotation, "ratio": ratio}
-        sums = passes.draw("lens_zeros")
+        sums = passes.zeros()
         for batch in range(_BATCHES):
             part = {"batch": batch, "batches": _BATCHES}
             sums = passes.step("lens_add", "sums", sums, **part, **given, **shape)

@@ -84,7 +84,7 @@ def _sampled(
 ) -> dict[Hashable, PixelArray]:
     """The depth at each pixel's center, and the layers under the pixel filter."""
     depth = read_input(Input.DEPTH, draw(rect))
-    center, sums = upload(depth), passes.draw("sampled_nothing")
+    center, sums = upload(depth), passes.zeros()
     for x, y in _SAMPLES:
         drawn = draw((rect[0] + filter_width * x, rect[1] + filter_width * y, *rect[2:]))
         given = {"depth": drawn, "center": center, "weight": 1 / len(_SAMPLES)}

@@ -22,10 +22,11 @@ class LayerPasses:
         self._held: dict[GPUTexture, RenderTarget] = {}
 
     def draw(self, name: str, /, **given: Any) -> GPUTexture:
-        target = self.pool.acquire(self._size, precise=True)
-        texture = Blit(self._file, name).into(target, self._uniforms, **given)
-        self._held[texture] = target
-        return texture
+        return self._drawn(Blit(self._file, name), given)
+
+    def zeros(self) -> GPUTexture:
+        """The first texture of a sum or a search that takes several draws."""
+        return self._drawn(Blit("lib/depth_layers", "all_zeros"), {})
 
     def filter(
         self, name: str, strides: Sequence[int], key: str, texture: GPUTexture, /, **given: Any
@@ -44,3 +45,9 @@ class LayerPasses:
     def release(self, *textures: GPUTexture) -> None:
         for texture in textures:
             self.pool.release(self._held.pop(texture))
+
+    def _drawn(self, blit: Blit, given: dict[str, Any]) -> GPUTexture:
+        target = self.pool.acquire(self._size, precise=True)
+        texture = blit.into(target, self._uniforms, **given)
+        self._held[texture] = target
+        return texture

@@ -43,8 +43,10 @@ vec4 two_depths(vec4 sums)
   return vec4(means.x + shift - apart, means.x + shift + apart, front * sums.x, (1.0 - front) * sums.x);
 }
 
-/* What a sample adds to those sums; the sky adds nothing. Counting from a depth nearby, `origin`,
- * keeps their precision. */
+vec4 all_zeros(vec2 pixel) { return vec4(0.0); }
+
+/* What a sample adds to the sums of `two_depths`; the sky adds nothing. Counting from a depth
+ * nearby, `origin`, keeps their precision. */
 vec4 depth_powers(float depth, float origin)
 {
   float x = relative_depth(depth) - (is_background(origin) ? 0.0 : relative_depth(origin));

@@ -1,6 +1,8 @@
 /* Blurs what an effect has worked out from a sharp depth, as far as the engine has blurred the
  * picture there. It is a diffusion in à-trous steps, which keeps the sum. */
 
+#include "lib/a_trous.glsl"
+
 /* How much of the step of this stride a pixel takes. Each step adds stride² / 2 to the variance, the
  * earlier ones have added (stride² - 1) / 6, and a disc has radius² / 4. The engine's pixel filter
  * adds about 0.18. */
@@ -16,9 +18,8 @@ vec4 engine_blur_step(vec2 pixel, sampler2D source, sampler2D radii, vec4 channe
   vec4 own = texelFetch(source, ivec2(pixel), 0), sum = own;
   float share = engine_blur_share(texelFetch(radii, ivec2(pixel), 0).r, float(stride));
   for (int i = 0; i < (share > 0.0 ? 9 : 0); i++) {
-    ivec2 offset = ivec2(i % 3 - 1, i / 3 - 1);
-    ivec2 at = clamp(ivec2(pixel) + stride * offset, ivec2(0), textureSize(source, 0) - 1);
-    float weight = float((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0;
+    ivec2 at = clamp(ivec2(pixel) + stride * neighbor(i), ivec2(0), textureSize(source, 0) - 1);
+    float weight = tent_weight(neighbor(i)) / 16.0;
     weight *= min(share, engine_blur_share(texelFetch(radii, at, 0).r, float(stride)));
     sum += weight * channels * (texelFetch(source, at, 0) - own);
   }

@@ -8,6 +8,7 @@
  * `strays` holds the depth, the signed radius of the circle of confusion, and the way in half a
  * shutter time. `covers` holds the offsets to those two surfaces, the nearer first. */
 
+#include "lib/a_trous.glsl"
 #include "lib/aperture.glsl"
 #include "lib/depth_layers.glsl"
 
@@ -35,8 +36,6 @@ bool strays_alike(vec4 first, vec4 second)
 
 /* ---- The surfaces that cover a pixel ---- */
 
-vec4 lens_zeros(vec2 pixel) { return vec4(0.0); }
-
 /* How far inside the blur of a surface at `offset` a pixel lies; negative outside it. */
 float cover_slack(vec4 stray, vec2 offset)
 {
@@ -50,9 +49,9 @@ vec2 nearest_cover(ivec2 at, sampler2D covers, sampler2D strays, int stride, vec
   ivec2 best = at, last = textureSize(strays, 0) - 1;
   float least = FAR;
   for (int i = 0; i < 27; i++) {
-    ivec2 neighbor = clamp(at + stride * ivec2(i % 3 - 1, i / 3 % 3 - 1), ivec2(0), last);
-    vec4 offsets = texelFetch(covers, neighbor, 0);
-    ivec2 source = neighbor + ivec2(i < 9 ? vec2(0.0) : (i < 18 ? offsets.xy : offsets.zw));
+    ivec2 other = clamp(at + stride * neighbor(i % 9), ivec2(0), last);
+    vec4 offsets = texelFetch(covers, other, 0);
+    ivec2 source = other + ivec2(i < 9 ? vec2(0.0) : (i < 18 ? offsets.xy : offsets.zw));
     vec4 stray = texelFetch(strays, source, 0);
     vec2 offset = vec2(source - at);
     /* Of one surface's pixels, the closest has the most reach left to pass on. */
@@ -192,13 +191,12 @@ vec4 lens_smooth(vec2 pixel, sampler2D layers, sampler2D strays, sampler2D radii
   vec4 own = texelFetch(strays, ivec2(pixel), 0), sums = vec4(0.0);
   float origin = texelFetch(layers, ivec2(pixel), 0).x;
   for (int i = 0; i < 9; i++) {
-    ivec2 offset = ivec2(i % 3 - 1, i / 3 - 1), at = ivec2(pixel) + stride * offset;
+    ivec2 at = ivec2(pixel) + stride * neighbor(i);
     vec4 other = fetch_clamped(strays, at);
     bool is_smooth = abs(relative_depth(other.x) - relative_depth(own.x)) < 0.1 ||
                      stray_radius(other.x < own.x ? other : own) >= least;
     at = is_smooth && fetch_clamped(radii, at).r >= least ? at : ivec2(pixel);
-    float weight = float((2 - abs(offset.x)) * (2 - abs(offset.y))) / 16.0;
-    sums += weight * layer_powers(fetch_clamped(layers, at), origin);
+    sums += tent_weight(neighbor(i)) / 16.0 * layer_powers(fetch_clamped(layers, at), origin);
   }
   return layers_of_powers(sums, origin);
 }

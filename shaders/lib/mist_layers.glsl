@@ -8,6 +8,7 @@
  * `samples` holds Depth, Mist, the mist of that one sample less the mean, and the variance of all
  * samples' mist, as far as that is known. */
 
+#include "lib/a_trous.glsl"
 #include "lib/depth_layers.glsl"
 
 #define SAME_SURFACE 0.03 /* the largest step in `relative_depth` within one layer */
@@ -22,10 +23,6 @@ float mist_of(float depth, vec2 pixel, vec4 curve)
 
 /* A difference in mist that may be rounding: of Cycles' sums, or of EEVEE's half floats. */
 float mist_tolerance(float mist) { return 2e-4 + 4e-3 * mist; }
-
-ivec2 neighbor(int index) { return ivec2(index % 3 - 1, index / 3 - 1); }
-
-float tent_weight(ivec2 offset) { return float((2 - abs(offset.x)) * (2 - abs(offset.y))); }
 
 vec4 mist_samples(vec2 pixel, sampler2D depth, sampler2D mist, vec4 curve)
 {

@@ -3,8 +3,6 @@
 
 #include "lib/depth_layers.glsl"
 
-vec4 sampled_nothing(vec2 pixel) { return vec4(0.0); }
-
 vec4 sampled_add(vec2 pixel, sampler2D sums, sampler2D depth, sampler2D center, float weight)
 {
   ivec2 at = ivec2(pixel);

@@ -65,6 +65,11 @@ def scene_camera(
     )
 
 
+def camera_data(camera: Object | None) -> Any:
+    """Returns the object's camera data, or None if it is no camera."""
+    return camera.data if camera and camera.type == "CAMERA" else None
+
+
 def aperture_of(camera: Object | None) -> dict[str, Any]:
     """Returns the aperture's fields of a `Lens`, or none if the object is no camera."""
     if camera is None or camera.type != "CAMERA":

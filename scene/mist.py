@@ -9,6 +9,7 @@ import bpy
 from bpy.types import Object, Scene
 
 from ..pipeline.graph.frame import BACKGROUND_DEPTH
+from .camera import camera_data
 from .engines import Engine, engine_of
 
 _EXPONENTS = {"QUADRATIC": 2.0, "LINEAR": 1.0, "INVERSE_QUADRATIC": 0.5}
@@ -28,7 +29,7 @@ class Mist:
 
 def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
     """The Mist pass as the scene's engine renders it now. None if it has no such pass."""
-    engine, lens = engine_of(scene), _lens(camera)
+    engine, lens = engine_of(scene), camera_data(camera)
     if engine not in (Engine.CYCLES, Engine.EEVEE) or lens is None:
         return None
     is_blurred = scene.render.use_motion_blur or lens.dof.use_dof
@@ -45,7 +46,7 @@ def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
 
 def telling_settings(camera: Object | None) -> dict[str, Any]:
     """Mist settings that tell all distances in the camera's view apart, the near ones best."""
-    lens = _lens(camera)
+    lens = camera_data(camera)
     depth = min(lens.clip_end, _DEEPEST) if lens else _DEEPEST
     return {"start": 0.0, "depth": depth, "falloff": "INVERSE_QUADRATIC"}
 
@@ -58,7 +59,3 @@ def _has_volumes(scene: Scene) -> bool:
     return any(x.users for x in bpy.data.volumes) or any(
         x.inputs["Volume"].is_linked for x in outputs
     )
-
-
-def _lens(camera: Object | None) -> Any:
-    return camera.data if camera and camera.type == "CAMERA" else None

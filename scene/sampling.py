@@ -9,6 +9,7 @@ from typing import Any, cast
 from bpy.types import Object, Scene, ViewLayer
 
 from ..pipeline import Lens
+from .camera import camera_data
 from .engines import Engine, engine_of
 
 _OPENS = {"START": 0.0, "CENTER": -0.5, "END": -1.0}  # in shutter times from the frame
@@ -45,7 +46,7 @@ class Sampling:
 def sampling_of(scene: Scene, layer: ViewLayer, camera: Object | None) -> Sampling | None:
     """The sampling of Cycles or EEVEE; None for any other engine."""
     engine, render = engine_of(scene), scene.render
-    lens: Any = camera.data if camera and camera.type == "CAMERA" else None
+    lens = camera_data(camera)
     if engine not in (Engine.CYCLES, Engine.EEVEE) or lens is None:
         return None
     shutter = render.motion_blur_shutter if render.use_motion_blur and layer.use_motion_blur else 0

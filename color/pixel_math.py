@@ -58,7 +58,10 @@ def coverage(pixels: PixelArray) -> PixelArray:
 
 
 def mapped(pixels: PixelArray, function: Callable[[PixelArray], PixelArray]) -> PixelArray:
-    """Applies a function from premultiplied to straight pixels, and keeps light with no alpha."""
+    """Applies a color transform and premultiplies its result, keeping light with no alpha.
+
+    `function` takes premultiplied pixels, and returns straight ones.
+    """
     if is_opaque(pixels):
         return with_alpha(function(pixels), 1)
     covered = coverage(pixels)

@@ -121,12 +121,15 @@ def find_depth_layers(raw: RawView, mist: PixelArray, settings: Mist) -> None:
     """Give `raw` its depth layers and a steady depth, from its Depth pass and its Mist pass."""
     depth, mist = raw.inside(raw.inputs[Input.DEPTH]), raw.inside(mist)
     if not (settings.is_blurred or _spans(settings, depth)):
-        return  # where the mist tells nothing, the colors tell more of a sharp silhouette
+        return  # clamped mist gives no coverage, and a sharp edge's can be estimated from color
     update_rendered(raw, lambda _, rect: from_mist.find(depth, mist, settings, raw.camera, rect))
 
 
 def update_rendered(raw: RawView, find: Callable[[_Inputs, Rect], _Inputs]) -> None:
-    """Add what `find` makes of the rendered part of the inputs, and the frame relative to that."""
+    """Update the inputs with those that `find` returns.
+
+    It is given only their rendered part, and the camera frame's place relative to that part.
+    """
     x, y, width, height = raw.box or (0, 0, *raw.size)
     rect = (raw.rect[0] - x, raw.rect[1] - y, *raw.rect[2:])
     margins = [(y, raw.size[1] - y - height), (x, raw.size[0] - x - width), (0, 0)]

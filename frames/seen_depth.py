@@ -27,7 +27,7 @@ _INSTANT = 1e-3  # of a frame: an engine's times are off by less
 
 @dataclass(frozen=True)
 class _Moment:
-    time: float  # in frames from the frame
+    time: float  # in frames after the rendered one
     shot: Shot
     shapes: list[Instances]
 
@@ -36,7 +36,7 @@ class SeenDepth:
     """Follows the evaluations of one frame, and then corrects its depth.
 
     With motion blur, an engine evaluates the scene where the shutter opens and in its middle, and
-    those two give the motion. A scene with neither panes nor EEVEE's blur is not read at all.
+    those two give the motion. With neither panes nor EEVEE's blur, only glass objects are read.
     """
 
     def __init__(self, scene: Scene, camera: Object | None = None) -> None:
@@ -70,7 +70,7 @@ class SeenDepth:
             self._middle = moment if is_middle else self._middle
 
     def evaluate(self, depsgraph: Depsgraph, set_frame: Callable[[int, float], object]) -> None:
-        """Take `depsgraph` through those moments, for a frame whose render was not followed."""
+        """Evaluate the frame and its shutter times, if the render itself was not followed."""
         frame = depsgraph.scene_eval.frame_current
         self.note_evaluation(depsgraph)
         if not (self._sampling and self._sampling.shutter):

@@ -1,4 +1,4 @@
-"""How a render's Mist pass follows distance, and the settings that make it tell the most."""
+"""How a render's Mist pass encodes distance, and the settings that suit depth layers best."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class Mist:
     start: float
     depth: float
     exponent: float
-    is_blurred: bool  # the samples may stray over the lens or the shutter, or end in smoke
+    is_blurred: bool  # by depth of field or motion blur; or a volume ends samples at random
     sky: float = BACKGROUND_DEPTH  # the depth that the sky counts as; EEVEE's is the clipping plane
 
 
@@ -44,8 +44,8 @@ def mist_of(scene: Scene, camera: Object | None) -> Mist | None:
     return Mist(*curve, is_blurred, lens.clip_end if engine is Engine.EEVEE else BACKGROUND_DEPTH)
 
 
-def telling_settings(camera: Object | None) -> dict[str, Any]:
-    """Mist settings that tell all distances in the camera's view apart, the near ones best."""
+def full_range_settings(camera: Object | None) -> dict[str, Any]:
+    """Mist settings that span the camera's clipping range, with most precision near the camera."""
     lens = camera_data(camera)
     depth = min(lens.clip_end, _DEEPEST) if lens else _DEEPEST
     return {"start": 0.0, "depth": depth, "falloff": "INVERSE_QUADRATIC"}

@@ -1,7 +1,7 @@
 """Gives the frame of a movie or an image sequence that belongs to a scene's frame.
 
 The scene's frame plus the image's Frame Offset is the number in a file's name, or a movie's frame
-from 1 on. Before the first frame and after the last, that one holds.
+from 1 on. The first frame also shows before that range, and the last one after it.
 """
 
 from __future__ import annotations
@@ -120,9 +120,10 @@ def texture(image: Any, scene_frame: int) -> GPUTexture:
 
 
 def _uploaded(image: Any, number: int, path: Path) -> GPUTexture:
-    """Blender has one texture for an image, and `from_image` gives it whichever frame it holds.
+    """Upload one frame of the image.
 
-    It is freed again afterwards, so that materials and editors get their own frames.
+    Blender has one texture for an image, and `from_image` returns whichever frame that holds. It
+    is freed again afterwards, so that materials and editors get their own frames.
     """
     expected = size(image)
     try:

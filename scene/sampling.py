@@ -18,16 +18,17 @@ _EEVEE_ORTHO = 0.04  # its orthographic blur grows by this much of the aperture 
 
 @dataclass(frozen=True)
 class Sampling:
-    """The settings of a render that decide how far its samples stray."""
+    """A render's pixel filter, depth of field and motion blur."""
 
     filter_width: float  # in pixels
     widest_bokeh: float  # the largest radius in pixels; 0 without depth of field
-    opens: float  # the shutter, in frames from the frame
+    opens: float  # when the shutter opens, in frames after the current one
     shutter: float  # how many frames it is open; 0 without motion blur
-    blurs_passes: bool  # else it blurs only the finished picture, as EEVEE does
+    blurs_passes: bool  # as Cycles does; EEVEE blurs only the finished picture
 
     @property
     def middle(self) -> float:
+        """The middle of the shutter time, in frames after the current one."""
         return self.opens + self.shutter / 2
 
     @property

@@ -27,15 +27,15 @@ def screen_grab_members(selections: Iterable[Any]) -> frozenset[str]:
 
 
 def forget_parents() -> None:
-    """Call it after each edit, undo and load."""
+    """Drop the cached children of all objects. Call it after each edit, undo and load."""
     _children.cache_clear()
 
 
 def _with_descendants(names: Iterable[str]) -> list[str]:
-    if bpy.app.background:  # where no edit is heard
+    if bpy.app.background:  # a script may change parents with no update to tell us
         forget_parents()
     found = list(names)
-    for name in found:  # which grows
+    for name in found:  # the list grows as it is read, so grandchildren are found too
         found += _children().get(name, ())
     return found
 

@@ -12,7 +12,7 @@ _WEIGHTS = np.array((-1, 4, 2, 4, -1), dtype=np.float32) / 8
 
 
 def suits_blender(info: StreamInfo) -> bool:
-    """Whether Blender's Deinterlace works on a clip. On others it leaves the combs in red.
+    """Whether Blender's Deinterlace works on a clip. Elsewhere its red channel keeps the combs.
 
     Where it works it is the better one, since it comes before 4:2:0's chroma is spread over rows.
     """

@@ -113,7 +113,7 @@ def match_video(output: Scene, loaded: Footage) -> None:
 
 
 def for_video(picture: FinishedFrame, loaded: Footage) -> FinishedFrame:
-    """Keep the nits of HDR footage: white is at 203 of them, but at 100 in Blender's videos."""
+    """Keep the brightness of HDR footage: its white is 203 nits, but Blender encodes 100."""
     colors = picture.colors
     if loaded.display and colors.display in _HDR_DISPLAYS and colors.view_transform == "Standard":
         return replace(picture, colors=replace(colors, exposure=_TO_VIDEO_WHITE))

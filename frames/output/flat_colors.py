@@ -16,7 +16,7 @@ from ..finish import FinishedFrame
 # In pixels. The second reaches past a fine pattern, and the third along a slow gradient that was
 # stored in half floats.
 _DISTANCES = (1, 4, 32)
-_SAME, _FINE = 0.002 / 255, 0.5 / 255  # rounding errors are below one; shading is below the other
+_SAME, _FINE = 0.002 / 255, 0.5 / 255  # a smaller gap is rounding, and a larger one an edge
 _TOE = 0.0015  # with it, a square root has about the slope of the sRGB curve, also at black
 
 

@@ -82,7 +82,7 @@ def display_values(picture: FinishedFrame) -> dict[str, PixelArray]:
 
 
 def premultiplied_display_values(picture: FinishedFrame) -> dict[str, PixelArray]:
-    """The same for drawing over a backdrop, with any light that has no alpha."""
+    """Each view as the screen shows it, premultiplied, so that light with no alpha is kept."""
     return {
         name: pixel_math.mapped(view, lambda x: _shown(x, picture))
         for name, view in picture.views.items()

@@ -17,13 +17,16 @@ from .passes import LayerPasses
 
 _JUMPS = (128, 64, 32, 16, 8, 4, 2, 1)
 _SMOOTHING = (1, 2, 4, 8)
-_BATCHES = 6  # of samples, which keeps each draw short
+_BATCHES = 6  # the samples are split over this many draws, to keep each one short
 _WIDEST = 200.0  # the largest radius in pixels, within what the jumps reach
 
 
 @dataclass(frozen=True)
 class Blur:
-    """A known blur. `motion`, like the camera's `previous`, spans the shutter's first half."""
+    """A render's depth of field and motion blur.
+
+    `motion`, like the camera's `previous`, spans the first half of the shutter time.
+    """
 
     aperture: float  # its radius in scene units
     widest_bokeh: float  # the largest radius in pixels

@@ -45,7 +45,10 @@ def find(
     filter_width: float,
     blur: Blur | None = None,
 ) -> dict[Hashable, PixelArray]:
-    """The `rendered` depth and any layers, seen through the panes. `blur` is what those have."""
+    """The `rendered` depth and any layers, seen through the panes.
+
+    `blur` is the blur that the rendered passes already have.
+    """
     depth = rendered[Input.DEPTH]
     size = (depth.shape[1], depth.shape[0])
     with ExitStack() as exits:
@@ -82,7 +85,7 @@ def find(
 def _sampled(
     passes: LayerPasses, draw: Callable[[Rect], GPUTexture], rect: Rect, filter_width: float
 ) -> dict[Hashable, PixelArray]:
-    """The depth at each pixel's center, and the layers under the pixel filter."""
+    """The depth at each pixel's center, and the layers from samples across the pixel filter."""
     depth = read_input(Input.DEPTH, draw(rect))
     center, sums = upload(depth), passes.zeros()
     for x, y in _SAMPLES:

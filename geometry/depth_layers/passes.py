@@ -31,13 +31,13 @@ class LayerPasses:
     def filter(
         self, name: str, strides: Sequence[int], key: str, texture: GPUTexture, /, **given: Any
     ) -> GPUTexture:
-        """Draw once for each stride, with the last result as `key`. It uses `texture` up."""
+        """Draw once for each stride, with the last result as `key`. Releases `texture`."""
         for stride in strides:
             texture = self.step(name, key, texture, stride=stride, **given)
         return texture
 
     def step(self, name: str, key: str, texture: GPUTexture, /, **given: Any) -> GPUTexture:
-        """Draw with `texture` as `key`, and use it up."""
+        """Draw with `texture` as the argument `key`, and release it."""
         result = self.draw(name, **{key: texture}, **given)
         self.release(texture)
         return result

@@ -58,7 +58,7 @@ def glass_of(material: Any) -> Glass | None:
 
 
 def glass_in_eevee(material: Any, is_raytraced: bool) -> Glass | None:
-    """The same in EEVEE. Without ray tracing, its glass shows the world, whatever is behind it."""
+    """The material as clear glass in EEVEE, where only ray tracing shows what is behind it."""
     output = _output(material, "EEVEE")
     passage = _of_shader(output.inputs["Surface"], ()) if output else _Passage()
     is_dithered = material.surface_render_method == "DITHERED"

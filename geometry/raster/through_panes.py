@@ -25,7 +25,7 @@ _DEPTH = (Input.DEPTH,)
 
 
 class ThroughPanes:
-    """Keeps the passes and render targets for that depth, which is valid until the next draw."""
+    """Draws the depth behind panes. Each result is valid until the next draw."""
 
     def __init__(self) -> None:
         self._scene: list[Instances] = []
@@ -45,7 +45,7 @@ class ThroughPanes:
         rect: Rect,
         engine_depth: GPUTexture | None = None,
     ) -> GPUTexture:
-        """Draw the depth, into R. `engine_depth` tells the holes that only a shader knows."""
+        """Draw the depth, into R. `engine_depth` shows the cut-outs that we can't evaluate."""
         if scene is not self._scene:
             self._scene, self._solid = scene, [x for x in scene if not is_pane(x)]
             panes = filter(is_pane, scene)

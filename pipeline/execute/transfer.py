@@ -21,7 +21,7 @@ from . import pass_stats
 from .target_pool import check_size
 
 _tables: WeakKeyDictionary[Table, GPUTexture] = WeakKeyDictionary()
-# By image: the last frame that scene/moving_images.py uploaded, after what tells it from others.
+# For each movie or sequence: the key and the texture of its last frame (scene/moving_images.py).
 image_frames = BoundedCache[int, tuple[Hashable, GPUTexture]](8)
 
 

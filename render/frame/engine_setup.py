@@ -42,7 +42,7 @@ from ...pipeline.graph.params import Selection
 from ...pipeline.record.effect import Stack
 from ...scene.camera import frame_size
 from ...scene.engines import Engine, engine_of
-from ...scene.mist import Mist, mist_of, telling_settings
+from ...scene.mist import Mist, full_range_settings, mist_of
 from ...scene.selections import members, screen_grab_members
 from ...scene.view_transform import ViewSettings
 from ...stack.screen_grab import INVISIBLE
@@ -131,7 +131,7 @@ def prepare(
 def passes_for(
     scene: Scene, needs: Collection[Hashable], camera: Object | None = None
 ) -> list[tuple[str, str]]:
-    """The switch and name of each pass that gives these inputs, and the depth's layers."""
+    """The switch and name of each pass that gives these inputs. Depth brings Mist with it."""
     mist = mist_of(scene, camera or active_camera(scene)) if Input.DEPTH in needs else None
     wanted = [PASSES[need] for need in _with_normals(needs, mist) if need in PASSES]
     return [*wanted, MIST] if mist else wanted
@@ -143,10 +143,10 @@ def _with_normals(needs: Collection[Hashable], mist: Mist | None) -> set[Hashabl
 
 
 def mist_settings(scene: Scene, camera: Object | None = None) -> dict[str, Any]:
-    """The world's mist settings for finding depth layers. None, if the artist renders that pass."""
+    """The world's mist settings for finding depth layers; empty if the artist renders that pass."""
     if not scene.world or any(x.use and x.use_pass_mist for x in scene.view_layers):
         return {}
-    return telling_settings(camera or active_camera(scene))
+    return full_range_settings(camera or active_camera(scene))
 
 
 def is_in_cryptomatte(scene: Scene, selection: Selection) -> bool:

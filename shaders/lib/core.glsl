@@ -62,13 +62,14 @@ bool is_background(float depth) { return depth > 0.1 * FAR; }
 
 #define FAINT_LIGHT 0.02
 
-/* What the calls work on: `AlphaRule` in pipeline/graph/nodes.py. `main` sets them. */
+/* The kind of color that the current call works on: `AlphaRule` in pipeline/graph/nodes.py.
+ * `main` sets them. */
 bool fx_is_display;
 bool fx_is_encoded;
 bool fx_defers_alpha;
 
 /* `light` is the brightest channel. A display shows no surface brighter than white. In scene light
- * a surface may be brighter, the more so the surer its alpha is: 68 at a half. */
+ * the limit rises with alpha: from 4 near an alpha of 0, to 68 at 0.5. */
 float linear_coverage(float light, float alpha)
 {
   float brightest_surface = fx_is_display ? 1.0 : 4.0 + 256.0 * alpha * alpha;

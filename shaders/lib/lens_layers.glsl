@@ -5,15 +5,16 @@
  * surface that appears there. That is solved by a fixed-point step from three guesses: its own
  * surface, and the two nearest whose blur covers it, which a jump flood has found.
  *
- * `strays` holds the depth, the signed radius of the circle of confusion, and the way in half a
- * shutter time. `covers` holds the offsets to those two surfaces, the nearer first. */
+ * A surface "strays" by that displacement. `strays` holds its depth, the signed radius of its circle
+ * of confusion, and its motion in half a shutter time. `covers` holds the offsets to those two
+ * surfaces, the nearer first. */
 
 #include "lib/a_trous.glsl"
 #include "lib/aperture.glsl"
 #include "lib/depth_layers.glsl"
 
 #define LENS_SAMPLES 96
-#define LENS_SMOOTHED 6.0 /* the least blur that a smoothing step takes, in its strides */
+#define LENS_SMOOTHED 6.0 /* a smoothing step needs a blur radius of this many strides */
 #define LENS_MARGIN 5.0 /* pixels beyond its blur that a surface covers, with its outline */
 
 vec4 lens_strays(vec2 pixel, sampler2D depth, sampler2D deciding, sampler2D velocity, float aperture, float focus,

@@ -15,7 +15,9 @@
 
 float mist_of(float depth, vec2 pixel, vec4 curve)
 {
-  bool is_depth = is_orthographic() || fx_frame.optics.z != 0.0; /* that is a panorama's angle */
+  /* Mist follows the distance along the ray. A panorama's depth already is that; these passes are
+   * compiled without FX_PANORAMA, so its angle in `optics.z` tells it. */
+  bool is_depth = is_orthographic() || fx_frame.optics.z != 0.0;
   depth = min(depth, curve.w);
   float away = is_depth ? abs(depth) : length(view_position(pixel / buffer_size(), 1.0)) * depth;
   return pow(clamp((away - curve.x) / curve.y, 1e-12, 1.0), curve.z);
@@ -126,7 +128,7 @@ bool is_unmixed(sampler2D samples, vec2 pixel, float blur)
   return deviation < mist_tolerance(own.y);
 }
 
-/* Of three pixels in a row, the one whose mist is nearest to `mist`. A wire drifts aside so. */
+/* Of three pixels in a row, the one whose mist is nearest to `mist`. It follows a slanted wire. */
 ivec2 most_alike(sampler2D samples, ivec2 middle, ivec2 aside, float mist)
 {
   vec3 unlike = abs(vec3(fetch_clamped(samples, middle - aside).y, fetch_clamped(samples, middle).y,

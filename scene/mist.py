@@ -54,8 +54,11 @@ def full_range_settings(camera: Object | None) -> dict[str, Any]:
 def _has_volumes(scene: Scene) -> bool:
     """Whether the world or a material in use has a volume, which ends samples at random."""
     owners: Any = (scene.world, *bpy.data.materials)
-    trees = (x.node_tree for x in owners if x and x.users and x.node_tree)
+    trees = (x.node_tree for x in owners if x and _is_used(x) and x.node_tree)
     outputs = filter(None, (tree.get_output_node("CYCLES") for tree in trees))
-    return any(x.users for x in bpy.data.volumes) or any(
-        x.inputs["Volume"].is_linked for x in outputs
-    )
+    has_material = any(x.inputs["Volume"].is_linked for x in outputs)
+    return has_material or any(map(_is_used, bpy.data.volumes))
+
+
+def _is_used(block: Any) -> bool:
+    return bool(block.users > block.use_fake_user)

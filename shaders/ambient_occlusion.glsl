@@ -50,6 +50,16 @@ struct Occluder {
   float horizon; /* as a cosine; -1 for no occluder */
 };
 
+/* The occluder with one more sample; with a `horizon` of -1, none. */
+Occluder occlusion_extended(Occluder occluder, bool is_new, vec3 offset, vec2 place, float horizon)
+{
+  occluder.first = is_new ? offset : occluder.first;
+  occluder.last = offset;
+  occluder.place = place;
+  occluder.horizon = is_new ? horizon : max(occluder.horizon, horizon);
+  return occluder;
+}
+
 /* The horizon of an occluder's underside. `beyond` is the way from its last sample to its far edge. */
 float occlusion_underside(Occluder occluder, vec3 sight, vec3 beyond, float thickness)
 {
@@ -57,11 +67,27 @@ float occlusion_underside(Occluder occluder, vec3 sight, vec3 beyond, float thic
   return min(dot(first, sight) / max(length(first), 1e-10), dot(last, sight) / max(length(last), 1e-10));
 }
 
-/* Whether the surface at `place` ends within `aside` on both sides, by a drop of `drop`. */
+/* Whether the surface at `place` ends within `aside` on both sides, by a drop of `drop`. A slice
+ * may run along a pole, which then shows its width only across the slice. */
 bool occlusion_is_narrow(sampler2D depth, vec2 place, vec2 aside, float drop)
 {
   vec2 beside = vec2(fetch_clamped(depth, ivec2(place + aside)).r, fetch_clamped(depth, ivec2(place - aside)).r);
   return min(beside.x, beside.y) > fetch_clamped(depth, ivec2(place)).r + drop;
+}
+
+/* `taken` holds the light that free-standing occluders take, and the two arcs between which they all
+ * lie. This adds one, which reaches from `underside` up to `top`. */
+vec3 occlusion_take(vec3 taken, float top, float underside, float lean)
+{
+  vec2 arcs = vec2(occlusion_arc(max(top, underside), lean), occlusion_arc(underside, lean));
+  return vec3(taken.x + arcs.y - arcs.x, min(taken.y, arcs.x), max(taken.z, arcs.y));
+}
+
+/* The light above a horizon, less that part of `taken` which lies above it too. */
+float occlusion_left(float horizon, vec3 taken, float lean)
+{
+  float open = occlusion_arc(horizon, lean);
+  return max(open - taken.x * clamp((open - taken.y) / max(taken.z - taken.y, 1e-6), 0.0, 1.0), 0.0);
 }
 
 /* The occluded share of the light, averaged over a few slices around the line of sight. */
@@ -78,7 +104,7 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
   vec3 sight = is_orthographic() ? vec3(0.0, 0.0, 1.0) : normalize(-center);
   float frame_height = frame_height_at(view_depth(center));
   float reach = min(radius, frame_height / 3.0);
-  float lowest = sin(bias);
+  float lowest = sin(bias), narrow = OCCLUSION_NARROW * reach;
 
   ivec2 cell = ivec2(pixel) & 3;
   int rank = 4 * cell.x + cell.y;
@@ -100,8 +126,8 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
     occluder.first = occluder.last = vec3(0.0);
     occluder.place = vec2(0.0);
     occluder.horizon = -1.0;
-    /* The light that free-standing occluders take, and the arcs between which they all lie. */
     vec3 taken = vec3(0.0, FAR, 0.0);
+    vec2 aside = to_pixels(vec2(-direction.y, direction.x) * narrow / frame_height * frame_size().y);
     for (int i = 0; i < steps + (gap.y < FAR ? OCCLUSION_BISECTIONS : 0); i++) {
       float along = (float(i) + fract(lead + 0.618 * float(half_slice))) / float(steps);
       float pixels = 1.0 + along * (0.3 + 0.7 * along) * reach / frame_height * frame_size().y;
@@ -119,35 +145,28 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
       float its_horizon = mix(flat_horizon, dot(offset, sight) / away, weight);
       float spacing = (0.3 + 1.4 * along) * reach / float(steps);
       float nearer = dot(offset - occluder.last, sight);
+
+      /* Past an occluder's far edge, or at the last step: light may pass beneath it. */
       bool is_past = nearer < -2.0 * spacing;
       if (occluder.horizon > -1.0 && i < steps && (is_past || i == steps - 1)) {
-        /* A slice may run along a pole, which then shows its width only across the slice. */
-        float narrow = OCCLUSION_NARROW * reach;
-        vec2 aside = to_pixels(vec2(-direction.y, direction.x) * narrow / frame_height * frame_size().y);
         float thickness = is_past ? abs(dot(occluder.last - occluder.first, outward)) + spacing : 4.0 * reach;
         thickness = occlusion_is_narrow(depth, occluder.place, aside, 2.0 * narrow) ? narrow : thickness;
         float underside = occlusion_underside(occluder, sight, spacing * outward, thickness);
         if (underside > horizon) {
-          vec2 arcs = vec2(occlusion_arc(max(occluder.horizon, underside), lean), occlusion_arc(underside, lean));
-          taken = vec3(taken.x + arcs.y - arcs.x, min(taken.y, arcs.x), max(taken.z, arcs.y));
+          taken = occlusion_take(taken, occluder.horizon, underside, lean);
           gap.y = FAR;
           occluder.horizon = -1.0;
         }
       }
-      if (rise <= 0.0 || abs(nearer) > 2.0 * spacing || occluder.horizon <= -1.0) {
-        horizon = max(horizon, occluder.horizon);
-        occluder.first = offset;
-        occluder.horizon = -1.0;
-      }
-      occluder.last = offset;
-      occluder.place = place;
-      occluder.horizon = rise > 0.0 ? max(occluder.horizon, its_horizon) : -1.0;
+      /* Any other occluder that ends here is solid, and raises the horizon. */
+      bool is_new = rise <= 0.0 || abs(nearer) > 2.0 * spacing || occluder.horizon <= -1.0;
+      horizon = is_new ? max(horizon, occluder.horizon) : horizon;
+      occluder = occlusion_extended(occluder, is_new, offset, place, rise > 0.0 ? its_horizon : -1.0);
       if (pixels < gap.y) {
         gap = rise > 0.0 && away > reach ? vec2(gap.x, pixels) : vec2(pixels, gap.y);
       }
     }
-    float open = occlusion_arc(max(horizon, occluder.horizon), lean);
-    open -= min(taken.x * clamp((open - taken.y) / max(taken.z - taken.y, 1e-6), 0.0, 1.0), open);
+    float open = occlusion_left(max(horizon, occluder.horizon), taken, lean);
     light += length(leaning) * vec2(open, occlusion_arc(flat_horizon, lean));
   }
   return clamp(1.0 - light.x / light.y, 0.0, 1.0);

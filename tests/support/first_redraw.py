@@ -5,7 +5,6 @@ import signal
 import sys
 
 import bpy
-import gpu
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.viewport import draw_handlers, stats_text
@@ -26,15 +25,12 @@ if "depth" in sys.argv:  # all is background, so the mask changes nothing
 seen = {}
 
 
-def before_view():
-    seen["buffer"] = gpu.state.active_framebuffer_get()
-
-
 def after_view():
     if "die" in sys.argv:
         os.kill(os.getpid(), signal.SIGKILL)
-    with seen["buffer"].bind():
-        seen["light"] = seen["buffer"].read_color(9, 9, 1, 1, 4, 0, "FLOAT").to_list()[0][0][0]
+    buffer = draw_handlers._turn.scene_buffer
+    with buffer.bind():
+        seen["light"] = buffer.read_color(9, 9, 1, 1, 4, 0, "FLOAT").to_list()[0][0][0]
     bpy.app.timers.register(finish, first_interval=0.3)
 
 
@@ -45,5 +41,4 @@ def finish():
     os._exit(0)
 
 
-bpy.types.SpaceView3D.draw_handler_add(before_view, (), "WINDOW", "PRE_VIEW")
 bpy.types.SpaceView3D.draw_handler_add(after_view, (), "WINDOW", "POST_VIEW")

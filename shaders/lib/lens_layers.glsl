@@ -49,7 +49,7 @@ vec2 nearest_cover(ivec2 at, sampler2D covers, sampler2D strays, int stride, vec
 {
   ivec2 best = at, last = textureSize(strays, 0) - 1;
   float least = FAR;
-  for (int i = 0; i < 27; i++) {
+  for (int i = 0; i < not_unrolled(27); i++) {
     ivec2 other = clamp(at + stride * neighbor(i % 9), ivec2(0), last);
     vec4 offsets = texelFetch(covers, other, 0);
     ivec2 source = other + ivec2(i < 9 ? vec2(0.0) : (i < 18 ? offsets.xy : offsets.zw));
@@ -118,7 +118,9 @@ float sampled_depth(sampler2D strays, vec2 place, mat4 guesses, int count, vec3 
 {
   float nearest = 2.0 * FAR;
   for (int i = 0; i < count; i++) {
-    vec4 first = surface_for(strays, place, guesses[i], lens_and_time);
+    /* Indexed by a variable, the matrix would be spilled to memory. */
+    vec4 guess = i == 0 ? guesses[0] : i == 1 ? guesses[1] : guesses[2];
+    vec4 first = surface_for(strays, place, guess, lens_and_time);
     vec4 second = surface_for(strays, place, first, lens_and_time);
     vec2 moved = stray_for(second, lens_and_time);
     bool is_seen = distance(stray_for(first, lens_and_time), moved) < 0.5 + 0.1 * length(moved);
@@ -148,12 +150,9 @@ vec4 lens_add(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, sam
   vec4 offsets = texelFetch(covers, ivec2(pixel), 0), own = texelFetch(strays, ivec2(pixel), 0);
   vec4 nearest = texelFetch(strays, ivec2(pixel + offsets.xy), 0);
   vec4 second = texelFetch(strays, ivec2(pixel + offsets.zw), 0);
-  mat4 guesses = mat4(own, second, nearest, own);
-  int count = second.x < own.x && !strays_alike(own, second) ? 2 : 1;
-  if (!strays_alike(own, nearest)) {
-    guesses[count] = nearest;
-    count++;
-  }
+  bool has_second = second.x < own.x && !strays_alike(own, second);
+  mat4 guesses = mat4(own, has_second ? second : nearest, nearest, own);
+  int count = 1 + int(has_second) + int(!strays_alike(own, nearest));
   vec4 unblurred = texelFetch(sharp, ivec2(pixel), 0), sum = texelFetch(sums, ivec2(pixel), 0);
   float blurred = blurred_share(unblurred, own, nearest, second);
   for (int i = batch; i < (blurred > 0.0 ? LENS_SAMPLES : 0); i += batches) {

@@ -228,7 +228,7 @@ bool is_wire(sampler2D layers, ivec2 at, float near, float far)
 vec2 straying(sampler2D layers, sampler2D samples, ivec2 at)
 {
   vec3 sum = vec3(0.0, 0.0, 1e-9);
-  for (int i = 0; i < 25; i++) {
+  for (int i = 0; i < not_unrolled(25); i++) {
     ivec2 other = at + ivec2(i % 5 - 2, i / 5 - 2);
     vec2 depths = fetch_clamped(layers, other).xy;
     float sampled = fetch_clamped(samples, other).x;

@@ -10,12 +10,14 @@ from itertools import product
 import gpu
 import numpy as np
 import pytest
+from pytest import MonkeyPatch
 
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.host.errors import ShaderError
 from bl_ext.user_default.postfx.pipeline.compile.codegen import PIXEL, Program, generate
 from bl_ext.user_default.postfx.pipeline.compile.fuse import UNIFORM_SLOTS, FusedPass
-from bl_ext.user_default.postfx.pipeline.compile.shader_cache import shader_for
+from bl_ext.user_default.postfx.pipeline.compile.shader_cache import Shader, shader_for
+from bl_ext.user_default.postfx.pipeline.execute import transfer
 from bl_ext.user_default.postfx.pipeline.graph import glsl_source
 from bl_ext.user_default.postfx.pipeline.graph.nodes import Call, Supplied, Table
 from drivers import compilers, workload
@@ -43,7 +45,8 @@ GPU = {
 # Xe has only two steps, 16 lanes and 8. A pass that calls one of these may take the second.
 NARROW_ON_XE = {
     *("bloom_prefilter", "depth_verdicts", "dof_coc", "dof_spread", "fog", "ink_marks"),
-    *("mask_background", "mask_depth", "motion_blur", "occlusion_shade", "shake"),
+    *("mask_background", "mask_depth", "motion_blur", "occlusion_horizons", "occlusion_shade"),
+    *("shake", "steady_depth"),
 }
 
 SOURCES = {
@@ -98,7 +101,14 @@ def compiled():
         shaders.append(Compiled(recipe.fragment, list(GPU.statistics(reports))))
         return shader
 
-    with compilers.listening() as reports, intercepted(create):
+    def blank_texture(size, format, data=None):
+        return gpu.types.GPUTexture(size, format=format)
+
+    with compilers.listening() as reports, intercepted(create), MonkeyPatch.context() as patch:
+        # Nothing would be executed anyway, and after some thousands of these Mesa's stand-in for
+        # the M1's kernel crashes.
+        patch.setattr(transfer, "GPUTexture", blank_texture)
+        patch.setattr(Shader, "draw", lambda *_: None)
         yield shaders
 
 

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.geometry.depth_repair.repair import (
     DepthBuffer,
@@ -14,6 +15,7 @@ from bl_ext.user_default.postfx.geometry.depth_repair.repair import (
     DepthRepair,
 )
 from bl_ext.user_default.postfx.geometry.depth_repair.skipped_bounds import ANYWHERE
+from bl_ext.user_default.postfx.host.workarounds import gpu_context
 from bl_ext.user_default.postfx.pipeline import Category, Effect, Values
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.pipeline.execute.transfer import read_texture, upload
@@ -27,8 +29,10 @@ from bl_ext.user_default.postfx.pipeline.record.effect import Layer, Stack
 from bl_ext.user_default.postfx.pipeline.record.masks import NO_MASK
 from drivers import workload
 from drivers.hostile import ALL_SITES, FRIENDLY, POISONS, HostileDriver, Mood
+from support import scenes
 from support.cameras import still_life
-from support.pictures import flat, pixel_centers, to_srgb
+from support.glass import glass, made_of
+from support.pictures import flat, pixel_centers, preset, to_srgb
 from support.samples import at_work
 
 UNCHANGED = 1e-4  # of a value, or of 1 for a smaller one
@@ -121,6 +125,26 @@ def test_no_picture_depends_on_an_undefined_result(driver, topic):
         for culprit in culprits(driver, draw):
             found.setdefault(culprit, name)
     assert not found, "\n".join(f"{culprit} (case: {name})" for culprit, name in found.items())
+
+
+@pytest.mark.parametrize("engine", ["CYCLES", scenes.EEVEE])
+def test_no_render_depends_on_an_undefined_result(driver, scene, tmp_path, engine):
+    """With the passes that find depth under the engine's blur and behind a pane."""
+    scenes.stage(scene, workload.SIZE, engine)
+    scene.eevee.taa_render_samples = 2
+    scenes.card(scene, "Cube", 0, 0, 3, 0.4, (4, 2, 1))
+    made_of(glass(), "plane", (0.25, 1, 1), (0.25, 0, -1))
+    lens = scene.camera.data.dof
+    lens.use_dof, lens.focus_distance, lens.aperture_fstop = True, 30, 0.15
+    effects = map(at_work, ("ambient_occlusion", "outline", "fog"))
+    api.load_preset(scene, preset(*effects, reference_height=108))
+
+    def draw():
+        frame = scenes.rendered(scene, tmp_path)
+        gpu_context.ensure()
+        yield upload(frame)
+
+    assert not culprits(driver, draw)
 
 
 def test_every_angle_comes_from_safe_atan():

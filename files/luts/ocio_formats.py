@@ -49,6 +49,10 @@ def _tidied(content: bytes, suffix: str) -> str:
     # With "3d", or anything after "3D", OpenColorIO silently reads the shaper and no table.
     if suffix == ".csp" and not re.match(r"\s*+.*+\n++[13]D\n", text):
         raise PostFXError('not a valid .csp file: the line after CSPLUTV100 must be "1D" or "3D"')
+    if suffix in CDL_SUFFIXES:  # older versions of OpenColorIO skip the nodes under these names
+        text = re.sub(
+            r"(</?)ASC_SAT\b", r"\1SatNode", re.sub(r"(</?)ASC_SOP\b", r"\1SOPNode", text)
+        )
     return text
 
 
@@ -59,6 +63,8 @@ def _operators(path: Path, correction: int) -> list[Any]:
         if correction > len(listed):
             raise PostFXError(f"it has no correction {correction}, since it holds {len(listed)}")
         transform = listed[correction - 1]
+    elif path.suffix == ".spi1d":  # it would warn that a curve has no tetrahedra
+        transform = ocio.FileTransform(str(path))
     else:
         transform = ocio.FileTransform(str(path), interpolation=ocio.INTERP_TETRAHEDRAL)
     processor = _processor(transform)

@@ -124,6 +124,12 @@ def test_a_cdl_with_several_corrections_gives_the_chosen_one(saved):
         run(light(), "lut", file=path, correction=3)
 
 
+def test_a_cdl_may_name_its_nodes_asc_sop_and_asc_sat(saved):
+    renamed = cdl(sop()).replace("SOPNode", "ASC_SOP").replace("SatNode", "ASC_SAT")
+    found = run(light(), "lut", file=saved("asc.cdl", renamed), **LINEAR)
+    assert np.array_equal(found, run(light(), "lut", file=saved("a.cdl", cdl(sop())), **LINEAR))
+
+
 def test_the_file_travels_in_the_blend(scene, saved, tmp_path):
     look = preset(effect("lut", file=saved("show.clf"), **LINEAR))
     expected = api.apply(light(), look)

@@ -67,6 +67,11 @@ def is_moving(image: Any) -> bool:
     return image.source in ("MOVIE", "SEQUENCE")
 
 
+def has_tiles(image: Any) -> bool:
+    """Whether it is a set of UDIM tiles, which Open also makes of files numbered from 1001 on."""
+    return image.source == "TILED" and len(image.tiles) > 1
+
+
 def path_of(image: Any) -> Path:
     return Path(bpy.path.abspath(image.filepath, library=image.library))
 

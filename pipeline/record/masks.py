@@ -121,7 +121,7 @@ def _unfeathered(fx: Recorder, mask: Values, image: Image) -> Image:
         return fx.draw("lib/masks:mask_luminance", color=image, limits=limits, in_stops=in_stops)
     if mask.type == "image":
         if mask.image is None:
-            raise PostFXError("A mask of the type Image has no image")
+            raise PostFXError(f"{fx.name}: its mask has no image. Open one, or choose another mask")
         return fx.draw("lib/masks:mask_image", picture=mask.image)
     scene = {"source": _as_rendered(fx), **fx.rendered_outlines}
     if mask.type == "depth":

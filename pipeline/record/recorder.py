@@ -167,12 +167,16 @@ class Recorder:
             "lib/geometry:velocity_from_camera", depth=self.depth
         )
 
+    @property
+    def name(self) -> str:
+        """What an error calls the effect."""
+        return self._layer.name if self._layer else "This view"
+
     def supplied(self, key: Hashable, what: str) -> Image:
         """One of the frame's inputs. If it is missing, the error calls it `what`."""
         texture = self._recording.frame.inputs.get(key)
         if texture is None:
-            name = self._layer.name if self._layer else "This view"
-            raise PostFXError(f"{name} needs {what}, which this picture does not have")
+            raise PostFXError(f"{self.name} needs {what}, which this picture does not have")
         return Supplied(key, (texture.width, texture.height))
 
     def in_real_pixels(self, params: Iterable[Param], values: Values) -> Values:

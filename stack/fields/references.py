@@ -44,14 +44,26 @@ def find_named(param: Any, given: Any, data: Any, what: str) -> Any:
     return found
 
 
-def _pointer(param: Any, kind: type[bpy.types.ID]) -> dict[str, Any]:
-    return {param.name: PointerProperty(type=kind, name=param.title, description=param.description)}
+def _pointer(param: Any, kind: type[bpy.types.ID], **options: Any) -> dict[str, Any]:
+    made = PointerProperty(type=kind, name=param.title, description=param.description, **options)
+    return {param.name: made}
+
+
+def _tiles_to_sequence(image: Any) -> None:
+    """An effect has no use for UDIM tiles, so they were meant as frames, unless others use them."""
+    if image and moving_images.has_tiles(image) and image.users == 1 and not image.library:
+        image.source = "SEQUENCE"
 
 
 def _image_texture(name: str, scene_frame: int) -> gpu.types.GPUTexture:
     image: Any = bpy.data.images[name]
     if moving_images.is_moving(image):
         return moving_images.texture(image, scene_frame)
+    if moving_images.has_tiles(image):
+        raise PostFXError(
+            f"The image {quote(name)} is a set of UDIM tiles. "
+            "If they are frames, set its Source to Image Sequence in the Image Editor"
+        )
     if not all(image.size):
         raise PostFXError(f"The image {quote(name)} can't be read from {image.filepath}")
     return gpu.texture.from_image(image)
@@ -114,7 +126,10 @@ class PictureField(Field):
     kind = Picture
 
     def properties(self, param: Any, space: Space) -> dict[str, Any]:
-        return _pointer(param, bpy.types.Image)
+        def chosen(group: Any, _context: Any) -> None:
+            _tiles_to_sequence(getattr(group, param.name))
+
+        return _pointer(param, bpy.types.Image, update=chosen)
 
     def read(self, group: Any, param: Any) -> Borrowed | None:
         return borrow(getattr(group, param.name))

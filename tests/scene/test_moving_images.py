@@ -46,6 +46,31 @@ def test_a_sequence_goes_by_the_numbers_in_its_names(scene, tmp_path):
     assert gains(lit_by(mattes.sequence(tmp_path, first=1001)), 1001, 1002, 1003) == GAINS
 
 
+def opened_from_1001(folder):
+    """As the panel's Open button does it, which takes these numbers for UDIM tiles."""
+    first = Path(mattes.sequence(folder, first=1001).replace("####", "1001"))
+    files = [{"name": x.name} for x in sorted(first.parent.glob(f"*{first.suffix}"))]
+    bpy.ops.image.open(filepath=str(first), directory=str(first.parent), files=files)
+    (image,) = (x for x in bpy.data.images if x.source == "TILED")
+    image.user_clear()
+    return image
+
+
+def test_files_from_1001_on_are_frames_and_no_udim_tiles(scene, tmp_path):
+    api.load_preset(scene, lit_by(None))
+    scene.postfx.effects[0].mask.image = opened_from_1001(tmp_path)
+    assert gains(api.dump_preset(scene), 1001, 1002, 1003) == GAINS
+
+
+def test_udim_tiles_that_others_use_stay_so_and_are_refused(scene, tmp_path):
+    image = opened_from_1001(tmp_path)
+    bpy.data.textures.new("Skin", "IMAGE").image = image
+    api.load_preset(scene, lit_by(image.name))
+    with pytest.raises(api.PostFXError, match="UDIM tiles"):
+        at_frames(api.dump_preset(scene), [1002])
+    assert image.source == "TILED"
+
+
 @both_kinds
 def test_an_offset_shifts_it_and_travels_in_a_preset(scene, tmp_path, make):
     image = {"file": make(tmp_path), "frame_offset": -1000}

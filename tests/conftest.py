@@ -6,8 +6,9 @@ from bl_ext.user_default.postfx.host.workarounds import gpu_context
 HAS = {
     "executable": bool(bpy.app.binary_path),
     "since_4_3": bpy.app.version >= (4, 3),
+    "since_4_4": bpy.app.version >= (4, 4),
     "sound": bpy.app.build_options.audaspace,
-    "video_input": bool(bpy.app.binary_path) or bpy.app.version < (5, 0),
+    "ffmpeg_log": bool(bpy.app.binary_path) or bpy.app.version < (5, 0),
 }
 
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from fractions import Fraction
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +14,16 @@ from bpy.types import Scene
 from ...color import lookup, pixel_math
 from ...color.spaces import SPACES, ColorSpace
 from ...files.images.animation import is_animated
+from ...files.video import mp4_track
 from ...files.video.tags import Timecode
 from ...host.arrays import PixelArray
+from ...host.console import say
 from ...host.errors import PostFXError
 from ...host.temp_data import assign, remove, scratch_image
 from ...host.workarounds import stream_info
 from ...host.workarounds.stream_info import StreamInfo
 from ...scene.displays import from_rec_709
-from . import deinterlace
+from . import deinterlace, steady_rate
 
 _SUFFIXES = (".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".mxf", ".mts", ".m2ts",
              ".m2t", ".ts", ".mpg", ".mpeg", ".dv", ".ogv", ".flv", ".wmv")  # fmt: skip
@@ -52,11 +53,12 @@ def is_clip(path: Path) -> bool:
 
 
 class Clip:
-    """An open video file."""
+    """An open video file. `exits` closes what it opens."""
 
-    def __init__(self, path: Path, image: Any, untagged: ColorSpace | None) -> None:
+    def __init__(self, path: Path, untagged: ColorSpace | None, exits: ExitStack) -> None:
+        image = exits.enter_context(scratch_image("clip", path))
         self.path, self._image = path, image
-        info = stream_info.probe(path)
+        info = stream_info.probe(path) if stream_info.can_probe() else _partial_info(path)
         self.is_interlaced = bool(info and info.is_interlaced)
         by_blender = bool(info and info.is_interlaced and deinterlace.suits_blender(info))
         self._has_combs = self.is_interlaced and not by_blender
@@ -69,7 +71,6 @@ class Clip:
             )
         if not (info and image.size[0]):
             raise PostFXError(f"Can't read {path}: Blender finds no video in it")
-        self.length: int = image.frame_duration
         self._size: tuple[int, int] = image.size[:]
         self.bits = 10 if image.is_float else 8
         self.has_alpha: bool = image.depth in (32, 128)
@@ -83,9 +84,10 @@ class Clip:
         turns = round(-info.rotation / 90) % 4  # clockwise
         self._turns = turns if bpy.app.version < (4, 4) else 0
         self.pixel_aspect = 1 / info.pixel_aspect if turns % 2 else info.pixel_aspect
-        movie: Any = bpy.data.movieclips.load(str(path))
-        self.rate = Fraction(movie.fps).limit_denominator(1001)
-        remove(movie)
+        steady = exits.enter_context(steady_rate.reading(path))
+        if steady.path != path:
+            image.filepath = str(steady.path)
+        self.rate, self.length, self._numbers = steady.rate, len(steady.numbers), steady.numbers
         self.timecode = Timecode(info.timecode, self.rate) if info.timecode else None
 
     def frame(self, index: int) -> PixelArray:
@@ -108,11 +110,12 @@ class Clip:
 
     def _stored(self, index: int) -> PixelArray:
         image, (width, height) = self._image, self._size
-        pixels = np.empty((height, width, 4), dtype=np.float32)
+        pixels, number = np.empty((height, width, 4), dtype=np.float32), self._numbers[index]
         try:
-            image.scale(width, height, frame=index + 1)  # chooses the frame that `pixels` gives
+            image.scale(width, height, frame=number)  # chooses the frame that `pixels` gives
             image.pixels.foreach_get(pixels.reshape(-1))
-            image.scale(1, 1, frame=index + 1)  # Blender keeps every frame that was scaled
+            if number not in self._numbers[index + 1 : index + 2]:
+                image.scale(1, 1, frame=number)  # Blender keeps every frame that was scaled
         except RuntimeError as error:
             raise PostFXError(f"Can't read frame {index + 1}") from error
         return pixels
@@ -121,8 +124,21 @@ class Clip:
 @contextmanager
 def opened(path: Path, untagged: ColorSpace | None) -> Iterator[Clip]:
     """Open a video. `untagged` is its color space if it names none."""
-    with scratch_image("clip", path.absolute()) as image:
-        yield Clip(path.absolute(), image, untagged)
+    with ExitStack() as exits:
+        yield Clip(path.absolute(), untagged, exits)
+
+
+def _partial_info(path: Path) -> StreamInfo:
+    """What can be known without FFmpeg's description. The rest is taken as Blender reads it."""
+    say(
+        f"PostFX: this bpy module can't tell whether {path.name} is interlaced, has a timecode or "
+        "lacks a matrix tag. `blender --command postfx apply` can"
+    )
+    image: Any = bpy.data.images.load(str(path))  # a new image gets its color space from the tags
+    size, space = image.size[:], image.colorspace_settings.name
+    remove(image)
+    tag = next((tag for tag, name in _SPACES.items() if name == space), "unknown")
+    return StreamInfo(size, primaries=tag, transfer=tag, pixel_aspect=mp4_track.pixel_aspect(path))
 
 
 def _matrix_change(info: StreamInfo) -> PixelArray | None:

@@ -12,11 +12,11 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 from .. import subprocess_blender
-from ..errors import PostFXError
 
 _LOG_PREFIX = re.compile(r"^.*?video\.ffmpeg *\| ", re.MULTILINE)
 # The stream's line, and those indented below it.
@@ -32,32 +32,35 @@ _NO_COLORS = re.compile(r"tv|pc|progressive|\d+ bpc|.* first.*")
 class StreamInfo:
     """A file's first video stream as it is stored, in FFmpeg's words."""
 
-    pixel_format: str
     size: tuple[int, int]
-    matrix: str
-    primaries: str
-    transfer: str
-    has_length: bool
-    is_interlaced: bool
-    pixel_aspect: float
-    rotation: float  # in degrees, counterclockwise
-    timecode: str  # of the first frame, or empty. A semicolon marks drop-frame
+    pixel_format: str = "unknown"
+    matrix: str = "unknown"
+    primaries: str = "unknown"
+    transfer: str = "unknown"
+    has_length: bool = True
+    is_interlaced: bool = False
+    pixel_aspect: float = 1.0
+    rotation: float = 0.0  # in degrees, counterclockwise
+    timecode: str = ""  # of the first frame. A semicolon marks drop-frame
+
+
+def can_probe() -> bool:
+    """False in the `bpy` wheels of Blender 5: they take no options, and hide FFmpeg's symbols."""
+    return hasattr(bpy.app, "debug_ffmpeg") or bool(bpy.app.binary_path)
 
 
 def probe(path: Path) -> StreamInfo | None:
     """Describe a file's video, or return None if it has none."""
-    has_switch = hasattr(bpy.app, "debug_ffmpeg")
-    if not (has_switch or bpy.app.binary_path):
-        raise PostFXError(
-            f"Can't read {path}: since Blender 5, the bpy module hides a video's tags. "
-            "Use `blender --command postfx apply`"
-        )
+    return parse(ffmpeg_log("host.workarounds.stream_info", path))
+
+
+def ffmpeg_log(module: str, path: Path) -> str:
+    """What a second Blender prints in that module's `main`, which starts with `open_movie`."""
     with tempfile.TemporaryFile() as log:
-        options = () if has_switch else ("--debug-ffmpeg",)
-        process = subprocess_blender.start("host.workarounds.stream_info", log, options)
-        process.communicate(os.fsencode(path))
+        options = () if hasattr(bpy.app, "debug_ffmpeg") else ("--debug-ffmpeg",)
+        subprocess_blender.start(module, log, options).communicate(os.fsencode(path))
         log.seek(0)
-        return parse(log.read().decode(errors="replace"))
+        return log.read().decode(errors="replace")
 
 
 def parse(log: str) -> StreamInfo | None:
@@ -87,10 +90,14 @@ def parse(log: str) -> StreamInfo | None:
     )
 
 
-def main() -> None:
+def open_movie() -> Any:
     """In the second Blender: open the file that standard input names."""
     if hasattr(bpy.app, "debug_ffmpeg"):
         bpy.app.debug_ffmpeg = True
     image = bpy.data.images.load(os.fsdecode(sys.stdin.buffer.read()))
     image.source = "MOVIE"
-    print(image.frame_duration)  # asking for it opens the file
+    return image
+
+
+def main() -> None:
+    print(open_movie().frame_duration)  # asking for it opens the file

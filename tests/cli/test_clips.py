@@ -9,14 +9,14 @@ import numpy as np
 import OpenImageIO as oiio
 import pytest
 
+from bl_ext.user_default.postfx.color.spaces import SPACES
 from bl_ext.user_default.postfx.files.video.tags import Timecode
+from bl_ext.user_default.postfx.frames.footage import steady_rate, video_input
 from bl_ext.user_default.postfx.host.workarounds import stream_info
 from support import clips, scenes
 from support.clips import colors, levels, matroska
 from support.pictures import effect, flat, preset
 from support.scenes import names, read, write
-
-pytestmark = pytest.mark.video_input
 
 NEUTRAL = preset(effect("exposure"))
 PATCHES = np.array([(230, 230, 230), (60, 60, 60), (40, 180, 60), (200, 110, 70)])
@@ -56,7 +56,8 @@ def test_hdr_keeps_its_signal_or_is_refused(apply, again, tmp_path, transfer, bi
         return
     result = again(source)
     np.testing.assert_allclose(middles(levels(result)[0]), PATCHES, atol=3)
-    assert stream_info.probe(result).transfer == {HLG: "arib-std-b67", PQ: "smpte2084"}[transfer]
+    with video_input.opened(result, None) as clip:
+        assert clip.space == SPACES[{HLG: "Rec.2100-HLG", PQ: "Rec.2100-PQ"}[transfer]]
 
 
 def test_hlg_is_the_light_of_a_display_of_1000_nits(again, tmp_path):
@@ -68,6 +69,7 @@ def test_hlg_is_the_light_of_a_display_of_1000_nits(again, tmp_path):
     assert nits == pytest.approx([203, 26, 1000], rel=0.025)
 
 
+@pytest.mark.ffmpeg_log
 @pytest.mark.parametrize(
     ("size", "luma", "tags", "name"),
     [
@@ -102,6 +104,7 @@ def test_sound_stays_in_step_with_the_picture(again, tmp_path, picture_start, so
     assert heard == pytest.approx(500, abs=3 if bpy.app.version >= (4, 3) else 21)
 
 
+@pytest.mark.ffmpeg_log
 def test_a_turned_matroska_with_wide_pixels_keeps_its_shape(again, tmp_path):
     turned = {"Projection": {"ProjectionPoseRoll": -90.0}}  # clockwise
     source = matroska(tmp_path / "in.mkv", bars(), DisplayWidth=96, DisplayHeight=16, **turned)
@@ -110,6 +113,7 @@ def test_a_turned_matroska_with_wide_pixels_keeps_its_shape(again, tmp_path):
     np.testing.assert_allclose(levels(result)[0, 8::16, 8, 1] > 150, [True, False, True, False])
 
 
+@pytest.mark.ffmpeg_log
 def test_an_m2ts_keeps_its_frames_and_its_wide_pixels(again, scene, tmp_path):
     scenes.set_format(scene, "FFMPEG")
     scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "AVI", "H264"
@@ -122,6 +126,7 @@ def test_an_m2ts_keeps_its_frames_and_its_wide_pixels(again, scene, tmp_path):
     assert b"pasp" + struct.pack(">2I", 3, 2) in result.read_bytes()
 
 
+@pytest.mark.ffmpeg_log
 @pytest.mark.parametrize(("bits", "is_interlaced"), [(8, True), (10, True), (8, False)])
 def test_only_an_interlaced_clip_loses_its_combs(again, tmp_path, bits, is_interlaced):
     frames = grays([50])
@@ -135,8 +140,61 @@ def test_only_an_interlaced_clip_loses_its_combs(again, tmp_path, bits, is_inter
 def test_a_variable_rate_becomes_a_steady_one_of_the_same_length(again, tmp_path):
     source = matroska(tmp_path / "in.mkv", grays([40, 80, 120, 160]), times=[0, 40, 160, 200])
     again(source, name="out/#.png")
-    found = [255 * read(file).mean() for file in sorted((tmp_path / "out").iterdir())]
-    np.testing.assert_allclose(found, [40, 80, 80, 80, 120, 160], atol=3)
+    np.testing.assert_allclose(frames_in(tmp_path / "out"), [40, 80, 80, 80, 120, 160], atol=3)
+
+
+def frames_in(folder):
+    return [255 * read(file).mean() for file in sorted(folder.iterdir())]
+
+
+LATE_AND_EARLY = [0, 42, 79, 121, 160, 203, 238, 281]  # in milliseconds
+
+
+def test_frames_that_jitter_all_arrive_once(again, tmp_path):
+    values = 25 * np.arange(1, 9)
+    again(matroska(tmp_path / "in.mkv", grays(values), times=LATE_AND_EARLY), name="out/#.png")
+    np.testing.assert_allclose(frames_in(tmp_path / "out"), values, atol=3)
+
+
+def test_a_phones_mp4_keeps_each_frame_and_its_rate(again, scene, tmp_path):
+    scenes.set_format(scene, "FFMPEG")
+    video, values = scene.render.ffmpeg, 25 * np.arange(1, 9)
+    video.format, video.codec, video.constant_rate_factor = "MPEG4", "H264", "HIGH"
+    video.use_max_b_frames, video.max_b_frames = True, 2
+    source = clips.jittered(again(matroska(tmp_path / "in.mkv", grays(values)), name="in.mp4"))
+    assert np.abs(levels(source).mean((1, 2, 3))[:8] - values).max() > 20  # Blender loses some
+    before, result = source.read_bytes(), again(source)
+    np.testing.assert_allclose(levels(result).mean((1, 2, 3)), values, atol=4)
+    assert bpy.data.movieclips.load(str(result)).fps == 25 and source.read_bytes() == before
+
+
+def test_every_frame_gets_a_step_of_its_own_near_its_time():
+    random = np.random.default_rng(0)
+    for rate in random.choice([15, 24, 29.83, 30.02, 59.94, 120], 50):
+        gaps = random.choice([1, 2, 9], 300, p=[0.96, 0.03, 0.01])
+        seconds = (np.cumsum(gaps) + random.uniform(-0.2, 0.2, 300)) / rate
+        seconds -= seconds[0]
+        found, steps = steady_rate.place(seconds, Fraction(int(random.choice([30, 120, 1000]))))
+        assert np.diff(steps).min() == 1 and np.abs(steps - seconds * float(found)).max() <= 1
+        assert found == pytest.approx(rate, rel=0.11)
+
+
+@pytest.mark.ffmpeg_log
+def test_another_container_is_refused_if_it_would_lose_a_frame(apply, again, scene, tmp_path):
+    scenes.set_format(scene, "FFMPEG")
+    scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "AVI", "H264"
+    scene.render.ffmpeg.use_max_b_frames, scene.render.ffmpeg.max_b_frames = True, 0
+    avi = again(matroska(tmp_path / "in.mkv", grays([90] * 8)), name="in.avi")
+    source = clips.transport_stream(tmp_path / "in.m2ts", avi, LATE_AND_EARLY)
+    line = apply(NEUTRAL, source, "--output", tmp_path / "out.mp4", status=1)
+    assert "in.m2ts: Blender would skip frames" in line and not (tmp_path / "out.mp4").exists()
+
+
+def test_a_clip_that_was_copied_in_part_is_refused(apply, tmp_path):
+    source = matroska(tmp_path / "in.mkv", grays([90] * 8))
+    source.write_bytes(source.read_bytes()[:-4000])
+    line = apply(NEUTRAL, source, "--output", tmp_path / "out.mp4", status=1)
+    assert "ends before its last frame" in line
 
 
 def test_an_odd_size_is_refused_by_h264_and_kept_by_webm(apply, again, tmp_path):
@@ -147,6 +205,7 @@ def test_an_odd_size_is_refused_by_h264_and_kept_by_webm(apply, again, tmp_path)
     assert found.shape == (1, 17, 33, 3) and found.mean() == pytest.approx(100, abs=2)
 
 
+@pytest.mark.ffmpeg_log
 def test_the_timecode_passes_through_every_container_that_has_one(again, tmp_path):
     rate, values = Fraction(30000, 1001), [50, 100, 150]
     clip = matroska(tmp_path / "in.mkv", grays(values), rate=float(rate), timecode="01:11:00;02")
@@ -214,6 +273,7 @@ def test_other_animated_pictures_are_refused_before_any_work(apply, tmp_path, su
     assert f"2{suffix} is animated" in line and names(tmp_path / "out") == []
 
 
+@pytest.mark.ffmpeg_log
 def test_a_recording_without_a_length_is_refused_by_name(apply, tmp_path):
     source = matroska(tmp_path / "in.mkv", grays([90] * 3))
     source.write_bytes(source.read_bytes().replace(b"\x44\x89\1", b"\x44\x61\1"))  # now a date

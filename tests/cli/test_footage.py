@@ -294,7 +294,6 @@ def phone_clip(scene, folder):
 
 
 @pytest.mark.sound
-@pytest.mark.video_input
 def test_a_clip_keeps_every_frame_its_rate_its_sound_and_which_way_is_up(apply, scene, tmp_path):
     apply(BRIGHTER, phone_clip(scene, tmp_path), "--output", tmp_path / "out")
     result = tmp_path / "out" / "in.mp4"
@@ -317,7 +316,6 @@ def test_a_clip_keeps_every_frame_its_rate_its_sound_and_which_way_is_up(apply, 
     assert len(names(tmp_path / "frames")) == 12
 
 
-@pytest.mark.video_input
 def test_a_file_that_is_no_video_is_refused(apply, tmp_path):
     (tmp_path / "in.mp4").write_bytes(b"not a video at all" * 9)
     assert "no video" in apply(
@@ -335,7 +333,6 @@ def test_the_scenes_own_kind_of_video_may_be_the_output(apply, scene, tmp_path):
     assert (tmp_path / "out" / "a.ogv").read_bytes()[:4] == b"OggS"
 
 
-@pytest.mark.video_input
 def test_deep_footage_makes_a_deep_video_where_blender_can(apply, tmp_path):
     source = write(tmp_path / "in.png", flat(64, 48, (0.5, 0.5, 0.5, 1)), "uint16")
     apply(NEUTRAL, source, "--output", tmp_path / "a.mp4")
@@ -347,7 +344,6 @@ def test_deep_footage_makes_a_deep_video_where_blender_can(apply, tmp_path):
     assert found == pytest.approx(to_srgb(2 * to_linear(0.5)), abs=0.01)
 
 
-@pytest.mark.video_input
 def test_a_clip_keeps_its_alpha_its_wide_pixels_and_its_silence(apply, tmp_path):
     edit = scenes.stage(bpy.data.scenes.new("Edit"))
     scenes.set_format(edit, "FFMPEG")
@@ -363,7 +359,6 @@ def test_a_clip_keeps_its_alpha_its_wide_pixels_and_its_silence(apply, tmp_path)
     assert b"pasp" + struct.pack(">II", 2, 1) in result.read_bytes()
 
 
-@pytest.mark.video_input
 def test_every_byte_of_a_lossless_clip_is_graded_to_the_nearest_step(apply, scene, tmp_path):
     scenes.set_format(scene, "FFMPEG", color_mode="RGB")
     scene.render.ffmpeg.format, scene.render.ffmpeg.codec = "MKV", "FFV1"

@@ -1,6 +1,7 @@
 """Makes videos that Blender can't write, and reads back what a video stores."""
 
 import importlib.util
+import io
 import re
 import struct
 import sys
@@ -9,6 +10,7 @@ import wave
 import bpy
 import numpy as np
 
+from bl_ext.user_default.postfx.files.video import mp4_boxes
 from bl_ext.user_default.postfx.host import compat
 from support import scenes
 
@@ -89,12 +91,28 @@ def matroska(path, frames, luma=BT_709, bits=8, rate=25, times=(), sound=(), tim
     return path
 
 
-def transport_stream(path, avi):
+def jittered(path):
+    """Make every other frame of an MP4 a twentieth of a frame late. Its index must come last."""
+    from_blender = path.read_bytes()
+    start, movie = mp4_boxes.find(io.BytesIO(from_blender), b"moov")
+    samples = (b"trak", b"mdia", b"minf", b"stbl")
+
+    def uneven(times):
+        count, step = struct.unpack_from(">2I", times, 8)
+        runs = [(1, step + (-1) ** n * (step // 20)) for n in range(count)]
+        return struct.pack(">4xI", count) + np.array(runs, ">u4").tobytes()
+
+    movie = mp4_boxes.edited(movie, (*samples, b"stts"), uneven)
+    path.write_bytes(from_blender[:start] + mp4_boxes.box(b"moov", movie))
+    return path
+
+
+def transport_stream(path, avi, times=()):
     """An AVI's H.264 at 25 frames a second in packets of 192 bytes, as AVCHD cameras write."""
     frames = avi.read_bytes().partition(b"movi")[2].rpartition(b"idx1")[0]
     packets = []
     for number, chunk in enumerate(re.finditer(rb"00dc(....)", frames, re.DOTALL)):
-        time = 90000 + 3600 * number
+        time = 90000 + 90 * (times[number] if times else 40 * number)
         stamp = struct.pack(">B2H", 0x21, time >> 14 | 1, (time << 1 | 1) & 0xFFFF)
         data = frames[chunk.end() :][: int.from_bytes(chunk[1], "little")]
         data = b"\0\0\1\xe0\0\0\x80\x80\5" + stamp + data

@@ -5,6 +5,7 @@ stands in front, in a layer whose first pass is data: that is what Blender saves
 what image_editor_overlay.py shows. An EXR takes the layer's pass named Combined instead.
 
 A palette stands in front too, with three channels: Save As dithers only a pass that has four.
+One that needs its alpha gets the opposite of that dither instead.
 """
 
 from __future__ import annotations
@@ -21,7 +22,7 @@ from ...frames.finish import FinishedFrame
 from ...frames.output import flat_colors, image_writer
 from ...frames.output.multilayer import RenderPasses
 from ...host.arrays import PixelArray
-from ...host.workarounds import stub_engine
+from ...host.workarounds import save_dither, stub_engine
 from ...scene.view_transform import ViewSettings
 
 UNPROCESSED = "Unprocessed"
@@ -72,7 +73,10 @@ class ResultLayout:
             found += in_front
         self.displayed = [x.pixels for x in found if x[:2] == (_FRONT, _AS_DISPLAYED)]
         if self._skips_dither:
-            found = [_without_alpha(x) if x[:2] == (_FRONT, _AS_DISPLAYED) else x for x in found]
+            noise = scene.render.dither_intensity
+            found = [
+                _undithered(x, noise) if x[:2] == (_FRONT, _AS_DISPLAYED) else x for x in found
+            ]
         order = [_FRONT, name, *(layer.name for layer in scene.view_layers)]
         found.sort(key=lambda x: order.index(x.layer) if x.layer in order else len(order))
         multilayer_exr.write_passes(path, found, image_writer.density(scene.render))
@@ -95,11 +99,21 @@ class ResultLayout:
 
 
 def _must_skip_dither(scene: Scene, picture: FinishedFrame) -> bool:
-    """Whether the picture is all flat colors, and can do without its alpha channel."""
-    is_at_risk = picture.may_be_quantized and scene.render.dither_intensity > 0
-    is_opaque = is_at_risk and all(x[..., 3].min() > 0.9999 for x in picture.views.values())
-    return is_opaque and flat_colors.is_all_flat(picture)
+    """Whether the picture is all flat colors, and there is a way to spare it the dither."""
+    if not (picture.may_be_quantized and scene.render.dither_intensity > 0):
+        return False
+    output = scene.render.image_settings
+    is_deep = output.color_depth == "16" and not output.has_linear_colorspace
+    can_counter = save_dither.is_foreseeable() and not is_deep  # 16 bits would show the counter
+    is_possible = can_counter or all(_is_opaque(x) for x in picture.views.values())
+    return is_possible and flat_colors.is_all_flat(picture)
 
 
-def _without_alpha(shown: RenderPass) -> RenderPass:
-    return shown._replace(components="XYZ", pixels=shown.pixels[..., :3])
+def _undithered(shown: RenderPass, intensity: float) -> RenderPass:
+    if _is_opaque(shown.pixels):
+        return shown._replace(components="XYZ", pixels=shown.pixels[..., :3])
+    return shown._replace(pixels=save_dither.countered(shown.pixels, intensity))
+
+
+def _is_opaque(pixels: PixelArray) -> bool:
+    return bool(pixels[..., 3].min() > 0.9999)

@@ -35,7 +35,7 @@ _USUAL_RATES = (
 )
 _NEAR = 0.1  # a rate within this share of the frames' typical one counts as theirs
 _EVEN = 0.04  # in steps; frames that are off by less have only had their times rounded
-_ADVICE = "Convert it to a constant frame rate first"
+_ADVICE = "Encode it anew, as an MP4 with a constant frame rate"
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,7 @@ def reading(path: Path) -> Iterator[Reading]:
     if track is None and stream_info.can_probe():
         say(f"PostFX: checking that Blender reads every frame of {path.name}")
         if skipped_frames.has_any(path):
-            raise PostFXError(
-                f"Can't read {path}: Blender would skip frames of it. "
-                "Remux or convert it to a plain MP4, or to Matroska"
-            )
+            raise PostFXError(f"Can't read {path}: Blender would skip frames of it. {_ADVICE}")
     if track is None or len(track.times) < 2:
         yield Reading(path, stated, list(range(1, length + 1)))
         return

@@ -1,7 +1,7 @@
 """Settings that a render changes for a part of its length.
 
 A save puts them back while it lasts. An undo step, an autosave or a duplicate can't, so the user's
-values are also journaled: in the scene, and on each object or camera that is changed.
+values are also journaled: in the scene, and on each object, camera or world that is changed.
 """
 
 from __future__ import annotations
@@ -37,7 +37,7 @@ class TempSettings:
         self._addresses: dict[Key, int] = {}  # of the owners, which may be renamed meanwhile
         self._lock = threading.RLock()
         self._is_lifted = False
-        self._journaled: list[Any] = []  # the objects and cameras that carry a journal
+        self._journaled: list[Any] = []  # the data-blocks that carry a journal
 
     def set(self, kind: str, name: str, attribute: str, value: Any) -> bool:
         """Change a setting, and mute what animates it. Returns whether the user's value differs."""
@@ -128,7 +128,7 @@ class TempSettings:
 
     def _journal_object(self, key: Key) -> None:
         kind, name, attribute = key
-        if kind in ("object", "lens") and (owner := _owner(self._scene, kind, name)):
+        if kind in ("object", "lens", "mist") and (owner := _owner(self._scene, kind, name)):
             block, entry = owner.id_data, {attribute: self._changes[key][0]}
             block[_JOURNAL] = json.dumps(json.loads(block.get(_JOURNAL, "{}")) | entry)
             self._journaled.append(block)
@@ -152,11 +152,12 @@ def drop_journals() -> None:
 
 
 def recover_objects() -> None:
-    """Put back what the journals of objects and cameras hold."""
-    blocks: Any = (*bpy.data.objects, *bpy.data.cameras)
-    for block in blocks:
-        for attribute, value in reversed(json.loads(block.pop(_JOURNAL, "{}")).items()):
-            _put_on(getattr(block, "dof", block), attribute, value)
+    """Put back what the journals of objects, cameras and worlds hold."""
+    lenses, mists = (x.dof for x in bpy.data.cameras), (x.mist_settings for x in bpy.data.worlds)
+    owners: Any = (*bpy.data.objects, *lenses, *mists)
+    for owner in owners:
+        for attribute, value in reversed(json.loads(owner.id_data.pop(_JOURNAL, "{}")).items()):
+            _put_on(owner, attribute, value)
 
 
 def _get(scene: Scene, key: Key) -> Any:

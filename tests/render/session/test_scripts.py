@@ -373,10 +373,12 @@ def test_what_is_duplicated_in_mid_frame_gets_the_users_settings(shot, tmp_path)
 
     def duplicate(*_):
         if not copies:
-            copies.extend(x.copy() for x in (shot, shot.objects["Card"], shot.camera.data))
+            blocks = (shot, shot.objects["Card"], shot.camera.data, shot.world)
+            copies.extend(x.copy() for x in blocks)
 
     bpy.app.handlers.frame_change_post.append(duplicate)
     bpy.ops.render.render(write_still=True)
-    scene, pane, lens = copies
+    scene, pane, lens, world = copies
+    assert (world.mist_settings.start, world.mist_settings.falloff) == (5, "QUADRATIC")
     assert pane.visible_camera and lens.dof.use_dof and not scene.view_layers[0].use_pass_z
-    assert not any("journal" in key for x in (pane, lens) for key in list(x.keys()))
+    assert not any("journal" in key for x in (pane, lens, world) for key in list(x.keys()))

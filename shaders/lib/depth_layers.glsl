@@ -53,6 +53,11 @@ vec4 depth_powers(float depth, float origin)
   return is_background(depth) ? vec4(0.0) : vec4(1.0, x, x * x, x * x * x);
 }
 
+vec4 layer_powers(Layers layers, float origin)
+{
+  return layers.shares.x * depth_powers(layers.depths.x, origin) + layers.shares.y * depth_powers(layers.depths.y, origin);
+}
+
 /* The layers, as a texel, of samples whose weights add up to 1. */
 vec4 layers_of_powers(vec4 sums, float origin)
 {

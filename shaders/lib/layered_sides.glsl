@@ -3,22 +3,17 @@
 
 #include "lib/silhouettes.glsl"
 
-/* A pixel's layers, with the ink that Outline has drawn there as a part of the front. */
+/* A pixel's layers, with the ink that Outline has drawn over them. Ink that is nearer than both
+ * surfaces is a third. The three are pooled into two, so that faint ink changes little. */
 Layers inked_layers(sampler2D depth, sampler2D marks, ivec2 at)
 {
   Layers layers = layers_at(depth, marks, at);
   float ink = fetch_clamped(marks, at).z;
-  if (ink > 0.0) {
-    float near = seen_depth(depth, marks, at);
-    if (relative_depth(layers.depths.x) - relative_depth(near) > SIDES_STEP || layers.shares.x < 1e-3) {
-      vec3 surfaces = layers.shares * vec3(1.0, 1.0, 0.0);
-      layers.depths.y = surfaces.x + surfaces.y > 0.0 ? mean_depth(layers.depths, surfaces) : near;
-      layers.depths.x = min(near, layers.depths.y);
-      layers.shares.xy = vec2(0.0, surfaces.x + surfaces.y);
-    }
-    layers.shares = mix(layers.shares, vec3(1.0, 0.0, 0.0), ink);
+  if (ink <= 0.0) {
+    return layers;
   }
-  return layers;
+  float near = min(seen_depth(depth, marks, at), layers.shares.x < 1e-3 ? layers.depths.y : layers.depths.x);
+  return layers_of(layers_of_powers(mix(layer_powers(layers, near), depth_powers(near, near), ink), near));
 }
 
 /* Divides the pixel's color by the colors of its two sides. Each of those is a mean of pixels

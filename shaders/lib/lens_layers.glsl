@@ -163,12 +163,6 @@ vec4 lens_add(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, sam
   return sum;
 }
 
-vec4 layer_powers(vec4 texel, float origin)
-{
-  Layers layers = layers_of(texel);
-  return layers.shares.x * depth_powers(layers.depths.x, origin) + layers.shares.y * depth_powers(layers.depths.y, origin);
-}
-
 vec4 lens_layers(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, sampler2D covers)
 {
   vec4 offsets = texelFetch(covers, ivec2(pixel), 0), own = texelFetch(strays, ivec2(pixel), 0);
@@ -177,7 +171,7 @@ vec4 lens_layers(vec2 pixel, sampler2D sums, sampler2D sharp, sampler2D strays, 
   if (blurred <= 0.0) {
     return unblurred;
   }
-  vec4 powers = layer_powers(unblurred, nearest.x);
+  vec4 powers = layer_powers(layers_of(unblurred), nearest.x);
   return layers_of_powers(mix(powers, texelFetch(sums, ivec2(pixel), 0), blurred), nearest.x);
 }
 
@@ -196,7 +190,7 @@ vec4 lens_smooth(vec2 pixel, sampler2D layers, sampler2D strays, sampler2D radii
     bool is_smooth = abs(relative_depth(other.x) - relative_depth(own.x)) < 0.1 ||
                      stray_radius(other.x < own.x ? other : own) >= least;
     at = is_smooth && fetch_clamped(radii, at).r >= least ? at : ivec2(pixel);
-    sums += tent_weight(neighbor(i)) / 16.0 * layer_powers(fetch_clamped(layers, at), origin);
+    sums += tent_weight(neighbor(i)) / 16.0 * layer_powers(layers_of(fetch_clamped(layers, at)), origin);
   }
   return layers_of_powers(sums, origin);
 }

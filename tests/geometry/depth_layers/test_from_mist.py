@@ -95,6 +95,20 @@ def test_a_line_is_as_blurred_as_its_object_and_keeps_its_ink():
     assert spread == pytest.approx(circle_of_confusion / 2, rel=0.3)
 
 
+def test_faint_ink_changes_the_fog_faintly_where_it_is_nearer_than_both_layers():
+    shot = traced.trace(SHAPES["a ball before a wall"], SIZE, samples=1)
+    layers = np.full((*SIZE[::-1], 4), (3.2, 20, 0, 0), np.float32)
+    layers[..., 2] = np.where(shot.depth < 4, 0.8, 0.2)
+    blur = np.full(SIZE[::-1], 4, np.float32)
+    shot = replace(shot, layers={Input.LAYERS: layers, Input.BLUR: blur})
+    shot.color[:] = (0, 0, 0, 1)
+    line = effect("outline", width=1)
+    ink = 1 - shot.run("outline", width=1, lines_only=1)[..., :3]
+    change = np.abs(shot.run_stack(line, FOG) - shot.run_stack(FOG))[..., :3]
+    assert 0.02 < ink.max() < 0.3
+    assert (change <= max(HAZE) * ink + 1e-3).all()
+
+
 def test_a_further_view_layer_shows_through_the_sky_of_a_nearer_one():
     edge, wall, sky = np.float32([[3, 3, 0.25, 0.75], [9, 9, 1, 0], [1e9, 1e9, 0, 1]])
     for first, second, wanted in (

@@ -19,6 +19,7 @@ from .passes import LayerPasses
 
 # The strides of the à-trous filters. Each filter reaches as many pixels as their sum.
 _VOTES = (1, 2, 4)
+_VEILS = (4, 2, 1)
 _LAYERS = (1, 2, 4, 8, 16, 4, 1)
 _SMOOTHING = (1, 2, 4, 1)
 
@@ -37,6 +38,11 @@ def find(
         votes = (
             _votes(passes, samples) if settings.is_blurred else upload(np.zeros((1, 1), np.float32))
         )
+        veils = passes.draw("veil_insides", samples=samples, votes=votes)
+        veils = passes.filter("spread_veils", _VEILS, "veils", veils, samples=samples)
+        samples = passes.step("unveiled_samples", "samples", samples, veils=veils)
+        passes.release(veils)
+
         layers = passes.draw("first_layers", samples=samples)
         given = {"samples": samples, "votes": votes}
         layers = passes.filter("refine_layers", _LAYERS, "layers", layers, curve=curve, **given)

@@ -91,6 +91,85 @@ float surface_blur(vec2 pixel, sampler2D votes)
   return max(edge_blur(pixel, votes), sum.z / max(sum.w, 1e-30));
 }
 
+/* ---- Veils ----
+ * A veil is a partly transparent surface. Cycles' Mist is noisy there, and Depth may never show what
+ * is behind it. No shares fit such a mist, so it is made anew from the Depth around. */
+
+#define VEIL_PIXELS 3 /* of 25, the fewest that must be too far */
+#define VEIL_PLAIN 7  /* and the most that may be unmixed; beside a slit, more are */
+
+ivec2 within_square(int index, int radius)
+{
+  return ivec2(index % (2 * radius + 1), index / (2 * radius + 1)) - radius;
+}
+
+float sample_mist(vec4 texel) { return texel.y + texel.z; }
+
+bool is_plain(vec4 texel) { return abs(texel.z) < mist_tolerance(texel.y); }
+
+/* Whether the mist around a pixel is further than any mix of the samples within `radius`. */
+bool is_too_far(sampler2D samples, ivec2 at, int radius)
+{
+  float furthest = 0.0;
+  for (int i = 0; i < not_unrolled((2 * radius + 1) * (2 * radius + 1)); i++) {
+    furthest = max(furthest, sample_mist(fetch_clamped(samples, at + within_square(i, radius))));
+  }
+  int far = 0, plain = 0;
+  for (int i = 0; i < not_unrolled(25); i++) {
+    vec4 other = fetch_clamped(samples, at + within_square(i, 2));
+    far += int(other.y > furthest + mist_tolerance(furthest));
+    plain += int(is_plain(other));
+  }
+  return far >= VEIL_PIXELS && plain <= VEIL_PLAIN;
+}
+
+/* 1 inside a veil. Under a blur, the sample that explains a mist may lie as far off as the blur. */
+/* @taps 60 */
+float veil_insides(vec2 pixel, sampler2D samples, sampler2D votes)
+{
+  ivec2 at = ivec2(pixel);
+  if (is_plain(texelFetch(samples, at, 0)) || !is_too_far(samples, at, 2)) {
+    return 0.0;
+  }
+  return float(is_too_far(samples, at, 2 + int(min(3.0 * surface_blur(pixel, votes), 6.0))));
+}
+
+/* Carries that along the surface to its edge, where the samples of the background hide it. */
+float spread_veils(vec2 pixel, sampler2D veils, sampler2D samples, int stride)
+{
+  vec4 own = texelFetch(samples, ivec2(pixel), 0);
+  float found = texelFetch(veils, ivec2(pixel), 0).r;
+  for (int i = 0; i < (found > 0.0 || is_plain(own) ? 0 : 9); i++) {
+    ivec2 at = ivec2(pixel) + stride * neighbor(i);
+    float apart = relative_depth(fetch_clamped(samples, at).x) - relative_depth(own.x);
+    found = max(found, abs(apart) < 3.0 * SAME_SURFACE ? fetch_clamped(veils, at).r : 0.0);
+  }
+  return found;
+}
+
+/* The samples, with a mean of those around as a veil's mist: as narrow as a pixel filter where they
+ * lie on one surface or beside an edge, and wide where they fall at random on several. */
+vec4 unveiled_samples(vec2 pixel, sampler2D samples, sampler2D veils)
+{
+  vec4 own = texelFetch(samples, ivec2(pixel), 0);
+  if (texelFetch(veils, ivec2(pixel), 0).r <= 0.0) {
+    return own;
+  }
+  vec2 narrow = vec2(0.0);
+  float wide = 0.0, breaks = 0.0;
+  for (int i = 0; i < not_unrolled(25); i++) {
+    ivec2 offset = within_square(i, 2), at = ivec2(pixel) + offset;
+    vec4 other = fetch_clamped(samples, at);
+    narrow += exp2(-3.0 * dot(vec2(offset), vec2(offset))) * vec2(sample_mist(other), 1.0);
+    wide += sample_mist(other) / 25.0;
+    float beside = fetch_clamped(samples, at + ivec2(1 - (i & 1), i & 1)).x;
+    breaks += float(abs(relative_depth(beside) - relative_depth(other.x)) > SAME_SURFACE);
+  }
+  float mean = mix(narrow.x / narrow.y, wide, smoothstep(4.0, 8.0, breaks));
+  float deviation = sample_mist(own) - mean;
+  return vec4(own.x, mean, deviation, deviation * deviation);
+}
+
 /* ---- The layers ---- */
 
 vec4 first_layers(vec2 pixel, sampler2D samples)
@@ -229,7 +308,7 @@ vec2 straying(sampler2D layers, sampler2D samples, ivec2 at)
 {
   vec3 sum = vec3(0.0, 0.0, 1e-9);
   for (int i = 0; i < not_unrolled(25); i++) {
-    ivec2 other = at + ivec2(i % 5 - 2, i / 5 - 2);
+    ivec2 other = at + within_square(i, 2);
     vec2 depths = fetch_clamped(layers, other).xy;
     float sampled = fetch_clamped(samples, other).x;
     vec2 off = relative_depth(sampled) - vec2(relative_depth(depths.x), relative_depth(depths.y));

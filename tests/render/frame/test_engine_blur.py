@@ -6,6 +6,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from support import scenes
+from support.glass import glass
 from support.pictures import effect, preset
 
 HAZE = (0.3, 0.3, 0.3)
@@ -54,6 +55,20 @@ def test_lines_do_not_change_with_the_seed(scene, tmp_path, blur):
         lines.append(picture(scene, tmp_path, effect("outline", width=2, lines_only=1)))
     assert lines[0].min() < 0.8
     assert (np.abs(lines[0] - lines[1]) > 0.06).mean() < 0.01
+
+
+@pytest.mark.parametrize("is_blurred", [False, True])
+def test_a_veil_gets_even_fog_and_no_lines_inside(scene, tmp_path, is_blurred):
+    wall = shot(scene, "none")
+    wall.location.z, scene.cycles.samples, scene.render.use_motion_blur = -5, 16, is_blurred
+    veil = glass(1, **{"Transmission Weight": 0, "Base Color": (0, 0, 0, 1), "Alpha": 0.6})
+    wall.data.materials[0] = scenes.glowing((0, 0, 0))
+    scene.objects["Card"].data.materials[0] = veil
+    inside = np.s_[17:31, 25:39]
+    fog = effect("fog", color=(1, 1, 1), use_height=False, start=0, distance=3)
+    assert picture(scene, tmp_path, fog)[inside] == pytest.approx(0.5, abs=0.02)
+    lines = picture(scene, tmp_path, effect("outline", width=1, lines_only=1))
+    assert lines.min() < 0.6 and lines[inside].min() > 0.98
 
 
 @pytest.mark.parametrize("has_mist", [False, True])

@@ -19,6 +19,7 @@ from ..scene.mist import Mist
 from .motion_vectors import arcs_through
 from .tile import Tile
 
+_SILHOUETTE = 0.03  # the smallest step in depth that is one, as a share of that depth
 _Inputs = dict[Hashable, PixelArray]
 
 
@@ -120,7 +121,7 @@ def passes_of(
 def find_depth_layers(raw: RawView, mist: PixelArray, settings: Mist) -> None:
     """Give `raw` its depth layers and a steady depth, from its Depth pass and its Mist pass."""
     depth, mist = raw.inside(raw.inputs[Input.DEPTH]), raw.inside(mist)
-    if not (settings.is_blurred or _spans(settings, depth)):
+    if not (_spans(settings, depth) or (settings.is_blurred and _tells_most(settings, depth))):
         return  # clamped mist gives no coverage, and a sharp edge's can be estimated from color
     update_rendered(raw, lambda _, rect: from_mist.find(depth, mist, settings, raw.camera, rect))
 
@@ -142,6 +143,17 @@ def _spans(mist: Mist, depth: PixelArray) -> bool:
     """Whether every surface lies within the mist's range."""
     is_beyond = (depth > mist.start + mist.depth) & (depth < BACKGROUND_DEPTH)
     return bool(depth.min() >= mist.start and not is_beyond.any())
+
+
+def _tells_most(mist: Mist, depth: PixelArray) -> bool:
+    """Whether the mist's range tells the two sides of most silhouettes apart."""
+    pairs = ((depth[1:], depth[:-1]), (depth[:, 1:], depth[:, :-1]))
+    told = silhouettes = 0
+    for near, far in ((np.minimum(*x), np.maximum(*x)) for x in pairs):
+        is_step = far - near > _SILHOUETTE * np.abs(near)
+        silhouettes += int(is_step.sum())
+        told += int((is_step & (near < mist.start + mist.depth) & (far > mist.start)).sum())
+    return 2 * told >= silhouettes
 
 
 def take_nearer(raw: RawView, other: RawView) -> None:

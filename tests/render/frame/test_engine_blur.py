@@ -71,6 +71,17 @@ def test_a_veil_gets_even_fog_and_no_lines_inside(scene, tmp_path, is_blurred):
     assert lines.min() < 0.6 and lines[inside].min() > 0.98
 
 
+@pytest.mark.parametrize(("blur", "reach"), [("none", 1), ("lens", 10)])
+def test_fog_has_smooth_edges_with_an_artists_mist_that_ends_too_near(scene, tmp_path, blur, reach):
+    wall, mist = shot(scene, blur), scene.world.mist_settings
+    scene.objects["Card"].rotation_euler.z = 0.3
+    scene.view_layers[0].use_pass_mist = scene.render.use_motion_blur = True
+    mist.start, mist.depth = 0, reach
+    fogged = picture(scene, tmp_path, FOG)
+    wall.data.materials[0] = scenes.glowing(HAZE)
+    assert np.abs(fogged - picture(scene, tmp_path)).max() < 0.08
+
+
 @pytest.mark.parametrize("has_mist", [False, True])
 def test_the_artists_passes_and_mist_are_as_without_effects(scene, tmp_path, has_mist):
     shot(scene, "lens")

@@ -1,6 +1,7 @@
 """PostFX beside Blender 5's compositor and Godot, in one run on one device. Prints Markdown.
 
-./run benchmark [PART ...] [--sizes 1080 2160] [--only WORD ...]
+./run benchmark bytes [--sizes 1080] [--only WORD ...] [--passes]
+./run benchmark [PART ...] [--sizes 1080] [--only WORD ...]
 
 `./run` starts this twice: in the background to write Godot's project, and then in a window.
 """
@@ -9,8 +10,6 @@ import argparse
 import os
 import platform
 import sys
-import traceback
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +18,8 @@ import gpu
 
 ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
-from benchmark import effects, frames, godot, python_share, viewport  # noqa: E402
+from benchmark import effects, frames, godot, python_share, stacks, traffic, viewport  # noqa: E402
+from stepping import Steps, step  # noqa: E402
 
 from support import window  # noqa: E402
 
@@ -29,9 +29,12 @@ PARTS = ("effects", "passes", "scaling", "frames", "viewport", "python")
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run benchmark")
     parser.add_argument("parts", nargs="*", default=PARTS, help=" ".join(PARTS))
-    parser.add_argument("--sizes", nargs="+", type=int, default=[1080, 2160], help="frame heights")
-    parser.add_argument("--only", nargs="+", default=[], help="how the effects' rows start")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1080], help="frame heights")
+    parser.add_argument("--only", nargs="+", default=[], help="a part of a row's name")
+    parser.add_argument("--passes", action="store_true", help="list each pass too")
     options = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
+    if options.parts == ["bytes"]:
+        return options
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part '{min(unknown)}'")
     if bpy.app.version < (5, 0):
@@ -39,7 +42,7 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def report(options: argparse.Namespace) -> Iterator[float | None]:
+def report(options: argparse.Namespace) -> Steps:
     parts, cases = options.parts, effects.chosen(options.only)
     device = f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}"
     machine = f"{platform.machine()}, {os.cpu_count()} cores"
@@ -60,24 +63,18 @@ def report(options: argparse.Namespace) -> Iterator[float | None]:
         yield from python_share.measure()
 
 
-def step(steps: Iterator[float | None]) -> float:
-    status = 0
-    try:
-        with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
-            return next(steps) or 0.02
-    except StopIteration:
-        pass
-    except BaseException:
-        traceback.print_exc()
-        status = 1
-    sys.stdout.flush()
-    os._exit(status)
+def step_in_window(steps: Steps) -> float:
+    with bpy.context.temp_override(window=bpy.context.window_manager.windows[0]):
+        return step(steps)
 
 
 def main(options: argparse.Namespace) -> None:
-    if not bpy.app.background:
+    if options.parts == ["bytes"]:
+        for height in options.sizes:
+            traffic.report(stacks.chosen(options.only), height, options.passes)
+    elif not bpy.app.background:
         bpy.context.preferences.view.show_splash = False
-        bpy.app.timers.register(partial(step, report(options)), persistent=True)
+        bpy.app.timers.register(partial(step_in_window, report(options)), persistent=True)
     elif "effects" in options.parts and any(
         case.name in effects.GODOT for case in effects.chosen(options.only)
     ):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -25,9 +24,8 @@ from support.pictures import effect, exact_gaussian, preset, to_srgb
 from support.samples import SIX_COLOR_EFFECTS, at_work
 
 from . import godot, nodes, references
+from .stacks import Entries, five_effects, is_chosen
 from .tables import JUDGED_SIZE, heading, row
-
-Entries = list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -41,11 +39,6 @@ class Case:
     # The values that the error is taken in. Kuwahara keeps or drops a highlight as small as its
     # brush, and in linear light a few such pixels would outweigh the rest of the picture.
     judged: Callable[[np.ndarray], np.ndarray] = lambda pixels: pixels
-
-
-def cinematic(width: int) -> Entries:
-    rest = (at_work("color_adjust"), effect("vignette"), effect("film_grain"))
-    return [effect("bloom"), defocus(width), *rest]
 
 
 def gaussian(radius: int) -> Case:
@@ -98,9 +91,9 @@ CASES = (
         (nodes.six_colors,),
     ),
     Case(
-        "Bloom, depth of field, grade, vignette, grain",
-        cinematic,
-        (nodes.cinematic,),
+        "Five effects",
+        five_effects,
+        (nodes.five_effects,),
     ),
 )
 # By a case's name: Godot's work, and whether that has the same reference.
@@ -153,9 +146,7 @@ def error(case: Case, result: np.ndarray | None = None) -> str:
 
 
 def chosen(only: list[str]) -> list[Case]:
-    """The cases whose name starts with one of the words."""
-    starts = tuple(word.lower() for word in only) or ""
-    return [case for case in CASES if case.name.lower().startswith(starts)]
+    return [case for case in CASES if is_chosen(case.name, only)]
 
 
 def compare(heights: list[int], cases: list[Case]) -> None:
@@ -227,7 +218,7 @@ def scaling() -> None:
         ("3840×2160: ten times the pixels", (3840, 2160), 1),
         ("1214×683, ten times the effects", (1214, 683), 10),
     ):
-        result = measure(cinematic(width) * copies, picture(width, height), precise=False)
+        result = measure(five_effects(width) * copies, picture(width, height), precise=False)
         first = first or result.milliseconds
         row(
             name,

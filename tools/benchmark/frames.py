@@ -20,11 +20,11 @@ from bl_ext.user_default.postfx.host import compat
 from support import scenes, window
 from support.pictures import effect, preset
 
-from .effects import cinematic
+from .stacks import five_effects
 from .tables import heading, row
 
 EXPOSURE = [effect("exposure", stops=1)]
-STACKS = {"Exposure": EXPOSURE, "Bloom": [effect("bloom")], "Five-effect stack": cinematic(1920)}
+STACKS = {"Exposure": EXPOSURE, "Bloom": [effect("bloom")], "Five effects": five_effects(1920)}
 SHORT, LONG = 8, 80  # frames; the difference between two runs leaves Blender's start out
 CLOCK = """import bpy, time
 bpy.app.handlers.render_pre.append(lambda *_: print("AT", time.time()))

@@ -38,7 +38,7 @@ def vignette_and_grain(image: Any) -> Any:
     return _mix(_mix(image, "MULTIPLY", fade), "OVERLAY", grain)
 
 
-def cinematic(image: Any) -> Any:
+def five_effects(image: Any) -> Any:
     return vignette_and_grain(grade(defocus(bloom(image))))
 
 

@@ -30,10 +30,7 @@ _PASSES = 3
 def run(fx: Passes, image: Image, p: Values) -> Image:
     lamp = {"lamp": _lamp(p), "position": p.position}
     size = half(fx.size)
-    scene = {"depth": fx.depth_layers or fx.depth, "is_layered": bool(fx.depth_layers)}
-    occlusion = fx.draw(
-        "shafts_occlusion", size, picture=image, limit=p.clamp or CEILING, **scene, **lamp
-    )
+    occlusion = fx.draw("shafts_occlusion", size, picture=image, limit=p.clamp or CEILING, **lamp)
     span = -math.log(1 - p.length)
     for index in range(1, _PASSES + 1):
         occlusion = fx.draw(

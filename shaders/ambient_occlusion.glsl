@@ -222,10 +222,10 @@ vec3 occlusion_of(vec4 part, float light, vec3 color, float spare_highlights)
   return part.rgb * mix(color, vec3(1.0), mix(light, 1.0, spared));
 }
 
-vec4 occlusion_shade(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D light,
-                     vec3 color, float spare_highlights)
+vec4 occlusion_shade(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers,
+                     const bool has_layers, sampler2D light, vec3 color, float spare_highlights)
 {
-  Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
+  Sides sides = pixel_sides(source, depth, marks, depth_layers, has_layers, ivec2(pixel));
   float front = texelFetch(light, surface_pixel(marks, sides.front_at), 0).r;
   float back = texelFetch(light, sides.back_at, 0).r;
   return vec4(occlusion_of(sides.front, front, color, spare_highlights) +

@@ -19,10 +19,11 @@ vec2 dof_ramp(vec2 depths, vec2 range)
 
 /* Returns the CoC radii of the pixel's foreground and background, which differ on a silhouette; the
  * foreground's coverage; and the rest of what `dof_front` needs, packed into a small integer. */
-vec4 dof_coc(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, float focus, float gain,
+vec4 dof_coc(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks,
+                sampler2D depth_layers, const bool has_layers, float focus, float gain,
                 bool is_parallel, float widest, bool use_ranges, vec2 near_range, vec2 far_range, vec2 range_blur)
 {
-  Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
+  Sides sides = pixel_sides(source, depth, marks, depth_layers, has_layers, ivec2(pixel));
   vec2 ratio = max(sides.depths, vec2(1e-6)) / max(focus, 1e-6);
   vec2 radii = clamp(gain * (is_parallel ? ratio - 1.0 : 1.0 - 1.0 / ratio), -widest, widest);
   if (use_ranges) {

@@ -57,18 +57,19 @@ vec4 fog_over(vec4 side, float share, float amount, vec3 color)
   return vec4(side.rgb * (1.0 - amount * solid) + color * side.a * amount, side.a);
 }
 
-vec4 fog(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D marks, vec3 color,
+vec4 fog(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D marks,
+         sampler2D depth_layers, const bool has_layers, vec3 color,
          float distance, float start, bool use_height, float height, float falloff, float opacity, float background,
          const int model, float end, float curve, float height_density)
 {
-  Sides sides = pixel_sides(source, depth, marks, ivec2(pixel));
+  Sides sides = pixel_sides(source, depth, marks, depth_layers, has_layers, ivec2(pixel));
   vec3 shares = mix(sides.back_weights, sides.front_weights, sides.share), amounts = vec3(0.0);
   for (int i = 0; i < 3; i++) {
     if (shares[i] <= 0.0) {
       continue;
     }
     /* An estimated layer has the depth of a neighbor, which holds along that neighbor's ray. */
-    ivec2 at = has_layers(marks) ? ivec2(pixel) : (i == 0 ? sides.front_at : sides.back_at);
+    ivec2 at = has_layers ? ivec2(pixel) : (i == 0 ? sides.front_at : sides.back_at);
     vec2 uv = (vec2(at) + 0.5) * texel;
     float its_depth = sides.layer_depths[i];
     float amount = model == FOG_MODEL_AIR ?

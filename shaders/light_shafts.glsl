@@ -31,19 +31,18 @@ vec4 shafts_source(vec4 lamp, vec2 position)
   return vec4(place, depth, smoothstep(0.0, 0.3, -toward.z));
 }
 
-/* The occlusion mask: the light that passes each pixel, with a weight of 1 in alpha. If
- * `is_layered`, `depth` holds depth layers. */
-vec4 shafts_occlusion(vec2 uv, sampler2D picture, sampler2D depth, vec2 depth_texel, vec4 lamp,
-                     vec2 position, float from_picture, float limit, float clearance, const bool is_layered)
+/* The occlusion mask: the light that passes each pixel, with a weight of 1 in alpha. */
+vec4 shafts_occlusion(vec2 uv, sampler2D picture, vec2 picture_texel, sampler2D depth_layers, vec4 lamp,
+                     vec2 position, float from_picture, float limit, float clearance, const bool has_layers)
 {
   float nearest = min(shafts_source(lamp, position).z - clearance, 0.1 * FAR);
   vec3 sum = vec3(0.0);
   for (int i = 0; i < 4; i++) {
-    vec2 place = uv + (vec2(i & 1, i >> 1) - 0.5) * depth_texel;
-    vec4 stored = fetch_clamped(depth, ivec2(place / depth_texel));
-    Layers layers = layers_of(is_layered ? stored : vec4(stored.xx, 1.0, 0.0));
+    vec2 place = uv + (vec2(i & 1, i >> 1) - 0.5) * picture_texel;
+    vec4 stored = fetch_clamped(depth_layers, ivec2(place / picture_texel));
+    Layers layers = layers_of(has_layers ? stored : vec4(stored.xx, 1.0, 0.0));
     float open = dot(layers.shares, smoothstep(0.0, 1.0, (layers.depths - nearest) / (0.02 * abs(nearest) + 1e-3) + 1.0));
-    vec3 seen = max(fetch_clamped(picture, ivec2(place / depth_texel)).rgb, vec3(0.0));
+    vec3 seen = max(fetch_clamped(picture, ivec2(place / picture_texel)).rgb, vec3(0.0));
     sum += open * mix(vec3(1.0), seen * min(limit / max(max3(seen), 1e-9), 1.0), from_picture);
   }
   return vec4(0.25 * sum, 1.0);

@@ -170,6 +170,7 @@ vec4 motion_cover(vec4 color, vec2 pixel, sampler2D source, sampler2D paths, vec
 
 /* @taps 9 * samples + 150 */
 vec4 motion_blur(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, sampler2D marks,
+                 sampler2D depth_layers, const bool has_layers,
                  sampler2D paths, sampler2D first, sampler2D second, int samples)
 {
   ivec2 at = ivec2(pixel);
@@ -184,7 +185,7 @@ vec4 motion_blur(vec2 pixel, vec2 texel, sampler2D source, sampler2D depth, samp
   float moving_share = 1.0;
   vec4 moving = own;
   if (length(own.xy) < 0.5) {
-    Sides sides = pixel_sides(source, depth, marks, at);
+    Sides sides = pixel_sides(source, depth, marks, depth_layers, has_layers, at);
     vec4 behind = fetch_clamped(paths, 2 * sides.back_at - sides.front_at);
     if (behind.z > own.z && length(behind.xy) > 1.0) {
       still = sides.front;

@@ -38,9 +38,15 @@ float outline_gap(vec4 depths, bool has_before, bool has_after)
   return gap / planar_unit(min(depths.y, depths.z));
 }
 
-float outline_excess(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
+/* The foreground's coverage of a pixel, less what the pixel's depth claims (0 or 1). */
+float outline_excess(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers,
+                     const bool has_layers)
 {
-  return excess_share(pixel_sides(source, depth, marks, ivec2(pixel)), depth, marks, ivec2(pixel));
+  ivec2 at = ivec2(pixel);
+  Sides sides = pixel_sides(source, depth, marks, depth_layers, has_layers, at);
+  float middle = 0.5 * (planar_depth(sides.depths.x) + planar_depth(sides.depths.y));
+  bool is_front = has_layers ? is_nearer(depth, marks, at, middle) : sides.is_front;
+  return sides.share < 1.0 || !has_layers ? sides.share - float(is_front) : 0.0;
 }
 
 /* X is how far the foreground reaches past the border between `at` and `at + axis`. The lines on
@@ -91,11 +97,11 @@ vec4 outline_edges(vec2 pixel, sampler2D depth, sampler2D marks, vec2 depth_size
 
 /* How much of the step in `depths` the layers show over `span` pixels to each side of the border,
  * beyond their slope further out. */
-float outline_shown(sampler2D depth, sampler2D marks, ivec2 at, ivec2 axis, vec4 depths, int span)
+float outline_shown(sampler2D depth_layers, ivec2 at, ivec2 axis, vec4 depths, int span)
 {
   vec4 means = vec4(0.0), sky = vec4(0.0);
   for (int i = 0; i < 4; i++) {
-    Layers layers = layers_at(depth, marks, at + (span + 1 + (i - 2) * (2 * span + 1)) * axis);
+    Layers layers = layers_at(depth_layers, at + (span + 1 + (i - 2) * (2 * span + 1)) * axis);
     means[i] = mean_depth(layers.depths, layers.shares);
     sky[i] = layers.shares.z;
   }
@@ -106,14 +112,14 @@ float outline_shown(sampler2D depth, sampler2D marks, ivec2 at, ivec2 axis, vec4
 
 /* Under the engine's blur, depth is an estimate, and has some steps that the scene has not. A true
  * one shows in the layers too: across the width of the blur, or for a wire within a pixel. */
-vec4 outline_confirmed(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, float blur)
+vec4 outline_confirmed(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D depth_layers, float blur)
 {
   for (int i = 0; i < 2; i++) {
     if (edges[i] != 0.0) {
       ivec2 at = ivec2(pixel), axis = ivec2(1 - i, i);
       vec4 depths = outline_depths(depth, marks, at, axis);
-      float shown = outline_shown(depth, marks, at, axis, depths, 0);
-      shown = max(shown, 0.4 * outline_shown(depth, marks, at, axis, depths, max(int(blur + 0.5), 1)));
+      float shown = outline_shown(depth_layers, at, axis, depths, 0);
+      shown = max(shown, 0.4 * outline_shown(depth_layers, at, axis, depths, max(int(blur + 0.5), 1)));
       edges[i] *= smoothstep(0.02, 0.06, shown);
     }
   }

@@ -79,10 +79,10 @@ class Recorder:
         """Call a GLSL function for each pixel of a new image.
 
         `function` is in the effect's shader, or is "lib/<file>:<name>". Its parameters are bound
-        by name: to `given`; to `uv`, `pixel`, `texel`, `<sampler>_texel` or `<sampler>_size`; or
-        to the effect's own values. An image goes to a sampler, or to a float or vector, which
-        reads this pixel alone and so can fuse. `size` is by default that of such an image, else
-        the frame's.
+        by name: to `given`; to `uv`, `pixel`, `texel`, `<sampler>_texel` or `<sampler>_size`;
+        to the effect's own values; or to `depth_layers` and `has_layers`. An image goes to a
+        sampler, or to a float or vector, which reads this pixel alone and so can fuse. `size` is by
+        default that of such an image, else the frame's.
         """
         call = self._call(function, size, given)
         self.tape.append(((function, size, self.gamut, given), call))
@@ -134,11 +134,8 @@ class Recorder:
     def rendered_outlines(self) -> dict[str, Image]:
         """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
         depth = self.depth
-        if layers := self.depth_layers:
-            return {
-                "depth": self._shared("lib/depth_layers:layered_depth", depth=depth, layers=layers),
-                "marks": self._shared("lib/depth_layers:layered_marks", layers=layers),
-            }
+        if self.depth_layers:
+            return {"depth": depth, "marks": self._shared("lib/thin_lines:no_marks")}
         grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
         tiles = self._shared("lib/thin_lines:wire_tiles", grid, depth=depth)
         tiles = self._shared("lib/thin_lines:wire_tiles_around", grid, tiles=tiles)
@@ -231,6 +228,10 @@ class Recorder:
             return image.size if suffix == "size" else (1 / image.width, 1 / image.height)
         if name in self._values:
             return self._as_number(name, self._values[name])
+        if name == "depth_layers":
+            return self.depth_layers or self.depth
+        if name == "has_layers":
+            return self.depth_layers is not None
         raise PostFXError(f"Nothing is given for '{name}' of the GLSL function '{function.name}'")
 
     def _as_number(self, name: str, value: Any) -> Any:

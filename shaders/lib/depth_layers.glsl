@@ -92,16 +92,4 @@ float nearer_share(Layers layers, float near, float far)
   return dot(layers.shares.xy, clamp(2.0 * nearness - 0.5, 0.0, 1.0));
 }
 
-/* Effects get the layers within the `depth` and `marks` of lib/sides.glsl. The depth has them in
- * GBA, but for the sky's share: that is in the marks' W, as -1 - share. */
-
-vec4 layered_depth(float depth, vec4 layers) { return vec4(depth, layers.xyz); }
-
-vec4 layered_marks(vec4 layers) { return vec4(0.0, 0.0, 0.0, -1.0 - layers.w); }
-
-bool has_layers(sampler2D marks) { return texelFetch(marks, ivec2(0), 0).w < 0.0; }
-
-Layers layers_at(sampler2D depth, sampler2D marks, ivec2 at)
-{
-  return layers_of(vec4(fetch_clamped(depth, at).yzw, -1.0 - fetch_clamped(marks, at).w));
-}
+Layers layers_at(sampler2D depth_layers, ivec2 at) { return layers_of(fetch_clamped(depth_layers, at)); }

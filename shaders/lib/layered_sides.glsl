@@ -5,9 +5,9 @@
 
 /* A pixel's layers, with the ink that Outline has drawn over them. Ink that is nearer than both
  * surfaces is a third. The three are pooled into two, so that faint ink changes little. */
-Layers inked_layers(sampler2D depth, sampler2D marks, ivec2 at)
+Layers inked_layers(sampler2D depth, sampler2D marks, sampler2D depth_layers, ivec2 at)
 {
-  Layers layers = layers_at(depth, marks, at);
+  Layers layers = layers_at(depth_layers, at);
   float ink = fetch_clamped(marks, at).z;
   if (ink <= 0.0) {
     return layers;
@@ -19,7 +19,7 @@ Layers inked_layers(sampler2D depth, sampler2D marks, ivec2 at)
 /* Divides the pixel's color by the colors of its two sides. Each of those is a mean of pixels
  * around, weighted toward the purest, and then extrapolated to a pure one. The search widens until
  * it has passed the blur. */
-Sides unmixed_sides(Sides sides, sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
+Sides unmixed_sides(Sides sides, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers, ivec2 at)
 {
   vec4 color = sides.front, front = vec4(0.0), back = vec4(0.0);
   vec2 weights = vec2(1e-30), shares = vec2(0.0), purest = vec2(0.0);
@@ -28,7 +28,7 @@ Sides unmixed_sides(Sides sides, sampler2D source, sampler2D depth, sampler2D ma
     int ring = (i + 7) >> 3, place = (i + 7) & 7;
     ivec2 direction = ivec2((place + place / 4) % 3 - 1, (place + place / 4) / 3 - 1);
     ivec2 other = clamp(at + ((1 << ring) >> 1) * direction, ivec2(0), textureSize(depth, 0) - 1);
-    float share = nearer_share(inked_layers(depth, marks, other), sides.depths.x, sides.depths.y);
+    float share = nearer_share(inked_layers(depth, marks, depth_layers, other), sides.depths.x, sides.depths.y);
     vec2 purity = vec2(share, 1.0 - share), weight = purity * purity;
     weight *= weight;
     weight *= weight * ring_weight / float(1 + direction.x * direction.y * direction.x * direction.y);
@@ -58,9 +58,9 @@ Sides unmixed_sides(Sides sides, sampler2D source, sampler2D depth, sampler2D ma
   return sides;
 }
 
-Sides layered_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at)
+Sides layered_sides(sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers, ivec2 at)
 {
-  Layers layers = inked_layers(depth, marks, at);
+  Layers layers = inked_layers(depth, marks, depth_layers, at);
   vec3 shares = layers.shares;
   /* The sides part at the sky, whose color differs most, unless there is little of it beside a
    * larger step between the two surfaces. */
@@ -79,5 +79,5 @@ Sides layered_sides(sampler2D source, sampler2D depth, sampler2D marks, ivec2 at
   sides.front_weights = front / share;
   sides.back_weights = back / (1.0 - share);
   sides.depths = vec2(mean_depth(layers.depths, front), mean_depth(layers.depths, back));
-  return unmixed_sides(sides, source, depth, marks, at);
+  return unmixed_sides(sides, source, depth, marks, depth_layers, at);
 }

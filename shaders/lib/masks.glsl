@@ -1,6 +1,6 @@
 /* The masks of effects, by shape, luminance, depth or image: 1 where the effect shows, else 0. */
 
-#include "lib/sides.glsl"
+#include "lib/estimated_sides.glsl"
 
 /* Pixels from the center of a shape, along its own axes. */
 vec2 shape_position(vec2 uv, vec2 center, float rotation)
@@ -45,13 +45,10 @@ float mask_luminance(vec3 color, vec3 limits, bool in_stops)
   return in_range(levels.x, vec3(levels.yz, limits.z));
 }
 
-/* A pixel's layers. Where they are estimated and both sides have one color, nothing tells their
- * shares, and the pixel's own depth counts alone. */
-Layers mask_layers(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
+/* A pixel's depth layers, for a frame that has none. Where both sides have one color, nothing tells
+ * their shares, and the pixel's own depth counts alone. */
+vec4 mask_estimated_layers(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks)
 {
-  if (has_layers(marks)) {
-    return layers_at(depth, marks, ivec2(pixel));
-  }
   Sides sides = estimated_sides(source, depth, marks, ivec2(pixel));
   float share = float(sides.is_front);
   if (any(notEqual(sides.front_at, sides.back_at))) {
@@ -60,19 +57,19 @@ Layers mask_layers(vec2 pixel, sampler2D source, sampler2D depth, sampler2D mark
                      distance(texelFetch(source, sides.front_at, 0), texelFetch(source, sides.back_at, 0));
     share = mix(share, sides.share, min(contrast / (0.05 * length(own.rgb) + 1e-6), 1.0));
   }
-  return layers_of(vec4(sides.depths, share, 0.0));
+  return vec4(sides.depths, share, 0.0);
 }
 
-float mask_depth(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, vec3 limits)
+float mask_depth(vec4 stored, vec3 limits)
 {
-  Layers layers = mask_layers(pixel, source, depth, marks);
+  Layers layers = layers_of(stored);
   vec3 depths = layers.depths;
   return dot(layers.shares, vec3(in_range(depths.x, limits), in_range(depths.y, limits), in_range(depths.z, limits)));
 }
 
-float mask_background(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, bool flip)
+float mask_background(vec4 stored, bool flip)
 {
-  Layers layers = mask_layers(pixel, source, depth, marks);
+  Layers layers = layers_of(stored);
   float sky = dot(layers.shares, step(0.1 * FAR, layers.depths));
   return flip ? 1.0 - sky : sky;
 }

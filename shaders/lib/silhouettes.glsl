@@ -1,18 +1,29 @@
 /* Finds silhouettes in depth, and names the two sides of a pixel that lies on one.
  *
- * `marks` comes from lib/thin_lines.glsl, through `fx.outlines`. XY is the offset to the pixel
- * whose depth and motion hold for this one. Z is the foreground's coverage, where an outline's ink
- * has made that known; with depth layers, it is the ink's own. W is 1 where no silhouette is near,
- * and negative with depth layers. */
+ * `marks` comes from lib/thin_lines.glsl, through `fx.outlines`. XY holds the offset to the pixel
+ * whose depth and motion hold for this one, and whether no silhouette is near. Z is the foreground's
+ * coverage, where an outline's ink has made that known; with depth layers, it is the ink's own.
+ * Until there is ink, the marks are two bytes, and Z reads as 0. */
 
 #include "lib/depth_layers.glsl"
 
 #define SIDES_STEP 0.03 /* the smallest depth step of a silhouette, in `planar_unit` */
 
+/* A mark's XY. Bytes hold offsets from -16 to 111, and half floats up to 400 each way. */
+vec2 pack_mark(ivec2 offset, bool is_smooth)
+{
+  return (2.0 * vec2(offset + 16) + vec2(float(is_smooth), 0.0)) / 255.0;
+}
+
+ivec2 mark_offset(vec4 mark) { return ivec2(floor(127.5 * mark.xy - 15.75)); }
+
+/* Whether no silhouette is near. Such a pixel has one side, and the depth that is stored for it. */
+bool mark_is_smooth(vec4 mark) { return fract(127.5 * mark.x + 0.25) > 0.5; }
+
 ivec2 surface_pixel(sampler2D marks, ivec2 at)
 {
   at = clamp(at, ivec2(0), textureSize(marks, 0) - 1);
-  return at + ivec2(texelFetch(marks, at, 0).xy);
+  return at + mark_offset(texelFetch(marks, at, 0));
 }
 
 float seen_depth(sampler2D depth, sampler2D marks, ivec2 at)
@@ -33,12 +44,12 @@ struct DepthSpan {
 DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
 {
   vec4 mark = texelFetch(marks, at, 0);
-  float own = texelFetch(depth, at + ivec2(mark.xy), 0).r;
+  float own = texelFetch(depth, at + mark_offset(mark), 0).r;
   DepthSpan span;
   span.nearest_at = span.furthest_at = at;
   span.nearest = span.own = span.furthest = own;
   span.is_broken = false;
-  if (mark.w <= 0.0) {
+  if (!mark_is_smooth(mark)) {
     float bend = 0.0;
     ivec2 last = textureSize(depth, 0) - 1;
     /* Thin ink may leave some background in a pixel that has none beside it. */

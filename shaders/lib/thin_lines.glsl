@@ -130,7 +130,7 @@ ivec2 wire_dash(sampler2D source, sampler2D depth, ivec2 at, ivec2 ahead, float 
 }
 
 /* @taps 100 */
-vec4 wire_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D tiles)
+vec2 wire_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D tiles)
 {
   ivec2 at = ivec2(pixel);
   vec3 around = texelFetch(tiles, at / WIRE_TILE, 0).xyz;
@@ -142,33 +142,39 @@ vec4 wire_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D tiles)
       dash = wire_dash(source, depth, at, ivec2(1 - axis, axis), planar);
     }
   }
-  return vec4(vec2(dash), 0.0, 1.0 - max3(around));
+  return pack_mark(dash, max3(around) <= 0.0);
 }
+
+/* For a frame with depth layers, which show its wires. */
+vec2 no_marks(vec2 pixel) { return pack_mark(ivec2(0), false); }
 
 /* ---- Ink ----
  * `ink` holds the offset to an edge, and how much of the pixel is drawn over for that edge. On a
  * silhouette it becomes a part of the nearer thing; unless it is so faint that the background shows. */
-vec4 ink_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, vec4 ink, float amount,
-               float mask)
+vec4 ink_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers,
+               const bool has_layers, vec4 ink, float amount, float mask)
 {
   ivec2 at = ivec2(pixel);
   vec4 mark = texelFetch(marks, at, 0);
+  ivec2 offset = mark_offset(mark);
+  bool is_smooth = mark_is_smooth(mark);
   if (ink.z > 0.0 && amount * mask >= 0.5) {
     DepthSpan edge = depth_span(depth, marks, clamp(ivec2(pixel + ink.xy), ivec2(0), textureSize(depth, 0) - 1));
     bool is_behind = edge.is_broken && 2.0 * planar_depth(seen_depth(depth, marks, at)) >
                                            planar_depth(edge.nearest) + planar_depth(edge.furthest);
-    if (has_layers(marks)) {
-      bool is_mixed = max3(layers_at(depth, marks, at).shares) < 0.999;
+    if (has_layers) {
+      bool is_mixed = max3(layers_at(depth_layers, at).shares) < 0.999;
       mark.z = edge.is_broken || is_mixed ? mix(mark.z, 1.0, ink.z * amount * mask) : mark.z;
     }
     else if (edge.is_broken) {
       Sides sides = estimated_sides(source, depth, marks, at);
       float share = all(equal(sides.front_at, sides.back_at)) ? float(!is_behind) : sides.share;
-      mark.zw = vec2(mix(share, 1.0, ink.z * amount * mask), 0.0);
+      mark.z = mix(share, 1.0, ink.z * amount * mask);
+      is_smooth = false;
     }
     if (is_behind) {
-      mark.xy = vec2(surface_pixel(marks, edge.nearest_at) - at);
+      offset = clamp(surface_pixel(marks, edge.nearest_at) - at, -400, 400);
     }
   }
-  return mark;
+  return vec4(pack_mark(offset, is_smooth), mark.z, 0.0);
 }

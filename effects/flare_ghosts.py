@@ -53,8 +53,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     shapes = fx.draw("flare_ghosts_aperture", **given)
     if radius > _CRISP_UP_TO:
         share = (radius - _CRISP_UP_TO) / (_WIDEST_APERTURE - _CRISP_UP_TO)
-        for axis in ((1, 0), (0, 1)):
-            shapes = spaced_taps(fx, shapes, _SOFTENING_WEIGHTS, share * _SOFTENING_SPACING, axis)
+        shapes = spaced_taps(fx, shapes, _SOFTENING_WEIGHTS, [share * _SOFTENING_SPACING] * 2)
     factor = whole_factor(max(texel / 4, 2 * fx.scale))
     ghosts = fx.draw(
         "flare_ghosts_gather",

@@ -25,9 +25,9 @@ def _round(fx: Passes, image: Image, p: Values) -> Image:
 def _seven_taps(fx: Passes, image: Image, p: Values) -> Image:
     factor = whole_factors(fx, 2 * fx.scale)
     small = downsample(fx, image, factor)
+    steps = [a * b for a, b in zip(p.amount, across_and_up(fx, factor).values(), strict=True)]
     for spacing in (1, 2, 4):
-        for amount, (axis, texels) in zip(p.amount, across_and_up(fx, factor).items(), strict=True):
-            small = spaced_taps(fx, small, _WEIGHTS, spacing * amount * texels, axis)
+        small = spaced_taps(fx, small, _WEIGHTS, [spacing * step for step in steps])
     return upsample(fx, small, factor)
 
 

@@ -21,8 +21,8 @@ def iterated_blur(fx: Passes, image: Image, p: Values) -> Image:
     small = downsample(fx, image, factor)
     for iteration in range(p.iterations):
         spacing = (1 + iteration * p.spread) * texel
-        for axis, texels in reversed(across_and_up(fx, factor).items()):
-            small = spaced_taps(fx, small, _ITERATED_WEIGHTS, spacing * texels, axis)
+        spacings = [spacing * texels for texels in across_and_up(fx, factor).values()]
+        small = spaced_taps(fx, small, _ITERATED_WEIGHTS, spacings)
     return upsample(fx, small, factor)
 
 

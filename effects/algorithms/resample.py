@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...pipeline import Image, Passes, Size
-from ...pipeline.record.gaussian import convolve, downsample_half
+from ...pipeline.record.gaussian import convolve_both, downsample_half
 
 Factor = int | tuple[int, int]  # or one across, and one up
 
@@ -74,11 +74,14 @@ def upsample(fx: Passes, small: Image, factor: Factor | tuple[float, float]) -> 
 
 
 def spaced_taps(
-    fx: Passes, image: Image, weights: Sequence[float], spacing: float, axis: tuple[int, int]
+    fx: Passes, image: Image, weights: Sequence[float], spacings: Iterable[float]
 ) -> Image:
-    """Convolves with symmetric `weights`, from the center outward, `spacing` texels apart."""
-    taps = [(index * spacing, weight) for index, weight in enumerate(weights)]
-    return convolve(fx, image, weights[0], taps[1:], axis)
+    """Convolves along both axes with symmetric `weights`, which run from the center outward.
+
+    `spacings` has the texels from one tap to the next, across and up.
+    """
+    across, up = ([(i * x, weight) for i, weight in enumerate(weights[1:], 1)] for x in spacings)
+    return convolve_both(fx, image, (weights[0], across), (weights[0], up))
 
 
 def across_and_up(fx: Passes, factor: tuple[int, int]) -> dict[tuple[int, int], float]:

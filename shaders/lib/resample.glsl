@@ -26,15 +26,51 @@ vec4 downsample_half(vec2 pixel, sampler2D source, vec2 source_size, vec2 source
   return 0.25 * tap_corners(source, low, high);
 }
 
+/* Two clamped halvings in one: [1, 3, 6, 10, 12, 12, 10, 6, 3, 1] / 64 along each axis, in five taps. */
+/* @taps 25 */
+vec4 downsample_quarter(vec2 pixel, sampler2D source, vec2 source_texel, float shift)
+{
+  vec2 middle = (4.0 * pixel + shift) * source_texel;
+  vec2 near = 1.875 * source_texel, far = 3.75 * source_texel;
+  vec4 sum = vec4(0.0);
+  for (int row = 0; row < not_unrolled(5); row++) {
+    vec2 at = vec2(middle.x, middle.y + float(row - 2) * near.y);
+    vec4 line = 6.0 * tap(source, at) +
+                4.0 * (tap(source, vec2(at.x - near.x, at.y)) + tap(source, vec2(at.x + near.x, at.y))) +
+                tap(source, vec2(at.x - far.x, at.y)) + tap(source, vec2(at.x + far.x, at.y));
+    sum += (row == 2 ? 6.0 : ((row & 1) == 1 ? 4.0 : 1.0)) / 256.0 * line;
+  }
+  return sum;
+}
+
+/* One of the eight (offset, weight) that a matrix holds. */
+vec2 packed_tap(mat4 taps, int index) { return (index & 1) == 0 ? taps[index / 2].xy : taps[index / 2].zw; }
+
 /* A symmetric kernel. `taps` holds (offset, weight) for each of `pairs` taps on one side. */
 vec4 convolve(
     vec2 uv, vec2 texel, sampler2D source, vec2 axis, float center, mat4 taps, const int pairs)
 {
   vec4 sum = center * tap(source, uv);
   for (int i = 0; i < pairs; i++) {
-    vec2 entry = (i & 1) == 0 ? taps[i / 2].xy : taps[i / 2].zw;
+    vec2 entry = packed_tap(taps, i);
     vec2 offset = entry.x * axis * texel;
     sum += entry.y * (tap(source, uv + offset) + tap(source, uv - offset));
+  }
+  return sum;
+}
+
+/* `convolve` along both axes at once. */
+/* @taps 4 * pairs * pairs + 4 * pairs + 1 */
+vec4 convolve_both(
+    vec2 uv, vec2 texel, sampler2D source, vec2 centers, mat4 across, mat4 up, const int pairs)
+{
+  const vec2 axis = vec2(1.0, 0.0);
+  vec4 sum = centers.y * convolve(uv, texel, source, axis, centers.x, across, pairs);
+  for (int i = 0; i < pairs; i++) {
+    vec2 entry = packed_tap(up, i);
+    vec2 offset = vec2(0.0, entry.x * texel.y);
+    sum += entry.y * (convolve(uv + offset, texel, source, axis, centers.x, across, pairs) +
+                      convolve(uv - offset, texel, source, axis, centers.x, across, pairs));
   }
   return sum;
 }

@@ -18,6 +18,7 @@ from ..pipeline import Size
 from ..pipeline.execute.runner import plain_state
 from ..pipeline.execute.target_pool import PersistentTarget
 from ..pipeline.execute.transfer import bound, clear, download
+from ..pipeline.graph.formats import Format
 
 _TOP_LEFT = ("File", "Date", "RenderTime", "Memory", "Hostname", "Note")
 _BOTTOM_LEFT = ("Marker", "Time", "Frame", "Camera", "Lens")
@@ -68,10 +69,10 @@ def _draw(
         placed += [(line, size[0] - width_of(line), y) for line in lines(key)]
 
     boxes = np.zeros(size[::-1], dtype=np.float32)
-    target = PersistentTarget(precise=False)
-    offscreen = target.sized(size).offscreen
+    target = PersistentTarget(Format.RGBA16F)
+    canvas = target.sized(size)
     matrices: Any = gpu.matrix
-    with bound(offscreen), plain_state(), matrices.push_pop():
+    with bound(canvas), plain_state(), matrices.push_pop():
         clear(color=(0, 0, 0, 0))
         with matrices.push_pop_projection():
             matrices.load_identity()
@@ -83,7 +84,7 @@ def _draw(
                 boxes[max(y, 0) : max(y + line_height, 0), max(x, 0) : x + width_of(line)] = 1
                 blf.position(font, x + _MARGIN, y + round(0.3 * line_height), 0)
                 blf.draw(font, line)
-    text = download(offscreen)[..., 3]
+    text = download(canvas)[..., 3]
     target.free()
     return text, boxes
 

@@ -12,6 +12,7 @@ from ..host import system_memory
 from ..host.errors import PostFXError
 from ..pipeline import Input, Size
 from ..pipeline.execute.target_pool import TargetPool, check_size
+from ..pipeline.graph.formats import Format
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings
 from .processor import dry_run
@@ -50,7 +51,7 @@ def check(stack: Stack, size: Size, views: int = 1) -> None:
         pool = TargetPool()
         try:
             for _ in range(views * (1 + int(buffers))):
-                pool.acquire(size, precise=True)
+                pool.acquire(size, Format.RGBA32F)
         finally:
             pool.free()
 

@@ -25,8 +25,9 @@ from ..host.temp_data import overridden
 from ..host.workarounds import gpu_context
 from ..pipeline import Input
 from ..pipeline.execute.runner import plain_state
-from ..pipeline.execute.target_pool import PersistentTarget, RenderTarget
+from ..pipeline.execute.target_pool import PersistentSceneTarget, SceneTarget
 from ..pipeline.execute.transfer import bound, download, grab_depth
+from ..pipeline.graph.formats import Format
 from ..pipeline.graph.frame import Camera
 from ..pipeline.record.effect import Stack
 from ..scene.camera import frame_size
@@ -72,7 +73,7 @@ class PlayblastCapture:
         elif scene.camera is None:
             raise PostFXError("The scene has no camera")
         gpu_context.ensure(is_lasting=True)
-        self._canvas = PersistentTarget(precise=False)
+        self._canvas = PersistentSceneTarget(Format.RGBA16F)
         self._inputs = ViewInputs()
         self._last: _Last | None = None
 
@@ -141,11 +142,11 @@ class PlayblastCapture:
         box = (0, 0, *target.size)
 
         def buffer() -> DepthBuffer:
-            with bound(target.offscreen):
+            with bound(target):
                 depth = grab_depth(box)
             return DepthBuffer(depth, target.texture, (0, 0))
 
-        view = RawView(download(target.offscreen), camera, box)
+        view = RawView(download(target), camera, box)
         if needs:
             with plain_state():
                 inputs = self._inputs.get(needs, self._moment(), ViewRect(camera, box, box), buffer)
@@ -157,7 +158,7 @@ class PlayblastCapture:
         depsgraph, kind = scene_depsgraph(scene), depth_kind(space.shading, scene)
         return SceneState(depsgraph, space, ShapeCache(), object(), scene.frame_current, kind)
 
-    def _draw_scene(self, camera: Camera) -> RenderTarget:
+    def _draw_scene(self, camera: Camera) -> SceneTarget:
         scene = self._scene
         view_layer = scene_depsgraph(scene).view_layer
         target = self._canvas.sized(frame_size(scene))

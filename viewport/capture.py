@@ -7,7 +7,9 @@ from gpu.types import GPUTexture
 
 from ..pipeline.execute.blit import Blit
 from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.graph.formats import Format
 from ..pipeline.graph.frame import ViewTransform
+from ..pipeline.graph.inputs import CEILING
 from .background import Backdrop, Pattern
 from .capture_sources import CaptureSources
 from .view import View
@@ -17,7 +19,7 @@ class ViewportCapture:
     """Makes the `Frame.color` of each redraw, and keeps its render target."""
 
     def __init__(self) -> None:
-        self._target = PersistentTarget(precise=False)
+        self._target = PersistentTarget(Format.RGBA16F)
         self._take = Blit("lib/viewport", "viewport_take")
 
     def color(
@@ -28,16 +30,14 @@ class ViewportCapture:
         behind: Backdrop,
         colors: ViewTransform,
     ) -> GPUTexture:
-        """The picture within `view.box`. Solid has no world, so there it includes the backdrop."""
+        """The clean picture within `view.box`. In Solid, which has no world, with the backdrop."""
         fill = behind if context.space_data.shading.type == "SOLID" else Backdrop(Pattern.NONE)
-        raw = sources.color
-        if sources.are_copies and (raw.width, raw.height) == view.size and not fill.pattern:
-            return raw
         return self._take.into(
             self._target.sized(view.size),
-            source=raw,
+            source=sources.color,
             origin=view.box[:2],
             source_shift=sources.in_color(view.box),
+            ceiling=CEILING,
             is_wide=not colors.only_clips,
             from_screen=colors.from_screen,
             **fill.arguments(context.region, as_light=True),

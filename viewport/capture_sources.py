@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from bpy.types import Context
 from gpu.types import GPUFrameBuffer, GPUTexture
 
-from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.execute.target_pool import PersistentSceneTarget
 from ..pipeline.execute.transfer import Grabber, bound, grab_depth
+from ..pipeline.graph.formats import Format
 from ..pipeline.graph.frame import Box
 from . import zero_copy
 from .capture_mode import CaptureMode
@@ -144,7 +145,7 @@ class CaptureBuffers:
 
     def __init__(self) -> None:
         self.color_grabber, self.overlay_grabber = Grabber(), Grabber()
-        self.target = PersistentTarget(precise=False)
+        self.target = PersistentSceneTarget(Format.RGBA16F)
 
     def open(
         self,

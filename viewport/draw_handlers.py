@@ -18,8 +18,10 @@ from ..host import gate
 from ..host.cached_context import remembered
 from ..host.errors import PostFXError, describe
 from ..host.workarounds import gpu_windows
-from ..pipeline.execute.target_pool import PersistentTarget, RenderTarget
+from ..pipeline.execute import framebuffers
+from ..pipeline.execute.target_pool import PersistentSceneTarget, RenderTarget
 from ..pipeline.execute.transfer import bound
+from ..pipeline.graph.formats import Format
 from ..pipeline.graph.frame import Box, Rect
 from ..scene.view_transform import is_baked, view_transform
 from . import zero_copy
@@ -61,7 +63,7 @@ class _Turn:
 
 regions: dict[int, RegionState] = {}
 scene_state = SceneCache()
-_anchors: dict[int, PersistentTarget] = {}  # by window
+_anchors: dict[int, PersistentSceneTarget] = {}  # by window
 _printed: set[str] = set()
 _turn: _Turn | None = None
 
@@ -89,7 +91,7 @@ def after_view() -> None:
         state.free()
         return
     buffers = Buffers(_turn.scene_buffer, gpu.state.active_framebuffer_get())
-    with _reporting(state), _anchored():
+    with _reporting(state), _anchored(), framebuffers.keeping():
         redraw = _decide(context, state, request)
         state.awaits_table = bool(
             redraw and redraw.needs_transform and not is_baked(request.colors)
@@ -245,13 +247,13 @@ def _decide(context: Context, state: RegionState, request: Request) -> Redraw | 
 
 def _anchored() -> AbstractContextManager[None]:
     """Bind a spare buffer, whose exit rebinds Blender's. A new GPUOffScreen unbinds that."""
-    return bound(_anchor().offscreen)
+    return bound(_anchor())
 
 
 def _anchor() -> RenderTarget:
     window = gpu_windows.drawing()
     if window not in _anchors:
-        _anchors[window] = PersistentTarget(precise=False)
+        _anchors[window] = PersistentSceneTarget(Format.RGBA16F)
     return _anchors[window].sized((1, 1))
 
 

@@ -10,9 +10,10 @@ from bpy.types import Context
 from gpu_extras.batch import batch_for_shader
 
 from ..pipeline.execute.blit import Blit
-from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.execute.target_pool import PersistentTarget, Result
 from ..pipeline.execute.transfer import bound, download
-from ..pipeline.graph.frame import Result, ViewTransform
+from ..pipeline.graph.formats import Format
+from ..pipeline.graph.frame import ViewTransform
 from .present import display_arguments
 
 BINS = 64
@@ -26,16 +27,16 @@ class Histogram:
 
     def __init__(self) -> None:
         self.counts = np.zeros((3, BINS))
-        self._target = PersistentTarget(precise=False)
+        self._target = PersistentTarget(Format.RGBA16F)
         self._probe = Blit("lib/viewport", "viewport_probe")
 
     def measure(self, result: Result, view: ViewTransform) -> None:
         picture = result.buffer
-        probes = self._target.sized(_PROBES).offscreen
+        probes = self._target.sized(_PROBES)
         with bound(probes):
-            stride = (picture.width / _PROBES[0], picture.height / _PROBES[1])
+            stride = (picture.size[0] / _PROBES[0], picture.size[1] / _PROBES[1])
             display = display_arguments(result.display_referred, view)
-            self._probe.draw(picture=picture.texture_color, stride=stride, **display)
+            self._probe.draw(picture=picture.texture, stride=stride, **display)
         samples = download(probes).reshape(-1, 4)
         bins = np.clip(samples[samples[:, 3] > 0, :3] * BINS, 0, BINS - 1).astype(int)
         self.counts = np.array([np.bincount(channel, minlength=BINS) for channel in bins.T])

@@ -17,6 +17,7 @@ from ..pipeline import Table
 from ..pipeline.execute.blit import Blit
 from ..pipeline.execute.deferred_pass import DeferredPass
 from ..pipeline.execute.target_pool import PersistentTarget
+from ..pipeline.graph.formats import Format
 from ..pipeline.graph.frame import Box, ViewTransform
 from .background import Backdrop
 from .capture_sources import CaptureSources
@@ -29,7 +30,7 @@ class Presenter:
 
     def __init__(self) -> None:
         # A copy of the overlays. Integers hold their 8-bit alpha exactly.
-        self._lines = PersistentTarget(precise=False, short_format="RGBA16")
+        self._lines = PersistentTarget(Format.RGBA16)
         self._take = Blit("lib/viewport", "viewport_take_overlays")
         self._place = Blit("lib/viewport", "viewport_place")
         self._blank = Blit("lib/core", "unchanged", texel_bytes=4)

@@ -181,6 +181,7 @@ class RegionRenderer:
             inputs=self._inputs(context, redraw, sources, state, is_held),
             view=transform,
             precise=False,
+            is_clean=True,
             cut=redraw.cut,
         )
         self.timings = []

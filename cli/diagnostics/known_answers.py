@@ -28,6 +28,7 @@ from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state
 from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.execute.transfer import read_texture, upload
+from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import Camera
 from ...pipeline.graph.params import Selection
 
@@ -39,7 +40,7 @@ _FILTER_ERROR = 1 / 64  # of a texel; weights of 8 bits are within a quarter of 
 def check_filtering() -> None:
     """Vulkan lets a GPU leave 32-bit floats unfiltered, and final frames are made of them."""
     texels = np.array([[[0] * 4, [1] * 4]], dtype=np.float32)
-    ramp, target = Blit("lib/filter_ramp", "filter_ramp"), PersistentTarget(precise=True)
+    ramp, target = Blit("lib/filter_ramp", "filter_ramp"), PersistentTarget(Format.RGBA32F)
     for bits, harmed in ((16, "the viewport"), (32, "final frames")):
         with plain_state():
             drawn = ramp.into(target.sized((256, 1)), source=upload(texels, precise=bits == 32))

@@ -18,6 +18,7 @@ from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state
 from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.execute.transfer import bound, download, upload
+from ...pipeline.graph.formats import Format
 from ...scene.view_transform import ViewSettings, as_table, lattice
 
 _STRENGTH = 0.84  # of triangular noise, in steps, that equals Blender's at an intensity of 1
@@ -27,11 +28,11 @@ _REFINEMENTS = 4
 def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> PixelArray:
     """The pixels with noise that equals Blender's dither of that intensity."""
     gpu_context.ensure()
-    view, target = as_table(colors), PersistentTarget(precise=True)
+    view, target = as_table(colors), PersistentTarget(Format.RGBA32F)
     steps = _steps(view.table, view.gamma)
-    offscreen = target.sized((pixels.shape[1], pixels.shape[0])).offscreen
+    canvas = target.sized((pixels.shape[1], pixels.shape[0]))
     try:
-        with plain_state(), bound(offscreen):
+        with plain_state(), bound(canvas):
             Blit("lib/dither", "dither").draw(
                 picture=upload(pixels),
                 steps=steps,
@@ -39,7 +40,7 @@ def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> Pixe
                 gain=view.gain,
                 strength=_STRENGTH * intensity,
             )
-        return download(offscreen)
+        return download(canvas)
     finally:
         target.free()
 

@@ -9,6 +9,7 @@ from gpu.types import GPUTexture
 
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import RenderTarget, TargetPool
+from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
 
 
@@ -47,7 +48,7 @@ class LayerPasses:
             self.pool.release(self._held.pop(texture))
 
     def _drawn(self, blit: Blit, given: dict[str, Any]) -> GPUTexture:
-        target = self.pool.acquire(self._size, precise=True)
+        target = self.pool.acquire(self._size, Format.RGBA32F)
         texture = blit.into(target, self._uniforms, **given)
         self._held[texture] = target
         return texture

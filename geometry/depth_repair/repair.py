@@ -16,6 +16,7 @@ from gpu.types import GPUTexture
 
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import PersistentTarget
+from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import Box
 from .skipped_bounds import ScreenBounds
 
@@ -49,11 +50,11 @@ class DepthRepair:
     """Runs the three passes of the repair, and keeps their render targets."""
 
     def __init__(self) -> None:
-        self._targets = [PersistentTarget(precise=True) for _ in range(3)]
+        self._targets = [PersistentTarget(Format.RGBA32F) for _ in range(3)]
         self._planes, self._verdicts, self._repaired = (
             Blit("lib/depth_repair", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
         )
-        self._quad = PersistentTarget(precise=False)
+        self._quad = PersistentTarget(Format.RGBA16F)
         self._derivative_lines: GPUTexture | None = None
 
     def repair(

@@ -15,8 +15,9 @@ from ...pipeline import Input, Size
 from ...pipeline.execute import pass_stats
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state, set_state
-from ...pipeline.execute.target_pool import PersistentTarget
+from ...pipeline.execute.target_pool import PersistentSceneTarget
 from ...pipeline.execute.transfer import bound, clear, read_texture
+from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect, pack_frame_uniforms
 from ...pipeline.graph.params import Selection
 from ...scene.selections import members
@@ -39,7 +40,7 @@ class GeometryPass:
     """Rasterizes collected shapes. Each texture that it gives is valid until it is drawn again."""
 
     def __init__(self) -> None:
-        self._targets: dict[Hashable, PersistentTarget] = {}
+        self._targets: dict[Hashable, PersistentSceneTarget] = {}
         self._cameras: list[GPUUniformBuf] = []
         self._placements: Placements | None = None
         self._movers: Placements | None = None
@@ -116,7 +117,7 @@ class GeometryPass:
     ) -> GPUTexture:
         """Draw normals and depth, or motion. `empty` is the alpha where nothing is."""
         surface = self._target(key).sized(size)
-        with bound(surface.offscreen), plain_state():
+        with bound(surface), plain_state():
             clear(color=(0, 0, 0, empty), depth=1.0)
             set_state("LESS_EQUAL", "NONE", write_depth=True)
             solid = (x for x in placements.scene if x.is_seen and x.shape.opacity.is_in_depth)
@@ -129,7 +130,7 @@ class GeometryPass:
     ) -> GPUTexture:
         placements, chosen = self._for_mask(scene, selection)
         mask = self._target(selection, precise=False).sized(size)
-        with bound(mask.offscreen), plain_state():
+        with bound(mask), plain_state():
             clear(color=(0, 0, 0, 0))
             for sub_sample in samples if chosen else ():
                 set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
@@ -154,8 +155,8 @@ class GeometryPass:
             self._masks[selection] = ((scene, names), Placements(chosen + others), chosen)
         return self._masks[selection][1:]
 
-    def _target(self, key: Hashable, precise: bool = True) -> PersistentTarget:
-        return self._targets.setdefault(key, PersistentTarget(precise))
+    def _target(self, key: Hashable, precise: bool = True) -> PersistentSceneTarget:
+        return self._targets.setdefault(key, PersistentSceneTarget(Format.of_frame(precise)))
 
     def _sub_samples(
         self, camera: Camera, size: Size, rect: Rect, depth: GPUTexture | None, frames: int = 1

@@ -4,7 +4,7 @@ Each window has a context, and a `GPUOffScreen` has a framebuffer in each contex
 in. Freeing it after one of those is gone freezes or crashes Blender, and nothing warns of a window
 that is about to close. So:
 
-- a viewport's buffers belong to its window, and are never freed once that has closed;
+- a viewport's framebuffers and off-screen buffers are never freed once its window has closed;
 - outside a draw, the context is that of whichever window was drawn last, such as the render's. So
   while there are several, buffers that must last are used in the main window, and no others last.
 """
@@ -45,8 +45,13 @@ def free(offscreen: Any, window: int) -> None:
     """Free a buffer that was made in that window's draw, or for 0 outside one."""
     if window == 0 or is_open(window):
         offscreen.free()
-    else:  # Python must not free it either, not even at exit
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(offscreen))
+    drop(offscreen, window)
+
+
+def drop(buffer: Any, window: int) -> None:
+    """Give up a buffer or a framebuffer. If its window has closed, Python must never free it."""
+    if window and not is_open(window):
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(buffer))
 
 
 def enter_main_window() -> None:

@@ -10,11 +10,10 @@ from typing import Any, cast
 
 from ..graph import glsl_source
 from ..graph.glsl_source import Trait
-from ..graph.nodes import AlphaRule, Call, Image, Table
+from ..graph.nodes import AlphaRule, Call, Computed, Image, Table
 from .fuse import FusedPass
 
 PIXEL = "fx_pixel"  # in `main`: the pixel's center, from the corner of the pass's image
-_STORABLE = "storable({0}, fx_pass.v[0].z)"  # no NaN, and within the range of the render target
 _PIXEL_AS = {"float": "{}.x", "vec2": "{}.xy", "vec4": "{}"}
 _PADDING = {"vec2": ", 0.0, 1.0", "vec3": ", 1.0"}
 
@@ -27,6 +26,7 @@ class Program:
     main: str
     samplers: tuple[str, ...]  # their types; they are named fx_texture_0, fx_texture_1, ...
     layout: int = 0  # of a panorama
+    targets: int = 1  # see `output_name`
 
     def text(self) -> str:
         sources = glsl_source.with_includes((glsl_source.load("lib/core"), *self.sources))
@@ -49,17 +49,21 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
             rule = call.alpha_rule
             lines += [f"  fx_{name} = {str(x).lower()};" for name, x in rule._asdict().items()]
         lines += [f"  {statement}" for statement in writer.statements(call)]
-    result = f"fx_{len(draw.calls) - 1}"
-    if not _is_storable(draw.calls):
-        result = _STORABLE.format(result)
-    lines += [f"  fx_output = {result};", "}", ""]
+    stored = draw.stored or [draw.result]
+    lines += [f"  {output_name(i)} = {writer.storable(x)};" for i, x in enumerate(stored)]
+    lines += ["}", ""]
     sources = tuple(dict.fromkeys(call.function.source for call in draw.calls))
     samplers = tuple(
         "FLOAT_3D" if isinstance(image, Table) and image.texels.ndim == 4 else "FLOAT_2D"
         for image in draw.reads
     )
     has_rays = layout and glsl_source.load("lib/panorama") in glsl_source.with_includes(sources)
-    return Program(sources, "\n".join(lines), samplers, layout if has_rays else 0)
+    return Program(sources, "\n".join(lines), samplers, layout if has_rays else 0, len(stored))
+
+
+def output_name(index: int) -> str:
+    """The GLSL variable of a pass's render target."""
+    return f"fx_output_{index}" if index else "fx_output"
 
 
 def keeps_alpha_of(after: Image | None, before: Image) -> bool:
@@ -80,12 +84,8 @@ def _straight_inputs(call: Call) -> list[Image]:
     return [x for kind, x in pairs if kind.type == "vec3" and isinstance(x, Image)]
 
 
-def _is_storable(calls: list[Call]) -> bool:
-    """Whether the result needs no check for NaN and overflow."""
-    traits = [call.function.traits for call in calls]
-    if Trait.UNCHECKED in traits[-1]:
-        return True
-    return len(traits) == 2 and Trait.FINITE in traits[0] and Trait.BOUNDED in traits[1]
+def _as_vec4(expression: str, kind: str) -> str:
+    return f"vec4({expression}{_PADDING.get(kind, '')})"
 
 
 class _Writer:
@@ -111,6 +111,10 @@ class _Writer:
         }
         pairs = zip(function.arguments, call.arguments, strict=True)
         arguments = [self._argument(*pair, coverages) for pair in pairs]
+        for index, output in enumerate(call.outputs):
+            lines.append(f"{output.type} {local}_out_{index};")
+            arguments.append(f"{local}_out_{index}")
+            self._locals[output] = _as_vec4(arguments[-1], output.type)
         text = f"{function.name}({', '.join(arguments)})"
         if Trait.BLEND in function.traits and call.arguments[0] not in self._locals:
             _, after, amount = arguments  # At a full mix, what lies beneath is not fetched.
@@ -122,7 +126,14 @@ class _Writer:
                 f"vec3 {local}_rgb = {text};",
                 f"vec4 {local} = vec4({local}_rgb * {coverage}, {self._pixel(source)}.a);",
             ]
-        return [*lines, f"vec4 {local} = vec4({text}{_PADDING.get(function.returns, '')});"]
+        return [*lines, f"vec4 {local} = {_as_vec4(text, function.returns)};"]
+
+    def storable(self, image: Computed) -> str:
+        """The GLSL for an image's pixel, with no NaN and within its render target's range."""
+        if Trait.UNCHECKED in image.call.function.traits:
+            return self._locals[image]
+        largest = image.precision.largest if image.precision else "fx_pass.v[0].z"
+        return f"storable({self._locals[image]}, {largest})"
 
     def _coverage(self, image: Image, reader: Call, lines: list[str]) -> str:
         """The local with an image's coverage. If it is new, its definition is added to `lines`.
@@ -160,7 +171,9 @@ class _Writer:
     def _pixel(self, image: Image) -> str:
         if image in self._locals:
             return self._locals[image]
-        return f"texelFetch({self._textures[image]}, ivec2({PIXEL}), 0)"
+        fetch = f"texelFetch({self._textures[image]}, ivec2({PIXEL}), 0)"
+        is_gray = isinstance(image, Computed) and image.type == "float"
+        return f"vec4({fetch}.x)" if is_gray else fetch
 
     def _straight(self, image: Image, coverage: str) -> str:
         if self._carried.get(image) == coverage:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..graph.glsl_source import Trait
-from ..graph.nodes import Call, Image
+from ..graph.nodes import Call, Computed, Image
 
 UNIFORM_SLOTS = 256  # vec4s in a pass's uniform buffer; every GPU allows 1024
 MAX_SAMPLERS = 14  # Metal allows 16
@@ -14,10 +15,11 @@ MAX_SAMPLERS = 14  # Metal allows 16
 
 @dataclass(eq=False)
 class FusedPass:
-    """The calls of one draw. The last call's result is stored; the others stay in registers."""
+    """The calls of one draw. Only the last call's results are stored."""
 
     calls: list[Call] = field(default_factory=list)
     reads: dict[Image, None] = field(default_factory=dict)  # an ordered set
+    stored: list[Computed] = field(default_factory=list)  # one render target for each
     slots: int = 1
     origin: tuple[int, int] | None = None  # of its image, where that is a part of the framebuffer
 
@@ -53,47 +55,49 @@ class FusedPass:
         self.slots += _slots(call)
 
 
-def fuse(results: Iterable[Call]) -> list[FusedPass]:
+def fuse(results: Iterable[Computed]) -> list[FusedPass]:
     """The passes that compute `results`, in order.
 
     A call joins the pass that reads it, if one pass alone does, and only at its own pixel.
     """
     stored = set(results)
-    readers: dict[Call, set[FusedPass]] = {call: set() for call in stored}
+    readers: defaultdict[Computed, set[FusedPass]] = defaultdict(set)
     passes: list[FusedPass] = []
     for call in sorted(_reachable(stored), key=lambda call: -call.serial):
-        hosts = readers[call]
-        if Trait.COUNTS_TURNS in call.function.traits:
+        hosts = readers.get(call, set())
+        needed = [x for x in (call, *call.outputs) if x in readers or x in stored]
+        if Trait.COUNTS_TURNS in call.function.traits or needed != [call]:
             stored.add(call)
         can_join = call not in stored and (len(hosts) == 1 or _is_trivial(call))
         if not (can_join and all(host.can_take(call) for host in hosts)):
-            passes.append(FusedPass())
+            passes.append(FusedPass(stored=needed))
             hosts = {passes[-1]}
         for host in hosts:
             host.prepend(call)
         for image, sampled in call.inputs():
-            if isinstance(image, Call):
-                readers.setdefault(image, set()).update(hosts)
+            if isinstance(image, Computed):
+                readers[image].update(hosts)
                 if sampled:
                     stored.add(image)
     return passes[::-1]
 
 
 def _is_trivial(image: Image) -> bool:
-    """Whether it is cheaper to recompute in each pass than to store, as the cleaned frame is."""
-    if not isinstance(image, Call):
+    """Whether it is cheaper to recompute in each pass than to store."""
+    if not isinstance(image, Computed):
         return True
-    is_cheap = Trait.CHEAP in image.function.traits
-    return is_cheap and all(_is_trivial(source) for source, _ in image.inputs())
+    is_cheap = Trait.CHEAP in image.call.function.traits
+    return is_cheap and all(_is_trivial(source) for source, _ in image.call.inputs())
 
 
-def _reachable(results: set[Call]) -> set[Call]:
-    found, pending = set(results), list(results)
+def _reachable(results: set[Computed]) -> set[Call]:
+    found = {image.call for image in results}
+    pending = list(found)
     while pending:
         for image, _ in pending.pop().inputs():
-            if isinstance(image, Call) and image not in found:
-                found.add(image)
-                pending.append(image)
+            if isinstance(image, Computed) and image.call not in found:
+                found.add(image.call)
+                pending.append(image.call)
     return found
 
 

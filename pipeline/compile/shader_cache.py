@@ -15,7 +15,7 @@ from ...host.console import captured_console
 from ...host.errors import ShaderError
 from ..graph.glsl_source import Function
 from . import driver_log, user_shader_link
-from .codegen import Program
+from .codegen import Program, output_name
 from .counters import counters
 from .fuse import UNIFORM_SLOTS
 
@@ -68,7 +68,7 @@ def fault_in(function: Function) -> str:
 def _compile(program: Program) -> GPUShader:
     text = user_shader_link.link(program).text()
     counters.compiled += 1
-    shader, log = _create(text, program.samplers)
+    shader, log = _create(text, program.samplers, program.targets)
     if shader:
         return shader
     line, cause = driver_log.first_error(log)
@@ -86,7 +86,7 @@ def _lines_added(samplers: Sequence[str]) -> int:
     return line - 1 if line else 0
 
 
-def _create(text: str, samplers: Sequence[str]) -> tuple[GPUShader | None, str]:
+def _create(text: str, samplers: Sequence[str], targets: int = 1) -> tuple[GPUShader | None, str]:
     """Compile a shader. Gives it, or else the driver's log."""
     info = GPUShaderCreateInfo()
     info.typedef_source(_TYPES)
@@ -95,7 +95,8 @@ def _create(text: str, samplers: Sequence[str]) -> tuple[GPUShader | None, str]:
     for index, kind in enumerate(samplers):
         info.sampler(index, cast(Any, kind), f"fx_texture_{index}")
     info.vertex_in(0, "VEC2", "position")
-    info.fragment_out(0, "VEC4", "fx_output")
+    for index in range(targets):
+        info.fragment_out(index, "VEC4", output_name(index))
     info.vertex_source(_VERTEX)
     info.fragment_source(text)
     # Blender prints the driver's log and raises a bare Exception without it.

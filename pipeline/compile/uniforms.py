@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ...host.errors import PostFXError
+from ..graph.formats import Precision
 from ..graph.glsl_source import Argument
 from ..graph.nodes import Call, Image
 from .fuse import UNIFORM_SLOTS, FusedPass
 
-_LARGEST = {True: 3e38, False: 65504.0}  # that a render target can store, by whether it is precise
 _NOT_UNIFORMS = (Image, str)
 
 
@@ -21,10 +21,10 @@ def is_uniform(argument: Argument, value: Any) -> bool:
     return not (isinstance(value, _NOT_UNIFORMS) or argument.is_compiled_in)
 
 
-def pack(draw: FusedPass, precise: bool) -> bytes:
+def pack(draw: FusedPass, precision: Precision) -> bytes:
     """A pass's uniform buffer: its texel size and largest value, any origin, and the arguments."""
     width, height = draw.result.size
-    header = array("f", (1 / width, 1 / height, _LARGEST[precise], 0))
+    header = array("f", (1 / width, 1 / height, precision.largest, 0))
     if draw.origin:
         header.extend((*draw.origin, 0, 0))
     parts = [_packed(call) if call.uniforms is None else call.uniforms for call in draw.calls]

@@ -12,11 +12,12 @@ from ..compile.fuse import UNIFORM_SLOTS, FusedPass
 from ..compile.shader_cache import Shader, shader_for
 from ..compile.uniforms import is_uniform, pack
 from ..graph import glsl_source
+from ..graph.formats import Precision
 from ..graph.frame import FRAME_FLOATS, Box
 from ..graph.nodes import Call, Image, Supplied, Table
 from . import pass_stats
 from .deferred_pass import DeferredPass
-from .target_pool import RenderTarget, bytes_per_texel
+from .target_pool import RenderTarget
 from .transfer import bound, table_texture
 
 _NOTHING = DeferredPass(Supplied(None, (1, 1)), {}, False)
@@ -44,8 +45,8 @@ class Blit:
         """Draw into a render target, and give its texture."""
         if frame_uniforms:
             self._frame.update(frame_uniforms)
-        with bound(target.offscreen):
-            self._draw(given, bytes_per_texel(target.precise))
+        with bound(target):
+            self._draw(given, target.format.texel_bytes)
         return target.texture
 
     def draw(self, **given: Any) -> None:
@@ -90,7 +91,7 @@ class Blit:
             self._made_for, self._pass_uniforms = made_for, None
         pass_uniforms = deferred.step.uniforms if deferred.step else b""
         if pass_uniforms != self._pass_uniforms:
-            self._uniforms.update(cast(Any, pack(self._pass, precise=True)))
+            self._uniforms.update(cast(Any, pack(self._pass, Precision.FULL)))
             self._pass_uniforms = pass_uniforms
         textures = [deferred.textures.get(x) or _texture(x, given) for x in self._pass.reads]
         self._shader.draw(deferred.frame_uniforms or self._frame, self._uniforms, textures)

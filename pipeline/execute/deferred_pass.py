@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from gpu.types import GPUTexture, GPUUniformBuf
 
-from ..graph.frame import Result
 from ..graph.nodes import Image, Supplied
 from .plan import Step
+from .target_pool import Result
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,5 @@ class DeferredPass:
     @staticmethod
     def of(result: Result) -> DeferredPass:
         """Wrap a picture that is stored already."""
-        picture = Supplied(DeferredPass, (result.buffer.width, result.buffer.height))
-        return DeferredPass(
-            picture, {picture: result.buffer.texture_color}, result.display_referred
-        )
+        picture = Supplied(DeferredPass, result.buffer.size)
+        return DeferredPass(picture, {picture: result.buffer.texture}, result.display_referred)

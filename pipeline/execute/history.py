@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from ..graph.nodes import Size
+from ..graph.nodes import Image, Size
+from .plan import Plan
 from .target_pool import RenderTarget, TargetPool
 
 
 class HistoryStore:
     """Keeps this frame's history and the last frame's, so that each redraw reads the same past."""
 
-    def __init__(self, pool: TargetPool) -> None:
-        self._pool = pool
+    def __init__(self) -> None:
+        self._pool = TargetPool()
         self.previous: dict[Hashable, RenderTarget] = {}
         self._current: dict[Hashable, RenderTarget] = {}
         self._number: int | None = None
@@ -33,11 +34,19 @@ class HistoryStore:
         """The size of each buffer of the last frame, and the number of frames since."""
         return {key: (buffer.size, self._elapsed) for key, buffer in self.previous.items()}
 
-    def begin_frame(self) -> None:
+    def targets_for(self, plan: Plan) -> dict[Image, RenderTarget]:
+        """A render target for each image that this frame keeps. They replace the last redraw's."""
+        if not (plan.kept or self._current):
+            return {}
         self._drop(self._current)
+        targets = {x: self._pool.acquire(x.size, kind) for x, kind in plan.kept_formats.items()}
+        self._current = {key: targets[image] for key, image in plan.kept.items()}
+        # On the next frame as many are needed again.
+        self._pool.trim(set(), spare_bytes=sum(target.bytes for target in targets.values()))
+        return targets
 
-    def keep(self, key: Hashable, buffer: RenderTarget) -> None:
-        self._current[key] = buffer
+    def free(self) -> None:
+        self._pool.free()
 
     def _drop(self, buffers: dict[Hashable, RenderTarget]) -> None:
         for buffer in set(buffers.values()):

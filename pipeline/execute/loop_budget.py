@@ -22,6 +22,7 @@ from ...host.errors import PostFXError
 from ..compile.uniforms import with_turns
 from ..compile.user_shader_link import UserSource
 from ..graph.cost import MAX_TURNS
+from ..graph.formats import Format
 from ..graph.frame import Box
 from . import bands
 from .blit import Blit
@@ -57,7 +58,7 @@ class LoopBudget:
 
     def __init__(self) -> None:
         self._allowances: dict[Hashable, int] = {}
-        self._marks = PersistentTarget(precise=True)
+        self._marks = PersistentTarget(Format.RGBA32F)
         self._failure: _Failure | None = None
         self._view: object = None
         self._looks_now = False
@@ -95,15 +96,14 @@ class LoopBudget:
     def draw(
         self, step: Step, target: RenderTarget, uniforms: GPUUniformBuf, draw: Callable[[], None]
     ) -> None:
-        """Draw a pass into its target, or raise if a pixel needs more than the budget."""
+        """Draw a pass into its bound target, or raise if a pixel needs more than the budget."""
         key = _key(step)
         turns = self._allowances.get(key, FIRST_TURNS)
 
         def run(boxes: Iterable[Box], looks: bool = True) -> _Mark | None:
             uniforms.update(cast(Any, with_turns(step.uniforms, turns)))
             for box in boxes:
-                with bound(target.offscreen):  # again, since making the marks' buffer unbinds it
-                    bands.draw_within(box, draw)
+                bands.draw_within(box, draw)
                 if looks and (mark := self._find_mark(target, box)):
                     return mark
             return None
@@ -131,8 +131,8 @@ class LoopBudget:
     def _find_mark(self, target: RenderTarget, box: Box) -> _Mark | None:
         tiles = (0, 0, -(-box[2] // _TILE), -(-box[3] // _TILE))
         marks = self._marks.sized((-(-target.size[0] // _TILE), -(-target.size[1] // _TILE)))
-        self._search.onto(marks.offscreen, tiles, source=target.texture, box=box)
-        with bound(marks.offscreen):
+        self._search.onto(marks, tiles, source=target.texture, box=box)
+        with bound(marks):
             found = read_color(tiles).reshape(-1, 4)
         x, y, code, is_marked = map(round, found[np.argmax(found[:, 3])].tolist())
         return _Mark((x, y, 1, 1), code // 2, bool(code % 2)) if is_marked else None

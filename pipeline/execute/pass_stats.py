@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from gpu.types import GPUTexture
 
+from ..graph.formats import Format
 from ..graph.nodes import Size
 
-_TEXEL_BYTES = {"RGBA32F": 16, "RGBA16F": 8, "RGBA16": 8}  # depth and all others have 4
+_TEXEL_BYTES = {x.name: x.texel_bytes for x in Format}  # Blender's depth and overlays have 4
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,9 @@ from ..compile.fuse import MAX_SAMPLERS, UNIFORM_SLOTS, FusedPass, fuse
 from ..compile.shader_cache import Shader, shader_for
 from ..compile.uniforms import pack
 from ..compile.user_shader_link import UserSource
+from ..graph.formats import Format, Precision
 from ..graph.glsl_source import Trait
-from ..graph.nodes import Borrowed, Call, Image
+from ..graph.nodes import Call, Computed, Image
 from ..record.compose import Stage, compose
 from ..record.debug_views import Inspection, inspect
 from ..record.effect import Stack
@@ -30,19 +31,20 @@ class Step:
 
     draw: FusedPass
     layout: int  # of a panorama
-    precise: bool
-    last_reads: list[Call] = field(default_factory=list)
+    precision: Precision  # of the frame
+    last_reads: list[Computed] = field(default_factory=list)
     uniforms: bytes = field(init=False)
     taps: float = field(init=False)  # for one pixel
     work: float = field(init=False)  # for all
 
     def __post_init__(self) -> None:
         self.counts_turns = Trait.COUNTS_TURNS in self.draw.result.function.traits
+        self.formats = [Format.of(x.type, x.precision or self.precision) for x in self.draw.stored]
         self.read_arguments()
 
     def read_arguments(self) -> None:
         """Bring the uniforms and the cost up to date with the calls."""
-        self.uniforms, self.taps = pack(self.draw, self.precise), self.draw.taps()
+        self.uniforms, self.taps = pack(self.draw, self.precision), self.draw.taps()
         self.work = self.taps * self.draw.result.width * self.draw.result.height
 
     @cached_property
@@ -57,7 +59,7 @@ class Plan:
 
     steps: list[Step]
     output: Call
-    kept: dict[Hashable, Call]
+    kept: dict[Hashable, Computed]
     display_referred: bool
     stages: list[Stage]
     derived: dict[Hashable, Image]  # images that the stages share
@@ -68,9 +70,14 @@ class Plan:
     def can_defer_last_pass(self) -> bool:
         """Whether its last pass can be left to whoever presents the picture."""
         last = self.steps[-1].draw
-        return (
-            last.result is self.output and self.output not in self.kept.values() and _can_move(last)
-        )
+        is_kept = self.output in self.kept.values()
+        return last.stored == [self.output] and not is_kept and _can_move(last)
+
+    @cached_property
+    def kept_formats(self) -> dict[Image, Format]:
+        """The format of each image that goes into history."""
+        pairs = (zip(step.draw.stored, step.formats, strict=True) for step in self.steps)
+        return {image: x for pair in pairs for image, x in pair if image in self.kept.values()}
 
     @cached_property
     def counted_steps(self) -> list[Step]:
@@ -86,11 +93,6 @@ class Plan:
                 found[call].append(step)
         return found
 
-    @property
-    def borrows(self) -> bool:
-        """Whether it reads a texture of Blender's, which may be another by the next frame."""
-        return any(isinstance(x, Borrowed) for step in self.steps for x in step.draw.reads)
-
 
 def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None) -> Plan:
     """Record a stack and any debug view, and fuse the calls."""
@@ -100,19 +102,17 @@ def make_plan(stack: Stack, recording: Recording, inspection: Inspection | None)
         picture = inspect(inspection, picture, fx, recording.frame.view)
     output = _computed(fx, picture.output)
     kept = {
-        key: _computed(fx, image)
+        key: image if isinstance(image, Computed) else _computed(fx, image)
         for stage in picture.stages
         for key, image in stage.side_outputs.kept.items()
     }
     lasting = {output, *kept.values()}
 
-    steps = []
-    for draw in fuse(lasting):
-        precise = recording.frame.precise or draw.result.precise
-        steps.append(Step(draw, recording.frame.camera.layout, precise))
+    layout, precision = recording.frame.camera.layout, Precision.of_frame(recording.frame.precise)
+    steps = [Step(draw, layout, precision) for draw in fuse(lasting)]
     last_reader = {image: step for step in steps for image in step.draw.reads}
     for image, step in last_reader.items():
-        if isinstance(image, Call) and image not in lasting:
+        if isinstance(image, Computed) and image not in lasting:
             step.last_reads.append(image)
     return Plan(
         steps,
@@ -139,8 +139,8 @@ def _can_move(draw: FusedPass) -> bool:
 
 
 def _computed(fx: Passes, image: Image) -> Call:
-    """The image as a call, so that it gets a render target of this frame's own."""
-    if not isinstance(image, Call):
+    """The image as a call, which gets an RGBA render target of this frame's own."""
+    if not isinstance(image, Call) or image.type in ("float", "vec2"):
         image = fx.draw("lib/core:unchanged", color=image)
     assert isinstance(image, Call)
     return image

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import gc
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 from weakref import WeakSet
@@ -14,20 +14,22 @@ from gpu.types import GPUTexture, GPUUniformBuf
 
 from ..compile.counters import counters
 from ..compile.shader_cache import shader_for
-from ..graph.frame import Frame, Result, pack_frame_uniforms
+from ..graph.formats import Format
+from ..graph.frame import Frame, pack_frame_uniforms
 from ..graph.inputs import COLOR
-from ..graph.nodes import Borrowed, Call, Image, Size, Supplied, Table
+from ..graph.nodes import Borrowed, Image, Size, Supplied, Table
 from ..record.debug_views import Inspection
 from ..record.effect import Stack
 from ..record.recorder import Recording
-from . import bands, pass_stats
+from . import bands, framebuffers, pass_stats
 from .deferred_pass import DeferredPass
 from .history import HistoryStore
 from .loop_budget import LoopBudget
-from .plan import Plan, Step, make_plan
+from .plan import Plan, make_plan
 from .plan_patch import update
+from .schedule import Draw, Schedule
 from .seam_padding import SeamPadding, has_seam, padding_columns
-from .target_pool import RenderTarget, TargetPool, bytes_per_texel
+from .target_pool import Result, TargetPool
 from .transfer import bound, free_tables, table_texture, wait_for_gpu
 
 _SPARE_FRAMES = 3  # idle render targets kept in case a slider moves back, in frames of bytes
@@ -35,17 +37,6 @@ _PLAIN = ("NONE", "NONE", False)
 _pipelines: WeakSet[Pipeline] = WeakSet()
 
 Timings = list[tuple[tuple[str, ...], float]]  # for each pass: the layers in it, and seconds
-_Draw = tuple[Step, RenderTarget, GPUUniformBuf, list[GPUTexture]]
-
-
-@dataclass
-class _Draws:
-    """A plan with its render targets assigned, ready to replay."""
-
-    made_for: object
-    revision: int  # of the plan, as the uniform buffers have it
-    draws: list[_Draw]
-    end: Result | DeferredPass
 
 
 class Pipeline:
@@ -55,13 +46,13 @@ class Pipeline:
     """
 
     _format: tuple[Size, bool] | None
-    _output: RenderTarget | None
-    _replay: _Draws | None
+    _schedule: Schedule | None
 
     def __init__(self) -> None:
         self._pool = TargetPool()
         self._seam = SeamPadding()
         self._loops = LoopBudget()
+        self._history = HistoryStore()
         self._reset()
         _pipelines.add(self)
 
@@ -123,7 +114,6 @@ class Pipeline:
         may_defer: bool,
     ) -> Result | DeferredPass:
         if (frame.size, frame.precise) != self._format:
-            self._pool.free()
             self._reset()
             self._format = (frame.size, frame.precise)
         self._history.move_to(frame.number, frame.cut)
@@ -134,63 +124,36 @@ class Pipeline:
         is_light = plan.steps[-1].work <= bands.MAX_DRAW
         defers_last = may_defer and plan.can_defer_last_pass and is_light
 
-        made_for = (plan, frame.color, frame.inputs, defers_last)
-        if self._replay and self._replay.made_for == made_for:
-            if self._replay.revision != plan.revision:
-                self._replay.revision = plan.revision
-                for index, draw in enumerate(self._replay.draws, start=1):
-                    if draw[0].uniforms is not self._uniforms[index][1]:
-                        self._uniform_buffer(index, draw[0].uniforms)
-            _draw(self._replay.draws, frame_uniforms, self._loops, timings)
-            return self._replay.end
-
-        self._replay = None
-        if self._output:
-            self._pool.release(self._output)
-            self._output = None
-        self._history.begin_frame()
         try:
-            steps = plan.steps[:-1] if defers_last else plan.steps
-            draws, stored = self._assign_buffers(steps, frame)
-            end: Result | DeferredPass
-            if defers_last:
-                last = plan.steps[-1]
-                textures = self._textures(last, stored, frame)
-                end = DeferredPass(
-                    plan.output, textures, plan.display_referred, last, frame_uniforms
-                )
-                self._release(last, stored)
-            else:
-                end = Result(stored[plan.output].offscreen, plan.display_referred)
-                self._output = None if plan.output in plan.kept.values() else stored[plan.output]
-            _draw(draws, frame_uniforms, self._loops, timings)
+            schedule = self._schedule_for(plan, defers_last, frame)
+            kept, supply = self._history.targets_for(plan), partial(self._texture, frame)
+            _draw(schedule.draws(kept, supply), frame_uniforms, self._loops, timings)
         except BaseException:
             self.free()
             raise
-        for key, image in plan.kept.items():
-            self._history.keep(key, stored[image])
-        # A viewport gives the same textures each time. Holding a render's would only cost memory.
-        if not (frame.precise or plan.kept or plan.borrows):
-            self._replay = _Draws(made_for, plan.revision, draws, end)
-        frame_bytes = frame.size[0] * frame.size[1] * bytes_per_texel(frame.precise)
-        self._pool.trim({draw[1] for draw in draws}, _SPARE_FRAMES * frame_bytes)
-        return end
+        if not defers_last:
+            target = kept.get(plan.output) or schedule.targets[plan.output]
+            return Result(target, plan.display_referred)
+        last = plan.steps[-1]
+        textures = dict(zip(last.draw.reads, schedule.textures(last, kept, supply), strict=True))
+        return DeferredPass(plan.output, textures, plan.display_referred, last, frame_uniforms)
 
     def free(self) -> None:
         """Free every buffer. The pipeline can run again, with no history."""
         self._seam.free()
         self._loops.free()
-        self._pool.free()
         self._reset()
 
     def _reset(self) -> None:
-        self._history = HistoryStore(self._pool)
+        self._pool.free()
+        self._history.free()
+        self._history = HistoryStore()
         self._format = None
-        self._output = None
         self._plan: Plan | None = None
         self._plan_key: object = None
         self._frame_key: object = None
-        self._replay = None
+        self._schedule = None
+        self._revision = 0  # of the plan, as the uniform buffers have it
         self._uniforms: list[tuple[GPUUniformBuf, bytes]] = []
 
     def _plan_for(
@@ -199,7 +162,8 @@ class Pipeline:
         past = self._history.past()
         sizes = {key: (texture.width, texture.height) for key, texture in frame.inputs.items()}
         shape = (frame.rect, frame.camera.pixel_aspect, frame.camera.panorama)
-        key = (inspection, past, sizes, scale, shape, frame.fps, frame.view, frame.straight_alpha)
+        color = (frame.straight_alpha, frame.is_clean)
+        key = (inspection, past, sizes, scale, shape, frame.fps, frame.view, color)
         recording = Recording(frame, scale, past)
         plan, self._plan = self._plan, None  # an error may leave it half updated
         if not (plan and key == self._plan_key and update(plan, stack, recording)):
@@ -214,43 +178,32 @@ class Pipeline:
             self._frame_key = key
         return self._uniforms[0][0]
 
-    def _assign_buffers(
-        self, steps: list[Step], frame: Frame
-    ) -> tuple[list[_Draw], dict[Image, RenderTarget]]:
-        """Give each step a render target and textures. Also gives the images that outlast them."""
-        draws: list[_Draw] = []
-        stored: dict[Image, RenderTarget] = {}
-        for index, step in enumerate(steps, start=1):
-            result = step.draw.result
-            target = stored[result] = self._pool.acquire(result.size, step.precise)
-            textures = list(self._textures(step, stored, frame).values())
-            draws.append((step, target, self._uniform_buffer(index, step.uniforms), textures))
-            self._release(step, stored)
-        return draws, stored
-
-    def _textures(
-        self, step: Step, stored: dict[Image, RenderTarget], frame: Frame
-    ) -> dict[Image, GPUTexture]:
-        return {
-            image: stored[image].texture if isinstance(image, Call) else self._texture(image, frame)
-            for image in step.draw.reads
-        }
-
-    def _release(self, step: Step, stored: dict[Image, RenderTarget]) -> None:
-        for image in step.last_reads:
-            self._pool.release(stored.pop(image))
+    def _schedule_for(self, plan: Plan, defers_last: bool, frame: Frame) -> Schedule:
+        """The plan's schedule, with the plan's present values in its uniform buffers."""
+        schedule = self._schedule
+        if schedule and (schedule.plan, schedule.defers_last) != (plan, defers_last):
+            schedule = None
+        if schedule and self._revision == plan.revision:
+            return schedule
+        buffers = [self._uniform_buffer(i, x.uniforms) for i, x in enumerate(plan.steps, start=1)]
+        if schedule is None:
+            schedule = Schedule(plan, defers_last, self._pool, buffers)
+            frame_bytes = frame.size[0] * frame.size[1] * Format.of_frame(frame.precise).texel_bytes
+            self._pool.trim(set(schedule.targets.values()), _SPARE_FRAMES * frame_bytes)
+        self._schedule, self._revision = schedule, plan.revision
+        return schedule
 
     def _uniform_buffer(self, index: int, data: Any) -> GPUUniformBuf:
         if index == len(self._uniforms):
             counters.allocated += 1
             self._uniforms.append((GPUUniformBuf(data), data))
         buffer, held = self._uniforms[index]
-        if held != data:
+        if held is not data and held != data:
             buffer.update(data)
             self._uniforms[index] = (buffer, data)
         return buffer
 
-    def _texture(self, image: Image, frame: Frame) -> GPUTexture:
+    def _texture(self, frame: Frame, image: Image) -> GPUTexture:
         if isinstance(image, Supplied):
             if image.key == COLOR:
                 return frame.color
@@ -262,25 +215,25 @@ class Pipeline:
 
 
 def _draw(
-    draws: list[_Draw], frame_uniforms: GPUUniformBuf, loops: LoopBudget, timings: Timings | None
+    draws: list[Draw], frame_uniforms: GPUUniformBuf, loops: LoopBudget, timings: Timings | None
 ) -> None:
     counters.drawn += len(draws)
-    for step, target, _, textures in draws if pass_stats.current is not None else ():
-        texel_bytes = bytes_per_texel(target.precise)
-        pass_stats.note_pass(step.draw.name, target.size, texel_bytes, textures, step.draw.owners)
+    for step, targets, _, textures in draws if pass_stats.current is not None else ():
+        size, texel_bytes = targets[0].size, sum(x.format.texel_bytes for x in targets)
+        pass_stats.note_pass(step.draw.name, size, texel_bytes, textures, step.draw.owners)
     queued = 0.0  # taps since the last wait
     with plain_state():
-        for step, target, uniforms, textures in draws:
+        for step, targets, uniforms, textures in draws:
             draw = partial(step.shader.draw, frame_uniforms, uniforms, textures)
-            with bound(target.offscreen):
+            with bound(framebuffers.of(tuple([target.texture for target in targets]))):
                 work = loops.work_of(step) if step.counts_turns else step.work
                 if timings is not None or (queued and queued + work > bands.MAX_SUBMISSION):
                     wait_for_gpu()
                     queued, start = 0.0, time.perf_counter()
                 if step.counts_turns:
-                    loops.draw(step, target, uniforms, draw)
+                    loops.draw(step, targets[0], uniforms, draw)
                 elif work > bands.MAX_DRAW:
-                    bands.draw_apart(target.size, step.taps, draw)
+                    bands.draw_apart(targets[0].size, step.taps, draw)
                 else:
                     draw()
                 queued = queued + work if work <= bands.MAX_DRAW else 0.0

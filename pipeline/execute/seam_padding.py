@@ -13,12 +13,13 @@ from dataclasses import replace
 import gpu
 
 from ...host.errors import PostFXError
-from ..graph.frame import Frame, Result
+from ..graph.formats import Format
+from ..graph.frame import Frame
 from ..graph.inputs import Input
 from ..graph.nodes import Size
 from ..record.effect import Stack
 from .blit import Blit
-from .target_pool import PersistentTarget, RenderTarget
+from .target_pool import PersistentTarget, RenderTarget, Result
 
 _STEP = 64  # pixels; a moving slider needs few sizes of buffer
 
@@ -72,8 +73,8 @@ class SeamPadding:
 
     def narrow(self, result: Result, frame: Frame, columns: int) -> Result:
         target = self._target("narrow", frame.size, frame.precise)
-        self._blit("seam_data").into(target, source=result.buffer.texture_color, columns=-columns)
-        return replace(result, buffer=target.offscreen)
+        self._blit("seam_data").into(target, source=result.buffer.texture, columns=-columns)
+        return replace(result, buffer=target)
 
     def free(self) -> None:
         self._blits.clear()  # a uniform buffer that outlives the GPU crashes a script's exit
@@ -81,7 +82,9 @@ class SeamPadding:
             self._targets.popitem()[1].free()
 
     def _target(self, key: Hashable, size: Size, precise: bool) -> RenderTarget:
-        return self._targets.setdefault((key, precise), PersistentTarget(precise)).sized(size)
+        return self._targets.setdefault(
+            (key, precise), PersistentTarget(Format.of_frame(precise))
+        ).sized(size)
 
     def _blit(self, name: str) -> Blit:
         if name not in self._blits:

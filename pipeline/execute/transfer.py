@@ -10,15 +10,16 @@ from weakref import WeakKeyDictionary
 
 import gpu
 import numpy as np
-from gpu.types import Buffer, GPUFrameBuffer, GPUOffScreen, GPUTexture
+from gpu.types import Buffer, GPUFrameBuffer, GPUTexture
 
 from ...host.arrays import PixelArray
 from ...host.bounded_cache import BoundedCache
 from ..compile.counters import counters
 from ..graph.frame import Box, Camera, Frame
+from ..graph.inputs import CEILING
 from ..graph.nodes import Table
 from . import pass_stats
-from .target_pool import check_size
+from .target_pool import RenderTarget, check_size
 
 _tables: WeakKeyDictionary[Table, GPUTexture] = WeakKeyDictionary()
 # For each movie or sequence: the key and the texture of its last frame (scene/moving_images.py).
@@ -46,7 +47,15 @@ def upload_frame(
     height, width = color.shape[:2]
     defaults: Any = {"rect": (0, 0, width, height), "camera": Camera.default(width / height)}
     textures = {key: upload(values) for key, values in (inputs or {}).items()}
-    return Frame(upload(color, precise), inputs=textures, precise=precise, **(defaults | fields))
+    facts = {"inputs": textures, "precise": precise, "is_clean": _is_clean(color)}
+    return Frame(upload(color, precise), **(defaults | facts | fields))
+
+
+def _is_clean(color: PixelArray) -> bool:
+    """See `Frame.is_clean`. A NaN fails each comparison."""
+    # NumPy is quickest along whole rows.
+    lowest, highest = color.min(axis=0).min(axis=0), color.max(axis=0).max(axis=0)
+    return bool((lowest >= (*[-CEILING] * 3, 0)).all() and (highest <= (*[CEILING] * 3, 1)).all())
 
 
 def table_texture(table: Table) -> GPUTexture:
@@ -61,13 +70,13 @@ def free_tables() -> None:
     image_frames.clear()
 
 
-# Draw into, or read from, an off-screen buffer or a framebuffer.
+# Draw into, or read from, a render target or a framebuffer.
 bound: Callable[[Any], AbstractContextManager[None]] = methodcaller("bind")
 
 
-def download(buffer: GPUOffScreen) -> PixelArray:
-    with bound(buffer):
-        return read_color((0, 0, buffer.width, buffer.height))
+def download(target: RenderTarget) -> PixelArray:
+    with bound(target):
+        return read_color((0, 0, *target.size))
 
 
 def read_texture(texture: GPUTexture) -> PixelArray:

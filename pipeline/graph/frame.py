@@ -15,7 +15,7 @@ from .nodes import Size, Table
 from .panorama import Panorama
 
 if TYPE_CHECKING:
-    from gpu.types import GPUOffScreen, GPUTexture
+    from gpu.types import GPUTexture
 
 Rect = tuple[float, float, float, float]  # x, y, width, height
 Box = tuple[int, int, int, int]  # the same, in whole pixels
@@ -116,6 +116,9 @@ class Frame:
     inputs: Mapping[Hashable, GPUTexture] = field(default_factory=dict)
     view: ViewTransform = ViewTransform()
     precise: bool = True  # 32-bit buffers; else 16-bit
+    # `color` is known to be finite, with light within CEILING and alpha from 0 to 1. Any other
+    # picture is repaired by a pass of the stack.
+    is_clean: bool = False
     cut: bool = False  # history starts again here
     straight_alpha: bool = False  # its light must get alpha, for a file such as a PNG
 
@@ -151,11 +154,3 @@ def pack_frame_uniforms(
     else:
         floats.extend((camera.pixel_aspect, *[0.0] * 11))
     return floats.tobytes()
-
-
-@dataclass(frozen=True)
-class Result:
-    """The processed picture, valid until its pipeline runs again."""
-
-    buffer: GPUOffScreen
-    display_referred: bool  # the view transform is in it; the values are the display's light

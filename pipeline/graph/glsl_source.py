@@ -28,11 +28,9 @@ _TRAITS = re.compile(r"/\* @(?!taps)([\w ]+) \*/\s*\w+\s+(\w+)")
 
 
 class Trait(Flag):
-    """What the optimizer may assume of a function in lib/, declared as `/* @cheap finite */`."""
+    """What the optimizer may assume of a function in lib/, declared as `/* @cheap */`."""
 
     CHEAP = auto()  # quicker to compute again in each pass than to store
-    FINITE = auto()  # gives no NaN and no infinity, whatever it is given
-    BOUNDED = auto()  # of finite values, gives ones that fit a half float
     UNCHECKED = auto()  # what it gives is stored as it is: a copy, or for a buffer that clamps
     BLEND = auto()  # (before, after, amount), and just `after` at an amount of 1
     COUNTS_TURNS = auto()  # a user's, whose result is stored; see execute/loop_budget.py
@@ -67,6 +65,7 @@ class Function:
     name: str
     arguments: tuple[Argument, ...]
     traits: Trait = Trait(0)  # noqa: RUF009
+    outputs: tuple[Argument, ...] = ()  # its `out` parameters, which come last
 
     @cached_property
     def argument_names(self) -> tuple[str, ...]:
@@ -103,10 +102,12 @@ class Source:
 
     @cached_property
     def functions(self) -> dict[str, Function]:
-        return {
-            name: Function(self, returns, name, _arguments(parameters), self._traits(name))
-            for returns, name, parameters in _DEFINITION.findall(self.body)
-        }
+        found = {}
+        for returns, name, parameters in _DEFINITION.findall(self.body):
+            ins, _, outs = f" {parameters}".replace(",", ", ").partition(" out ")
+            traits = self._traits(name)
+            found[name] = Function(self, returns, name, _arguments(ins), traits, _arguments(outs))
+        return found
 
     def function(self, name: str) -> Function:
         if name not in self.functions:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ import numpy as np
 from ...color.gamut import Gamut
 from ...host.arrays import PixelArray
 from . import cost
+from .formats import Precision
 from .glsl_source import Function
 
 Size = tuple[int, int]
@@ -71,19 +73,46 @@ class AlphaRule(NamedTuple):
     defers_alpha: bool = False  # added light gets its alpha after the stack
 
 
+class Computed(Image):
+    """An image that a pass computes. If it has to be stored, its type chooses the channels."""
+
+    type: str  # in GLSL
+    call: Call  # that computes it
+    precision: Precision | None = None  # else the frame's
+
+
+class Output(Computed):
+    """What a call writes to one of its `out` parameters."""
+
+    def __init__(self, call: Call, type: str) -> None:
+        self.call, self.type, self.size = call, type, call.size
+
+
 @dataclass(eq=False)
-class Call(Image):
+class Call(Computed):
     """The result of a GLSL function, called for each pixel."""
 
     size: Size
     function: Function
     arguments: tuple[Any, ...]  # an Image, numbers, or a GLSL expression, for each parameter
     owner: str  # the uid of the layer that recorded it
-    precise: bool = False  # 32-bit floats even in a 16-bit pipeline
     gamut: Gamut = field(default=Gamut())  # of the colors that it works on, for `luma`
     alpha_rule: AlphaRule = field(default=AlphaRule())
     serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
     uniforms: bytes | None = field(default=None, init=False)  # its arguments, once they are packed
+
+    @property
+    def type(self) -> str:  # type: ignore[override]
+        return self.function.returns
+
+    @property
+    def call(self) -> Call:  # type: ignore[override]
+        return self
+
+    @cached_property
+    def outputs(self) -> tuple[Output, ...]:
+        """The images of its `out` parameters."""
+        return tuple(Output(self, argument.type) for argument in self.function.outputs)
 
     def taps(self) -> float:
         """The most that it costs for one pixel, with these arguments."""

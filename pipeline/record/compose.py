@@ -9,12 +9,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from ...color.gamut import Gamut
 from ..compile.codegen import keeps_alpha_of
+from ..graph.formats import Precision
 from ..graph.frame import ViewTransform
-from ..graph.inputs import CEILING, COLOR
+from ..graph.inputs import COLOR
 from ..graph.nodes import Call, Image, Supplied
 from ..graph.params import Color, Number
 from .blend_modes import lay_over
@@ -42,7 +43,7 @@ class Stage:
     result: _Picture
     side_outputs: SideOutputs
     tape: Tape
-    made_precise: list[Call]
+    precisions: dict[Image, Precision]
     read_by_python: set[str]  # the names of settings; any other was read by shaders alone
     attached: tuple[Image | None, Image | None]  # `Passes.attached`, before and after
 
@@ -64,7 +65,7 @@ class Stage:
     def outputs(self) -> list[Any]:
         """Everything that later stages, the history or a debug view can depend on."""
         side = self.side_outputs
-        return [self.result, self.attached, self.made_precise, side.kept, side.previews]
+        return [self.result, self.attached, self.precisions, side.kept, side.previews]
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def compose(stack: Stack, recording: Recording) -> Composition:
     """Record each layer in turn. Between layers the picture is linear and premultiplied."""
     frame = recording.frame
     fx = Passes(recording)
-    source = fx.draw("lib/core:finite_frame", source=Supplied(COLOR, frame.size))
+    source = fx.color
     picture, display_referred = _Picture(source), False
     entries: dict[str, tuple[_Picture, bool]] = {}  # what came before each layer
     stages: list[Stage] = []
@@ -121,10 +122,13 @@ def view_transform(fx: Passes, image: Image, view: ViewTransform) -> Image:
 
 def record(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> Stage:
     """Record one layer, with an `fx` that is new and was made for it."""
-    fx.gamut, attached = cast(Call, picture.linear).gamut, fx.attached
-    fx.alpha_rule = cast(Call, without.linear).alpha_rule._replace(is_encoded=False)
+    attached = fx.attached
+    if isinstance(picture.linear, Call):  # else it is the frame, which a new `fx` is set up for
+        fx.gamut = picture.linear.gamut
+    if isinstance(without.linear, Call):
+        fx.alpha_rule = without.linear.alpha_rule._replace(is_encoded=False)
     result = _apply(fx, layer, picture, without)
-    recorded = (fx.side_outputs, fx.tape, fx.made_precise, fx.read_by_python)
+    recorded = (fx.side_outputs, fx.tape, fx.precisions, fx.read_by_python)
     return Stage(layer, picture, without, result, *recorded, (attached, fx.attached))
 
 
@@ -137,7 +141,7 @@ def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _P
         if not stays_fused:
             return without
     if effect.spreads_light:
-        limited = _Picture(fx.draw("lib/core:limit_light", color=picture.linear, ceiling=CEILING))
+        limited = _Picture(fx.limited(picture.linear))
         picture, without = limited, (limited if without is picture else without)
     mask = fx.own_mask((without if layer.is_group_end else picture).linear)
     amount = 0.0 if layer.is_neutral else layer.mix

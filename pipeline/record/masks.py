@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 
 from ...host.errors import PostFXError
 from ..graph.gizmo_shapes import Handle, Line, shape
-from ..graph.inputs import CEILING, COLOR, mask_needs
-from ..graph.nodes import Image, Supplied
+from ..graph.inputs import mask_needs
+from ..graph.nodes import Image
 from ..graph.params import Bool, Choice, Float, Objects, Picture, Selection, Unit, Values, Vector
 from .gaussian import gaussian
 from .recorder import Recorder
@@ -134,5 +134,4 @@ def _unfeathered(fx: Recorder, mask: Values, image: Image) -> Image:
 
 def _as_rendered(fx: Recorder) -> Image:
     """The frame before any effect, whose silhouettes are where the depth has them."""
-    finite = fx.draw("lib/core:finite_frame", source=Supplied(COLOR, fx.size))
-    return fx.draw("lib/core:limit_light", color=finite, ceiling=CEILING)
+    return fx.limited(fx.color)

@@ -5,15 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from ...color.gamut import Display, Gamut
 from ...host.errors import PostFXError
 from ..compile.codegen import PIXEL
 from ..graph import glsl_source
+from ..graph.formats import Precision
 from ..graph.frame import Frame, Rect
-from ..graph.inputs import COLOR, Input
-from ..graph.nodes import AlphaRule, Call, Image, Size, Supplied
+from ..graph.inputs import CEILING, COLOR, Input
+from ..graph.nodes import AlphaRule, Call, Computed, Image, Size, Supplied
 from ..graph.panorama import Panorama
 from ..graph.params import Choice, Param, Values
 from .tracked_values import TrackedValues
@@ -66,7 +67,7 @@ class Recorder:
         self.alpha_rule = AlphaRule(defers_alpha=recording.frame.straight_alpha)
         self.fps: float = recording.frame.fps
         self.tape: Tape = []
-        self.made_precise: list[Call] = []
+        self.precisions: dict[Image, Precision] = {}  # that it has asked for
         self.read_by_python: set[str] = set()  # the names of `values`
         self._values = Values()
         if info:
@@ -87,6 +88,29 @@ class Recorder:
         call = self._call(function, size, given)
         self.tape.append(((function, size, self.gamut, given), call))
         return call
+
+    def draw_several(
+        self, function: str | glsl_source.Function, size: Size | None = None, /, **given: Any
+    ) -> tuple[Image, ...]:
+        """As `draw`, for a function with `out` parameters: its result, and then an image for each.
+
+        One pass draws those of them that are read.
+        """
+        call = cast(Call, self.draw(function, size, **given))
+        return (call, *call.outputs)
+
+    @property
+    def color(self) -> Image:
+        """The frame as it entered, with no NaN and no infinity."""
+        frame = self._recording.frame
+        given = Supplied(COLOR, frame.size)
+        return given if frame.is_clean else self._shared("lib/core:finite_frame", source=given)
+
+    def limited(self, image: Image) -> Image:
+        """`image` with its light within CEILING, so that it can be spread in half floats."""
+        if self._recording.frame.is_clean and image == self.color:
+            return image
+        return self.draw("lib/core:limit_light", color=image, ceiling=CEILING)
 
     @property
     def frame_extent(self) -> tuple[float, float]:
@@ -115,10 +139,15 @@ class Recorder:
 
     def precise(self, image: Image) -> Image:
         """Store `image` in 32-bit floats even in the viewport: for depth, sums and positions."""
-        if isinstance(image, Call):
-            image.precise = True
-            self.made_precise.append(image)
-        return image
+        return self._stored_as(image, Precision.FULL)
+
+    def half(self, image: Image) -> Image:
+        """Store `image` in 16-bit floats even on a final frame: for glows and other soft layers."""
+        return self._stored_as(image, Precision.HALF)
+
+    def byte(self, image: Image) -> Image:
+        """Store `image` in 8 bits, from 0 to 1: for masks and flags."""
+        return self._stored_as(image, Precision.BYTE)
 
     @property
     def depth(self) -> Image:
@@ -196,6 +225,11 @@ class Recorder:
         if sizes - {call.size}:
             raise PostFXError(f"'{found.name}' reads an image of another size without a sampler")
         return call
+
+    def _stored_as(self, image: Image, precision: Precision) -> Image:
+        if isinstance(image, Computed):
+            image.precision = self.precisions[image] = precision
+        return image
 
     def _shared(self, function: str, size: Size | None = None, /, **given: Any) -> Image:
         """Record a call once for all effects. It is on the tape of none."""

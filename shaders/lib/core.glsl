@@ -191,7 +191,6 @@ vec4 fetch_finite(sampler2D source, ivec2 at)
   return color;
 }
 
-/* @cheap finite */
 vec4 finite_frame(vec2 pixel, sampler2D source) { return fetch_finite(source, ivec2(pixel)); }
 
 vec4 storable(vec4 color, float largest)
@@ -204,7 +203,7 @@ vec4 unchanged(vec4 color) { return color; }
 
 vec4 as_halves(vec4 color) { return storable(color, 65504.0); }
 
-/* @cheap bounded */
+/* @cheap */
 vec4 limit_light(vec4 color, float ceiling)
 {
   return vec4(clamp(color.rgb, -ceiling, ceiling), clamp(color.a, 0.0, 1.0));

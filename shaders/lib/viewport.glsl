@@ -32,12 +32,13 @@ vec3 viewport_backdrop(vec2 pixel, const bool as_light, const int pattern, vec3 
 }
 
 /* `origin` is the picture's corner in the region, and each `_shift` that corner in its texture.
- * Broken pixels are kept for the stack to mend, as in any frame. */
+ * The result is clean, as `Frame.is_clean` means it. */
 /* @unchecked */
 vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_shift, const int pattern,
-                   vec3 first, vec3 second, vec3 measures, const bool is_wide, mat3 from_screen)
+                   vec3 first, vec3 second, vec3 measures, const bool is_wide, mat3 from_screen,
+                   float ceiling)
 {
-  vec4 color = texelFetch(source, ivec2(pixel + source_shift), 0);
+  vec4 color = limit_light(fetch_finite(source, ivec2(pixel + source_shift)), ceiling);
   if (pattern == BACKDROP_NONE) {
     return color;
   }

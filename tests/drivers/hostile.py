@@ -194,7 +194,7 @@ class HostileDriver:
         def acquire(*arguments, usual=TargetPool.acquire, **named):
             target = usual(*arguments, **named)
             poison = self._mood.poison if NEW_BUFFERS in self._mood.sites else 0.0
-            with bound(target.offscreen):
+            with bound(target):
                 clear(color=(poison,) * 4, depth=float(poison == 0))
             return target
 

@@ -19,6 +19,7 @@ from bl_ext.user_default.postfx.host.workarounds import gpu_context
 from bl_ext.user_default.postfx.pipeline import Category, Effect, Values
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.pipeline.execute.transfer import read_texture, upload
+from bl_ext.user_default.postfx.pipeline.graph.formats import Format
 from bl_ext.user_default.postfx.pipeline.graph.frame import (
     BACKGROUND_DEPTH,
     Camera,
@@ -108,7 +109,7 @@ def test_a_planted_fault_is_caught_and_named(driver, operation, expression):
 def test_a_planted_read_of_a_new_buffer_is_caught(driver):
     def draw():
         pool = TargetPool()
-        yield pool.acquire((2, 2), True).texture
+        yield pool.acquire((2, 2), Format.RGBA32F).texture
         pool.free()
 
     assert culprits(driver, draw) == {"the garbage in a new buffer"}

@@ -8,6 +8,7 @@ from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline.execute.blit import Blit
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import PersistentTarget
 from bl_ext.user_default.postfx.pipeline.execute.transfer import read_texture
+from bl_ext.user_default.postfx.pipeline.graph.formats import Format
 from drivers import workload
 from drivers.validation import Messages
 from support import scenes
@@ -15,7 +16,7 @@ from support.pictures import preset
 
 
 def messages_of_a_copy(choose_source):
-    messages, target = Messages(), PersistentTarget(precise=True)
+    messages, target = Messages(), PersistentTarget(Format.RGBA32F)
     into = target.sized((8, 8))
     source = choose_source(into.texture)
     read_texture(Blit("lib/core", "finite_frame").into(into, source=source))

@@ -113,7 +113,7 @@ def run(stack, view=None, /, picture=card, precise=True, **facts):
     with Pipeline() as pipeline:
         for frame in frames(picture, precise)[0 if stack.has_memory else 1 :]:
             result = pipeline.run(stack, replace(frame, **facts), inspection)
-        yield result.buffer.texture_color
+        yield result.buffer.texture
 
 
 def case(*entries, view_name=None, reference_height=108, **facts):
@@ -124,7 +124,7 @@ def on_its_own_card(case):
     """Runs one of the doctor's cases as the doctor does."""
     stack = case.stack
     with Pipeline() as pipeline:
-        yield pipeline.run(stack, case.card.frame(stack.needs())).buffer.texture_color
+        yield pipeline.run(stack, case.card.frame(stack.needs())).buffer.texture
 
 
 def ends(param):

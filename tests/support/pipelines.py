@@ -1,8 +1,15 @@
 """Stacks and frames for tests that drive a `Pipeline` themselves."""
 
+from types import SimpleNamespace
+
 import numpy as np
+import pytest
+from gpu.types import GPUTexture
 
 from bl_ext.user_default.postfx.pipeline import Input
+from bl_ext.user_default.postfx.pipeline.execute import pass_stats
+from bl_ext.user_default.postfx.pipeline.execute.plan import Step
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.execute.transfer import upload
 from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.stack import presets
@@ -24,3 +31,16 @@ def frame_of(width, height, number=1, precise=False):
 
 def stack_of(*entries, reference_height=1080):
     return presets.parse(preset(*entries, reference_height=reference_height))
+
+
+def traffic_at_1080p(*entries):
+    """The passes of a clean 32-bit frame, and the bytes that they move. No pixel is drawn."""
+    size, passes = (1920, 1080), []
+    color, depth = (GPUTexture(size, format=x) for x in ("RGBA32F", "R32F"))
+    facts = {"inputs": {Input.DEPTH: depth}, "is_clean": True}
+    frame = Frame(color, (0, 0, *size), Camera.default(16 / 9), **facts)
+    with pytest.MonkeyPatch.context() as patch, Pipeline() as pipeline:
+        patch.setattr(Step, "shader", SimpleNamespace(draw=lambda *_: None))
+        with pass_stats.collecting(passes):
+            pipeline.run(stack_of(*entries), frame)
+    return len(passes), sum(x.read + x.written for x in passes)

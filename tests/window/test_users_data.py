@@ -1,5 +1,7 @@
 """What PostFX does for a viewport stays out of the user's data, and costs nothing at rest."""
 
+import sys
+
 import addon_utils
 import bpy
 import numpy as np
@@ -7,6 +9,7 @@ import numpy as np
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.geometry.depth_repair import eevee_keep_depth
 from bl_ext.user_default.postfx.library import hot_reload
+from bl_ext.user_default.postfx.pipeline.execute import framebuffers
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.viewport import draw_handlers
 from bl_ext.user_default.postfx.viewport.scene_state import SceneCache
@@ -122,16 +125,19 @@ def test_a_view_that_keeps_changing_its_size_holds_a_bounded_number_of_buffers(s
     assert 0 < max(held) <= held[0] + 3 * frame_bytes and held[23] <= held[11] + frame_bytes / 4
 
 
-def test_the_buffers_of_a_closed_windows_viewport_are_dropped_but_never_freed(small_scene):
+def test_a_closed_windows_viewport_gives_back_its_textures_but_keeps_its_framebuffers(small_scene):
+    """Freeing a framebuffer after its context has gone would freeze Blender."""
     api.add_effect(small_scene, "bloom")
     with window.in_viewport():
         bpy.ops.screen.area_dupli("INVOKE_DEFAULT")
     second = bpy.context.window_manager.windows[1]
-    states = lambda: draw_handlers.states_in(second.screen)  # noqa: E731
-    yield from until(lambda: any(x.renderer and x.renderer._pipeline._pool._all for x in states()))
-    offscreens = [x.offscreen for x in states()[0].renderer._pipeline._pool._all]
-    count = len(draw_handlers.regions)
+    address = second.as_pointer()
+    own = lambda: [x for (at, _), x in framebuffers._kept.items() if at == address]  # noqa: E731
+    yield from until(own)
+    kept, count, held = own(), len(draw_handlers.regions), TargetPool.total_bytes
+    references = [sys.getrefcount(x) for x in kept]
     with bpy.context.temp_override(window=second):
         bpy.ops.wm.window_close()
     yield from until(lambda: len(draw_handlers.regions) < count)
-    assert all(x.width > 0 for x in offscreens)  # a freed one raises
+    assert not own() and TargetPool.total_bytes < held
+    assert [sys.getrefcount(x) for x in kept] == references

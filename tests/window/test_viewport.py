@@ -122,7 +122,7 @@ def test_loading_a_file_or_disabling_frees_everything(scene):
     yield from window.load_factory_file()
     yield from rest()
     assert (
-        TargetPool.total_bytes == 8
+        TargetPool.total_bytes == 8 + 4
     )  # one pixel, by which the handlers keep Blender's buffer bound
     plain = shown()
     api.load_preset(bpy.context.scene, preset(effect("exposure", stops=2)))

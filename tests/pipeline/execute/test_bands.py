@@ -22,6 +22,7 @@ from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, plain_s
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import PersistentTarget
 from bl_ext.user_default.postfx.pipeline.execute.transfer import bound, download, upload
 from bl_ext.user_default.postfx.pipeline.graph import cost
+from bl_ext.user_default.postfx.pipeline.graph.formats import Format
 from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.pipeline.record.recorder import Recording
 from support.effect_checks import with_values
@@ -161,14 +162,14 @@ def counted_taps(entry, monkeypatch):
         Input.DEPTH: upload(np.exp(random.uniform(-2, 5, (height, width))).astype(np.float32)),
         Input.VELOCITY: upload(random.normal(0, 400, (height, width, 4)).astype(np.float32)),
     }
-    found, draw_all, target = {}, runner._draw, PersistentTarget(precise=True)
+    found, draw_all, target = {}, runner._draw, PersistentTarget(Format.RGBA32F)
 
     def draw_and_count(draws, frame_uniforms, *rest):
         for draw in draws:
-            step, stored, uniforms, textures = draw
+            step, targets, uniforms, textures = draw
             if (COUNTS_ALL or declares_taps(step)) and "fx_user" not in step.draw.name:
                 program = CountingProgram(**vars(generate(step.draw, step.layout)))
-                counts = target.sized(stored.size).offscreen
+                counts = target.sized(targets[0].size)
                 with bound(counts), plain_state():
                     shader_cache.shader_for(program).draw(frame_uniforms, uniforms, textures)
                 found[step] = download(counts).max()

@@ -13,6 +13,7 @@ from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, plain_s
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import PersistentTarget
 from bl_ext.user_default.postfx.pipeline.execute.transfer import bound, clear, download
 from bl_ext.user_default.postfx.pipeline.graph import glsl_source
+from bl_ext.user_default.postfx.pipeline.graph.formats import Format
 from support.pictures import effect
 from support.pipelines import frame_of, stack_of
 from support.samples import at_work
@@ -24,18 +25,18 @@ ORIGIN, SIZE = (7, 4), (40, 30)
 @pytest.fixture
 def both():
     """Compares a frame shown at `ORIGIN` with a stored one. Tells whether a pass was saved."""
-    showing, storing, screen = Pipeline(), Pipeline(), PersistentTarget(precise=False)
+    showing, storing, screen = Pipeline(), Pipeline(), PersistentTarget(Format.RGBA16F)
     place = Blit("lib/core", "unchanged")
 
     def compare(stack, frame):
         deferred, target = showing.run_for_screen(stack, frame, None), screen.sized((60, 50))
-        with bound(target.offscreen):
+        with bound(target):
             clear(color=(0, 0, 0, 0))
         with plain_state():
-            place.draw_fused(deferred, target.offscreen, (*ORIGIN, *SIZE))
+            place.draw_fused(deferred, target, (*ORIGIN, *SIZE))
         expected = np.zeros((50, 60, 4))
         expected[4:34, 7:47] = download(storing.run(stack, frame).buffer)
-        np.testing.assert_allclose(download(target.offscreen), expected, rtol=1e-3)  # a half's step
+        np.testing.assert_allclose(download(target), expected, rtol=1e-3)  # a half's step
         return deferred.step is not None
 
     yield compare

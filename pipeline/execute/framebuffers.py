@@ -1,0 +1,45 @@
+"""Framebuffers, through which passes draw into textures.
+
+GPU contexts share textures but not framebuffers, and Python can't ask which context is active. So a
+framebuffer lasts for one use, except in a viewport's POST_VIEW handler, which has the same context
+at each redraw.
+"""
+
+from __future__ import annotations
+
+from typing import Any, cast
+
+from gpu.types import GPUFrameBuffer, GPUTexture
+
+from ...host.workarounds import gpu_windows
+
+_kept: dict[tuple[int, tuple[GPUTexture, ...]], GPUFrameBuffer] = {}  # by window and textures
+_window = 0  # in whose POST_VIEW handler we are
+
+
+class keeping:
+    """A context for a POST_VIEW handler, within which framebuffers are made only once."""
+
+    def __enter__(self) -> None:
+        global _window
+        _window = gpu_windows.drawing()
+
+    def __exit__(self, *_: object) -> None:
+        global _window
+        _window = 0
+
+
+def of(textures: tuple[GPUTexture, ...]) -> GPUFrameBuffer:
+    """A framebuffer with these color targets, and no depth."""
+    framebuffer = _kept.get((_window, textures))
+    if framebuffer is None:
+        framebuffer = GPUFrameBuffer(color_slots=cast(Any, textures))
+        if _window:
+            _kept[_window, textures] = framebuffer
+    return framebuffer
+
+
+def forget(textures: set[GPUTexture]) -> None:
+    """Free the framebuffers that have any of these textures."""
+    for window, own in [key for key in _kept if not textures.isdisjoint(key[1])]:
+        gpu_windows.drop(_kept.pop((window, own)), window)

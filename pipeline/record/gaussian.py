@@ -1,7 +1,8 @@
 """A true Gaussian blur whose cost does not grow with its size.
 
-Downsample by powers of two until sigma is a few texels, blur there with paired bilinear taps, and upsample
-with a cubic B-spline. Both resamplings blur too, so their variance is taken off the kernel's.
+Downsample by powers of two until sigma is a few texels, blur there with paired bilinear taps, and
+upsample with a cubic B-spline. Both resamplings blur too, so their variance is taken off the
+kernel's.
 """
 
 from __future__ import annotations

@@ -49,6 +49,20 @@ float max3(vec3 v) { return max(v.x, max(v.y, v.z)); }
 float min3(vec3 v) { return min(v.x, min(v.y, v.z)); }
 bool is_background(float depth) { return depth > 0.1 * FAR; }
 
+/* The sRGB curve, continued above 1, and as a straight line below 0. */
+vec3 linear_to_srgb(vec3 color)
+{
+  vec3 curve = 1.055 * pow(max(color, 0.003), vec3(1.0 / 2.4)) - 0.055;
+  return mix(color * 12.92, curve, greaterThan(color, vec3(0.0031308)));
+}
+
+/* The upper limit keeps the result within a float's range. */
+vec3 srgb_to_linear(vec3 color)
+{
+  vec3 curve = pow(clamp(color, 0.04, 1e15) * (1.0 / 1.055) + 0.055 / 1.055, vec3(2.4));
+  return mix(color * (1.0 / 12.92), curve, greaterThan(color, vec3(0.04045)));
+}
+
 /* The one rule between premultiplied and straight color. Nothing else divides a picture by alpha.
  *
  * Fire and glows are light with little or no alpha, so rgb / alpha has no bound. Alpha accounts only
@@ -83,8 +97,8 @@ float encoded_coverage(float value, float alpha)
 {
   float low = alpha, high = 1.0;
   for (int i = 0; i < (alpha < min(value, 1.0) ? 22 : 0); i++) {
-    float middle = 0.5 * (low + high), own = min(value / middle, 1e6);
-    float light = middle * (own > 0.04045 ? pow((own + 0.055) / 1.055, 2.4) : own / 12.92);
+    float middle = 0.5 * (low + high);
+    float light = middle * srgb_to_linear(vec3(min(value / middle, 1e6))).x;
     bool is_more = linear_coverage(light, alpha) > middle;
     low = is_more ? middle : low;
     high = is_more ? high : middle;
@@ -111,52 +125,6 @@ vec4 add_light(vec4 color, vec3 light)
 {
   float strength = fx_defers_alpha ? 0.0 : max(max3(light), 0.0);
   return vec4(color.rgb + light, color.a + max(1.0 - color.a, 0.0) * strength / (1.0 + strength));
-}
-
-/* The next functions give powers to a float's precision, since software drivers are slow at pow().
- * A float's bits are nearly its logarithm, which gives r = x^(-1/n) within 4 %. With x r^n = 1 +
- * miss, a power of x is a power of r times a power of 1 + miss, and that is a short polynomial,
- * fitted to the range of miss. */
-vec3 rough_inverse_root(vec3 x, float n)
-{
-  return intBitsToFloat(ivec3((1.0 + 1.0 / n) * 1.0649e9 - vec3(floatBitsToInt(x)) * (1.0 / n)));
-}
-
-/* Estrin's scheme: the pairs of terms need not wait for each other. */
-vec3 quartic(vec3 x, float first, vec4 terms)
-{
-  vec3 square = x * x;
-  return (first + terms.x * x) + square * ((terms.y + terms.z * x) + terms.w * square);
-}
-
-/* 0 below 0. The limits keep each step within a float's range. */
-vec3 cube_root(vec3 x)
-{
-  x = clamp(x, 0.0, 1e36);
-  vec3 root = rough_inverse_root(x + 1e-36, 3.0);
-  vec3 rough = x * root * root;
-  return rough * quartic(rough * root - 1.0, 1.0000001, vec4(-0.66665353, 0.55542206, -0.49905066, 0.47396773));
-}
-
-/* The sRGB curve, continued above 1, and as a straight line below 0. */
-vec3 linear_to_srgb(vec3 color)
-{
-  vec3 x = clamp(color, 0.003, 1e36);
-  vec3 root = rough_inverse_root(x, 3.0), scaled = x * root;
-  vec3 rough = scaled * sqrt(root * sqrt(root)); /* 1 - 7/4 / 3 = 1/2.4 */
-  vec3 miss = scaled * (root * root) - 1.0;
-  vec3 curve = rough * quartic(miss, 1.055, 1.055 * vec4(-0.5833232, 0.46170127, -0.40169793, 0.37276657));
-  return mix(color * 12.92, curve - 0.055, greaterThan(color, vec3(0.0031308)));
-}
-
-vec3 srgb_to_linear(vec3 color)
-{
-  vec3 base = (clamp(color, vec3(0.04), vec3(1e15)) + 0.055) * (1.0 / 1.055);
-  vec3 root = rough_inverse_root(base, 5.0), scaled = base * root, square = root * root;
-  vec3 miss = scaled * (square * square) - 1.0;
-  vec3 rest = quartic(miss, -0.60000206, vec4(0.47990217, -0.41545351, 0.38561308, -0.3749763));
-  vec3 curve = scaled * scaled * scaled * (1.0000001 + miss * rest); /* 3 (1 - 1/5) = 2.4 */
-  return mix(color * (1.0 / 12.92), curve, greaterThan(color, vec3(0.04045)));
 }
 
 vec3 in_primaries(vec3 color, mat3 primaries) { return primaries * color; }

@@ -63,8 +63,11 @@ def test_light_with_no_alpha_is_gone_once_it_is_black():
     assert result[:6].min() > 0 and not result[6:].any()
 
 
-def test_the_srgb_curves_are_exact_over_a_floats_range():
+@pytest.mark.parametrize(("low", "high", "error"), [(1e-8, 2.0**64, 5e-6), (2.0**64, 1e30, 1e-5)])
+def test_the_srgb_curves_are_exact_over_a_floats_range(low, high, error):
+    """pow() goes through a 32-bit logarithm, whose last place is twice as large from 64 on."""
     source = np.ones((1, 4000, 4), dtype=np.float32)
-    source[0, :, :3] = np.geomspace(1e-8, 1e30, 12000).reshape(-1, 3)
+    source[0, :, :3] = np.geomspace(low, high, 12000).reshape(-1, 3)
     found = run(source, "color_adjust", brightness=0.5, contrast=1)[..., :3]
-    np.testing.assert_allclose(found, to_linear(to_srgb(source[..., :3]) / 2), rtol=5e-6, atol=2e-8)
+    expected = to_linear(to_srgb(source[..., :3]) / 2)
+    np.testing.assert_allclose(found, expected, rtol=error, atol=2e-8)

@@ -24,13 +24,13 @@ ROOT = Path(__file__).parent.parent
 PAN = 14  # pixels a frame, for effects that show only in motion
 
 
-def rendered(scene: Any, name: str) -> RawFrame:
-    """It is rendered once, into out/. Delete that file after changing the scene."""
-    path = ROOT / "out" / f"{name}.exr"
+def rendered(scene: Any, name: str, folder: Path = ROOT / "out") -> RawFrame:
+    """It is rendered once, into the folder. Delete that file after changing the scene."""
+    path = folder / f"{name}.exr"
     if not path.exists():
         scene.render.filepath, scene.view_layers[0].use_pass_z = str(path), True
         assign(scene.render.image_settings, format_settings("OPEN_EXR_MULTILAYER"))
-        bpy.ops.render.render(write_still=True)
+        bpy.ops.render.render(write_still=True, scene=scene.name)
     return footage_input.from_file(
         path, image_files.read(path), 1, scene, None, {Input.DEPTH}
     ).frame

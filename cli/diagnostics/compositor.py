@@ -80,6 +80,12 @@ class Compositor:
         return added / copies
 
     def _render_ms(self, nodes: Nodes, copies: int) -> float:
+        with self.rendering(nodes, copies) as render:
+            return median_ms(render, repeats=5)
+
+    @contextmanager
+    def rendering(self, nodes: Nodes, copies: int = 1) -> Iterator[Callable[[], object]]:
+        """Lend a function that renders the picture through the nodes, so many times in a row."""
         tree, result = compat.new_compositor(self._scene)
         try:
             source = tree.nodes.new("CompositorNodeImage")
@@ -90,7 +96,7 @@ class Compositor:
                 socket = nodes(add(socket, "Flip", {}, **flip))  # keeps the copies from fusing
             tree.links.new(socket, result)
             with handlers.silenced("render_", "frame_change", "composite_"), captured_console():
-                return median_ms(lambda: bpy.ops.render.render(scene=self._scene.name), repeats=5)
+                yield lambda: bpy.ops.render.render(scene=self._scene.name)
         finally:
             if not tree.is_embedded_data:
                 temp_data.remove(tree)

@@ -1,9 +1,7 @@
-"""PostFX beside Blender 5's compositor and Godot, in one run on one device. Prints Markdown.
+"""Counts, models and times PostFX, beside Blender 5's compositor and Godot. Prints Markdown.
 
-./run benchmark bytes [--sizes 1080] [--only WORD ...] [--passes]
-./run benchmark [PART ...] [--sizes 1080] [--only WORD ...]
-
-`./run` starts this twice: in the background to write Godot's project, and then in a window.
+docs/performance.md describes each part. `./run` starts this in the background for the parts that
+time nothing and to write Godot's project, and in a window for the others.
 """
 
 import argparse
@@ -18,36 +16,76 @@ import gpu
 
 ROOT = Path(__file__).parents[2]
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
-from benchmark import effects, frames, godot, python_share, stacks, traffic, viewport  # noqa: E402
+from benchmark import (  # noqa: E402
+    effects,
+    frames,
+    godot,
+    model,
+    python_share,
+    stacks,
+    tables,
+    traffic,
+    viewport,
+    ways,
+)
 from stepping import Steps, step  # noqa: E402
 
 from support import window  # noqa: E402
 
-PARTS = ("effects", "passes", "scaling", "frames", "viewport", "python")
+UNTIMED = ("bytes", "model", "errors")
+TIMED = ("effects", "passes", "scaling", "saving", "apply", "ways", "viewport", "python")
+QUICK = ("effects", "saving", "ways", "python")
+QUICK_HEIGHT = 540  # of the large scene in `ways`
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run benchmark")
-    parser.add_argument("parts", nargs="*", default=PARTS, help=" ".join(PARTS))
-    parser.add_argument("--sizes", nargs="+", type=int, default=[1080], help="frame heights")
+    parts = f"one of {', '.join(UNTIMED)}; or any of {', '.join(TIMED)}"
+    parser.add_argument("parts", nargs="*", help=parts)
+    parser.add_argument("--sizes", nargs="+", type=int, help="frame heights; 1080 by default")
     parser.add_argument("--only", nargs="+", default=[], help="a part of a row's name")
     parser.add_argument("--passes", action="store_true", help="list each pass too")
+    parser.add_argument("--quick", action="store_true", help="time only a few parts and rows")
+    parser.add_argument("--write", action="store_true", help="refresh the tables in the docs")
     options = parser.parse_args(sys.argv[sys.argv.index("--") + 1 :])
-    if options.parts == ["bytes"]:
-        return options
-    if unknown := set(options.parts) - set(PARTS):
+    options.parts = options.parts or list(QUICK if options.quick else TIMED)
+    if unknown := set(options.parts) - {*UNTIMED, *TIMED}:
         parser.error(f"there is no part '{min(unknown)}'")
-    if bpy.app.version < (5, 0):
+    if (alone := set(options.parts) & set(UNTIMED)) and len(options.parts) > 1:
+        parser.error(f"'{min(alone)}' runs on its own")
+    if not stacks.chosen(options.only, stacks.IN_A_SCENE) and not effects.chosen(options.only):
+        parser.error("no row has such a name")
+    if bpy.app.version < (5, 0) and options.parts != ["bytes"]:
         parser.error("the compositor's nodes are set up as in Blender 5")
+    options.scene_sizes = options.sizes or [QUICK_HEIGHT if options.quick else 1080]
+    options.sizes = options.sizes or [1080]
     return options
 
 
-def report(options: argparse.Namespace) -> Steps:
-    parts, cases = options.parts, effects.chosen(options.only)
-    device = f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}"
-    machine = f"{platform.machine()}, {os.cpu_count()} cores"
-    print(f"Blender {bpy.app.version_string}, {device}, {machine}")
-    print(godot.about())
+def count(options: argparse.Namespace) -> None:
+    rows = stacks.chosen(options.only)
+    if "errors" in options.parts:
+        effects.errors(effects.chosen(options.only))
+    elif "bytes" in options.parts:
+        for height in options.sizes:
+            traffic.report(rows, height, options.passes)
+    elif "POSTFX_GPU" in os.environ:
+        model.compile_all(rows, options.sizes)
+    else:
+        model.report(rows, options.sizes, options.passes)
+    write(options)
+
+
+def measure(options: argparse.Namespace) -> Steps:
+    parts, is_quick = options.parts, options.quick and not options.only
+    cases = effects.QUICK if is_quick else effects.chosen(options.only)
+    rows = stacks.QUICK if is_quick else stacks.chosen(options.only, stacks.IN_A_SCENE)
+    tables.heading("Measured with", "")
+    tables.row("Blender", bpy.app.version_string)
+    tables.row("Device", f"{gpu.platform.renderer_get()}, {gpu.platform.backend_type_get()}")
+    tables.row("Processor", f"{platform.machine()}, {os.cpu_count()} cores")
+    if godot.about():
+        tables.row("Godot", godot.about())
     window.start_counting()
     if "effects" in parts:
         effects.compare(options.sizes, cases)
@@ -55,12 +93,24 @@ def report(options: argparse.Namespace) -> Steps:
         effects.profile(options.sizes, cases)
     if "scaling" in parts:
         effects.scaling()
-    if "frames" in parts:
-        yield from frames.measure()
+    for height in options.sizes:
+        if "saving" in parts:
+            frames.saving(height, ["Exposure"] if options.quick else list(frames.STACKS))
+        if "apply" in parts:
+            frames.apply(height)
+    for height in options.scene_sizes if "ways" in parts else ():
+        yield from ways.measure(rows, height)
     if "viewport" in parts:
         yield from viewport.measure()
     if "python" in parts:
         yield from python_share.measure()
+    write(options)
+
+
+def write(options: argparse.Namespace) -> None:
+    if options.write:
+        tables.write_into(ROOT / "docs" / "performance.md", adds_rows=True)
+        tables.write_into(ROOT / "README.md", adds_rows=False)
 
 
 def step_in_window(steps: Steps) -> float:
@@ -69,12 +119,11 @@ def step_in_window(steps: Steps) -> float:
 
 
 def main(options: argparse.Namespace) -> None:
-    if options.parts == ["bytes"]:
-        for height in options.sizes:
-            traffic.report(stacks.chosen(options.only), height, options.passes)
+    if options.parts[0] in UNTIMED:
+        count(options)
     elif not bpy.app.background:
         bpy.context.preferences.view.show_splash = False
-        bpy.app.timers.register(partial(step_in_window, report(options)), persistent=True)
+        bpy.app.timers.register(partial(step_in_window, measure(options)), persistent=True)
     elif "effects" in options.parts and any(
         case.name in effects.GODOT for case in effects.chosen(options.only)
     ):

@@ -96,6 +96,8 @@ CASES = (
         (nodes.five_effects,),
     ),
 )
+_QUICK = ("Bloom", "Gaussian, radius 64", "Sobel", "Six color effects")
+QUICK = [case for case in CASES if case.name in _QUICK]
 # By a case's name: Godot's work, and whether that has the same reference.
 GODOT = {
     "Bloom": (godot.GLOW, False),
@@ -149,41 +151,39 @@ def chosen(only: list[str]) -> list[Case]:
     return [case for case in CASES if is_chosen(case.name, only)]
 
 
+def errors(cases: list[Case]) -> None:
+    heading("Error, measured", "Largest / RMS")
+    for case in cases:
+        row(case.name, error(case))
+
+
 def compare(heights: list[int], cases: list[Case]) -> None:
-    errors = {case.name: error(case) for case in cases}
     for height in heights:
         width = height * 16 // 9
         pixels = picture(width, height)
-        heading(
-            f"{width}×{height}",
-            *("Read / written", "PostFX ms", "In copies"),
-            *("Compositor ms", "Faster", "Error"),
-        )
-        copy = measure([], pixels)
-        row("A plain copy", copy.plan, copy.milliseconds, 1.0, "", "", "")
+        heading(f"Measured at {height}p", "PostFX ms", "Compositor ms", "Times as fast")
+        row("A plain copy", measure([], pixels).milliseconds, "", "")
         times = {}
         with compositor.working_on(pixels) as peer:
             for case in cases:
-                ours = measure(case.ours(width), pixels)
-                time = times[case] = ours.milliseconds
+                ours = times[case] = measure(case.ours(width), pixels).milliseconds
                 theirs = min(map(peer.milliseconds, case.theirs))
-                beside = (theirs, f"{theirs / time:.1f}×", errors[case.name])
-                row(case.name, ours.plan, time, time / copy.milliseconds, *beside)
+                row(case.name, ours, theirs, f"{theirs / ours:.1f}")
         if godot.about():
-            _beside_godot(times, errors, height)
+            _beside_godot(times, height)
 
 
-def _beside_godot(times: dict[Case, float], errors: dict[str, str], height: int) -> None:
+def _beside_godot(times: dict[Case, float], height: int) -> None:
     heading(
-        f"Beside Godot, {height}p",
-        *("Godot's", "PostFX ms", "Godot ms", "Faster", "Error", "Godot's error"),
+        f"Beside Godot at {height}p, measured",
+        *("Godot's", "PostFX ms", "Godot ms", "Times as fast", "Godot's error"),
     )
     for case, ours in times.items():
         if case.name in GODOT:
             work, is_alike = GODOT[case.name]
             theirs = godot.milliseconds(work, height)
-            both = (errors[case.name], error(case, godot.result(work)) if is_alike else "")
-            row(case.name, work, ours, theirs, f"{theirs / ours:.1f}×", *both)
+            their_error = error(case, godot.result(work)) if is_alike else ""
+            row(case.name, work, ours, theirs, f"{theirs / ours:.1f}", their_error)
 
 
 def profile(heights: list[int], cases: list[Case]) -> None:

@@ -6,7 +6,6 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,7 +16,8 @@ from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.cli.diagnostics.timing import picture
 from bl_ext.user_default.postfx.files.images import image_files
 from bl_ext.user_default.postfx.host import compat
-from support import scenes, window
+from bl_ext.user_default.postfx.pipeline.graph.nodes import Size
+from support import scenes
 from support.pictures import effect, preset
 
 from .stacks import five_effects
@@ -31,25 +31,28 @@ bpy.app.handlers.render_pre.append(lambda *_: print("AT", time.time()))
 bpy.app.handlers.render_stats.append(lambda text, _: print(text))"""
 
 
-def measure() -> Iterator[float | None]:
+def saving(height: int, titles: list[str]) -> None:
     with tempfile.TemporaryDirectory() as name:
-        _added_to_a_frame(Path(name))
-        _apply(Path(name))
-        yield from _added_in_a_window(Path(name))
+        _added_to_a_frame(Path(name), (height * 16 // 9, height), titles)
 
 
-def _added_to_a_frame(folder: Path) -> None:
-    scene = scenes.stage(bpy.data.scenes.new("Frames"), (1920, 1080))
+def apply(height: int) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        _apply(Path(name), (height * 16 // 9, height))
+
+
+def _added_to_a_frame(folder: Path, size: Size, titles: list[str]) -> None:
+    scene = scenes.stage(bpy.data.scenes.new("Frames"), size)
     scenes.with_moving_card(scene, strength=9)
     scene.cycles.samples, scene.render.dither_intensity = 1, 1
     scene.view_settings.view_transform = "AgX"
-    heading("1080p, to a dithered PNG under AgX", "Added to a frame, ms", "In Blender's own saves")
+    heading(f"A PNG of {size[1]}p, measured", "Blender's saving, ms", "Added, ms", "Ratio")
     plain, output = _frame_ms(scene, folder)
     save = 1000 * statistics.median(map(float, re.findall(r"Saving: 00:([\d.]+)", output)))
-    for title, entries in STACKS.items():
-        api.load_preset(scene, preset(*entries))
+    for title in titles:
+        api.load_preset(scene, preset(*STACKS[title]))
         added = _frame_ms(scene, folder)[0] - plain
-        row(title, added, added / save)
+        row(title, save, added, added / save)
 
 
 def _frame_ms(scene: bpy.types.Scene, folder: Path) -> tuple[float, str]:
@@ -60,8 +63,8 @@ def _frame_ms(scene: bpy.types.Scene, folder: Path) -> tuple[float, str]:
     return 1000 * statistics.median(b - a for a, b in pairwise(times[1:])), output
 
 
-def _apply(folder: Path) -> None:
-    source = picture(1920, 1080)
+def _apply(folder: Path, size: Size) -> None:
+    source = picture(*size)
     for count in (SHORT, LONG):
         (folder / str(count)).mkdir()
     for number in range(LONG):
@@ -82,7 +85,7 @@ def _apply(folder: Path) -> None:
         ]
         return 1000 * (runs[1][0] - runs[0][0]) / (LONG - SHORT), runs[0][1], runs[1][1]
 
-    heading("`apply` at 1080p, one exposure", "ms a frame", "The sequencer, no effect", "Ratio",
+    heading(f"`apply` at {size[1]}p, measured", "ms a frame", "The sequencer, no effect", "Ratio",
             f"Peak MB, {SHORT} frames", f"{LONG} frames")  # fmt: skip
     for title, name, output in (
         ("EXR to PNG", "{}", "png/####.png"),
@@ -90,13 +93,13 @@ def _apply(folder: Path) -> None:
         ("H.264 to H.264", "{}.mp4", "again.mp4"),
     ):
         time_taken, *memory = ours(name, output)
-        blenders = _sequencer_ms(folder, folder / name.format(LONG), output.endswith(".mp4"))
+        blenders = _sequencer_ms(folder, size, folder / name.format(LONG), output.endswith(".mp4"))
         row(title, time_taken, blenders, time_taken / blenders, *memory)
 
 
-def _sequencer_ms(folder: Path, source: Path, is_video: bool) -> float:
+def _sequencer_ms(folder: Path, size: Size, source: Path, is_video: bool) -> float:
     """The sequencer's time for a frame, with the settings that `apply` chooses."""
-    scene = scenes.stage(bpy.data.scenes.new("Edit"), (1920, 1080))
+    scene = scenes.stage(bpy.data.scenes.new("Edit"), size)
     if source.is_dir():
         first, *others = sorted(source.iterdir())
         strip = compat.strips(scene).new_image("In", str(first), 1, 1)
@@ -122,25 +125,3 @@ def _run(*arguments: object) -> tuple[float, float]:
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return time.perf_counter() - start, usage.ru_maxrss / 1024
-
-
-def _added_in_a_window(folder: Path) -> Iterator[float | None]:
-    yield from window.load_factory_file()
-    scene = scenes.stage(bpy.context.scene, (64, 36))
-    scene.frame_end, scene.render.filepath = LONG, f"{folder}/window/"
-    bpy.context.preferences.view.render_display_type = "AREA"
-    starts: list[float] = []
-    bpy.app.handlers.render_pre.append(lambda *_: starts.append(time.perf_counter()))
-    each = []
-    for stack in (preset(), preset(), preset(*EXPOSURE)):  # the first warms the interface up
-        api.load_preset(scene, stack)
-        starts.clear()
-        yield from window.press("F12", ctrl=True)
-        yield from window.until(
-            lambda: len(starts) == LONG and not bpy.app.is_job_running("RENDER")
-        )
-        yield 0.5
-        each.append(1000 * (starts[-1] - starts[1]) / (LONG - 2))
-    heading("Ctrl+F12 at 64×36", "ms a frame, plain", "Added by one exposure")
-    row("In a window", each[1], each[2] - each[1])
-    yield from window.load_factory_file()

@@ -4,12 +4,13 @@ import operator
 import statistics
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
 import bpy
+from stepping import Steps
 
 from bl_ext.user_default.postfx import api, viewport
 from bl_ext.user_default.postfx.pipeline.compile import shader_cache
@@ -35,13 +36,13 @@ SLIDERS = {
 _seconds: Counter[str] = Counter()
 
 
-def measure() -> Iterator[float | None]:
+def measure() -> Steps:
     """Print the table. It leaves the extension patched, so it must run last."""
     yield from window.load_factory_file()
     api.load_preset(bpy.context.scene, preset(*map(at_work, TEN)))
     for handle in viewport._handles:
         bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
-    heading("Python's share of a redraw, ten effects, ms", *SLIDERS)
+    heading("Python's share of a redraw, ten effects, measured ms", *SLIDERS)
 
     def draw_and_wait(batch: Any, shader: Any) -> None:
         batch.draw(shader)
@@ -75,7 +76,7 @@ def _timed(function: Any, account: str) -> Callable[..., Any]:
     return call
 
 
-def _shares() -> Iterator[float | None]:
+def _shares() -> Steps:
     medians = []
     for slider in SLIDERS.values():
         handles = [

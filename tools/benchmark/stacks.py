@@ -25,6 +25,7 @@ class Row:
 
     name: str
     preset: Callable[[], dict[str, Any]]
+    is_flat: bool = False  # it is run on a depth of `DEPTH` everywhere, and not on the scene's
 
     def stack(self) -> Stack:
         return presets.parse(self.preset()).for_render()
@@ -47,17 +48,17 @@ def _at_defaults(kind: str) -> dict[str, Any]:
     return _preset(at_work(kind)) if is_idle else defaults
 
 
-def _row(name: str, *entries: dict[str, Any]) -> Row:
-    return Row(name, partial(_preset, *entries))
+def _row(name: str, *entries: dict[str, Any], is_flat: bool = False) -> Row:
+    return Row(name, partial(_preset, *entries), is_flat)
 
 
 CHOSEN = (
     _row("Gaussian, radius 64", effect("gaussian_blur", radius=64)),
     _row("Gaussian, radius 256", effect("gaussian_blur", radius=256)),
     _row("Box, radius 64", effect("box_blur", radius=64)),
-    _row("Depth of field, radius 16", defocus(1920)),
+    _row("Depth of field, radius 16", defocus(1920), is_flat=True),
     _row("Six color effects", *map(at_work, SIX_COLOR_EFFECTS)),
-    _row("Five effects", *five_effects(1920)),
+    _row("Five effects", *five_effects(1920), is_flat=True),
 )
 EVERY_EFFECT = tuple(
     Row(declared.label, partial(_at_defaults, kind))
@@ -68,6 +69,12 @@ EVERY_LOOK = tuple(
     Row(f"{path.stem.replace('_', ' ').title()} look", partial(api.read_preset, path))
     for path in sorted(LOOKS.glob("*.json"))
 )
+NO_EFFECTS = _row("No effects")
+_ON_THE_HEAD = {"mask": {"type": "objects", "objects": ["Suzanne"]}}
+IN_A_SCENE = (_row("Exposure, masked by an object", at_work("exposure") | _ON_THE_HEAD),)
+# One of each kind: color alone, depth, motion, a whole look, and objects.
+_QUICK = ("Exposure", "Outline", "Motion Blur", "Cinematic look")
+QUICK = [*(x for x in (*EVERY_EFFECT, *EVERY_LOOK) if x.name in _QUICK), *IN_A_SCENE]
 
 
 def is_chosen(name: str, only: list[str]) -> bool:
@@ -75,5 +82,5 @@ def is_chosen(name: str, only: list[str]) -> bool:
     return not only or any(word.lower().replace("_", " ") in name.lower() for word in only)
 
 
-def chosen(only: list[str]) -> list[Row]:
-    return [x for x in (*CHOSEN, *EVERY_EFFECT, *EVERY_LOOK) if is_chosen(x.name, only)]
+def chosen(only: list[str], more: tuple[Row, ...] = ()) -> list[Row]:
+    return [x for x in (*CHOSEN, *EVERY_EFFECT, *EVERY_LOOK, *more) if is_chosen(x.name, only)]

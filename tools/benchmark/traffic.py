@@ -23,6 +23,7 @@ from bl_ext.user_default.postfx.pipeline.record.effect import Stack
 from bl_ext.user_default.postfx.scene.camera import scene_camera
 from bl_ext.user_default.postfx.scene.view_transform import ViewSettings
 
+from .scenery import empty_stage
 from .stacks import Row
 from .tables import heading, row
 
@@ -69,10 +70,10 @@ def process(stack: Stack, view: RawView, precise: bool) -> Traffic:
 
 
 def blank_view(height: int) -> RawView:
-    size = (height * 16 // 9, height)
+    scene, size = empty_stage(height), (height * 16 // 9, height)
     color, depth = np.zeros((*size[::-1], 4), np.float32), np.zeros(size[::-1], np.float32)
     inputs = {Input.DEPTH: depth, Input.VELOCITY: color}
-    return RawView(color, scene_camera(bpy.context.scene, size), (0, 0, *size), inputs=inputs)
+    return RawView(color, scene_camera(scene, size), (0, 0, *size), inputs=inputs)
 
 
 @contextmanager

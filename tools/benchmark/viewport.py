@@ -2,12 +2,14 @@
 
 import statistics
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
+from unittest.mock import patch
 
 import bpy
 from mathutils import Quaternion
+from stepping import Steps
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.cli.diagnostics.compositor import bloom
@@ -27,8 +29,6 @@ from support.samples import at_work
 from . import effects, nodes
 from .tables import heading, row
 
-Steps = Iterator[float | None]
-
 STACK = (effect("bloom"), at_work("color_adjust"), effect("vignette"), effect("film_grain"))
 MODES = {"Solid": "solid", "EEVEE": "eevee", "Cycles": "cycles"}
 SIDES = {"scene-linear": (), "display-referred": (effect("tone_map"),)}
@@ -40,14 +40,22 @@ def redraw(is_moving: bool = False) -> None:
     window.redraw_now()
 
 
+@contextmanager
+def waiting_for_redraws() -> Iterator[None]:
+    """Within the block, a viewport's redraw ends only when the GPU has drawn it."""
+    handle = bpy.types.SpaceView3D.draw_handler_add(wait_for_gpu, (), "WINDOW", "POST_PIXEL")
+    yield
+    bpy.types.SpaceView3D.draw_handler_remove(handle, "WINDOW")
+
+
 def measure() -> Steps:
     yield from window.load_factory_file()
-    bpy.types.SpaceView3D.draw_handler_add(wait_for_gpu, (), "WINDOW", "POST_PIXEL")
     scene = bpy.context.scene
     scene.eevee.taa_samples, scene.cycles.preview_samples = 2, 1
     scene.eevee.use_shadows = False
-    yield from _routes(scene)
-    yield from _fog(scene)
+    with waiting_for_redraws():
+        yield from _routes(scene)
+        yield from _fog(scene)
 
 
 def _routes(scene: Any) -> Steps:
@@ -78,7 +86,7 @@ def _routes(scene: Any) -> Steps:
             api.load_preset(scene, preset(*STACK, *more))
             added, copies, plans = [], [], []
             for capture_mode in (CaptureMode.DIRECT, CaptureMode.GRAB):
-                with _patched(
+                with patch.object(
                     CaptureModeChooser, "choose", lambda *_, capture_mode=capture_mode: capture_mode
                 ):
                     added.append((yield from _redraw_ms()) - off)
@@ -128,7 +136,7 @@ def _paint_ms(is_moving: bool = False) -> float:
         _wait_for(buffers.scene, buffers.overlay)
         times.append(1000 * (time.perf_counter() - start))
 
-    with _patched(RegionRenderer, "paint", timed):
+    with patch.object(RegionRenderer, "paint", timed):
         for _ in range(6):
             redraw(is_moving)
     return statistics.median(times[1:])
@@ -141,7 +149,7 @@ def _in_and_out_ms() -> float:
         captured = Supplied(COLOR, frame.size)
         return DeferredPass(captured, {captured: frame.color}, stack.is_display_referred)
 
-    with _patched(Pipeline, "run_for_screen", nothing):
+    with patch.object(Pipeline, "run_for_screen", nothing):
         return _paint_ms()
 
 
@@ -166,13 +174,3 @@ def _wait_for_other_threads() -> None:
         time.sleep(0.02)
         if time.process_time() - before < 0.004:
             return
-
-
-@contextmanager
-def _patched(owner: Any, name: str, replacement: Callable[..., Any]) -> Iterator[None]:
-    original = getattr(owner, name)
-    setattr(owner, name, replacement)
-    try:
-        yield
-    finally:
-        setattr(owner, name, original)

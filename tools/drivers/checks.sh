@@ -48,6 +48,13 @@ use_validation() {
   flags=(--log-file "$scratch/messages")
 }
 
+# Write $BLENDER. The variables apply only inside it, as a preloaded library must.
+write_launcher() {
+  local command=("$system/env" "${variables[@]}" blender "${flags[@]}")
+  printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${command[*]@Q}" >"$BLENDER"
+  chmod +x "$BLENDER"
+}
+
 # check NAME [PYTEST ARGS]: one check, with a folder, a profile and a launcher of its own.
 check() (
   scratch=$scratch/$1
@@ -62,10 +69,7 @@ check() (
     swiftshader) use_swiftshader && tests+=("$root/tests/effects") ;;
     *) fail "No such check: $1. There are: ${all_checks[*]}" ;;
   esac
-  # The variables apply only inside the launcher, as a preloaded library must.
-  local command=("$system/env" "${variables[@]}" blender "${flags[@]}")
-  printf '#!/usr/bin/env bash\nexec %s "$@"\n' "${command[*]@Q}" >"$BLENDER"
-  chmod +x "$BLENDER"
+  write_launcher
   if [[ $1 == *-viewport ]]; then
     window_tests "$scratch" "${tests[@]}" "${@:2}"
   else

@@ -4,7 +4,6 @@
 """
 
 import os
-import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,30 +14,22 @@ import pytest
 from bl_ext.user_default.postfx.effects import EFFECTS
 from bl_ext.user_default.postfx.pipeline import Choice, Float, Input, Int, Source, Unit
 from bl_ext.user_default.postfx.pipeline.compile import shader_cache
-from bl_ext.user_default.postfx.pipeline.compile.codegen import Program, generate
-from bl_ext.user_default.postfx.pipeline.execute import bands, runner, transfer
+from bl_ext.user_default.postfx.pipeline.execute import bands, transfer
 from bl_ext.user_default.postfx.pipeline.execute.plan import make_plan
-from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, plain_state
-from bl_ext.user_default.postfx.pipeline.execute.target_pool import PersistentTarget
-from bl_ext.user_default.postfx.pipeline.execute.transfer import bound, download, upload
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
 from bl_ext.user_default.postfx.pipeline.graph import cost
-from bl_ext.user_default.postfx.pipeline.graph.formats import Format
 from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.pipeline.record.recorder import Recording
 from support.effect_checks import with_values
 from support.pictures import effect
 from support.pipelines import frame_of, stack_of
 from support.samples import at_work
+from support.tap_counting import can_count, watching_passes
 
 TAPS_A_SECOND = 1e10  # on an Iris Xe
 EIGHT_K = (7680, 4320)
 COUNTS_ALL = os.environ.get("POSTFX_COUNT_TAPS") == "all"
-COUNTERS = """int fx_fetches = 0, fx_turns = 0;
-vec4 fx_texelFetch(sampler2D s, ivec2 at, int lod) { fx_fetches++; return texelFetch(s, at, lod); }
-vec4 fx_texelFetch(sampler3D s, ivec3 at, int lod) { fx_fetches++; return texelFetch(s, at, lod); }
-vec4 fx_textureLod(sampler2D s, vec2 at, float lod) { fx_fetches++; return textureLod(s, at, lod); }
-vec4 fx_textureLod(sampler3D s, vec3 at, float lod) { fx_fetches++; return textureLod(s, at, lod); }
-"""
 LOOPING = """uniform int n = 300;
 vec4 effect(vec2 uv) {
   vec4 sum = vec4(dFdy(uv.y * uv.y));
@@ -141,20 +132,6 @@ def test_every_effect_keeps_one_draw_a_pass_at_1080p_and_short_draws_at_8k():
         assert all(seconds_of_a_band(x, x.taps) < 0.25 for x in steps), kind
 
 
-class CountingProgram(Program):
-    """Gives the number of its fetches or of its loops' turns, whichever is more, for a color."""
-
-    def text(self):
-        text = re.sub(
-            r"\b((?:for|while) \(.*\) \{)$", r"\1 fx_turns++;", super().text(), flags=re.M
-        )
-        text = re.sub(r"\b(texelFetch|textureLod)\(", r"fx_\1(", text)
-        text = re.sub(
-            r"fx_output = .*;", "fx_output = vec4(float(max(fx_fetches, fx_turns)));", text
-        )
-        return COUNTERS + text
-
-
 def counted_taps(entry, monkeypatch):
     """For each pass: the most taps of any pixel, in a noisy scene with the sizes of an 8K frame."""
     random, (width, height) = np.random.default_rng(0), (48, 27)
@@ -162,25 +139,15 @@ def counted_taps(entry, monkeypatch):
         Input.DEPTH: upload(np.exp(random.uniform(-2, 5, (height, width))).astype(np.float32)),
         Input.VELOCITY: upload(random.normal(0, 400, (height, width, 4)).astype(np.float32)),
     }
-    found, draw_all, target = {}, runner._draw, PersistentTarget(Format.RGBA32F)
+    found, stack = {}, stack_of(entry)
 
-    def draw_and_count(draws, frame_uniforms, *rest):
-        for draw in draws:
-            step, targets, uniforms, textures = draw
-            if (COUNTS_ALL or declares_taps(step)) and "fx_user" not in step.draw.name:
-                program = CountingProgram(**vars(generate(step.draw, step.layout)))
-                counts = target.sized(targets[0].size)
-                with bound(counts), plain_state():
-                    shader_cache.shader_for(program).draw(frame_uniforms, uniforms, textures)
-                found[step] = download(counts).max()
-            draw_all([draw], frame_uniforms, *rest)
+    def note(step, count):
+        if (COUNTS_ALL or declares_taps(step)) and can_count(step):
+            found[step] = count().max()
 
-    stack = stack_of(entry)
-    with monkeypatch.context() as patch, Pipeline() as pipeline:
-        patch.setattr(runner, "_draw", draw_and_count)
+    with monkeypatch.context() as patch, Pipeline() as pipeline, watching_passes(note):
         patch.setattr(type(stack), "scale", lambda *_: 4.0)
         pipeline.run(stack, replace(frame_of(width, height), inputs=inputs))
-    target.free()
     return found
 
 

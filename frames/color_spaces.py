@@ -21,6 +21,11 @@ def to_linear_space(name: str) -> PixelArray:
     return _to_linear_space(name, working_space())
 
 
+def is_like_working_space(display: str) -> bool:
+    """Whether a display's light needs no `from_display`."""
+    return display in SIGNALS and display_named(display).gamut == working_gamut()
+
+
 def from_display(pixels: PixelArray, display: str) -> PixelArray:
     """Convert a display's light to working-space values that the Standard view shows the same."""
     if display in SIGNALS:

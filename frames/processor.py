@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ..color.pixel_math import FAINT_LIGHT
 from ..host.arrays import PixelArray
 from ..host.console import say
 from ..host.workarounds import gpu_context, gpu_windows, metal_memory
@@ -16,13 +15,11 @@ from ..pipeline import Input
 from ..pipeline.execute.runner import Pipeline
 from ..pipeline.execute.target_pool import TargetPool
 from ..pipeline.execute.transfer import download, upload_frame
-from ..pipeline.graph.frame import Camera
+from ..pipeline.graph.frame import Camera, Dither
 from ..pipeline.graph.panorama import NO_MIDDLE
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings, view_transform
 from .raw import RawFrame, RawView
-
-_NO_ALPHA = 1e-4  # less than one sample of 4096
 
 
 class FrameProcessor:
@@ -42,13 +39,13 @@ class FrameProcessor:
         colors: ViewSettings,
         fps: float = 24.0,
         straight_alpha: bool = False,
+        dither: Dither | None = None,
     ) -> tuple[dict[str, PixelArray], bool]:
         """Run the stack on each view. Gives the pixels, and whether they are display-referred."""
         gpu_context.ensure(is_lasting=stack.has_memory)
         stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
-        straight_alpha = straight_alpha and _has_light_to_show(raw, stack)
         needs_view = stack.is_display_referred or straight_alpha
         transform = view_transform(colors, needs_view)
         views, is_display_referred = {}, False
@@ -68,6 +65,7 @@ class FrameProcessor:
                 view=transform,
                 cut=is_cut,
                 straight_alpha=straight_alpha,
+                dither=dither,
             )
             result = self._pipelines.setdefault(name, Pipeline()).run(stack, frame)
             views[name] = pixels = download(result.buffer)
@@ -112,17 +110,3 @@ def dry_run(stack: Stack, colors: ViewSettings, side: int = 16) -> float:
     with closing(FrameProcessor()) as processor:
         processor.process(RawFrame(1, {"": view}), stack, colors)
         return float((processor.bytes_with_targets - before) / blank.nbytes)
-
-
-def _has_light_to_show(raw: RawFrame, stack: Stack) -> bool:
-    """Whether the result may have light with no alpha. Any other picture keeps its alpha as it is.
-
-    A stack that changes nothing leaves the file as Blender would save it.
-    """
-    if all(layer.is_neutral for layer in stack.flattened):
-        return False
-    pictures = [view.rendered for view in raw.views.values()]
-    if stack.adds_light:
-        return any(x[..., 3].min() < 0.999 for x in pictures)
-    # Fainter light may be only what a denoiser has smeared past an edge.
-    return any((x[x[..., 3] < _NO_ALPHA, :3] > FAINT_LIGHT).any() for x in pictures)

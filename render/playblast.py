@@ -64,7 +64,7 @@ class Playblast:
             frames = range(first, last + 1, scene.frame_step)
             for number in (*preroll.plan(scene, first, start).frames, *frames):
                 scene.frame_set(number)
-                picture = self._draw()
+                picture = self._draw(is_only_saved=first <= number < frames[-1])
                 if number >= first and video:
                     video.add(number, picture)
                 elif number >= first and (only or _is_due(scene, number)):
@@ -86,11 +86,14 @@ class Playblast:
             output.render.use_multiview = False
             image_writer.write(picture, path, output)
 
-    def _draw(self) -> FinishedFrame:
+    def _draw(self, is_only_saved: bool = False) -> FinishedFrame:
         scene = self._scene
         raw, shot, stack, colors = self._capture.draw()
         raw.metadata = _metadata(scene)
-        picture = finish(raw, stack, self.processor, replace(Destination.of(scene), colors=colors))
+        destination = Destination.of(scene, colors)
+        if is_only_saved:
+            destination = destination.only_saved_with(scene.render)
+        picture = finish(raw, stack, self.processor, destination)
         self.last = KeptFrame(
             replace(shot, stack=stack), self.processor, raw, None, picture, colors
         )

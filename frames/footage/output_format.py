@@ -62,6 +62,8 @@ def destination(scene: Scene, loaded: Footage, image: Path | None, view: str | N
         with image_writer.output_scene(scene) as output:
             set_format(output, image, loaded)
             is_straight = has_straight_alpha(output.render.image_settings)
+            follow(output, loaded)
+            found = found.only_saved_with(output.render)
     return replace(found, straight_alpha=is_straight)
 
 

@@ -9,32 +9,27 @@ from __future__ import annotations
 
 import numpy as np
 
-from ...color import pixel_math
 from ...host.arrays import PixelArray
+from ...host.workarounds import gpu_context
+from ...pipeline.execute.blit import Blit
+from ...pipeline.execute.runner import plain_state
+from ...pipeline.execute.target_pool import PersistentTarget
+from ...pipeline.execute.transfer import download, upload
+from ...pipeline.graph.formats import Format
 from ..finish import FinishedFrame
-
-# In pixels. The second reaches past a fine pattern, and the third along a slow gradient that was
-# stored in half floats.
-_DISTANCES = (1, 4, 32)
-_SAME, _FINE = 0.002 / 255, 0.5 / 255  # a smaller gap is rounding, and a larger one an edge
-_TOE = 0.0015  # with it, a square root has about the slope of the sRGB curve, also at black
 
 
 def shaded(pixels: PixelArray) -> np.ndarray:
     """Whether each pixel has a color near it that differs, but by less than half an 8-bit step."""
-    planes = np.moveaxis(pixel_math.straight(pixels)[..., :3], -1, 0)
-    tones = np.sqrt(np.maximum(planes, 0, order="C") + np.float32(_TOE))
-    found = np.zeros(pixels.shape[:2], dtype=bool)
-    for distance in _DISTANCES:
-        for first, second in (
-            (np.s_[..., distance:], np.s_[..., :-distance]),
-            (np.s_[..., distance:, :], np.s_[..., :-distance, :]),
-        ):
-            gap = np.abs(tones[first] - tones[second]).max(axis=0)
-            is_fine = (gap > _SAME) & (gap < _FINE)
-            found[first] |= is_fine
-            found[second] |= is_fine
-    return found
+    gpu_context.ensure()
+    target = PersistentTarget(Format.RGBA32F)
+    canvas = target.sized((pixels.shape[1], pixels.shape[0]))
+    try:
+        with plain_state():
+            Blit("lib/dither", "dither_is_shaded").into(canvas, source=upload(pixels))
+        return download(canvas)[..., 0] > 0
+    finally:
+        target.free()
 
 
 def is_all_flat(picture: FinishedFrame) -> bool:

@@ -21,9 +21,8 @@ from ...host.compat import format_settings, working_space
 from ...host.errors import PostFXError
 from ...host.temp_data import assign, copy_settings, scratch_image, scratch_scene
 from ...scene.displays import from_rec_709, working_gamut
-from ..finish import FinishedFrame
-from .dither import dithered
-from .flat_colors import shaded
+from ..dither import dither_for, dither_intensity, dithered
+from ..finish import FinishedFrame, has_straight_alpha
 
 _CARRIERS_OWN = ("type", "capDate", "ResolutionUnit")  # Blender takes them for metadata
 _RENDER_SETTINGS = (
@@ -120,16 +119,17 @@ def _through_blender(pixels: PixelArray, picture: FinishedFrame) -> PixelArray:
 
 def _prepared(pixels: PixelArray, picture: FinishedFrame, output: Scene) -> PixelArray:
     """Flatten alpha, convert to gray and dither, which Blender does only to its Render Result."""
-    settings, dither = output.render.image_settings, output.render.dither_intensity
+    if picture.is_dithered:
+        return pixels
+    settings = output.render.image_settings
     if settings.color_mode != "RGBA" and not settings.has_linear_colorspace:
         pixels = pixel_math.over_black(pixels)
     if settings.color_mode == "BW":
         pixels = pixel_math.grayscale(pixels, working_gamut().luma)
-    if dither and settings.color_depth in ("8", "") and not settings.has_linear_colorspace:
-        noisy = dithered(pixels, picture.colors, dither)
-        if picture.may_be_quantized:
-            return np.where(shaded(pixels)[..., None], noisy, pixels)
-        return noisy
+    if intensity := dither_intensity(output.render):
+        has_alpha = has_straight_alpha(settings)
+        dither = dither_for(picture.colors, intensity, has_alpha, picture.may_be_quantized)
+        return dithered(pixels, dither)
     return pixels
 
 

@@ -53,9 +53,14 @@ def upload_frame(
 
 def _is_clean(color: PixelArray) -> bool:
     """See `Frame.is_clean`. A NaN fails each comparison."""
+    # As integers, negative floats come above all others. So one sweep settles most pictures.
     # NumPy is quickest along whole rows.
-    lowest, highest = color.min(axis=0).min(axis=0), color.max(axis=0).max(axis=0)
-    return bool((lowest >= (*[-CEILING] * 3, 0)).all() and (highest <= (*[CEILING] * 3, 1)).all())
+    limits = np.array((CEILING, CEILING, CEILING, 1), np.float32)
+    bits = np.asarray(color, np.float32).view(np.uint32)
+    if (bits.max(axis=0) <= limits.view(np.uint32)).all():
+        return True
+    lowest, highest = color.min(axis=0), color.max(axis=0)
+    return bool((lowest >= (*[-CEILING] * 3, 0)).all() and (highest <= limits).all())
 
 
 def table_texture(table: Table) -> GPUTexture:

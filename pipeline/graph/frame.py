@@ -103,6 +103,17 @@ class ViewTransform:
 
 
 @dataclass(frozen=True)
+class Dither:
+    """The noise that a picture gets before it is rounded to 8 bits; see lib/dither.glsl."""
+
+    steps: Table  # the light of one 8-bit step, with the axes of a view transform's table
+    gain: float  # of that view transform
+    strength: float  # in steps
+    is_over_black: bool  # the file has no alpha
+    spares_flat_colors: bool
+
+
+@dataclass(frozen=True)
 class Frame:
     """The input of one run: a picture on the GPU, with its passes, camera and time."""
 
@@ -121,6 +132,7 @@ class Frame:
     is_clean: bool = False
     cut: bool = False  # history starts again here
     straight_alpha: bool = False  # its light must get alpha, for a file such as a PNG
+    dither: Dither | None = None  # for a result that is only saved
 
     @property
     def size(self) -> Size:

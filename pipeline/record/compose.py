@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 from ...color.gamut import Gamut
 from ..compile.codegen import keeps_alpha_of
 from ..graph.formats import Precision
-from ..graph.frame import ViewTransform
+from ..graph.frame import Dither, ViewTransform
 from ..graph.inputs import COLOR
-from ..graph.nodes import Call, Image, Supplied
+from ..graph.nodes import AlphaRule, Call, Image, Supplied
 from ..graph.params import Color, Number
 from .blend_modes import lay_over
 from .effect import Layer, Space, Stack
@@ -106,6 +106,8 @@ def compose(stack: Stack, recording: Recording) -> Composition:
     if frame.straight_alpha:
         view = None if display_referred else frame.view
         image, display_referred = _show_light_in_alpha(fx, source, stages, image, view), True
+    if frame.dither:
+        image = _dithered(fx, image, frame.dither)
     return Composition(source, image, display_referred, stages)
 
 
@@ -223,3 +225,14 @@ def _show_light_in_alpha(
     if view:
         inside, outside = (view_transform(fx, side, view) for side in (inside, outside))
     return draw("cover_light", color=image, inside=inside, outside=outside)
+
+
+def _dithered(fx: Passes, image: Image, dither: Dither) -> Image:
+    fx.alpha_rule = AlphaRule()
+    if dither.is_over_black:
+        image = fx.draw("lib/dither:dither_over_black", color=image)
+    weight: Image | float = 1.0
+    if dither.spares_flat_colors:
+        weight = fx.draw("lib/dither:dither_is_shaded", source=image)
+    noise = {"steps": dither.steps, "gain": dither.gain, "strength": dither.strength}
+    return fx.draw("lib/dither:dither", color=image, weight=weight, **noise)

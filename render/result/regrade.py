@@ -158,6 +158,8 @@ class Regrader:
         slot = self._last_slot()
         if not (slot and slot.frame.picture and (scene := slot.scene())):
             return
+        if slot.frame.picture.is_dithered:  # it was only to be saved, but the render has ended
+            slot.frame.apply(scene, slot.frame.shot.stack)
         picture = slot.frame.picture
         layout = ResultLayout(scene, picture, slot.frame.passes)
         with_metadata = with_metadata and gate.may_switch_engine()  # else a later poll adds it

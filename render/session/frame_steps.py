@@ -349,13 +349,23 @@ class FrameSteps:
         if self._request.raw_only:
             return
         processor, colors = history.of(scene), destination.colors
+        is_awaited = self._is_result_awaited()
+        if not (is_awaited or self._is_shown_at_end()):
+            destination = destination.only_saved_with(scene.render)
         picture = finish(raw, shot.stack, processor, destination)
         self._output.write(picture, passes, written)
         own_colors = colors if view or colors != ViewSettings.for_output(scene) else None
         self._last = KeptFrame(shot, processor, raw, passes, picture, own_colors)
         regrader.keep(scene, self._last)
-        if self._is_result_awaited():
+        if is_awaited:
             regrader.show()
+
+    def _is_shown_at_end(self) -> bool:
+        """Whether the frame is the one that the Render Result will have, if none is cancelled."""
+        scene, asked = self._scene, self._known_request()
+        end = asked.frames[-1] if asked and asked.frames else scene.frame_end
+        is_last = not self._is_animation() or scene.frame_current + scene.frame_step > end
+        return is_last and self._launch.is_result_seen() and self._request.is_shown
 
     def _is_result_awaited(self) -> bool:
         is_asked = self.notifies_others() and handlers.has_others("render_post", "render_write")

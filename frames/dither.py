@@ -1,7 +1,8 @@
 """Dithers 8-bit output, which Blender does only for its own Render Result.
 
 The noise is added to the linear light, sized to come out of the view transform as one step of 255.
-So Blender still applies that transform itself.
+So Blender still applies that transform itself. The stack's last pass adds it where it can
+(finish.py); any other picture gets a pass of its own.
 """
 
 from __future__ import annotations
@@ -9,40 +10,43 @@ from __future__ import annotations
 from functools import lru_cache
 
 import numpy as np
+from bpy.types import RenderSettings
 
-from ...color.pixel_math import linear_to_srgb
-from ...host.arrays import PixelArray
-from ...host.workarounds import gpu_context
-from ...pipeline import Table
-from ...pipeline.execute.blit import Blit
-from ...pipeline.execute.runner import plain_state
-from ...pipeline.execute.target_pool import PersistentTarget
-from ...pipeline.execute.transfer import bound, download, upload
-from ...pipeline.graph.formats import Format
-from ...scene.view_transform import ViewSettings, as_table, lattice
+from ..color.pixel_math import linear_to_srgb
+from ..host.arrays import PixelArray
+from ..host.workarounds import gpu_context
+from ..pipeline import Table
+from ..pipeline.execute.runner import Pipeline
+from ..pipeline.execute.transfer import download, upload_frame
+from ..pipeline.graph.frame import Dither
+from ..pipeline.record.effect import Stack
+from ..scene.view_transform import ViewSettings, as_table, lattice
 
 _STRENGTH = 0.84  # of triangular noise, in steps, that equals Blender's at an intensity of 1
 _REFINEMENTS = 4
 
 
-def dithered(pixels: PixelArray, colors: ViewSettings, intensity: float) -> PixelArray:
-    """The pixels with noise that equals Blender's dither of that intensity."""
-    gpu_context.ensure()
-    view, target = as_table(colors), PersistentTarget(Format.RGBA32F)
+def dither_intensity(render: RenderSettings) -> float:
+    """The intensity of the dither in an image that is saved with these settings."""
+    settings = render.image_settings
+    is_shallow = settings.color_depth in ("8", "") and not settings.has_linear_colorspace
+    return render.dither_intensity if is_shallow and not render.is_movie_format else 0.0
+
+
+def dither_for(
+    colors: ViewSettings, intensity: float, has_alpha: bool, may_be_quantized: bool
+) -> Dither:
+    """The noise that equals Blender's dither of that intensity."""
+    view = as_table(colors)
     steps = _steps(view.table, view.gamma)
-    canvas = target.sized((pixels.shape[1], pixels.shape[0]))
-    try:
-        with plain_state(), bound(canvas):
-            Blit("lib/dither", "dither").draw(
-                picture=upload(pixels),
-                steps=steps,
-                last_node=steps.width - 1,
-                gain=view.gain,
-                strength=_STRENGTH * intensity,
-            )
-        return download(canvas)
-    finally:
-        target.free()
+    return Dither(steps, view.gain, _STRENGTH * intensity, not has_alpha, may_be_quantized)
+
+
+def dithered(pixels: PixelArray, dither: Dither) -> PixelArray:
+    """Add the noise to a picture that has left the GPU."""
+    gpu_context.ensure()
+    with Pipeline() as pipeline:
+        return download(pipeline.run(Stack(()), upload_frame(pixels, dither=dither)).buffer)
 
 
 @lru_cache(maxsize=1)

@@ -3,15 +3,11 @@
 import math
 
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Phase, Unit, Values
-from ..pipeline.record.gaussian import convolve, gaussian, narrow_gaussian
-from .algorithms.bloom_pyramid import (
-    BELOW_THRESHOLD,
-    horizontal_bloom,
-    soft_limit_param,
-    soft_limited,
-    threshold_param,
-)
-from .algorithms.resample import downsample, upsample, whole_factor
+from ..pipeline.record.fused_downsample import fused_downsample
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, soft_limit_param, threshold_param
+from .algorithms.coarse_gaussian import Coarse, coarse_gaussian
+from .algorithms.resample import whole_factor
+from .algorithms.row_pyramid import Streak, row_weights, spread_along_rows
 
 _OCTAVES = (3.0, 3.0, 2.0, 1.0)
 _RESAMPLING = math.sqrt(3 / 8)  # the sigma that downsampling and upsampling add, in small texels
@@ -20,24 +16,41 @@ _SKY = 0.133  # the sigma of its surroundings, as a share of the length
 # Beside the line lie shorter, fainter ones: their distances in thicknesses, and their shares.
 _FLANKS = ((0.9, 0.24), (1.9, 0.1), (3.4, 0.11), (5.6, 0.05))
 _FLANK_LENGTH = 0.3
+# From this first level on, a streak is too long to show where in a texel its light lies. A box then
+# serves across, which takes half the taps of a tent.
+_LONG = 3
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     sigma = p.thickness / 2.355  # from the Gaussian's full width at half maximum
     factor = whole_factor(2 ** math.floor(math.log2(max(sigma / _RESAMPLING, 1.0))))
+    streak = _streak(fx, p, sigma, factor)
+    light = fx.draw("anamorphic_streaks_light", color=image)
+    if factor > 1:
+        ramp = (1 if streak.first_level >= _LONG else factor, factor)
+        light = fused_downsample(fx, light, (factor, factor), ramp=ramp)
+    sharp = Coarse(fx.half(light))
+    near, far = _SPOT * fx.scale / factor, _SKY * p.length / factor
+    spot = coarse_gaussian(fx, sharp, near)
+    sky = coarse_gaussian(fx, spot if far > near else sharp, far)
+    levels = spot.arguments("spot") | sky.arguments("sky")
+    light = fx.draw("anamorphic_streaks_limited", light=light, **levels)
+    streaks = spread_along_rows(fx, light, streak, factor)
+    return fx.draw("anamorphic_streaks", color=image, streaks=streaks)
+
+
+def _streak(fx: Passes, p: Values, sigma: float, factor: int) -> Streak:
+    """The streak's shape, in texels that are `factor` pixels wide."""
     spent = _RESAMPLING**2 if factor > 1 else 0.0
     up, across = (math.sqrt(max((s / factor) ** 2 - spent, 0.0)) for s in (sigma, p.length / 3))
-    light = downsample(fx, fx.draw("anamorphic_streaks_light", color=image), factor)
-    spot, sky = (gaussian(fx, light, x / factor) for x in (_SPOT * fx.scale, _SKY * p.length))
-    light = soft_limited(fx, light, fx.draw("anamorphic_streaks_level", spot=spot, sky=sky))
-    light = narrow_gaussian(fx, light, up, (0, 1))
-    streaks = horizontal_bloom(fx, light, 3 * across, _OCTAVES)
-    if p.taper:
-        short = horizontal_bloom(fx, light, 3 * across * _FLANK_LENGTH, _OCTAVES[:2])
-        taps = [(distance * p.thickness / factor, share) for distance, share in _FLANKS]
-        flanks = convolve(fx, short, 0.0, taps, (0, 1))
-        streaks = fx.draw("lib/core:blend", before=streaks, after=flanks, amount=p.taper / 2)
-    return fx.draw("anamorphic_streaks", color=image, streaks=upsample(fx, streaks, factor))
+    across /= fx.pixel_aspect
+    return Streak(
+        line=row_weights(across, _OCTAVES, 1 - p.taper / 2),
+        beside=row_weights(across * _FLANK_LENGTH, _OCTAVES[:2], p.taper / 2),
+        flanks=[(distance * p.thickness / factor, share) for distance, share in _FLANKS],
+        thickness=up,
+        apart=0.75 * across,
+    )
 
 
 EFFECT = Effect(

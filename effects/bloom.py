@@ -13,7 +13,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from .algorithms.bloom_pyramid import BELOW_THRESHOLD, bloom, first_level_size
+from .algorithms.bloom_pyramid import BELOW_THRESHOLD, UNLIMITED, add_glow, bloom
 
 # Equal light in each octave falls off as 1 / r², like the glare in an eye or a lens. The widest
 # have less, or a scene with many lights turns milky.
@@ -21,18 +21,15 @@ OCTAVES = (0.6, 0.85, 1.0, 1.0, 1.0, 1.0)
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    limit = p.clamp or CEILING
-    light, halved = fx.draw("bloom_source", color=image, limit=limit), None
+    light = fx.draw("lib/bloom_pyramid:highlights", color=image, limit=p.clamp or CEILING)
     if mask := fx.mask(p.source_mask, image):
-        light = fx.draw("bloom_masked", light=light, mask=mask)
-    else:
-        given = {"source": fx.uncleaned(image), "limit": limit, "ceiling": CEILING}
-        halved = fx.draw("bloom_prefilter", first_level_size(image), **given)
-    spread = bloom(fx, light, p.radius, OCTAVES, halved=halved)
+        light = fx.draw("lib/bloom_pyramid:masked_light", light=light, mask=mask)
+    spread = bloom(fx, light, p.radius, OCTAVES)
+    most = 1.0 if p.mode == "scatter" else UNLIMITED
     if p.mode == "scatter":
-        image = fx.draw("bloom_subtract", color=image, light=light)
-    fx.preview("glow", fx.draw("bloom_preview", glow=spread))
-    return fx.draw("bloom_add", color=image, glow=spread)
+        image = fx.draw("lib/bloom_pyramid:take_light", color=image, light=light)
+    fx.preview("glow", fx.draw("bloom_preview", glow=spread, most=most))
+    return add_glow(fx, image, spread, most)
 
 
 EFFECT = Effect(

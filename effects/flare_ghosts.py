@@ -7,10 +7,12 @@ the center of the frame. The halo is the same with a ring for a shape.
 import math
 
 from ..pipeline import Category, Color, Effect, Float, Image, Int, Passes, Phase, Unit, Values
+from ..pipeline.record.fused_downsample import fused_downsample
 from ..pipeline.record.gaussian import gaussian
 from .algorithms.aperture import aperture, aperture_params
 from .algorithms.bloom_pyramid import (
     BELOW_THRESHOLD,
+    add_glow,
     highlights,
     soft_limit_param,
     soft_limited,
@@ -38,7 +40,8 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     light, texel = highlights(fx, image), 1
     widest = p.size / min(fx.pixel_aspect, 1)  # in pixels, along the axis that has more of them
     while widest / texel > _WIDEST_APERTURE:
-        light, texel = downsample(fx, light, 2), texel * 2
+        halved = downsample(fx, light, 2) if texel > 1 else fused_downsample(fx, light, (2, 2))
+        light, texel = fx.half(halved), texel * 2
     radius, side = widest / texel, 2 * _WIDEST_APERTURE + 1
     # A Gaussian of this sigma peaks as high as a disc of the same energy.
     around = gaussian(fx, light, p.size / texel / math.sqrt(2))
@@ -66,7 +69,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         ghosts = fx.draw(
             "flare_ghosts_add_halo", ghosts=ghosts, factor=factor, **_halo(fx, light, texel)
         )
-    return fx.draw("flare_ghosts", color=image, ghosts=upsample(fx, ghosts, factor))
+    return add_glow(fx, image, upsample(fx, fx.half(ghosts), factor))
 
 
 def _halo(fx: Passes, light: Image, texel: int) -> dict[str, object]:

@@ -37,8 +37,8 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     light = highlights(fx, image)
     if p.image:
         taken, spread = convolve_with_image(fx, light, p.image, p.length)
-    else:  # the highlights are quicker to find again than to read
-        taken, spread = highlights(fx, image), _star(fx, light, p)
+    else:
+        taken, spread = light, _star(fx, light, p)
     fx.preview("glare", fx.draw("glare_preview", spread=spread))
     return fx.draw("glare", color=image, taken=taken, spread=spread)
 
@@ -54,7 +54,7 @@ def _star(fx: Passes, light: Image, p: Values) -> Image:
         way = complex(way.real * ratio, way.imag) / max(ratio, 1)  # a tall opening, a wide star
         ways.append(complex(way.real / (fx.pixel_aspect * factor[0]), way.imag / factor[1]))
     profile = partial(_profile, p.length, p.fringes)
-    return upsample(fx, star_streaks(fx, small, ways, p.length, profile, stride), factor)
+    return upsample(fx, star_streaks(fx, fx.half(small), ways, p.length, profile, stride), factor)
 
 
 def _profile(length: float, fringes: float, distances: Any) -> tuple[Any, Any]:

@@ -25,7 +25,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     else:
         factor = whole_factor(2 * fx.scale)  # it is out of focus, so half size holds all of it
         specks = fx.draw("lens_dirt_procedural", reduced_size(fx.size, factor), factor=factor)
-        dirt = upsample(fx, specks, factor)
+        dirt = upsample(fx, fx.half(specks), factor)
     fx.preview("dirt", dirt)
     light = bloom(fx, highlights(fx, image), p.radius, _OCTAVES)
     return fx.draw("lens_dirt", color=image, light=light, dirt=dirt)

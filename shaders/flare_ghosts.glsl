@@ -116,8 +116,3 @@ vec4 flare_ghosts_gather(
   }
   return vec4(sum, 1.0);
 }
-
-vec4 flare_ghosts(vec4 color, vec4 ghosts, float intensity, vec3 tint)
-{
-  return add_light(color, intensity * tint * ghosts.rgb);
-}

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ...pipeline import Float, Image, Passes, Size
-from ...pipeline.record.gaussian import downsample_half
+from ...pipeline.record.fused_downsample import Border, fused_downsample
 
 BELOW_THRESHOLD = "No light in this view passes its Threshold"
-_MARGIN = 4  # texels; in every level, the picture's own light ends before the last of them
+UNLIMITED = 1e38
 
 
 def threshold_param(default: float) -> Float:
@@ -21,7 +21,12 @@ def threshold_param(default: float) -> Float:
 
 def highlights(fx: Passes, image: Image) -> Image:
     """The light above the effect's threshold."""
-    return fx.draw("lib/bloom_pyramid:highlights", color=image)
+    return fx.draw("lib/bloom_pyramid:highlights", color=image, knee=0.5, limit=UNLIMITED)
+
+
+def add_glow(fx: Passes, image: Image, glow: Image, most: float = UNLIMITED) -> Image:
+    """Adds `glow` times the effect's `intensity` and `tint`, or times `most` if that is less."""
+    return fx.draw("lib/bloom_pyramid:add_glow", color=image, glow=glow, most=most)
 
 
 def soft_limit_param(default: float, whose: str) -> Float:
@@ -39,99 +44,48 @@ def soft_limited(fx: Passes, light: Image, around: Image) -> Image:
     return fx.draw("lib/bloom_pyramid:soft_limited", light=light, around=around)
 
 
-def bloom(
-    fx: Passes,
-    light: Image,
-    radius: float,
-    octaves: tuple[float, ...],
-    *,
-    halved: Image | None = None,
-) -> Image:
+def bloom(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
     """Blurs `light` by a sum of Gaussians, and conserves its energy.
 
     `octaves` weighs the Gaussians that reach `radius` pixels (three sigmas), half as far, and so
-    on. `halved` is the pyramid's first level, from an effect that has a quicker way to it.
+    on.
     """
     aspect = fx.pixel_aspect
     if aspect == 1:
-        return _pyramid(fx, light, radius, octaves, halved)
+        return _pyramid(fx, light, radius, octaves)
     # A pyramid is round in its own texels, so those are made square.
     size = (
         max(round(light.width * min(aspect, 1)), 1),
         max(round(light.height / max(aspect, 1)), 1),
     )
-    factor, axis = (light.width / size[0], light.height / size[1]), (aspect < 1, aspect > 1)
-    square = fx.draw(
-        "lib/resample:downsample_box", size, source=light, axis=axis, ratio=max(factor)
-    )
-    spread = _pyramid(fx, square, radius / factor[1], octaves, None)
+    factor = (light.width / size[0], light.height / size[1])
+    square = fx.half(fused_downsample(fx, light, factor, size, ramp=(1, 1)))
+    spread = fx.half(_pyramid(fx, square, radius / factor[1], octaves))
     return fx.draw(
         "lib/resample:upsample_bilinear", light.size, source=spread, factor=factor, shift=0
     )
 
 
-def horizontal_bloom(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
-    """Like `bloom`, along the rows alone.
-
-    Past the frame's sides a sky continues, and a lamp does not: a mirrored lamp would make its
-    streak swell again toward the side.
-    """
-    radius /= fx.pixel_aspect
-    weights = _level_weights(radius / 3, octaves)
-    levels = [light]
-    for level in range(1, len(weights)):
-        size = (math.ceil(light.width / 2**level) + 2 * _MARGIN, light.height)
-        given = {"source": levels[-1], "margin": _MARGIN}
-        if level == 1:
-            levels.append(
-                fx.draw("lib/bloom_pyramid:bloom_start_rows", size, apart=radius / 4, **given)
-            )
-        else:
-            levels.append(
-                fx.draw(
-                    "lib/bloom_pyramid:bloom_resample_rows", size, scale=2, offset=1.75, **given
-                )
-            )
-    total = levels[-1]
-    for level in reversed(range(len(levels) - 1)):
-        if level:
-            given = {"source": total, "margin": _MARGIN, "scale": 0.5, "offset": 1}
-            total = fx.draw("lib/bloom_pyramid:bloom_resample_rows", levels[level].size, **given)
-        else:
-            place = {"factor": (2, 1), "shift": (_MARGIN, 0)}
-            total = fx.draw("lib/resample:upsample_bilinear", light.size, source=total, **place)
-        total = _mix_level(fx, total, levels[level], weights[level:])
-    return total
-
-
-def first_level_size(light: Image) -> Size:
-    """The size of the pyramid's first level."""
-    return _texels(light.width / 2), _texels(light.height / 2)
-
-
-def _pyramid(
-    fx: Passes, light: Image, radius: float, octaves: tuple[float, ...], halved: Image | None
-) -> Image:
-    weights = _level_weights(radius / 3, octaves)
+def _pyramid(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
+    weights = level_weights(radius / 3, octaves, _variance)
     extents, sizes = _levels(light.size, len(weights))
     levels = [light]
     for finer, size in zip(extents, sizes[1:], strict=False):
         if len(levels) > 1:
-            levels.append(
-                fx.draw("lib/bloom_pyramid:bloom_downsample", size, source=levels[-1], extent=finer)
-            )
+            given = {"source": levels[-1], "extent": finer}
+            levels.append(fx.half(fx.draw("lib/bloom_pyramid:bloom_downsample", size, **given)))
         else:  # The largest steps have the fewest taps.
-            levels.append(halved or downsample_half(fx, light, size, is_mirrored=True))
+            levels.append(fx.half(fused_downsample(fx, light, (2, 2), size, border=Border.MIRROR)))
 
     total = levels[-1]
     for level in reversed(range(len(levels) - 1)):
-        size = levels[level].size
+        size, total = levels[level].size, fx.half(total)
         if level:
             total = fx.draw(
                 "lib/bloom_pyramid:bloom_upsample", size, source=total, extent=extents[level + 1]
             )
         else:
-            total = fx.draw("lib/resample:upsample_bilinear", size, source=total, factor=2, shift=0)
+            total = fx.draw("lib/bloom_pyramid:bloom_to_frame", size, source=total)
         total = _mix_level(fx, total, levels[level], weights[level:])
     return total
 
@@ -151,16 +105,18 @@ def _mix_level(fx: Passes, wider: Image, level: Image, weights: Sequence[float])
 
 
 @lru_cache(maxsize=32)
-def _level_weights(sigma: float, octaves: tuple[float, ...]) -> Sequence[float]:
+def level_weights(
+    sigma: float, octaves: tuple[float, ...], variance: Callable[[int], float]
+) -> Sequence[float]:
     """The weight of each level. A Gaussian is split between two, to match its variance.
 
     So the bloom's width follows `sigma` smoothly, wherever the levels fall at this resolution.
     """
     variances = [0.0]
     while variances[-1] < sigma**2:
-        variances.append(_variance(len(variances)))
+        variances.append(variance(len(variances)))
     if len(variances) == 1:
-        return [1.0]
+        return [sum(octaves)]
     weights = [0.0] * len(variances)
     for octave, weight in enumerate(octaves):
         wanted = sigma**2 / 4**octave

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 
 from ...pipeline import Image, Passes, Size
+from ...pipeline.record.fused_downsample import fused_downsample
 
 Step = tuple[float, float]
 
@@ -17,7 +18,9 @@ _REACH = 4  # taps to each side, as lib/engine_pyramid.glsl has them
 
 def downsample(fx: Passes, image: Image, step: Step) -> Image:
     """Downsamples to texels of `step` with a box filter."""
-    return fx.draw("lib/engine_pyramid:level_downsample", size_of(fx, step), source=image)
+    size = size_of(fx, step)
+    factor = (image.width / size[0], image.height / size[1])
+    return fused_downsample(fx, image, factor, size, ramp=(1, 1))
 
 
 def blur(fx: Passes, image: Image, step: Step, sigma: float, in_pairs: bool = False) -> Image:

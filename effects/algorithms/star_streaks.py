@@ -50,7 +50,8 @@ def star_streaks(
     at_once = min(max(_MAX_ROWS // (sum(light.size) + _ROW_STEP), 1), _LINES)
     total: Any = (0.0, 0.0, 0.0, 0.0)
     for first in range(0, len(ways), at_once):
-        total = _add_lines(fx, total, light, ways[first : first + at_once], unit, taps, stride)
+        some = ways[first : first + at_once]
+        total = fx.half(_add_lines(fx, total, light, some, unit, taps, stride))
     return total
 
 
@@ -85,9 +86,9 @@ def _add_lines(
         levels.append(fx.draw("lib/star_streaks:spikes_down", size, finer=levels[-1]))
     bands = None
     for level, own in zip(levels[::-1], taps[::-1], strict=True):
-        given = {"level": level, "taps": own, "lines": layout, "steps": steps + steps[-1:] * spare}
-        octave = fx.draw("lib/star_streaks:spikes_octave", level.size, **given)
-        bands = (
+        given = {"taps": own, "lines": layout, "steps": steps + steps[-1:] * spare}
+        octave = fx.draw("lib/star_streaks:spikes_octave", level.size, level=fx.half(level), **given)
+        bands = fx.half(
             fx.draw("lib/star_streaks:spikes_up", octave=octave, coarser=bands) if bands else octave
         )
     return fx.draw(

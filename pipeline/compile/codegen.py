@@ -39,7 +39,8 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
     writer = _Writer(draw)
     shift = " - fx_pass.v[1].xy" if draw.origin else ""
     lines = ["void main()", "{", f"  vec2 {PIXEL} = gl_FragCoord.xy{shift};"]
-    lines.append(f"  vec2 fx_uv = {PIXEL} * fx_pass.v[0].xy;")
+    lines.append(f"  vec2 fx_texel = fx_pass.v[0].xy, fx_uv = {PIXEL} * fx_texel;")
+    start = len(lines)
     gamut = rule = None
     for call in draw.calls:
         if call.gamut != gamut:
@@ -49,6 +50,8 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
             rule = call.alpha_rule
             lines += [f"  fx_{name} = {str(x).lower()};" for name, x in rule._asdict().items()]
         lines += [f"  {statement}" for statement in writer.statements(call)]
+        if call is draw.sum:
+            lines[start:] = [f"  {line}" for line in writer.loop(call, lines[start:])]
     stored = draw.stored or [draw.result]
     lines += [f"  {output_name(i)} = {writer.storable(x)};" for i, x in enumerate(stored)]
     lines += ["}", ""]
@@ -95,6 +98,26 @@ class _Writer:
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
         self._coverages: dict[tuple[Image, AlphaRule], str] = {}  # locals, found from a pixel
         self._carried: dict[Image, str] = {}  # the coverage that a straight result is multiplied by
+        self._expressions: dict[Call, list[str]] = {}  # of its arguments
+
+    def loop(self, call: Call, body: list[str]) -> list[str]:
+        """The GLSL that sums `call` over its taps. `body` computes it, for a pixel of its input."""
+        given = dict(zip(call.function.argument_names, self._expressions[call], strict=True))
+        size, taps, local = given["color_size"], given["taps"], self._locals[call]
+        return [
+            f"vec2 fx_middle = fused_middle({PIXEL}, {given['grid']});",
+            f"vec2 fx_first = fused_first(fx_middle, {given['reach']});",
+            "vec4 fx_sum = vec4(0.0);",
+            f"for (int fx_y = 0; fx_y < {taps}.y; fx_y++)",
+            f"for (int fx_x = 0; fx_x < {taps}.x; fx_x++) {{",
+            "  vec2 fx_place = fx_first + vec2(float(fx_x), float(fx_y));",
+            f"  vec2 {PIXEL} = fused_pixel(fx_place, {size}, {given['border']});",
+            f"  vec2 fx_texel = 1.0 / {size}, fx_uv = {PIXEL} * fx_texel;",
+            *body,
+            f"  fx_sum += {local};",
+            "}",
+            f"vec4 {local} = fx_sum;",
+        ]
 
     def statements(self, call: Call) -> list[str]:
         """The GLSL for one call, which leaves its result in a local.
@@ -110,7 +133,7 @@ class _Writer:
             for x in inputs
         }
         pairs = zip(function.arguments, call.arguments, strict=True)
-        arguments = [self._argument(*pair, coverages) for pair in pairs]
+        arguments = self._expressions[call] = [self._argument(*pair, coverages) for pair in pairs]
         for index, output in enumerate(call.outputs):
             lines.append(f"{output.type} {local}_out_{index};")
             arguments.append(f"{local}_out_{index}")

@@ -33,6 +33,7 @@ class Trait(Flag):
     CHEAP = auto()  # quicker to compute again in each pass than to store
     UNCHECKED = auto()  # what it gives is stored as it is: a copy, or for a buffer that clamps
     BLEND = auto()  # (before, after, amount), and just `after` at an amount of 1
+    SUMS = auto()  # is summed over many pixels of its input; see lib/fused_downsample.glsl
     COUNTS_TURNS = auto()  # a user's, whose result is stored; see execute/loop_budget.py
 
 

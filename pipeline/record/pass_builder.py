@@ -6,9 +6,8 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..graph import glsl_source
 from ..graph.frame import Camera, Frame, Lens
-from ..graph.nodes import Call, Image, Supplied
+from ..graph.nodes import Image, Supplied
 from ..graph.params import Values
 from . import masks
 from .recorder import LayerInfo, Recorder, Recording
@@ -98,18 +97,6 @@ class Passes(Recorder):
     def own_mask(self, image: Image) -> Image | None:
         """The mask that will limit this effect's result."""
         return self.mask(self._layer.mask, image) if self._layer else None
-
-    def uncleaned(self, image: Image) -> Image:
-        """`image` before NaN and infinity were removed from it, and its light was limited.
-
-        A shader that does both itself can sample this, and so saves a copy of the frame.
-        """
-        cleaners = [
-            glsl_source.load("lib/core").function(x) for x in ("finite_frame", "limit_light")
-        ]
-        while isinstance(image, Call) and image.function in cleaners:
-            image = image.inputs()[0][0]
-        return image
 
     def history(self, name: str = "") -> History:
         """The effect's history buffer of that name. The effect must declare `memory`."""

@@ -20,7 +20,13 @@ from ..graph.params import Choice, Param, Values
 from .tracked_values import TrackedValues
 
 _WIRE_TILE = 8  # WIRE_TILE in lib/thin_lines.glsl
-_PER_PIXEL_ARGUMENTS = {"uv": "fx_uv", "pixel": PIXEL, "texel": "fx_pass.v[0].xy"}
+_PER_PIXEL_ARGUMENTS = {
+    "uv": "fx_uv",
+    "pixel": PIXEL,
+    "texel": "fx_texel",
+    "tap_place": "fx_place",  # this and the next are for a function that sums
+    "tap_offset": "(fx_place - fx_middle)",
+}
 
 # For each `draw` in turn: its function, size, gamut and given arguments, and its result.
 Tape = list[tuple[tuple[object, Size | None, Gamut, dict[str, Any]], Call]]
@@ -222,7 +228,7 @@ class Recorder:
         sizes = {x.size for i in found.pixel_inputs if isinstance(x := arguments[i], Image)}
         if size is None and sizes:
             call.size = min(sizes)
-        if sizes - {call.size}:
+        if sizes - {call.size} and glsl_source.Trait.SUMS not in found.traits:
             raise PostFXError(f"'{found.name}' reads an image of another size without a sampler")
         return call
 

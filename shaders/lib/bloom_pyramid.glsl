@@ -13,9 +13,34 @@ vec3 light_above(vec3 light, float threshold, float knee, float limit)
   return max(light, 0.0) * (min(excess, limit) / max(brightness, 1e-9));
 }
 
-vec4 highlights(vec4 color, float threshold)
+/* The calls at full size are cheap, so the next effect computes them again and no frame is stored
+ * between the two. `knee` is a share of the threshold. */
+/* @cheap */
+vec4 highlights(vec4 color, float threshold, float knee, float limit)
 {
-  return vec4(light_above(color.rgb, threshold, 0.5 * threshold, 1e38), 1.0);
+  return vec4(light_above(color.rgb, threshold, knee * threshold, limit), 1.0);
+}
+
+/* The mask is stored, since some kinds are costly. */
+/* @cheap */
+vec4 masked_light(vec4 light, vec2 pixel, sampler2D mask) { return light * texelFetch(mask, ivec2(pixel), 0).r; }
+
+/* @cheap */
+vec4 take_light(vec4 color, vec4 light, float intensity, vec3 tint)
+{
+  return vec4(color.rgb - light.rgb * min(intensity * tint, 1.0), color.a);
+}
+
+/* @cheap */
+vec4 bloom_to_frame(vec2 pixel, sampler2D source, vec2 source_texel)
+{
+  return tap(source, pixel * (0.5 * source_texel));
+}
+
+/* @cheap */
+vec4 add_glow(vec4 color, vec4 glow, float intensity, vec3 tint, float most)
+{
+  return add_light(color, glow.rgb * min(intensity * tint, most));
 }
 
 /* Dims `light` so that a level of x, in units of the soft limit, becomes ln(1 + x). */
@@ -51,34 +76,4 @@ vec4 bloom_upsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent
   return mix(mix(tap(source, low), tap(source, vec2(high.x, low.y)), weight.x),
              mix(tap(source, vec2(low.x, high.y)), tap(source, high), weight.x),
              weight.y);
-}
-
-/* The first downsample of the horizontal pyramid. The `margin` gets the least light of three places
- * near its side. */
-vec4 bloom_start_rows(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float margin,
-                       float apart)
-{
-  vec3 x = 2.0 * (pixel.x - margin) + vec3(-1.0, 0.0, 1.0);
-  vec3 weights = vec3(0.25, 0.5, 0.25) * clamp(min(x, source_size.x - x) + 0.5, 0.0, 1.0);
-  vec4 sum = weights.x * tap(source, vec2(x.x, pixel.y) * source_texel) +
-             weights.y * tap(source, vec2(x.y, pixel.y) * source_texel) +
-             weights.z * tap(source, vec2(x.z, pixel.y) * source_texel);
-  float outside = 1.0 - weights.x - weights.y - weights.z;
-  if (outside > 0.0) {
-    vec3 inward = vec3(0.0, apart, 2.0 * apart);
-    x = x.y < 0.5 * source_size.x ? inward : source_size.x - inward;
-    sum += outside * min(tap(source, vec2(x.x, pixel.y) * source_texel),
-                         min(tap(source, vec2(x.y, pixel.y) * source_texel),
-                             tap(source, vec2(x.z, pixel.y) * source_texel)));
-  }
-  return sum;
-}
-
-/* Its other steps. Downsampling with an `offset` of 1.75 gives [1, 3, 4, 4, 3, 1] / 16, and
- * upsampling with 1 gives the tent. */
-vec4 bloom_resample_rows(vec2 pixel, sampler2D source, vec2 source_texel, float margin, float scale, float offset)
-{
-  vec2 middle = vec2(scale * (pixel.x - margin) + margin, pixel.y), side = vec2(offset, 0.0);
-  return 0.5 * tap(source, middle * source_texel) +
-         0.25 * (tap(source, (middle - side) * source_texel) + tap(source, (middle + side) * source_texel));
 }

@@ -178,7 +178,7 @@ vec4 limit_light(vec4 color, float ceiling)
 }
 
 /* Exact at both ends, whatever the other side holds. */
-/* @blend */
+/* @cheap blend */
 vec4 blend(vec4 before, vec4 after, float amount)
 {
   return amount <= 0.0 ? before : (amount >= 1.0 ? after : mix(before, after, amount));

@@ -3,22 +3,6 @@
 
 #include "lib/resample.glsl"
 
-/* The mean over each texel's area. */
-vec4 level_downsample(vec2 pixel, vec2 texel, sampler2D source, vec2 source_size)
-{
-  vec2 ratio = source_size * texel;
-  vec2 start = floor(pixel) * ratio, end = start + ratio;
-  ivec2 first = ivec2(start + 1e-3), last = min(ivec2(end - 1e-3), ivec2(source_size) - 1);
-  vec4 sum = vec4(0.0);
-  for (int y = first.y; y <= last.y; y++) {
-    for (int x = first.x; x <= last.x; x++) {
-      vec2 share = min(vec2(x, y) + 1.0, end) - max(vec2(x, y), start);
-      sum += share.x * share.y * texelFetch(source, ivec2(x, y), 0);
-    }
-  }
-  return sum / (ratio.x * ratio.y);
-}
-
 /* Godot reads texels in pairs from the top left, and moves a pair that crosses the border back in.
  * In a level a few texels tall, that shapes the whole glow. */
 vec2 level_paired(vec2 index, vec2 size)

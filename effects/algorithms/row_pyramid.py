@@ -1,0 +1,79 @@
+"""A bloom along the rows alone, for streaks: a pyramid whose levels are halved across and not up.
+
+Past the frame's sides a sky continues, and a lamp does not: a mirrored lamp would make its streak
+swell again toward the side.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from ...pipeline import Image, Passes
+from ...pipeline.record.fused_downsample import Border, fused_downsample
+from ...pipeline.record.gaussian import convolve
+from .bloom_pyramid import level_weights
+
+_MARGIN = 6  # texels; in every level, the picture's own light ends before the last of them
+
+
+@dataclass(frozen=True)
+class Streak:
+    """What a point becomes: a line through it, and shorter ones above and below.
+
+    `line` and `beside` weigh the levels of the pyramid for the two; `row_weights` gives them.
+    """
+
+    line: Sequence[float]
+    beside: Sequence[float]
+    flanks: Sequence[tuple[float, float]]  # for each pair of shorter lines: its offset and share
+    thickness: float  # the sigma of each line
+    apart: float  # light that is at a side, this far in and twice as far, continues past the side
+
+    @property
+    def first_level(self) -> int:
+        """The finest level that has a weight. The finer ones are never drawn."""
+        pairs = zip_longest(self.line, self.beside)
+        return next(level for level, weights in enumerate(pairs) if any(weights))
+
+
+def row_weights(sigma: float, octaves: tuple[float, ...], total: float) -> list[float]:
+    """The levels' weights for Gaussians of `sigma` texels, half that, and so on."""
+    return [x * total / sum(octaves) for x in level_weights(sigma, octaves, _variance)]
+
+
+def spread_along_rows(fx: Passes, light: Image, streak: Streak, factor: int) -> Image:
+    """Convolves `light`, whose alpha is 1, and upsamples it by `factor` to the frame's size."""
+    first = streak.first_level
+    stride = 2**first
+    narrow = fused_downsample(fx, light, (stride, 1), margin=(_MARGIN, 0), border=Border.EMPTY)
+    # This blur stands for the levels that were skipped, less that of the tent and of the spline.
+    left = (_variance(first) - (2 * stride**2 + 1) / 12) / stride**2 - 1 / 3
+    start = {"sigmas": (math.sqrt(max(left, 0)), streak.thickness), "apart": streak.apart / stride}
+    levels = [_draw(fx, "rows_start", narrow.size, source=fx.half(narrow), **start)]
+    for level in range(first + 1, len(streak.line)):
+        size = (math.ceil(light.width / 2**level) + 2 * _MARGIN, light.height)
+        levels.append(_draw(fx, "rows_downsample", size, source=levels[-1]))
+
+    total = None
+    weights = list(zip_longest(streak.line, streak.beside, fillvalue=0.0))[first:]
+    for image, (line, beside) in zip(levels[::-1], weights[::-1], strict=True):
+        flanks = [(offset, share * beside) for offset, share in streak.flanks]
+        own = fx.half(convolve(fx, image, line, flanks, (0, 1)))
+        total = _draw(fx, "rows_upsample", image.size, own=own, source=total) if total else own
+    given = {"source": total, "factor": (stride * factor, factor), "margin": _MARGIN}
+    return fx.draw("lib/row_pyramid:rows_to_frame", fx.size, **given)
+
+
+def _draw(fx: Passes, function: str, size: tuple[int, int], **given: object) -> Image:
+    return fx.half(fx.draw(f"lib/row_pyramid:{function}", size, margin=_MARGIN, **given))
+
+
+def _variance(level: int) -> float:
+    """The variance of downsampling to a level and upsampling again, in texels squared.
+
+    In its own texels, each step adds 7/16 down and 11/16 up.
+    """
+    return 1.5 * (4**level - 1)

@@ -38,15 +38,16 @@ def _spread(fx: Passes, image: Image, p: Values) -> Image:
     """The weighted sum of the levels. The wider ones are summed at half size, which is cheaper."""
     weights = [p[name] * p.intensity * p.strength**index for index, name in enumerate(LEVELS)]
     compressed = fx.draw("glow_compress", light=engine_pyramid.downsample(fx, image, (2, 2)))
-    level = first = fx.draw(
-        "glow_source", compressed=engine_pyramid.blur(fx, compressed, (2, 2), _SIGMA, True)
-    )
+    # Undoing the compression magnifies its rounding, so halves serve only from there on.
+    compressed = engine_pyramid.blur(fx, compressed, (2, 2), _SIGMA, True)
+    level = first = fx.half(fx.draw("glow_source", compressed=compressed))
     wider = fx.draw("glow_none", first.size)
     for index in range(1, max((i for i, name in enumerate(LEVELS) if p[name]), default=0) + 1):
         level = engine_pyramid.blur(fx, level, (2 << index, 2 << index), _SIGMA, True)
         wider = _sum(
             fx, wider, engine_pyramid.upsample(fx, level, first.size, True), weights[index]
         )
+    wider = fx.half(wider)
     near, far = (engine_pyramid.upsample(fx, x, fx.size, x is first) for x in (first, wider))
     return fx.draw("glow_light", light=_sum(fx, far, near, weights[0]))
 

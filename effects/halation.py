@@ -6,7 +6,7 @@ from .algorithms.bloom_pyramid import BELOW_THRESHOLD, highlights, threshold_par
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    light = highlights(fx, image)
+    light = fx.half(fx.draw("halation_light", light=highlights(fx, image)))
     near, far = (gaussian(fx, light, p.radius / sigmas) for sigmas in (8, 3))
     spread = fx.draw("lib/core:blend", before=near, after=far, amount=0.4)
     return fx.draw("halation", color=image, light=light, spread=spread)

@@ -33,10 +33,9 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     occlusion = fx.draw("shafts_occlusion", size, picture=image, limit=p.clamp or CEILING, **lamp)
     span = -math.log(1 - p.length)
     for index in range(1, _PASSES + 1):
-        occlusion = fx.draw(
-            "shafts_radial_blur", size, occlusion=occlusion, stride=span / _TAPS**index, **lamp
-        )
-    light = fx.draw("shafts_light", occlusion=occlusion, **lamp)
+        given = {"occlusion": fx.half(occlusion), "stride": span / _TAPS**index}
+        occlusion = fx.draw("shafts_radial_blur", size, **given, **lamp)
+    light = fx.draw("shafts_light", occlusion=fx.half(occlusion), **lamp)
     fx.preview("shafts", light)
     return fx.draw("shafts_add", picture=image, light=light)
 

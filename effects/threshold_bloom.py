@@ -1,12 +1,20 @@
 """Threshold Bloom: the highlights go through the iterated blur, and are added."""
 
 from ..pipeline import Category, Effect, Float, Image, Passes, Values
+from ..pipeline.record.fused_downsample import fused_downsample
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD
-from .algorithms.iterated_blur import ITERATED_PARAMS, iterated_blur, iterated_reach
+from .algorithms.iterated_blur import (
+    ITERATED_PARAMS,
+    blur_and_upsample,
+    iterated_factor,
+    iterated_reach,
+)
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    glow = iterated_blur(fx, fx.draw("threshold_bloom_source", color=image), p)
+    light = fx.draw("threshold_bloom_source", color=image)
+    small = fx.half(fused_downsample(fx, light, iterated_factor(fx, p)))
+    glow = blur_and_upsample(fx, small, p)
     return fx.draw("threshold_bloom", color=image, glow=glow)
 
 

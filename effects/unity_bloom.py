@@ -46,7 +46,7 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         light = fx.draw(
             "unity_bloom_source", light=engine_pyramid.downsample(fx, image, step), **source
         )
-    glow = _spread(fx, light, step, p)
+    glow = _spread(fx, fx.half(light), step, p)
     gain, tint = gain_of(p), np.array(p.tint)
     if not is_v2:  # these two keep only the tint's hue
         tint = tint / (tint @ LUMA) if tint.any() else np.ones(3)
@@ -100,6 +100,7 @@ def _spread(fx: Passes, light: Image, step: engine_pyramid.Step, p: Values) -> I
     for finer in reversed(pyramid):
         total = engine_pyramid.upsample(fx, total, finer.size, is_cubic)
         total = fx.draw("lib/engine_pyramid:level_sum", first=finer, second=total, weights=weights)
+        total = fx.half(total)
     return engine_pyramid.upsample(fx, total, fx.size, is_cubic or p.pipeline == "hdrp")
 
 

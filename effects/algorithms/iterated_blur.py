@@ -16,9 +16,17 @@ ITERATED_PARAMS = (
 
 def iterated_blur(fx: Passes, image: Image, p: Values) -> Image:
     """The blur that `ITERATED_PARAMS` describe."""
-    texel = p.downsample * fx.scale
-    factor = whole_factors(fx, texel)
-    small = downsample(fx, image, factor)
+    return blur_and_upsample(fx, downsample(fx, image, iterated_factor(fx, p)), p)
+
+
+def iterated_factor(fx: Passes, p: Values) -> tuple[int, int]:
+    """How many times smaller the blurred picture is, across and up."""
+    return whole_factors(fx, p.downsample * fx.scale)
+
+
+def blur_and_upsample(fx: Passes, small: Image, p: Values) -> Image:
+    """`iterated_blur` for a picture that is already downsampled by `iterated_factor`."""
+    texel, factor = p.downsample * fx.scale, iterated_factor(fx, p)
     for iteration in range(p.iterations):
         spacing = (1 + iteration * p.spread) * texel
         spacings = [spacing * texels for texels in across_and_up(fx, factor).values()]

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ...pipeline import Image, Passes, Size
+from ...pipeline.record.fused_downsample import fused_downsample, fused_downsample_by_area
 from ...pipeline.record.gaussian import convolve_both, downsample_half
 
 Factor = int | tuple[int, int]  # or one across, and one up
@@ -39,7 +40,7 @@ def downsample(fx: Passes, image: Image, factor: Factor) -> Image:
 
 
 def downsample_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, tuple[float, float]]:
-    """Downsamples to square texels `texel` pixels high. Also returns the factors.
+    """Downsamples an unstored image to square texels `texel` pixels high, and gives the factors.
 
     For a result whose finest detail shows, where whole factors would make each resolution look
     different. Pixels that are larger than such a texel stay, and get only the blur.
@@ -49,11 +50,8 @@ def downsample_exactly(fx: Passes, image: Image, texel: float) -> tuple[Image, t
     if max(reach) <= 0.5:
         return image, factor
     if factor == (2, 2):
-        return downsample(fx, image, 2), factor
-    given = {"source": image, "factor": factor, "reach": reach}
-    return fx.draw(
-        "lib/resample:downsample_fractional", reduced_size(image.size, factor), **given
-    ), factor
+        return fused_downsample(fx, image, factor), factor
+    return fused_downsample_by_area(fx, image, factor, reach), factor
 
 
 def sum_texels(fx: Passes, image: Image) -> Image:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from ..graph import glsl_source
+from ..graph.formats import Precision
 from ..graph.glsl_source import Trait
 from ..graph.nodes import AlphaRule, Call, Computed, Image, Table
 from .fuse import FusedPass
@@ -156,7 +157,8 @@ class _Writer:
         if Trait.UNCHECKED in image.call.function.traits:
             return self._locals[image]
         largest = image.precision.largest if image.precision else "fx_pass.v[0].z"
-        return f"storable({self._locals[image]}, {largest})"
+        limited = f"storable({self._locals[image]}, {largest})"
+        return f"nearest_half({limited})" if image.precision is Precision.HALF else limited
 
     def _coverage(self, image: Image, reader: Call, lines: list[str]) -> str:
         """The local with an image's coverage. If it is new, its definition is added to `lines`.

@@ -24,7 +24,7 @@ _DEFINITION = re.compile(r"\b(float|vec[234])\s+(\w+)\s*\(([^()]*)\)\s*\{")
 _ANY_DEFINITION = re.compile(r"^\w+ (\w+)\(", re.MULTILINE)
 _CALL = re.compile(r"\b(\w+)\(")
 _TAPS = re.compile(r"@taps ([\w.+* ]+?) \*/\s*\w+\s+(\w+)")
-_TRAITS = re.compile(r"/\* @(?!taps)([\w ]+) \*/\s*\w+\s+(\w+)")
+_TRAITS = re.compile(r"/\* @(?!taps)([\w ]+) \*/\s*(?:/\* @taps.*\s*)?\w+\s+(\w+)")
 
 
 class Trait(Flag):
@@ -33,6 +33,7 @@ class Trait(Flag):
     CHEAP = auto()  # quicker to compute again in each pass than to store
     UNCHECKED = auto()  # what it gives is stored as it is: a copy, or for a buffer that clamps
     BLEND = auto()  # (before, after, amount), and just `after` at an amount of 1
+    FILTER = auto()  # a weighted sum of `source`, so it needs no more channels or bits than that
     SUMS = auto()  # is summed over many pixels of its input; see lib/fused_downsample.glsl
     COUNTS_TURNS = auto()  # a user's, whose result is stored; see execute/loop_budget.py
 

@@ -14,7 +14,7 @@ from ...color.gamut import Gamut
 from ...host.arrays import PixelArray
 from . import cost
 from .formats import Precision
-from .glsl_source import Function
+from .glsl_source import Function, Trait
 
 Size = tuple[int, int]
 
@@ -101,9 +101,13 @@ class Call(Computed):
     serial: int = field(default_factory=_serials.__next__)  # inputs have lower ones
     uniforms: bytes | None = field(default=None, init=False)  # its arguments, once they are packed
 
-    @property
-    def type(self) -> str:  # type: ignore[override]
-        return self.function.returns
+    def __post_init__(self) -> None:
+        self.type = self.function.returns
+        if Trait.FILTER in self.function.traits:
+            source = self.arguments[self.function.argument_names.index("source")]
+            if isinstance(source, Computed):
+                self.type = source.type
+                self.precision = Precision.HALF if source.precision is Precision.HALF else None
 
     @property
     def call(self) -> Call:  # type: ignore[override]

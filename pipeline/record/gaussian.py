@@ -69,12 +69,9 @@ def half(size: Size) -> Size:
     return ((size[0] + 1) // 2, (size[1] + 1) // 2)
 
 
-def downsample_half(
-    fx: Recorder, image: Image, size: Size, shift: float = 0, is_mirrored: bool = False
-) -> Image:
+def downsample_half(fx: Recorder, image: Image, size: Size, shift: float = 0) -> Image:
     """Halves `image` with the filter [1, 3, 3, 1] / 8. `shift` is in texels of `image`."""
-    given = {"source": image, "shift": shift, "is_mirrored": is_mirrored}
-    return fx.draw("lib/resample:downsample_half", size, **given)
+    return fx.draw("lib/resample:downsample_half", size, source=image, shift=shift)
 
 
 def convolve(

@@ -167,6 +167,9 @@ vec4 storable(vec4 color, float largest)
   return mix(clamp(color, -largest, largest), vec4(0.0), is_nan);
 }
 
+/* Most GPUs truncate to a half float, so each pass of a pyramid would lose a little light. */
+vec4 nearest_half(vec4 color) { return uintBitsToFloat((floatBitsToUint(color) + 0x1000u) & 0xffffe000u); }
+
 vec4 unchanged(vec4 color) { return color; }
 
 vec4 as_halves(vec4 color) { return storable(color, 65504.0); }

@@ -14,6 +14,7 @@ vec2 level_paired(vec2 index, vec2 size)
 }
 
 /* Nine taps along `axis`, a texel of the result apart. */
+/* @filter */
 vec4 level_blur(vec2 pixel, vec2 texel, sampler2D source, vec2 axis, float center, vec4 weights,
                 bool in_pairs)
 {

@@ -16,17 +16,16 @@ vec4 tap_corners(sampler2D source, vec2 low, vec2 high)
          tap(source, high);
 }
 
-/* [1, 3, 3, 1] / 8 along each axis, in four taps. Past the border the image is clamped or mirrored. */
-vec4 downsample_half(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float shift,
-                     const bool is_mirrored)
+/* [1, 3, 3, 1] / 8 along each axis, in four taps. */
+/* @filter */
+vec4 downsample_half(vec2 pixel, sampler2D source, vec2 source_texel, float shift)
 {
   vec2 low = (2.0 * pixel + shift - 0.75) * source_texel;
-  vec2 high = is_mirrored ? mirrored_uv(2.0 * pixel + shift + 0.75, source_size, source_texel) :
-                            low + 1.5 * source_texel;
-  return 0.25 * tap_corners(source, low, high);
+  return 0.25 * tap_corners(source, low, low + 1.5 * source_texel);
 }
 
 /* Two clamped halvings in one: [1, 3, 6, 10, 12, 12, 10, 6, 3, 1] / 64 along each axis, in five taps. */
+/* @filter */
 /* @taps 25 */
 vec4 downsample_quarter(vec2 pixel, sampler2D source, vec2 source_texel, float shift)
 {
@@ -47,6 +46,7 @@ vec4 downsample_quarter(vec2 pixel, sampler2D source, vec2 source_texel, float s
 vec2 packed_tap(mat4 taps, int index) { return (index & 1) == 0 ? taps[index / 2].xy : taps[index / 2].zw; }
 
 /* A symmetric kernel. `taps` holds (offset, weight) for each of `pairs` taps on one side. */
+/* @filter */
 vec4 convolve(
     vec2 uv, vec2 texel, sampler2D source, vec2 axis, float center, mat4 taps, const int pairs)
 {
@@ -60,6 +60,7 @@ vec4 convolve(
 }
 
 /* `convolve` along both axes at once. */
+/* @filter */
 /* @taps 4 * pairs * pairs + 4 * pairs + 1 */
 vec4 convolve_both(
     vec2 uv, vec2 texel, sampler2D source, vec2 centers, mat4 across, mat4 up, const int pairs)
@@ -151,6 +152,7 @@ vec4 upsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2 f
 
 /* Downsamples by a whole factor, under a tent that reaches `factor` pixels each way. A tap reads
  * two. */
+/* @filter */
 vec4 downsample_tent(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 factor)
 {
   vec2 reach = vec2(factor);
@@ -166,44 +168,6 @@ vec4 downsample_tent(vec2 pixel, sampler2D source, vec2 source_texel, ivec2 fact
     }
   }
   return sum / (reach.x * reach.x * reach.y * reach.y);
-}
-
-/* Under a tent that reaches `reach` to each side of `middle`, the two texels from `start` on: the
- * place of their bilinear tap, and its weight. Each counts by its area, so at any spacing of the
- * tents, flat stays flat and the sum is kept. */
-vec2 tent_pair(float start, float middle, float reach)
-{
-  vec3 edges = clamp((start - middle + vec3(0.0, 1.0, 2.0)) / reach, -1.0, 1.0);
-  vec3 areas = edges - 0.5 * edges * abs(edges);
-  float both = areas.z - areas.x;
-  return vec2(start + 0.5 + (areas.z - areas.y) / max(both, 1e-9), both);
-}
-
-/* As `downsample_tent`, by a factor that need not be whole. */
-vec4 downsample_fractional(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, vec2 reach)
-{
-  vec2 middle = pixel * factor;
-  vec4 sum = vec4(0.0);
-  for (float y = floor(middle.y - reach.y); y < middle.y + reach.y; y += 2.0) {
-    vec2 up = tent_pair(y, middle.y, reach.y);
-    for (float x = floor(middle.x - reach.x); x < middle.x + reach.x; x += 2.0) {
-      vec2 across = tent_pair(x, middle.x, reach.x);
-      sum += across.y * up.y * tap(source, vec2(across.x, up.x) * source_texel);
-    }
-  }
-  return sum;
-}
-
-/* Downsamples along `axis` by the mean of `ratio` texels. Those at the ends count in part. */
-vec4 downsample_box(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float ratio)
-{
-  float start = dot(floor(pixel), axis) * ratio, end = start + ratio;
-  vec4 sum = vec4(0.0);
-  for (float at = floor(start); at < end; at++) {
-    float share = min(at + 1.0, end) - max(at, start);
-    sum += share * tap(source, (pixel * axis.yx + (at + 0.5) * axis) * source_texel);
-  }
-  return sum / ratio;
 }
 
 /* The sum of 8×8 texels: one step of a parallel reduction. */

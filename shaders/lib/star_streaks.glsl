@@ -4,8 +4,6 @@
  * A column of `lines` holds a line's slope, whether x and y swap for it, the row of its band that
  * runs through the origin, and that band's end. */
 
-#include "lib/resample.glsl"
-
 #define SPIKES_MARGIN 2.0
 
 /* 1 for the line whose band holds this row. */
@@ -20,6 +18,17 @@ vec4 spikes_tap(sampler2D source, vec2 size, vec2 texel, vec2 position)
 {
   vec2 inside = clamp(min(position, size - position) + 0.5, 0.0, 1.0);
   return inside.x * inside.y * tap(source, position * texel);
+}
+
+/* Under a tent that reaches `reach` to each side of `middle`, the two texels from `start` on: the
+ * place of their bilinear tap, and its weight. Each counts by its area, so at any spacing of the
+ * tents, flat stays flat and the sum is kept. */
+vec2 tent_pair(float start, float middle, float reach)
+{
+  vec3 edges = clamp((start - middle + vec3(0.0, 1.0, 2.0)) / reach, -1.0, 1.0);
+  vec3 areas = edges - 0.5 * edges * abs(edges);
+  float both = areas.z - areas.x;
+  return vec2(start + 0.5 + (areas.z - areas.y) / max(both, 1e-9), both);
 }
 
 /* A tent along the line, over two strides: `pairs` pairs of texels at most. */

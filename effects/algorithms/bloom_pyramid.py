@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ...pipeline import Float, Image, Passes, Size
@@ -67,7 +67,7 @@ def bloom(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -
 
 
 def _pyramid(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
-    weights = level_weights(radius / 3, octaves, _variance)
+    weights = level_weights(radius / 3, octaves)
     extents, sizes = _levels(light.size, len(weights))
     levels = [light]
     for finer, size in zip(extents, sizes[1:], strict=False):
@@ -105,16 +105,14 @@ def _mix_level(fx: Passes, wider: Image, level: Image, weights: Sequence[float])
 
 
 @lru_cache(maxsize=32)
-def level_weights(
-    sigma: float, octaves: tuple[float, ...], variance: Callable[[int], float]
-) -> Sequence[float]:
+def level_weights(sigma: float, octaves: tuple[float, ...]) -> Sequence[float]:
     """The weight of each level. A Gaussian is split between two, to match its variance.
 
     So the bloom's width follows `sigma` smoothly, wherever the levels fall at this resolution.
     """
     variances = [0.0]
     while variances[-1] < sigma**2:
-        variances.append(variance(len(variances)))
+        variances.append(level_variance(len(variances)))
     if len(variances) == 1:
         return [sum(octaves)]
     weights = [0.0] * len(variances)
@@ -127,12 +125,12 @@ def level_weights(
     return weights
 
 
-def _variance(level: int) -> float:
+def level_variance(level: int) -> float:
     """The variance of downsampling to a level and upsampling again, in pixels squared.
 
     The first step adds 3/4 each way. In its own texels, each further one adds 7/16 down, 11/16 up.
     """
-    return 1.5 + sum(18 / 16 * 4**step for step in range(2, level + 1))
+    return 1.5 * 4**level - 4.5 if level else 0.0
 
 
 def _texels(extent: float) -> int:

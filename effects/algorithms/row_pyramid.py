@@ -14,7 +14,7 @@ from itertools import zip_longest
 from ...pipeline import Image, Passes
 from ...pipeline.record.fused_downsample import Border, fused_downsample
 from ...pipeline.record.gaussian import convolve
-from .bloom_pyramid import level_weights
+from .bloom_pyramid import level_variance, level_weights
 
 _MARGIN = 6  # texels; in every level, the picture's own light ends before the last of them
 
@@ -34,14 +34,15 @@ class Streak:
 
     @property
     def first_level(self) -> int:
-        """The finest level that has a weight. The finer ones are never drawn."""
+        """The finest level that is drawn. Level 1 is too sharp for a spline, so it needs 0."""
         pairs = zip_longest(self.line, self.beside)
-        return next(level for level, weights in enumerate(pairs) if any(weights))
+        weighted = next(level for level, weights in enumerate(pairs) if any(weights))
+        return weighted if weighted > 1 else 0
 
 
 def row_weights(sigma: float, octaves: tuple[float, ...], total: float) -> list[float]:
     """The levels' weights for Gaussians of `sigma` texels, half that, and so on."""
-    return [x * total / sum(octaves) for x in level_weights(sigma, octaves, _variance)]
+    return [x * total / sum(octaves) for x in level_weights(sigma, octaves)]
 
 
 def spread_along_rows(fx: Passes, light: Image, streak: Streak, factor: int) -> Image:
@@ -50,30 +51,26 @@ def spread_along_rows(fx: Passes, light: Image, streak: Streak, factor: int) -> 
     stride = 2**first
     narrow = fused_downsample(fx, light, (stride, 1), margin=(_MARGIN, 0), border=Border.EMPTY)
     # This blur stands for the levels that were skipped, less that of the tent and of the spline.
-    left = (_variance(first) - (2 * stride**2 + 1) / 12) / stride**2 - 1 / 3
+    left = (level_variance(first) - (2 * stride**2 + 1) / 12) / stride**2 - 1 / 3
     start = {"sigmas": (math.sqrt(max(left, 0)), streak.thickness), "apart": streak.apart / stride}
     levels = [_draw(fx, "rows_start", narrow.size, source=fx.half(narrow), **start)]
     for level in range(first + 1, len(streak.line)):
         size = (math.ceil(light.width / 2**level) + 2 * _MARGIN, light.height)
-        levels.append(_draw(fx, "rows_downsample", size, source=levels[-1]))
+        offset = 1.75 if level > 1 else 1
+        levels.append(_draw(fx, "rows_downsample", size, source=levels[-1], offset=offset))
 
     total = None
-    weights = list(zip_longest(streak.line, streak.beside, fillvalue=0.0))[first:]
-    for image, (line, beside) in zip(levels[::-1], weights[::-1], strict=True):
+    weights = list(enumerate(zip_longest(streak.line, streak.beside, fillvalue=0.0)))[first:]
+    for image, (level, (line, beside)) in zip(levels[::-1], weights[::-1], strict=True):
         flanks = [(offset, share * beside) for offset, share in streak.flanks]
-        own = fx.half(convolve(fx, image, line, flanks, (0, 1)))
-        total = _draw(fx, "rows_upsample", image.size, own=own, source=total) if total else own
-    given = {"source": total, "factor": (stride * factor, factor), "margin": _MARGIN}
-    return fx.draw("lib/row_pyramid:rows_to_frame", fx.size, **given)
+        own = convolve(fx, image, line, flanks, (0, 1))
+        wider = {"source": total, "offset": min(level, 1)}
+        total = _draw(fx, "rows_upsample", image.size, own=own, **wider) if total else own
+    given = {"source": total, "factor": (stride * factor, factor)}
+    if first == 0:
+        return fx.draw("lib/resample:upsample_bilinear", fx.size, shift=(_MARGIN, 0), **given)
+    return fx.draw("lib/row_pyramid:rows_to_frame", fx.size, margin=_MARGIN, **given)
 
 
 def _draw(fx: Passes, function: str, size: tuple[int, int], **given: object) -> Image:
     return fx.half(fx.draw(f"lib/row_pyramid:{function}", size, margin=_MARGIN, **given))
-
-
-def _variance(level: int) -> float:
-    """The variance of downsampling to a level and upsampling again, in texels squared.
-
-    In its own texels, each step adds 7/16 down and 11/16 up.
-    """
-    return 1.5 * (4**level - 1)

@@ -16,7 +16,7 @@ vec4 rows_start(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texe
     for (int i = 0; i < not_unrolled(3); i++) {
       float inward = min(margin + 0.5 + float(i) * apart, source_size.x - margin - 0.5);
       float x = pixel.x < 0.5 * source_size.x ? inward : source_size.x - inward;
-      vec4 other = tap_gaussian(source, source_texel, vec2(floor(x) + 0.5, pixel.y), sigmas);
+      vec4 other = tap_gaussian(source, source_texel, vec2(floor(x) + 0.5, pixel.y), vec2(0.0, sigmas.y));
       least = min(least, other.rgb / max(other.a, 1e-4));
     }
   }
@@ -30,16 +30,16 @@ vec4 rows_three_taps(vec2 pixel, sampler2D source, vec2 source_texel, float marg
          0.25 * (tap(source, (middle - side) * source_texel) + tap(source, (middle + side) * source_texel));
 }
 
-/* [1, 3, 4, 4, 3, 1] / 16 */
-vec4 rows_downsample(vec2 pixel, sampler2D source, vec2 source_texel, float margin)
+/* An `offset` of 1.75 gives [1, 3, 4, 4, 3, 1] / 16, and one of 1 gives [1, 3, 3, 1] / 8. */
+vec4 rows_downsample(vec2 pixel, sampler2D source, vec2 source_texel, float margin, float offset)
 {
-  return rows_three_taps(pixel, source, source_texel, margin, 2.0, 1.75);
+  return rows_three_taps(pixel, source, source_texel, margin, 2.0, offset);
 }
 
-/* Adds the wider levels, under a tent. */
-vec4 rows_upsample(vec4 own, vec2 pixel, sampler2D source, vec2 source_texel, float margin)
+/* Adds the wider levels, under a tent that reaches `offset`. */
+vec4 rows_upsample(vec4 own, vec2 pixel, sampler2D source, vec2 source_texel, float margin, float offset)
 {
-  return own + rows_three_taps(pixel, source, source_texel, margin, 0.5, 1.0);
+  return own + rows_three_taps(pixel, source, source_texel, margin, 0.5, offset);
 }
 
 /* Upsamples with a cubic B-spline across, in two taps, and linearly up. */

@@ -10,6 +10,9 @@ from support.pipelines import traffic_at_1080p
     ("entry", "passes", "megabytes"),
     [
         (effect("exposure", stops=1), 1, 67),
+        (effect("bloom"), 14, 130),
+        (effect("halation"), 11, 130),
+        (effect("anamorphic_streaks"), 16, 160),
     ],
     ids=lambda value: value["type"] if isinstance(value, dict) else "",
 )

@@ -81,13 +81,14 @@ def _add_lines(
 
     sizes = [(math.ceil(columns / (stride * 2**i)) + 2 * _MARGIN, rows) for i in range(len(taps))]
     tent = {"stride": stride, "pairs": math.ceil(stride + (0.5 if stride % 2 else 0))}
-    levels = [fx.draw("lib/star_streaks:spikes_shear", sizes[0], light=light, lines=layout, **tent)]
+    sheared = fx.draw("lib/star_streaks:spikes_shear", sizes[0], light=light, lines=layout, **tent)
+    levels = [fx.half(sheared)]
     for size in sizes[1:]:
-        levels.append(fx.draw("lib/star_streaks:spikes_down", size, finer=levels[-1]))
+        levels.append(fx.half(fx.draw("lib/star_streaks:spikes_down", size, finer=levels[-1])))
     bands = None
     for level, own in zip(levels[::-1], taps[::-1], strict=True):
         given = {"taps": own, "lines": layout, "steps": steps + steps[-1:] * spare}
-        octave = fx.draw("lib/star_streaks:spikes_octave", level.size, level=fx.half(level), **given)
+        octave = fx.draw("lib/star_streaks:spikes_octave", level.size, level=level, **given)
         bands = fx.half(
             fx.draw("lib/star_streaks:spikes_up", octave=octave, coarser=bands) if bands else octave
         )

@@ -40,7 +40,7 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
     writer = _Writer(draw)
     shift = " - fx_pass.v[1].xy" if draw.origin else ""
     lines = ["void main()", "{", f"  vec2 {PIXEL} = gl_FragCoord.xy{shift};"]
-    lines.append(f"  vec2 fx_texel = fx_pass.v[0].xy, fx_uv = {PIXEL} * fx_texel;")
+    lines += ["  fx_texel = fx_pass.v[0].xy;", f"  vec2 fx_uv = {PIXEL} * fx_texel;"]
     start = len(lines)
     gamut = rule = None
     for call in draw.calls:

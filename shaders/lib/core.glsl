@@ -37,6 +37,9 @@ float safe_atan(float y, float x)
  * rarely taken stays rolled up with this bound, and so costs the other pixels no registers. */
 int not_unrolled(int count) { return count + int(min(fx_pass.v[0].x, 0.0)); }
 
+/* The size of the target's texel. `main` sets it, and users' code reads it from outside `main`. */
+vec2 fx_texel;
+
 /* Bilinear, clamped at the border. */
 vec4 tap(sampler2D source, vec2 uv) { return textureLod(source, uv, 0.0); }
 

@@ -163,6 +163,9 @@ def _apply(fx: Passes, layer: Layer, picture: _Picture, without: _Picture) -> _P
             "lib/panorama:within_rim", before=without.linear, after=after, rim=fx.panorama.rim
         )
     after = lay_over(fx, layer.blend, without.linear, after)
+    if mask is None and amount >= 1 and not effect.is_per_pixel:
+        # A blend would read the picture beneath, which would have to be stored until this pass.
+        return _Picture(fx.draw("lib/core:unchanged", color=after))
     if mask is None:
         return _Picture(_blend(fx, without.linear, after, amount))
     fx.preview("mask", mask)

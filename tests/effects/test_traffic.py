@@ -13,9 +13,15 @@ from support.pipelines import traffic_at_1080p
         (effect("bloom"), 14, 130),
         (effect("halation"), 11, 130),
         (effect("anamorphic_streaks"), 16, 160),
+        (effect("gaussian_blur", radius=64), 8, 110),
     ],
     ids=lambda value: value["type"] if isinstance(value, dict) else "",
 )
 def test_an_effect_stays_within_its_passes_and_bytes(entry, passes, megabytes):
     count, moved = traffic_at_1080p(entry)
     assert count <= passes and moved <= megabytes * 1e6
+
+
+def test_at_a_full_mix_the_picture_beneath_is_not_stored():
+    grade, sharpen = effect("exposure", stops=1), effect("sharpen")
+    assert traffic_at_1080p(grade, sharpen) == traffic_at_1080p(sharpen)

@@ -62,6 +62,9 @@ def test_a_patched_plan_equals_a_new_one_for_each_slider_of_each_effect(pipeline
             value = np.clip(np.multiply(stack.layers[0].values[param.name], 0.9), *param.limits)
             stack = with_values(stack, 0, **{param.name: tuple(value.tolist())})
             assert_as_new(pipeline, stack, frame)
+    # Below a full mix, a spatial effect's plan has to keep the picture beneath.
+    is_spatial = not stack.layers[0].effect.is_per_pixel
+    assert assert_as_new(pipeline, edited(stack, 0, mix=0.9), frame) <= is_spatial
     assert assert_as_new(pipeline, edited(stack, 0, mix=0.5), frame) == 0
 
 

@@ -1,44 +1,49 @@
-/* A separable, exact box blur in O(log radius) passes: four neighboring texels share the core of
- * their windows, which is a box blur of a quarter the size.
+/* A separable, exact box blur in O(sqrt(radius)) taps: a long window is whole blocks, and two ends.
  *
  * Positions along `axis` count from the image's edge: texel x spans x to x + 1. */
 
-/* `taps` holds (place, weight) for each of `count` taps. */
-vec4 box_blur_taps(
-    vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float stride, mat4 taps,
-    const int count)
+/* The sum from `span.x` to `span.y` on the row or column of `pixel`, by taps that read two texels. */
+vec4 box_blur_sum(sampler2D source, vec2 source_texel, vec2 pixel, vec2 axis, vec2 span)
 {
-  vec2 origin = (pixel * axis.yx + stride * floor(pixel) * axis) * source_texel;
+  vec2 origin = (pixel * axis.yx + 0.5 * axis) * source_texel;
   vec4 sum = vec4(0.0);
-  for (int i = 0; i < count; i++) {
-    vec2 entry = (i & 1) == 0 ? taps[i / 2].xy : taps[i / 2].zw;
-    sum += entry.y * tap(source, origin + entry.x * axis * source_texel);
+  for (float at = floor(span.x); at < span.y; at += 2.0) {
+    float far = clamp(span.y - at - 1.0, 0.0, 1.0);
+    float both = min(at + 2.0, span.y) - max(at, span.x);
+    sum += both * tap(source, origin + (at + far / max(both, 1e-9)) * (axis * source_texel));
   }
   return sum;
 }
 
-vec4 box_blur_texel(sampler2D source, ivec2 source_size, ivec2 at)
+vec2 box_blur_window(vec2 pixel, vec2 axis, float reach)
 {
-  return texelFetch(source, clamp(at, ivec2(0), source_size - 1), 0);
+  return dot(floor(pixel), axis) + vec2(-reach, reach + 1.0);
 }
 
-/* A window's whole texels run from `whole.x` to `whole.y`. All but three are in its block's core;
- * those three lie before or after the core, by the texel's place in the block. */
-vec4 box_blur_ends(
-    vec2 pixel, sampler2D core, sampler2D source, ivec2 source_size, ivec2 axis, ivec2 whole,
-    vec2 fractions, const bool has_fractions)
+/* @taps reach + 2 */
+vec4 box_blur_short(vec2 pixel, vec2 texel, sampler2D source, vec2 axis, float reach)
 {
-  ivec2 at = ivec2(pixel);
-  int x = at.x * axis.x + at.y * axis.y;
-  int core_length = whole.y - whole.x - 3;
-  vec4 sum = float(core_length) * texelFetch(core, at * axis.yx + (x >> 2) * axis, 0);
-  for (int i = 0; i < 3; i++) {
-    int offset = whole.x + i + ((x & 3) + i < 3 ? 0 : core_length);
-    sum += box_blur_texel(source, source_size, at + offset * axis);
-  }
-  if (has_fractions) {
-    sum += fractions.x * box_blur_texel(source, source_size, at + (whole.x - 1) * axis) +
-           fractions.y * box_blur_texel(source, source_size, at + whole.y * axis);
-  }
-  return sum / (float(whole.y - whole.x) + fractions.x + fractions.y);
+  vec2 window = box_blur_window(pixel, axis, reach);
+  return box_blur_sum(source, texel, pixel, axis, window) / (window.y - window.x);
+}
+
+/* Each block's mean. The first and the last lie wholly outside, so clamping them equals clamping
+ * the picture. */
+/* @taps 0.5 * block */
+vec4 box_blur_blocks(vec2 pixel, sampler2D source, vec2 source_texel, vec2 axis, float block)
+{
+  vec2 span = (dot(floor(pixel), axis) + vec2(-1.0, 0.0)) * block;
+  return box_blur_sum(source, source_texel, pixel, axis, span) / block;
+}
+
+/* @taps 3 * block + 3 */
+vec4 box_blur_long(vec2 pixel, vec2 texel, sampler2D source, sampler2D blocks, vec2 blocks_texel, vec2 axis,
+                   float reach, float block)
+{
+  vec2 window = box_blur_window(pixel, axis, reach);
+  vec2 whole = vec2(ceil(window.x / block), floor(window.y / block));
+  vec4 sum = block * box_blur_sum(blocks, blocks_texel, pixel, axis, whole + 1.0) +
+             box_blur_sum(source, texel, pixel, axis, vec2(window.x, whole.x * block)) +
+             box_blur_sum(source, texel, pixel, axis, vec2(whole.y * block, window.y));
+  return sum / (window.y - window.x);
 }

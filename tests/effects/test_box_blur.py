@@ -12,7 +12,7 @@ def box(pixels, radius):
     return convolve(convolve(pixels, kernel, 0), kernel, 1)
 
 
-@pytest.mark.parametrize("radius", [0.3, 1, 2.5, 3.5, 3.6, 4, 5, 6.25, 7, 18, 19.9, 64, 150.5])
+@pytest.mark.parametrize("radius", [0.3, 1, 2.5, 3.6, 5, 6.25, 19.9, 23.5, 23.6, 31, 64, 150.5])
 def test_it_is_the_exact_mean_clamped_at_the_border(radius):
     source = noise(83, 46)
     source[0, :, :3] = source[:, -1, :3] = 3
@@ -34,10 +34,8 @@ def test_a_point_becomes_a_square_whose_side_follows_the_frame():
     np.testing.assert_allclose(result[29:62, 29:62], 100 / 33**2, rtol=1e-3)
 
 
-def test_each_fourfold_radius_adds_the_same_few_passes():
-    passes = []
+def test_any_radius_takes_at_most_four_passes():
     for radius in (16, 64, 256, 1024):
         before = counters.drawn
         run(flat(8, 8), "box_blur", radius=radius)
-        passes.append(counters.drawn - before)
-    assert np.diff(passes).max() <= 6
+        assert counters.drawn - before <= 4

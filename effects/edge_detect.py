@@ -1,24 +1,10 @@
 """Sobel edges, drawn over the picture or over a plain background."""
 
-import math
-
 from ..pipeline import Category, Color, Effect, Float, Image, Passes, Space, Unit, Values
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    band = math.ceil(image.height / 4)
-    # A power of two, so that a moving slider needs few sizes of buffer.
-    margin = 2 ** math.ceil(math.log2(min(max(p.width, 1), image.height)))
-    layout = {"band": band, "margin": margin}
-    lumas = fx.draw("edge_detect_lumas", (image.width, band + 2 * margin), source=image, **layout)
-    slopes = fx.draw(
-        "edge_detect_slopes",
-        (image.width, band),
-        lumas=lumas,
-        margin=margin,
-        is_whole=p.width % 1 == 0 and p.width / fx.pixel_aspect % 1 == 0,
-    )
-    return fx.draw("edge_detect", picture=image, slopes=slopes, band=band)
+    return fx.draw("edge_detect", picture=image, lumas=fx.draw("edge_detect_luma", picture=image))
 
 
 EFFECT = Effect(

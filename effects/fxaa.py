@@ -1,6 +1,6 @@
 """Fast approximate anti-aliasing (Lottes 2009). It works on real pixels at any resolution."""
 
-from ..pipeline import Category, Effect, Float, Image, Passes, Space, Unit, Values
+from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -12,7 +12,6 @@ EFFECT = Effect(
     label="FXAA",
     description="Smooth the stair steps of jagged edges",
     category=Category.IMAGE,
-    space=Space.GAMMA,
     params=(
         Float(
             "threshold",

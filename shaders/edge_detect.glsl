@@ -1,50 +1,27 @@
-/* Sobel edge detection on luma.
- *
- * The image is cut into four bands, `band` rows high, and each band's luma gets a channel, so one
- * fetch serves four pixels. */
+/* Sobel edge detection on luma. */
 
-/* Packs the bands' luma, with `margin` more rows at each end. It is clamped before it is
- * interpolated, so that a highlight's edge moves smoothly, and premultiplied, so that a silhouette
- * on transparent film is smooth too. */
-vec4 edge_detect_lumas(vec2 pixel, sampler2D source, ivec2 source_size, int band, int margin)
-{
-  ivec2 at = ivec2(pixel);
-  ivec4 rows = clamp(at.y - margin + band * ivec4(0, 1, 2, 3), 0, source_size.y - 1);
-  vec4 lumas;
-  for (int i = 0; i < 4; i++) {
-    lumas[i] = luma(texelFetch(source, ivec2(at.x, rows[i]), 0).rgb);
-  }
-  return clamp(lumas, 0.0, 1.0);
-}
+/* It is clamped before it is interpolated, so that a highlight's edge moves smoothly, and
+ * premultiplied, so that a silhouette on transparent film is smooth too. */
+float edge_detect_luma(vec4 picture) { return clamp(luma(picture.rgb), 0.0, 1.0); }
 
-vec4 edge_detect_tap(sampler2D lumas, vec2 size, float x, float y, bool is_whole)
+float edge_detect_step(sampler2D lumas, vec2 uv, vec2 offset)
 {
-  return is_whole ? texelFetch(lumas, ivec2(x, y), 0) : tap(lumas, vec2(x, y) / size);
+  return tap(lumas, uv + offset).r - tap(lumas, uv - offset).r;
 }
 
 /* |d/dx| + |d/dy|, by Sobel's kernel. */
-vec4 edge_detect_slopes(
-    vec2 pixel, sampler2D lumas, vec2 lumas_size, float margin, float width, const bool is_whole)
+float edge_detect_slope(sampler2D lumas, vec2 uv, vec2 apart)
 {
-  vec2 at = pixel + vec2(0.0, margin);
-  vec2 apart = to_pixels(vec2(width));
-  vec2 low = max(at - apart, 0.5), high = min(at + apart, lumas_size - 0.5);
-  vec4 rising = edge_detect_tap(lumas, lumas_size, high.x, high.y, is_whole) -
-                edge_detect_tap(lumas, lumas_size, low.x, low.y, is_whole);
-  vec4 falling = edge_detect_tap(lumas, lumas_size, high.x, low.y, is_whole) -
-                 edge_detect_tap(lumas, lumas_size, low.x, high.y, is_whole);
-  vec4 across = edge_detect_tap(lumas, lumas_size, high.x, at.y, is_whole) -
-                edge_detect_tap(lumas, lumas_size, low.x, at.y, is_whole);
-  vec4 up = edge_detect_tap(lumas, lumas_size, at.x, high.y, is_whole) -
-            edge_detect_tap(lumas, lumas_size, at.x, low.y, is_whole);
+  float rising = edge_detect_step(lumas, uv, apart);
+  float falling = edge_detect_step(lumas, uv, vec2(apart.x, -apart.y));
+  float across = edge_detect_step(lumas, uv, vec2(apart.x, 0.0));
+  float up = edge_detect_step(lumas, uv, vec2(0.0, apart.y));
   return abs(2.0 * across + rising + falling) + abs(2.0 * up + rising - falling);
 }
 
-vec3 edge_detect(vec3 picture, vec2 pixel, sampler2D slopes, float band, vec3 color, vec3 background,
-                 float edge_only, float strength)
+vec3 edge_detect(vec3 picture, vec2 uv, vec2 texel, sampler2D lumas, vec3 color, vec3 background,
+                 float edge_only, float width, float strength)
 {
-  float index = floor(pixel.y / band);
-  vec4 four = texelFetch(slopes, ivec2(pixel.x, pixel.y - index * band), 0);
-  float slope = index < 2.0 ? (index < 1.0 ? four.x : four.y) : (index < 3.0 ? four.z : four.w);
+  float slope = edge_detect_slope(lumas, uv, width * to_pixels(texel));
   return mix(mix(picture, background, edge_only), color, min(strength * slope, 1.0));
 }

@@ -1,12 +1,23 @@
 /* Fast approximate anti-aliasing: Lottes, "FXAA" (NVIDIA, 2009). A pixel on a luma edge searches
- * along it for both ends, and shifts its bilinear tap across it by the coverage that this implies. */
+ * along it for both ends, and mixes in its neighbor across it by the coverage that this implies.
+ *
+ * It works on sRGB values, but encodes only what it reads: most pixels pass through, and an encoded
+ * copy of the frame would cost more than all the rest. */
 
 #define FXAA_SEARCH_STEPS 12
+
+vec4 fxaa_encoded(vec4 color) { return with_alpha_of(linear_to_srgb(straight(color)), color); }
+
+vec4 fxaa_decoded(vec4 color)
+{
+  float covered = coverage_in(color, true);
+  return vec4(srgb_to_linear(per_coverage(color, covered)) * covered, color.a);
+}
 
 /* Perceived brightness, over a dim backdrop so that a black edge on transparent film counts. */
 float fxaa_tone(vec4 color)
 {
-  float tone = max(luma(color.rgb), 0.0);
+  float tone = max(luma(fxaa_encoded(color).rgb), 0.0);
   return (tone > 1.0 ? 2.0 - 1.0 / tone : tone) - 0.25 * (1.0 - color.a);
 }
 
@@ -34,13 +45,15 @@ vec4 fxaa(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D tones, ve
   vec3 row = vec3(around[0][1], own, around[2][1]);
   float high = max(max3(row), max3(around[1]));
   float contrast = high - min(min3(row), min3(around[1]));
+  vec4 color = texelFetch(source, ivec2(pixel), 0);
   if (contrast < max(threshold * high, 0.25 * threshold)) {
-    return texelFetch(source, ivec2(pixel), 0);
+    return color;
   }
 
   const vec3 second_difference = vec3(1.0, -2.0, 1.0);
   const vec3 tent = vec3(1.0, 2.0, 1.0);
-  bool is_level = dot(abs(second_difference * around), tent) >= dot(abs(around * second_difference), tent);
+  /* At a corner or a lone pixel the two are equal. The margin keeps rounding from deciding. */
+  bool is_level = dot(abs(second_difference * around), tent) >= 0.999 * dot(abs(around * second_difference), tent);
   vec2 beside = is_level ? around[1].xz : row.xz;
   vec2 slopes = abs(beside - own);
   vec2 across = (is_level ? vec2(0.0, texel.y) : vec2(texel.x, 0.0)) * (slopes.x > slopes.y ? -1.0 : 1.0);
@@ -57,5 +70,7 @@ vec4 fxaa(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, sampler2D tones, ve
 
   float neighbors = (dot(around * tent, tent) - 4.0 * own) / 12.0;
   float loneliness = smoothstep(0.0, 1.0, abs(neighbors - own) / contrast);
-  return tap(source, uv + max(shift, subpixel * loneliness * loneliness) * across);
+  vec4 other = texelFetch(source, clamp(ivec2(pixel + sign(across)), ivec2(0), ivec2(tones_size) - 1), 0);
+  float share = max(shift, subpixel * loneliness * loneliness);
+  return fxaa_decoded(mix(fxaa_encoded(color), fxaa_encoded(other), share));
 }

@@ -53,6 +53,7 @@ float min3(vec3 v) { return min(v.x, min(v.y, v.z)); }
 bool is_background(float depth) { return depth > 0.1 * FAR; }
 
 /* The sRGB curve, continued above 1, and as a straight line below 0. */
+/* @cheap */
 vec3 linear_to_srgb(vec3 color)
 {
   vec3 curve = 1.055 * pow(max(color, 0.003), vec3(1.0 / 2.4)) - 0.055;
@@ -173,6 +174,7 @@ vec4 storable(vec4 color, float largest)
 /* Most GPUs truncate to a half float, so each pass of a pyramid would lose a little light. */
 vec4 nearest_half(vec4 color) { return uintBitsToFloat((floatBitsToUint(color) + 0x1000u) & 0xffffe000u); }
 
+/* @cheap */
 vec4 unchanged(vec4 color) { return color; }
 
 vec4 as_halves(vec4 color) { return storable(color, 65504.0); }

@@ -13,7 +13,7 @@ from ..pipeline import (
     Unit,
     Values,
 )
-from ..pipeline.record.gaussian import gaussian
+from ..pipeline.record.gaussian import MARGIN, gaussian, reduced_gaussian
 
 _BEAM_SIGMA = 0.3  # in lines
 _GLOW_SIGMA = 0.012  # of the frame's height
@@ -22,8 +22,9 @@ _GLOW_SIGMA = 0.012  # of the frame's height
 def run(fx: Passes, image: Image, p: Values) -> Image:
     height = fx.frame_rect[3]
     signal = gaussian(fx, fx.decoded(image), _BEAM_SIGMA * height / p.lines)
-    halo = gaussian(fx, signal, _GLOW_SIGMA * height)
-    return fx.encoded(fx.draw("crt", signal=signal, halo=halo))
+    halo, factor = reduced_gaussian(fx, signal, _GLOW_SIGMA * height)
+    layout = {"halo_factor": factor, "halo_margin": MARGIN if factor > 1 else 0}
+    return fx.encoded(fx.draw("crt", signal=signal, halo=halo, **layout))
 
 
 def _factor(name: str, default: float, description: str) -> Float:

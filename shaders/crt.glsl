@@ -3,6 +3,8 @@
  * Scanlines and phosphors are cosines around 1, so they keep the brightness and have no harmonics
  * that could alias against the pixel grid. */
 
+#include "lib/resample.glsl"
+
 float crt_visibility(float period)
 {
   return smoothstep(1.8, 3.0, period);
@@ -30,6 +32,9 @@ float crt_glass(vec2 centered, float corners)
 vec4 crt(vec2 uv,
          sampler2D signal,
          sampler2D halo,
+         vec2 halo_texel,
+         float halo_factor,
+         float halo_margin,
          float lines,
          float scanlines,
          const int grille,
@@ -62,6 +67,7 @@ vec4 crt(vec2 uv,
   vec3 depth = (1.0 - level) / max(1.0 - level + level * level * overshoot, 1e-6);
   color.rgb *= mix(vec3(1.0), pattern, depth);
 
-  color = mix(color, tap(halo, buffer_uv(in_frame)), 0.5 * glow);
+  vec2 in_halo = clamp(buffer_uv(in_frame) * buffer_size(), vec2(0.5), buffer_size() - 0.5) / halo_factor;
+  color = mix(color, tap_cubic(halo, halo_texel, in_halo + halo_margin), 0.5 * glow);
   return vec4(color.rgb * crt_glass(centered, corners), color.a);
 }

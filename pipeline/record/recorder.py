@@ -138,8 +138,11 @@ class Recorder:
         return image
 
     def decoded(self, image: Image) -> Image:
-        """The inverse of `encoded`."""
-        image = self.draw("lib/core:srgb_to_linear", color=image)
+        """The inverse of `encoded`. Straight after that, neither is computed."""
+        if isinstance(image, Call) and image.function is self._find("lib/core:linear_to_srgb"):
+            image = image.arguments[0]
+        else:
+            image = self.draw("lib/core:srgb_to_linear", color=image)
         self.alpha_rule = self.alpha_rule._replace(is_encoded=False)
         return image
 

@@ -14,6 +14,11 @@ from support.pipelines import traffic_at_1080p
         (effect("halation"), 11, 130),
         (effect("anamorphic_streaks"), 16, 160),
         (effect("gaussian_blur", radius=64), 8, 110),
+        (effect("box_blur"), 2, 133),
+        (effect("box_blur", radius=64), 4, 216),
+        (effect("crt"), 8, 310),
+        (effect("edge_detect"), 2, 117),
+        (effect("fxaa"), 2, 117),
     ],
     ids=lambda value: value["type"] if isinstance(value, dict) else "",
 )

@@ -22,20 +22,21 @@ vec4 shake_tap(sampler2D source, vec2 source_size, vec2 position, float extent)
   vec2 first = 0.5 * (low + min(high, 0.0) + 1.0), second = 0.5 * (max(low, 0.0) + high - 1.0);
 
   ivec4 x = ivec4(clamp(corner.x + vec4(-2.0, -1.0, 0.0, 1.0), 0.0, source_size.x - 1.0));
-  ivec4 y = ivec4(clamp(corner.y + vec4(-2.0, -1.0, 0.0, 1.0), 0.0, source_size.y - 1.0));
-  vec4 a = texelFetch(source, ivec2(x.y, y.y), 0), b = texelFetch(source, ivec2(x.z, y.y), 0);
-  vec4 c = texelFetch(source, ivec2(x.y, y.z), 0), d = texelFetch(source, ivec2(x.z, y.z), 0);
-  vec4 in_a = a + first.x * shake_slope(texelFetch(source, ivec2(x.x, y.y), 0), a, b) +
-              first.y * shake_slope(texelFetch(source, ivec2(x.y, y.x), 0), a, c);
-  vec4 in_b = b + second.x * shake_slope(a, b, texelFetch(source, ivec2(x.w, y.y), 0)) +
-              first.y * shake_slope(texelFetch(source, ivec2(x.z, y.x), 0), b, d);
-  vec4 in_c = c + first.x * shake_slope(texelFetch(source, ivec2(x.x, y.z), 0), c, d) +
-              second.y * shake_slope(a, c, texelFetch(source, ivec2(x.y, y.w), 0));
-  vec4 in_d = d + second.x * shake_slope(c, d, texelFetch(source, ivec2(x.w, y.z), 0)) +
-              second.y * shake_slope(b, d, texelFetch(source, ivec2(x.z, y.w), 0));
-  return clamp(mix(mix(in_a, in_b, share.x), mix(in_c, in_d, share.x), share.y),
-               min(min(a, b), min(c, d)),
-               max(max(a, b), max(c, d)));
+  vec4 sum = vec4(0.0), least = vec4(3e38), most = vec4(-3e38);
+  /* One row at a time: all twelve texels at once would take too many registers. */
+  for (int row = 0; row < not_unrolled(2); row++) {
+    ivec3 y = ivec3(clamp(corner.y + float(row) + vec3(-2.0, -1.0, 0.0), 0.0, source_size.y - 1.0));
+    float up = row == 0 ? first.y : second.y;
+    vec4 a = texelFetch(source, ivec2(x.y, y.y), 0), b = texelFetch(source, ivec2(x.z, y.y), 0);
+    vec4 in_a = a + first.x * shake_slope(texelFetch(source, ivec2(x.x, y.y), 0), a, b) +
+                up * shake_slope(texelFetch(source, ivec2(x.y, y.x), 0), a, texelFetch(source, ivec2(x.y, y.z), 0));
+    vec4 in_b = b + second.x * shake_slope(a, b, texelFetch(source, ivec2(x.w, y.y), 0)) +
+                up * shake_slope(texelFetch(source, ivec2(x.z, y.x), 0), b, texelFetch(source, ivec2(x.z, y.z), 0));
+    sum += (row == 0 ? 1.0 - share.y : share.y) * mix(in_a, in_b, share.x);
+    least = min(least, min(a, b));
+    most = max(most, max(a, b));
+  }
+  return clamp(sum, least, most);
 }
 
 vec4 shake(vec2 uv, sampler2D source, vec2 source_size, vec2 offset, float angle, float zoom)

@@ -46,7 +46,7 @@ GPU = {
 NARROW_ON_XE = {
     *("depth_verdicts", "dof_coc", "dof_spread", "fog", "ink_marks"),
     *("mask_background", "mask_depth", "motion_blur", "occlusion_horizons", "occlusion_shade"),
-    *("shake", "steady_depth"),
+    *("steady_depth"),
 }
 
 SOURCES = {

@@ -7,6 +7,7 @@ which way the fastest thing nearby moves, so that it smears past its own silhoue
 import math
 
 from ..pipeline import Category, Effect, Float, Image, Input, Int, Passes, Phase, Unit, Values
+from .algorithms.resample import reduced_size
 
 _LONGEST = 1024.0  # real pixels
 _TILE = 16  # MOTION_TILE in the shader
@@ -14,16 +15,23 @@ _TILE = 16  # MOTION_TILE in the shader
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     reach = min(p.max_length, _LONGEST) / 2
-    motion = fx.precise(fx.draw("motion_paths", velocity=fx.velocity, reach=reach, **fx.outlines))
-    columns, rows = (math.ceil(side / _TILE) for side in fx.size)
-    tiles = fx.draw("motion_tile_max", (columns, fx.size[1]), paths=motion, axis=(1, 0))
-    tiles = fx.draw("motion_tile_max", (columns, rows), paths=tiles, axis=(0, 1))
+    given = {"velocity": fx.velocity, "reach": reach, **fx.outlines}
+    paths, depths = fx.draw_several("motion_paths", **given)
+    tiles, bounds = _reduced(fx, *_reduced(fx, paths, paths))
+    blocks, _ = _reduced(fx, tiles, bounds)
     # A path that curls back reaches twice as far from its middle as a straight one.
-    passing = {"tiles": tiles, "span": math.ceil(2 * reach / _TILE)}
-    first = fx.draw("motion_neighbor_max", tiles.size, taken=tiles, is_second=False, **passing)
-    second = fx.draw("motion_neighbor_max", tiles.size, taken=first, is_second=True, **passing)
-    scene = {"source": image, "paths": motion, **fx.outlines}
+    given = {"tiles": tiles, "bounds": bounds, "blocks": blocks}
+    first, second = fx.draw_several(
+        "motion_neighbor_max", tiles.size, span=math.ceil(2 * reach / _TILE), **given
+    )
+    scene = {"source": image, "paths": paths, "depths": fx.precise(depths), **fx.outlines}
     return fx.draw("motion_blur", first=first, second=second, **scene)
+
+
+def _reduced(fx: Passes, paths: Image, bounds: Image) -> tuple[Image, ...]:
+    """For each 4×4 texels: the longest path, and the bounds of all. A pixel's path is its own."""
+    given = {"paths": paths, "bounds": bounds, "is_first": bounds is paths}
+    return fx.draw_several("motion_tile_max", reduced_size(paths.size, 4), **given)
 
 
 EFFECT = Effect(

@@ -106,8 +106,14 @@ def run_two_frames(stack, pixels, earlier=1.0, exposure=0.0, **optics):
 @pytest.fixture
 def unguarded(monkeypatch):
     """Every pass turns a NaN into black as it stores it, which would hide one from these checks."""
-    is_nan = "greaterThan(magnitude_bits({0}), uvec4(0x7f800000u))"
-    monkeypatch.setattr(codegen, "_STORABLE", f"mix({codegen._STORABLE}, {{0}}, {is_nan})")
+    guarded = codegen._Writer.storable
+
+    def keeping_nan(writer, image):
+        color = writer._locals[image]
+        is_nan = f"greaterThan(magnitude_bits({color}), uvec4(0x7f800000u))"
+        return f"mix({guarded(writer, image)}, {color}, {is_nan})"
+
+    monkeypatch.setattr(codegen._Writer, "storable", keeping_nan)
 
 
 @every_effect

@@ -35,7 +35,7 @@ from support import window  # noqa: E402
 UNTIMED = ("bytes", "model", "errors")
 TIMED = ("effects", "passes", "scaling", "saving", "apply", "ways", "viewport", "python")
 QUICK = ("effects", "saving", "ways", "python")
-QUICK_HEIGHT = 540  # of the large scene in `ways`
+QUICK_HEIGHT = 360  # of the large scene in `ways`
 
 
 def parse_options() -> argparse.Namespace:

@@ -52,7 +52,7 @@ def _added_to_a_frame(folder: Path, size: Size, titles: list[str]) -> None:
     for title in titles:
         api.load_preset(scene, preset(*STACKS[title]))
         added = _frame_ms(scene, folder)[0] - plain
-        row(title, save, added, added / save)
+        row(title, save, added, added / save if save else "")  # Blender prints hundredths
 
 
 def _frame_ms(scene: bpy.types.Scene, folder: Path) -> tuple[float, str]:

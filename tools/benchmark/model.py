@@ -29,7 +29,9 @@ def compile_all(rows: list[Row], heights: list[int]) -> None:
 def report(rows: list[Row], heights: list[int], lists_passes: bool) -> None:
     """The first height is given in full, and the others for one card."""
     height, *other_heights = heights
-    works, *other_works = (_on_each_scene(rows, x) for x in heights)
+    works = _on_each_scene(rows, height, set())
+    alike = {each for each, found in works.items() if len(set(map(tuple, found.values()))) == 1}
+    other_works = [_on_each_scene(rows, x, alike) for x in other_heights]
     heading(
         f"Modelled at {height}p, ms",
         *(f"{RX_6600.name}: {scene.lower()}" for scene in scenery.SCENES),
@@ -48,14 +50,18 @@ def report(rows: list[Row], heights: list[int], lists_passes: bool) -> None:
         _list_passes(f"{each.name}, {scene.lower()}", found[scene])
 
 
-def _on_each_scene(rows: list[Row], height: int) -> dict[Row, dict[str, list[Work]]]:
+def _on_each_scene(
+    rows: list[Row], height: int, alike: set[Row]
+) -> dict[Row, dict[str, list[Work]]]:
+    """The rows that are `alike` on all scenes are run on only one."""
     blank = traffic.blank_view(height)
     plans = {each: our_work.plan(each, blank) for each in rows}
     works: dict[Row, dict[str, list[Work]]] = {each: {} for each in rows}
     for scene in scenery.SCENES:
         view = cache(partial(scenery.view_of, scene, height))
         for each, passes in plans.items():
-            works[each][scene] = our_work.work(each, passes, scene, view)
+            if each not in alike or not works[each]:
+                works[each][scene] = our_work.work(each, passes, scene, view)
     return works
 
 

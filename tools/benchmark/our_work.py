@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -26,6 +27,10 @@ from .roofline import Work
 from .stacks import Row
 
 _STRIDE = 4  # one tile in sixteen is counted
+
+
+class _AllCounted(Exception):
+    """Ends a frame early."""
 
 
 @dataclass(frozen=True)
@@ -95,10 +100,12 @@ def _counted(row: Row, view: RawView, codes: list[Code]) -> list[list[float]]:
     def watch(step: Step, count: Callable[[int], np.ndarray]) -> None:
         is_needed = stack.has_memory or codes[len(found)].needs_count
         found.append(_in_step(count(_STRIDE)) if is_needed and can_count(step) else [0.0, 0.0])
+        if not stack.has_memory and not any(x.needs_count for x in codes[len(found) :]):
+            raise _AllCounted  # the rest need not be drawn
 
-    with watching_passes(watch):
+    with watching_passes(watch), suppress(_AllCounted):
         traffic.process(stack, view, precise=False)
-    return found[-len(codes) :]
+    return found[-len(codes) :] + [[0.0, 0.0]] * (len(codes) - len(found))
 
 
 def _in_step(counts: np.ndarray) -> list[float]:

@@ -27,12 +27,13 @@ from ..pipeline import (
     Values,
     Vector,
 )
+from ..pipeline.record.gaussian import half
 from .algorithms.aperture import RATIOS, ratio_of
-from .algorithms.dof_layers import backdrop, blur_layers
+from .algorithms.dof_layers import Level, backdrop, blur_level
 
 _BARREL = 1.0  # at a full Cat's Eye, a corner's bokeh is √2 - 1 as wide as it is long
 _FRINGE = 0.2  # at full Fringes, the share of the radius that is colored
-_WIDEST = 500.0  # real pixels; a packed texel holds no wider radius
+_WIDEST = 500.0  # real pixels; the backdrop's levels reach no further
 _HALVING_VARIANCE = 4.5  # in texels squared, for a CoC of a level's full reach
 # The widest CoC, in texels, of the half-size level and of the cheaper levels above it.
 _REACH = {"low": (4, 7), "medium": (10, 12), "high": (14, 18)}
@@ -42,8 +43,9 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     lens = _lens(fx, p)
     ratio = ratio_of(lens) * fx.pixel_aspect
     widest = min(p.max_radius / min(fx.pixel_aspect, 1), _WIDEST)
-    radius = fx.draw(
-        "dof_coc",
+    far, near, shapes, radii, splits, sharp = fx.draw_several(
+        "dof_collect",
+        half(fx.size),
         source=image,
         focus=lens.focus_distance,
         gain=_coc_radius_gain(lens, fx.frame_extent[0]) / min(ratio, 1),
@@ -51,13 +53,17 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
         widest=widest,
         **fx.outlines,
     )
-    fx.preview("focus", fx.draw("dof_show_focus", color=image, radius=radius))
+    # Halved at once, so that the blur can take its render target.
+    sharp = fx.draw("dof_backdrop_halve", half(sharp.size), finer=sharp)
+    pixels = {"radii": fx.half(radii), "splits": fx.precise(splits)}
+    fx.preview("focus", fx.draw("dof_show_focus", color=image, radii=radii))
 
     reaches = _reaches(p.quality, widest)
     bokeh = _aperture(fx, lens, ratio, max(reaches)) | _character(fx, p)
-    layers = {"source": image, "radii": radius}
-    layers |= blur_layers(fx, layers, reaches, bokeh)
-    return fx.draw("dof_combine", **layers, **backdrop(fx, layers, widest))
+    level = Level(far, near, shapes)
+    blurred = blur_level(fx, level, reaches, bokeh)
+    hidden = backdrop(fx, sharp, radii, blurred, widest)
+    return fx.draw("dof_combine", source=image, **pixels, **blurred._asdict(), **hidden)
 
 
 def _lens(fx: Passes, p: Values) -> Lens:

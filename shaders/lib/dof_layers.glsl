@@ -1,10 +1,10 @@
-/* The storage of depth of field's pyramid: packed texels, and upsampling from level to level.
+/* The storage of depth of field's pyramid, and resampling from level to level.
  *
- * A coarse level holds the far field in its left half and the near field in its right half, so one
- * pass serves both. The first and largest holds one field at a time, so that the two can share
- * render targets. `holds` is the sign of that field's radii, or 0 for both. */
+ * A level is three images: the straight colors of its `far` field and its `near`
+ * field, and their `shapes`: each field's coverage and radius. Once it is blurred, the colors are
+ * multiplied by their `covers`, so that one bilinear tap upsamples them. */
 
-/* A texel of a layer: the mean color of the pixels that belong to it, their coverage of the texel,
+/* A texel of a field: the mean color of the pixels that belong to it, their coverage of the texel,
  * and the radius of their circle of confusion (CoC) in texels. */
 struct DofTexel {
   vec4 color;
@@ -12,53 +12,35 @@ struct DofTexel {
   float radius;
 };
 
-/* One fetch gives a whole texel: alpha, cover and radius share the fourth float, as square roots in
- * 10, 9 and 10 bits. Bit 29 keeps that float a normal number, which every GPU stores unchanged. */
-#define DOF_STEPS vec3(1023.0, 511.0, 64.0)
-
-vec4 dof_pack(vec4 color, float cover, float radius)
-{
-  vec3 parts = clamp(vec3(color.a, cover, radius), vec3(0.0), vec3(1.0, 1.0, 255.0));
-  ivec3 bits = ivec3(sqrt(parts) * DOF_STEPS + 0.5);
-  return vec4(color.rgb, intBitsToFloat(bits.x | (bits.y << 10) | (bits.z << 19) | (1 << 29)));
-}
-
-DofTexel dof_unpack(vec4 stored)
-{
-  int bits = floatBitsToInt(stored.a);
-  vec3 roots = vec3(bits & 1023, (bits >> 10) & 511, (bits >> 19) & 1023) * (1.0 / DOF_STEPS);
-  DofTexel found;
-  found.color = vec4(stored.rgb, roots.x * roots.x);
-  found.cover = roots.y * roots.y;
-  found.radius = roots.z * roots.z;
-  return found;
-}
-
-/* Where a side lies in a level: its width, its height and its first column. */
-ivec3 dof_side(vec2 size, int holds, bool is_far)
-{
-  int width = holds == 0 ? int(size.x) / 2 : int(size.x);
-  return ivec3(width, int(size.y), is_far || holds != 0 ? 0 : width);
-}
-
-ivec3 dof_whole(sampler2D level) { return ivec3(textureSize(level, 0), 0); }
-bool dof_is_far(vec2 pixel, vec2 size, int holds) { return holds == 0 ? pixel.x < 0.5 * size.x : holds > 0; }
-ivec2 dof_place(vec2 pixel, ivec3 side) { return ivec2(pixel) - ivec2(side.z, 0); }
-
-/* Mirrored, since clamping would repeat a highlight on the border many times over. */
-vec4 dof_stored(sampler2D level, ivec3 side, ivec2 at)
+/* Mirrors at 0 and at half of `period`. Clamping would repeat a highlight on the border many times. */
+ivec2 dof_mirrored(ivec2 at, ivec2 period)
 {
   at = max(at, -1 - at);
-  return texelFetch(level, max(min(at, 2 * side.xy - 1 - at), ivec2(0)) + ivec2(side.z, 0), 0);
+  return max(min(at, period - 1 - at), ivec2(0));
 }
 
-DofTexel dof_fetch(sampler2D level, ivec3 side, ivec2 at) { return dof_unpack(dof_stored(level, side, at)); }
+vec4 dof_stored(sampler2D image, ivec2 at)
+{
+  return texelFetch(image, dof_mirrored(at, 2 * textureSize(image, 0)), 0);
+}
 
-/* No packed texel is zero. A pass stores that where there is nothing in a texel nor around it, so
- * that one fetch tells the next pass to skip its work. */
-#define DOF_VOID vec4(0.0)
+DofTexel dof_texel(vec4 color, vec2 shape)
+{
+  DofTexel texel;
+  texel.color = color;
+  texel.cover = shape.x;
+  texel.radius = shape.y;
+  return texel;
+}
 
-bool dof_is_void(vec4 stored) { return stored.a == 0.0; }
+DofTexel dof_fetch(sampler2D field, sampler2D shapes, ivec2 at, const bool is_far)
+{
+  at = dof_mirrored(at, 2 * textureSize(shapes, 0));
+  vec4 both = texelFetch(shapes, at, 0);
+  return dof_texel(texelFetch(field, at, 0), is_far ? both.xy : both.zw);
+}
+
+/* ---- Downsampling ---- */
 
 /* How much of a texel is too wide for its level, and belongs to the next. */
 float dof_passed_on(float radius, float reach) { return clamp(radius * (6.0 / reach) - 5.0, 0.0, 1.0); }
@@ -67,50 +49,78 @@ float dof_passed_on(float radius, float reach) { return clamp(radius * (6.0 / re
  * shows. The mean is harmonic, which keeps the silhouette of the sharper object. */
 float dof_prominence(vec4 color, float share) { return max(max3(color.rgb), 0.0) + 0.2 * share; }
 
-/* Upsamples bilinearly from the next coarser level. */
-DofTexel dof_upsample(ivec2 at, sampler2D coarser, ivec3 side)
+/* A texel from sums over finer ones. `votes` has the sums of prominence, and of prominence over
+ * radius. Downsampling and upsampling blur too, so their share is taken off the squared radius. */
+DofTexel dof_halved(vec4 color, float cover, vec2 votes)
 {
-  vec4 nearest = dof_stored(coarser, side, at >> 1);
-  DofTexel sum = dof_unpack(nearest);
-  if (!dof_is_void(nearest)) {
-    ivec2 outward = (at & 1) * 2 - 1;
-    sum.cover *= 0.5625;
-    sum.color *= sum.cover;
-    for (int corner = 1; corner < 4; corner++) {
-      DofTexel one = dof_fetch(coarser, side, (at >> 1) + outward * ivec2(corner & 1, corner >> 1));
-      float weight = (corner == 3 ? 0.0625 : 0.1875) * one.cover;
-      sum.color += weight * one.color;
-      sum.cover += weight;
+  float radius = 0.5 * votes.x / max(votes.y, 1e-20);
+  return dof_texel(color / max(cover, 1e-20), vec2(cover, sqrt(max(radius * radius - 0.5, 1.0))));
+}
+
+vec4 dof_shapes(DofTexel far, DofTexel near) { return vec4(far.cover, far.radius, near.cover, near.radius); }
+
+float dof_tent(int i) { return i == 0 || i == 3 ? 0.125 : 0.375; }
+
+/* Downsamples with [1, 3, 3, 1] / 8, so that a moving highlight's bokeh moves smoothly. */
+DofTexel dof_downsample(ivec2 at, sampler2D field, sampler2D shapes, float reach, const bool is_far)
+{
+  vec4 color = vec4(0.0);
+  float cover = 0.0;
+  vec2 votes = vec2(0.0);
+  for (int y = 0; y < not_unrolled(4); y++) {
+    for (int x = 0; x < 4; x++) {
+      DofTexel one = dof_fetch(field, shapes, 2 * at + ivec2(x, y) - 1, is_far);
+      float weight = dof_tent(x) * dof_tent(y) * one.cover * dof_passed_on(one.radius, reach);
+      color += weight * one.color;
+      cover += weight;
+      votes += weight * dof_prominence(one.color, 1.0) * vec2(1.0, 1.0 / one.radius);
     }
-    sum.color *= 1.0 / max(sum.cover, 1e-20);
   }
-  return sum;
+  return dof_halved(color, cover, votes);
+}
+
+/* ---- Upsampling ---- */
+
+/* A blurred field's color and coverage, from the two as they are stored. */
+DofTexel dof_blurred(vec4 covered, vec4 covers, const bool is_far)
+{
+  float cover = is_far ? covers.x : covers.y;
+  return dof_texel(cover > 0.0 ? covered / cover : vec4(0.0), vec2(cover, 0.0));
+}
+
+/* Upsamples a blurred field bilinearly, for a pixel of the next finer level. */
+DofTexel dof_upsample(vec2 pixel, sampler2D blurred, sampler2D covers, const bool is_far)
+{
+  vec2 uv = 0.5 * pixel / vec2(textureSize(covers, 0));
+  return dof_blurred(tap(blurred, uv), tap(covers, uv), is_far);
 }
 
 /* Keys' cubic with a = -1, a quarter of a texel past the second of four. */
-#define DOF_CUBIC (vec4(-9.0, 57.0, 19.0, -3.0) / 64.0)
+float dof_cubic(int i) { return (i < 2 ? (i == 0 ? -9.0 : 57.0) : (i == 2 ? 19.0 : -3.0)) / 64.0; }
 
 /* Upsamples with a cubic, which undoes some of the blur that downsampling gave the bokeh's rim. It
  * stays within the four nearest texels' range, so that a highlight gets no dark ring. */
-DofTexel dof_upsample_cubic(ivec2 at, sampler2D coarser, ivec3 side)
+DofTexel dof_upsample_cubic(vec2 pixel, sampler2D blurred, sampler2D covers, const bool is_far)
 {
-  DofTexel soft = dof_upsample(at, coarser, side);
+  DofTexel soft = dof_upsample(pixel, blurred, covers, is_far);
   if (soft.cover > 0.0) {
-    ivec2 outward = (at & 1) * 2 - 1;
+    ivec2 at = ivec2(pixel), outward = (at & 1) * 2 - 1;
     vec4 change = vec4(0.0), least = vec4(0.0), most = vec4(0.0);
     float cover = 0.0;
     vec2 cover_range = vec2(soft.cover);
-    for (int i = 0; i < 16; i++) {
-      ivec2 offset = ivec2(i & 3, i >> 2) - 1;
-      DofTexel one = dof_fetch(coarser, side, (at >> 1) + outward * offset);
-      float weight = DOF_CUBIC[i & 3] * DOF_CUBIC[i >> 2];
-      vec4 apart = min(one.cover / soft.cover, 1.0) * (one.color - soft.color);
-      change += weight * apart;
-      cover += weight * one.cover;
-      if (i == 5 || i == 6 || i == 9 || i == 10) {
-        least = min(least, apart);
-        most = max(most, apart);
-        cover_range = vec2(min(cover_range.x, one.cover), max(cover_range.y, one.cover));
+    for (int y = 0; y < not_unrolled(4); y++) {
+      for (int x = 0; x < not_unrolled(4); x++) {
+        ivec2 other = (at >> 1) + outward * ivec2(x - 1, y - 1);
+        vec4 both = dof_stored(covers, other);
+        float its_cover = is_far ? both.x : both.y, weight = dof_cubic(x) * dof_cubic(y);
+        vec4 apart = (dof_stored(blurred, other) - its_cover * soft.color) / max(its_cover, soft.cover);
+        change += weight * apart;
+        cover += weight * its_cover;
+        if (x >= 1 && x <= 2 && y >= 1 && y <= 2) {
+          least = min(least, apart);
+          most = max(most, apart);
+          cover_range = vec2(min(cover_range.x, its_cover), max(cover_range.y, its_cover));
+        }
       }
     }
     soft.color += clamp(change, least, most);

@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
 
+from bl_ext.user_default.postfx.pipeline import Input
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload_frame
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera
 from support import traced
 from support.effect_checks import assert_a_panorama_has_no_seam, assert_pixel_aspect_is_respected
 from support.pictures import centroid, effect, flat, impulse, noise, pixel_centers, run
+from support.pipelines import stack_of
 from support.traced import Shot, card
 
 RED, GREEN = (1, 0, 0), (0, 1, 0)
@@ -202,6 +207,25 @@ def test_a_flat_picture_stays_flat_whatever_the_depth(lens):
     depth = np.random.default_rng(0).uniform(0.5, 9, (12, 16)).repeat(5, 0).repeat(5, 1)
     source = flat(80, 60, (0.3, 5, 0.7, 1))
     np.testing.assert_allclose(blur(source, depth, 30, 9.0, **lens), source, rtol=1e-4)
+
+
+def test_the_viewports_half_floats_give_the_same_picture_and_keep_it_opaque():
+    depth = np.random.default_rng(0).uniform(0.5, 9, (12, 16)).repeat(5, 0).repeat(5, 1)
+    source = noise(80, 60, peak=0.02)
+    source[::17, ::23, :3] = 3000
+    source = source.astype(np.float16).astype(np.float32)
+    f_stop = thin_lens_radius(9.0, 80, 1.0) / 15
+    entry = effect("depth_of_field", use_camera=False, focus_distance=FOCUS, f_stop=f_stop)
+
+    def result(precise):
+        facts = {"rect": (0, 0, 80, 60), "camera": Camera.default(80 / 60), "precise": precise}
+        frame = upload_frame(source, {Input.DEPTH: depth.astype(np.float32)}, **facts)
+        with Pipeline() as pipeline:
+            return download(pipeline.run(stack_of(entry, reference_height=0), frame).buffer)
+
+    live, final = result(precise=False), result(precise=True)
+    np.testing.assert_allclose(live, final, rtol=0.01)
+    assert live[..., 3].min() > 1 - 1 / 255
 
 
 def test_the_look_is_the_same_at_every_resolution():

@@ -5,6 +5,7 @@ A shader depends only on the structure of its pass. The values go into a uniform
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -53,6 +54,7 @@ def generate(draw: FusedPass, layout: int = 0) -> Program:
         lines += [f"  {statement}" for statement in writer.statements(call)]
         if call is draw.sum:
             lines[start:] = [f"  {line}" for line in writer.loop(call, lines[start:])]
+    lines[2:2] = [f"  {line}" for line in writer.switches]
     stored = draw.stored or [draw.result]
     lines += [f"  {output_name(i)} = {writer.storable(x)};" for i, x in enumerate(stored)]
     lines += ["}", ""]
@@ -88,6 +90,20 @@ def _straight_inputs(call: Call) -> list[Image]:
     return [x for kind, x in pairs if kind.type == "vec3" and isinstance(x, Image)]
 
 
+def _hidden_calls(draw: FusedPass) -> dict[Call, Call]:
+    """Each call whose result only lies beneath a blend, with that blend. A full mix hides it."""
+    hidden: dict[Call, Call] = {}
+    blends: defaultdict[Call, set[Call | None]] = defaultdict(set)  # None for any other reader
+    for call in reversed(draw.calls):
+        if len(blends[call]) == 1 and (blend := blends[call].pop()):
+            hidden[call] = blend
+        for place, value in enumerate(call.arguments):
+            if isinstance(value, Computed):
+                is_beneath = place == 0 and Trait.BLEND in call.function.traits
+                blends[value.call].add(call if is_beneath else hidden.get(call))
+    return hidden
+
+
 def _as_vec4(expression: str, kind: str) -> str:
     return f"vec4({expression}{_PADDING.get(kind, '')})"
 
@@ -97,7 +113,11 @@ class _Writer:
         self._slots = 2 if draw.origin else 1
         self._locals: dict[Image, str] = {call: f"fx_{i}" for i, call in enumerate(draw.calls)}
         self._textures = {image: f"fx_texture_{i}" for i, image in enumerate(draw.reads)}
-        self._coverages: dict[tuple[Image, AlphaRule], str] = {}  # locals, found from a pixel
+        self._hidden = _hidden_calls(draw)
+        self.switches: list[str] = []  # for the start of `main`: whether each blend is partial
+        self._blends: dict[Image, tuple[str, str]] = {}  # its pixel if opaque and full; in any case
+        self._splits: dict[tuple[Image, AlphaRule], str] = {}  # locals: straight color, coverage
+        self._straights: dict[tuple[Image, str], str] = {}  # by the coverage that was divided by
         self._carried: dict[Image, str] = {}  # the coverage that a straight result is multiplied by
         self._expressions: dict[Call, list[str]] = {}  # of its arguments
 
@@ -140,11 +160,21 @@ class _Writer:
             arguments.append(f"{local}_out_{index}")
             self._locals[output] = _as_vec4(arguments[-1], output.type)
         text = f"{function.name}({', '.join(arguments)})"
-        if Trait.BLEND in function.traits and call.arguments[0] not in self._locals:
-            _, after, amount = arguments  # At a full mix, what lies beneath is not fetched.
-            return [f"vec4 {local} = {after};", f"if ({amount} < 1.0) {{ {local} = {text}; }}"]
-        if source := _alpha_source(call):
+        source = _alpha_source(call)
+        if Trait.BLEND in function.traits:
+            _, after, amount = arguments
+            self.switches.append(f"bool {local}_is_partial = {amount} < 1.0;")
+            self._blends[call] = (after, text)
+            if source:
+                alpha = f"{self._pixel(source)}.a"
+                whole = f"vec4({text} * {coverages[source]}, {alpha})"
+                self._blends[call] = (f"vec4({after}, {alpha})", whole)
+            text = f"{local}_is_partial ? {text} : {after}"
+        if blend := self._hidden.get(call):
+            text = f"{self._locals[blend]}_is_partial ? ({text}) : {function.returns}(0.0)"
+        if source:
             self._carried[call] = coverage = coverages[source]
+            self._straights[call, coverage] = f"{local}_rgb"
             return [
                 *lines,
                 f"vec3 {local}_rgb = {text};",
@@ -169,10 +199,25 @@ class _Writer:
         if image in self._carried and cast(Call, image).owner == reader.owner:
             return self._carried[image]
         key = (image, reader.alpha_rule)
-        if key not in self._coverages:
-            self._coverages[key] = f"fx_coverage_{len(self._coverages)}"
-            lines.append(f"float {self._coverages[key]} = coverage({self._pixel(image)});")
-        return self._coverages[key]
+        if key not in self._splits:
+            self._splits[key] = split = f"fx_split_{len(self._splits)}"
+            self._straights[image, f"{split}.a"] = f"{split}.rgb"
+            lines += self._split(image, split)
+        return f"{self._splits[key]}.a"
+
+    def _split(self, image: Image, local: str) -> list[str]:
+        """The GLSL that puts an image's straight color and coverage into a local.
+
+        An opaque pixel at a full mix skips the blend before it too. A GPU jumps over the two
+        together, but either is so short that it would be run and its result dropped.
+        """
+        usual, whole = self._blends.get(image) or (self._pixel(image), local)
+        partial = f"{self._locals[image]}_is_partial || " if image in self._blends else ""
+        return [
+            f"vec4 {local} = {usual};",
+            f"if ({partial}!is_opaque({local})) {{ {local} = split_coverage({whole}); }}",
+            f"else {{ {local}.a = 1.0; }}",
+        ]
 
     def _argument(
         self, argument: glsl_source.Argument, value: Any, coverages: dict[Image, str]
@@ -201,6 +246,5 @@ class _Writer:
         return f"vec4({fetch}.x)" if is_gray else fetch
 
     def _straight(self, image: Image, coverage: str) -> str:
-        if self._carried.get(image) == coverage:
-            return f"{self._locals[image]}_rgb"
-        return f"per_coverage({self._pixel(image)}, {coverage})"
+        known = self._straights.get((image, coverage))
+        return known or f"per_coverage({self._pixel(image)}, {coverage})"

@@ -99,15 +99,18 @@ float linear_coverage(float light, float alpha)
  * inverse, so it is found by bisection, in the few pixels that are neither opaque nor a surface. */
 float encoded_coverage(float value, float alpha)
 {
+  if (alpha >= min(value, 1.0)) {
+    return alpha;
+  }
   float low = alpha, high = 1.0;
-  for (int i = 0; i < (alpha < min(value, 1.0) ? 22 : 0); i++) {
+  for (int i = 0; i < not_unrolled(22); i++) {
     float middle = 0.5 * (low + high);
     float light = middle * srgb_to_linear(vec3(min(value / middle, 1e6))).x;
     bool is_more = linear_coverage(light, alpha) > middle;
     low = is_more ? middle : low;
     high = is_more ? high : middle;
   }
-  return alpha < min(value, 1.0) ? high : alpha;
+  return high;
 }
 
 float coverage_in(vec4 color, bool is_encoded)
@@ -119,6 +122,16 @@ float coverage_in(vec4 color, bool is_encoded)
 float coverage(vec4 color) { return coverage_in(color, fx_is_encoded); }
 vec3 per_coverage(vec4 color, float covered) { return color.rgb / max(covered, 1e-20); }
 vec3 straight(vec4 color) { return per_coverage(color, coverage(color)); }
+
+/* Whether color needs no division. A blur leaves an alpha of 1 a little off. */
+bool is_opaque(vec4 color) { return abs(color.a - 1.0) < 5e-7; }
+
+/* Straight color, and the coverage that it was divided by. */
+vec4 split_coverage(vec4 color)
+{
+  float covered = coverage(color);
+  return vec4(per_coverage(color, covered), covered);
+}
 
 /* The inverse of `straight(original)`. */
 vec4 with_alpha_of(vec3 color, vec4 original) { return vec4(color * coverage(original), original.a); }

@@ -18,6 +18,7 @@ from bl_ext.user_default.postfx.pipeline.compile.codegen import Program, generat
 from bl_ext.user_default.postfx.pipeline.compile.fuse import UNIFORM_SLOTS
 from bl_ext.user_default.postfx.pipeline.execute.pass_stats import PassStat
 from bl_ext.user_default.postfx.pipeline.execute.plan import Step
+from bl_ext.user_default.postfx.pipeline.graph.glsl_source import Source
 from drivers.compilers import listening
 from support.tap_counting import TILE, can_count, watching_passes
 
@@ -27,6 +28,7 @@ from .roofline import Work
 from .stacks import Row
 
 _STRIDE = 4  # one tile in sixteen is counted
+_OPAQUE = Source("opaque", "#define is_opaque(color) true\n")
 
 
 class _AllCounted(Exception):
@@ -73,11 +75,21 @@ def work(row: Row, passes: list[Pass], scene: str, view: Callable[[], RawView]) 
 
 
 def _with_choices(step: Step) -> Program:
-    """Give `main` its integers and booleans, so that the compiler drops the branches not taken."""
+    """The program as an opaque pixel runs it, so that the compiler drops the branches not taken.
+
+    `main` gets its integers, its booleans and each Mix as constants.
+    """
     program, values = generate(step.draw, step.layout), array("f", step.uniforms)
-    pattern = r"\b(int|bool)\(fx_pass\.v\[(\d+)\]\.x\)"
-    main = re.sub(pattern, lambda x: f"{x[1]}({int(values[4 * int(x[2])])})", program.main)
-    return replace(program, main=main)
+
+    def constant(found: re.Match[str]) -> str:
+        value = values[4 * int(found[2])]
+        return f"{found[1]}({value if found[1] == 'float' else int(value)})"
+
+    lines = []
+    for line in program.main.split("\n"):
+        kinds = "int|bool|float" if re.search(r"\bblend|_is_partial =", line) else "int|bool"
+        lines.append(re.sub(rf"\b({kinds})\(fx_pass\.v\[(\d+)\]\.x\)", constant, line))
+    return replace(program, sources=(_OPAQUE, *program.sources), main="\n".join(lines))
 
 
 def _compiled(program: Program) -> list[str]:

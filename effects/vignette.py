@@ -8,14 +8,29 @@ from ..pipeline.graph.gizmo_shapes import Handle, Line, length, oval, place_of, 
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    return fx.draw("vignette", picture=image)
+    x, y, width, height = fx.frame_rect
+    across, up, power = _shape(p.roundness, complex(fx.frame_extent[0] / height, 1))
+    return fx.draw(
+        "vignette",
+        picture=image,
+        middle=((x + p.center[0] * width) / fx.size[0], (y + p.center[1] * height) / fx.size[1]),
+        scale=(2 * across * fx.size[0] / width, 2 * up * fx.size[1] / height),
+        is_oval=power == 2,
+        power=power,
+        least_fade=2 / height,
+    )
+
+
+def _shape(roundness: float, frame: complex) -> tuple[float, float, float]:
+    """How much distances across and up count, and the power of the superellipse."""
+    circle = (math.sqrt(2) * side / abs(frame) for side in (frame.real, 1))
+    across, up = (1 + (part - 1) * max(roundness, 0) for part in circle)
+    return across, up, 2 + 6 * max(-roundness, 0)
 
 
 def handles(p: Values, frame: complex) -> Iterator[Handle | Line]:
     """The lines where the shader's `vignette_distance` is `size`, and where the fade starts."""
-    center, power = place_of(p.center, frame), 2 + 6 * max(-p.roundness, 0)
-    circle = (math.sqrt(2) * side / abs(frame) for side in (frame.real, 1))
-    across, up = (1 + (part - 1) * max(p.roundness, 0) for part in circle)
+    center, (across, up, power) = place_of(p.center, frame), _shape(p.roundness, frame)
     radii = complex(frame.real / across, 1 / up) * 2 ** (1 / power) / 2
     for size, is_faint in ((p.size, False), (p.size * (1 - p.softness), True)):
         yield Line([center + size * place for place in oval(radii, power)], is_faint)

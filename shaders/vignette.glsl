@@ -1,25 +1,22 @@
 /* Vignette: multiplies toward a color by a smoothstep of the superelliptical distance from the
  * center. */
 
-/* The distance from `center`. From the frame's middle, it is 1 at the corners. */
-float vignette_distance(vec2 uv, vec2 center, float roundness)
+/* The distance from the center. From the frame's middle, `p` is 1 at the sides, and this at the
+ * corners. */
+float vignette_distance(vec2 p, bool is_oval, float power)
 {
-  vec2 circle = sqrt(2.0) * normalize(frame_extent());
-  vec2 p = 2.0 * abs(frame_uv(uv) - center) * mix(vec2(1.0), circle, max(roundness, 0.0));
-  float away = sqrt(0.5 * dot(p, p));
-  if (roundness < 0.0) {
-    float power = 2.0 - 6.0 * roundness;
-    vec2 raised = pow(clamp(p, 1e-4, 1e3), vec2(power));
-    away = pow(0.5 * (raised.x + raised.y), 1.0 / power);
+  if (is_oval) {
+    return sqrt(0.5 * dot(p, p));
   }
-  return away;
+  vec2 raised = pow(clamp(abs(p), 1e-4, 1e3), vec2(power));
+  return pow(0.5 * (raised.x + raised.y), 1.0 / power);
 }
 
 vec4 vignette(
-    vec4 picture, vec2 uv, float intensity, float size, float softness, float roundness,
-    vec2 center, vec3 color)
+    vec4 picture, vec2 uv, vec2 middle, vec2 scale, bool is_oval, float power, float intensity,
+    float size, float softness, float least_fade, vec3 color)
 {
-  float fade = max(size * softness, 2.0 / frame_size().y);
-  float weight = smoothstep(size - fade, size, vignette_distance(uv, center, roundness));
+  float away = vignette_distance((uv - middle) * scale, is_oval, power);
+  float weight = smoothstep(size - max(size * softness, least_fade), size, away);
   return vec4(picture.rgb * mix(vec3(1.0), color, intensity * weight), picture.a);
 }

@@ -8,12 +8,13 @@ vec3 grain_lattice(vec2 position, float seed)
 {
   vec2 skewed = vec2(dot(position, vec2(1.1487, -0.1174)), dot(position, vec2(0.6760, 0.9361)));
   vec2 cell = floor(skewed), f = skewed - cell;
-  vec2 turn = f.x > f.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
   float high = max(f.x, f.y), low = min(f.x, f.y);
-  vec3 weights = normalize(vec3(1.0 - high, high - low, low));
-  return sqrt(12.0) * (weights.x * (random3(cell, seed) - 0.5) +
-                       weights.y * (random3(cell + turn, seed) - 0.5) +
-                       weights.z * (random3(cell + 1.0, seed) - 0.5));
+  vec3 weights = vec3(1.0 - high, high - low, low);
+  uvec3 first = hash_key(cell, seed), last = first + uvec3(HASH_STEP, HASH_STEP, 0u);
+  uvec3 middle = f.x > f.y ? uvec3(last.x, first.yz) : uvec3(first.x, last.yz);
+  vec3 sum = weights.x * vec3(hash_lanes(first)) + weights.y * vec3(hash_lanes(middle)) +
+             weights.z * vec3(hash_lanes(last));
+  return (sum * (sqrt(12.0) / 4294967296.0) - sqrt(3.0)) * inversesqrt(dot(weights, weights));
 }
 
 /* Grains `size` apart, of variance 1 where they are large. At a `saturation` of 1 each channel has
@@ -25,6 +26,6 @@ vec3 grain_noise(vec2 place, float size, float saturation, float seed)
   /* The two are correlated by 1 / √3, which gives the variance of their mix. */
   float variance = 1.0 - (2.0 - 2.0 / sqrt(3.0)) * saturation * (1.0 - saturation);
   /* A pixel that holds n grains shows 1 / √n of their variation. */
-  float averaged = size * inversesqrt(size * size + 1.0);
-  return averaged * mix(shared_grain, layers, saturation) * inversesqrt(variance);
+  float gain = size * inversesqrt((size * size + 1.0) * variance);
+  return gain * mix(shared_grain, layers, saturation);
 }

@@ -1,19 +1,26 @@
 /* Noise from integer hashes, so that it is the same on every GPU and in every run. */
 
-/* A multiply-xorshift hash that mixes three lanes. */
-uvec3 hash_lanes(uvec3 v)
+#define HASH_STEP 747796405u
+
+/* A cell's key. That of the next cell along an axis is HASH_STEP more in that lane. */
+uvec3 hash_key(vec2 cell, float seed)
 {
-  v = v * 747796405u + 2891336453u;
-  v += v.yzx * v.zxy;
-  v ^= v >> 16u;
-  v += v.yzx * v.zxy;
-  return v ^ (v >> 15u);
+  return uvec3(ivec3(floor(vec3(cell, seed)))) * HASH_STEP + 2891336453u;
+}
+
+/* A multiply-xorshift hash that mixes three lanes. Its high bits are the best. */
+uvec3 hash_lanes(uvec3 key)
+{
+  key += key.yzx * key.zxy;
+  key ^= key >> 16u;
+  return key + key.yzx * key.zxy;
 }
 
 /* Three values in [0, 1) for a cell and a seed, such as `frame_number()`. */
 vec3 random3(vec2 cell, float seed)
 {
-  return vec3(hash_lanes(uvec3(ivec3(floor(vec3(cell, seed))))) >> 8u) / 16777216.0;
+  uvec3 bits = hash_lanes(hash_key(cell, seed));
+  return vec3((bits ^ (bits >> 15u)) >> 8u) / 16777216.0;
 }
 
 /* Jimenez's interleaved gradient noise: neighbors differ widely, so a small blur removes it. */

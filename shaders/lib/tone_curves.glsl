@@ -33,9 +33,9 @@ vec3 agx_inset(vec3 color)
 vec3 tone_agx(vec3 color)
 {
   vec3 x = agx_inset(color);
-  x = clamp((log2(max(x, 1e-10)) + 12.47393) / 16.5, 0.0, 1.0);
-  x = 2.4 * (x - 10.0 / 16.5);
-  vec3 t = abs(x) / mix(vec3(0.56568), vec3(0.71519), greaterThan(x, vec3(0.0)));
+  const float gray = 0.18, slope = 2.4 / 16.5; /* for each stop, from 10 under gray to 6.5 over */
+  x = slope * log2(clamp(x, gray * exp2(-10.0), gray * exp2(6.5))) - slope * log2(gray);
+  vec3 t = max(x * (-1.0 / 0.56568), x * (1.0 / 0.71519));
   x = 0.48943 + x * pow(1.0 + t * sqrt(t), vec3(-1.0 / 1.5));
   x = x * mat3(1.127101, -0.110607, -0.016494,
                -0.141330, 1.157824, -0.016494,

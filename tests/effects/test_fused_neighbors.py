@@ -7,6 +7,7 @@ from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
 from support.pictures import effect, noise, preset, run, to_linear, to_srgb
 from support.samples import at_work
+from support.tap_counting import watching_passes
 
 ROW = ("white_balance", "lift_gamma_gain", "color_adjust", "edge_detect", "split_toning")
 
@@ -39,6 +40,14 @@ def test_a_glow_with_little_alpha_comes_out_as_if_each_effect_ran_alone():
     for entry in row:
         expected = api.apply(expected, preset(entry))
     np.testing.assert_allclose(api.apply(source, preset(*row)), expected, atol=2e-4)
+
+
+@pytest.mark.parametrize(("mix", "fetches"), [(1, 1), (0.5, 5)])
+def test_the_view_transform_beneath_a_tone_map_is_read_only_if_it_shows(scene, mix, fetches):
+    scene.view_settings.view_transform, counts = "AgX", []
+    with watching_passes(lambda _, count: counts.append(count()[..., 0].max())):
+        api.apply(noise(8, 8), preset(effect("tone_map") | {"mix": mix}))
+    assert counts == [fetches]
 
 
 def test_no_mix_changes_the_shader():

@@ -24,12 +24,14 @@ _SAMPLES = {"low": (2, 5), "medium": (3, 6), "high": (6, 10)}  # slices, and ste
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     size, (slices, steps) = half(fx.size), _SAMPLES[p.quality]
-    surface = {"depth": fx.depth, "normal": fx.face_normal}
-    hidden = fx.draw("occlusion_horizons", size, slices=slices, steps=steps, **surface)
+    hidden, normal, depth = fx.draw_several(
+        "occlusion_horizons", size, depth=fx.depth, slices=slices, steps=steps
+    )
+    surface = {"normals": fx.half(normal), "depths": fx.precise(depth)}
     for axis in ((1, 0), (0, 1)):
-        hidden = fx.draw("occlusion_blur", size, hidden=hidden, axis=axis, **surface)
-    light = fx.draw("occlusion_upsample", hidden=hidden, **surface)
-    light = as_blurred_as_the_picture(fx, light)
+        hidden = fx.draw("occlusion_blur", size, hidden=fx.half(hidden), axis=axis, **surface)
+    light = fx.draw("occlusion_upsample", hidden=fx.half(hidden), depth=fx.depth, **surface)
+    light = fx.half(as_blurred_as_the_picture(fx, light))
     fx.preview("occlusion", fx.draw("occlusion_show", light=light))
     return fx.draw("occlusion_shade", source=image, light=light, **fx.outlines)
 

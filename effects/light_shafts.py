@@ -25,6 +25,7 @@ from ..pipeline.record.gaussian import half
 
 _TAPS = 8  # SHAFTS_TAPS in the shader
 _PASSES = 3
+_NOISE_SIZE = (95, 2)  # the cells of a whole turn, both ends included, for each octave
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -35,7 +36,8 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     for index in range(1, _PASSES + 1):
         given = {"occlusion": fx.half(occlusion), "stride": span / _TAPS**index}
         occlusion = fx.draw("shafts_radial_blur", size, **given, **lamp)
-    light = fx.draw("shafts_light", occlusion=fx.half(occlusion), **lamp)
+    noise = fx.draw("shafts_noise", _NOISE_SIZE)
+    light = fx.draw("shafts_light", occlusion=fx.half(occlusion), noise=noise, **lamp)
     fx.preview("shafts", light)
     return fx.draw("shafts_add", picture=image, light=light)
 

@@ -1,8 +1,10 @@
 """Outline: ink lines along silhouettes and creases, from depth and normals.
 
-Edges are found between pixels, short straight strokes are fitted to them, and a jump flood finds
-each pixel's nearest stroke.
+Edges are found between pixels, short straight strokes are fitted to them, and each pixel takes its
+nearest stroke. Few pixels have an edge, so the searches go through an index of those that do.
 """
+
+import math
 
 from ..pipeline import (
     Bool,
@@ -20,41 +22,57 @@ from ..pipeline import (
 )
 from .algorithms.engine_blur import as_blurred_as_the_picture
 
+_INDEX_REACH = 8  # INDEX_REACH in lib/pixel_index.glsl
+_NO_BORDER = 127 / 255  # as `outline_pack_borders` stores it
+
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
-    scene = fx.rendered_outlines
-    excess = fx.draw("outline_excess", source=image, **scene)
-    edges = fx.draw("outline_edges", excess=excess, **scene)
-    if blur := fx.engine_blur:
-        edges = fx.draw("outline_confirmed", edges=edges, blur=blur, **scene)
-    if p.use_creases:
-        folded = _with_creases(fx, edges)
-        edges = fx.draw("outline_long_creases", gaps=edges, folded=folded, span=_span(p))
-    edges = fx.draw("outline_visible", edges=edges, source=image)
-    if mask := fx.mask(p.source_mask, image):
-        edges = fx.draw("outline_chosen", edges=edges, mask=mask, **scene)
+    edges, index = _edges(fx, image, p)
     # A wide line shows a longer step, and hides the detail that a wider fit loses.
-    strokes = fx.draw("outline_strokes", edges=edges, window=min(3.0 + p.width / 2, 8.0))
-    # A line thinner than a pixel is drawn one wide, and fainter.
-    radius = max(p.width, 1.0, fx.pixel_aspect) / 2
-    for jump in reversed(range(int(radius / min(fx.pixel_aspect, 1) + 1.25).bit_length())):
-        strokes = fx.draw("outline_jump_flood", strokes=strokes, jump=2**jump, radius=radius)
-    ink = as_blurred_as_the_picture(fx, fx.draw("outline_cover", strokes=strokes), channel=2)
-    fx.attach(ink, image)
+    window = min(3.0 + p.width / 2, _INDEX_REACH)
+    strokes = fx.half(fx.draw("outline_strokes", edges=fx.half(edges), index=index, window=window))
+    ink = _ink(fx, strokes, index, p.width)
+    if fx.engine_blur:
+        covered = as_blurred_as_the_picture(fx, fx.draw("outline_covered", ink=fx.half(ink)))
+        ink = fx.draw("outline_with_covered", ink=ink, covered=covered)
+    fx.attach(fx.half(ink), image)
     return fx.draw("outline_ink", picture=image, ink=ink)
 
 
-def _with_creases(fx: Passes, edges: Image) -> Image:
-    given = {"edges": edges, **fx.rendered_outlines}
-    if blur := fx.engine_blur:
-        normals = {"normal": fx.normal, "faces": fx.face_normal}
-        return fx.draw("outline_blurred_creases", blur=blur, **normals, **given)
-    return fx.draw("outline_creases", normal=fx.face_normal, **given)
+def _edges(fx: Passes, image: Image, p: Values) -> tuple[Image, Image]:
+    """The edges, and an index of the pixels that may have one."""
+    scene, blur = fx.rendered_outlines, fx.engine_blur
+    depth = scene["depth"]  # It also stands in for the images that a shader will not read.
+    faces = fx.draw("outline_pack_normal", normal=fx.face_normal) if p.use_creases else None
+    normal = fx.normal if blur and p.use_creases else depth
+    engine = {"is_blurred": bool(blur), "blur": blur or 0.0, "normal": normal}
+    borders, excess = fx.draw_several(
+        "outline_borders", source=image, faces=fx.half(faces) if faces else depth, **scene, **engine
+    )
+    size = (math.ceil(fx.size[0] / _INDEX_REACH), fx.size[1])
+    index = fx.draw("lib/pixel_index:pixel_index", size, source=fx.byte(borders), empty=_NO_BORDER)
+    found = {"borders": borders, "index": fx.precise(index), "excess": fx.half(excess)}
+    edges = fx.draw("outline_edges", depth=depth, span=_span(p), **found, **engine)
+    if mask := fx.mask(p.source_mask, image):
+        edges = fx.draw("outline_chosen", edges=edges, depth=depth, mask=mask)
+    return edges, index
+
+
+def _ink(fx: Passes, strokes: Image, index: Image, width: float) -> Image:
+    """Each pixel's ink. A jump flood finds the strokes that lie beyond the index's reach."""
+    # A line thinner than a pixel is drawn one wide, and fainter.
+    radius = max(width, 1.0, fx.pixel_aspect) / 2
+    reach = math.ceil(radius / min(fx.pixel_aspect, 1) + 1)
+    is_flooded = reach > _INDEX_REACH
+    for jump in reversed(range(reach.bit_length() if is_flooded else 0)):
+        strokes = fx.draw("outline_jump_flood", strokes=strokes, jump=2**jump, radius=radius)
+    search = {"is_flooded": is_flooded, "reach": 0 if is_flooded else reach, "radius": radius}
+    return fx.draw("outline_cover", strokes=strokes, index=index, **search)
 
 
 def _span(p: Values) -> int:
     """The shortest crease that gets a line, in pixels to either side."""
-    return min(round(3 + p.width / 2), 8)
+    return min(round(3 + p.width / 2), _INDEX_REACH)
 
 
 EFFECT = Effect(

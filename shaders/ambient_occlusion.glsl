@@ -13,15 +13,10 @@
 #define OCCLUSION_BISECTIONS 4
 #define OCCLUSION_NARROW 0.08 /* half the width of a pole, as a share of the radius */
 
-vec3 occlusion_position(sampler2D depth, ivec2 at)
+vec3 occlusion_normal(sampler2D depth, ivec2 at)
 {
-  return view_position((vec2(at) + 0.5) / buffer_size(), texelFetch(depth, at, 0).r);
-}
-
-vec3 occlusion_normal(sampler2D normal, ivec2 at)
-{
-  vec3 stored = texelFetch(normal, at, 0).xyz;
-  return dot(stored, stored) > 1e-6 ? normalize(stored) : vec3(0.0, 0.0, 1.0);
+  vec3 normal = normal_from_depth(vec2(at), depth).xyz;
+  return dot(normal, normal) > 0.5 ? normal : vec3(0.0, 0.0, 1.0);
 }
 
 /* The view-space direction, perpendicular to the line of sight, that shows as `direction`. */
@@ -35,11 +30,11 @@ vec3 occlusion_outward(vec3 sight, vec2 direction)
 }
 
 /* The cosine-weighted light between the line of sight and a horizon, in half a slice. `horizon`
- * is a cosine. `lean` is the normal's angle from that line, positive toward the horizon. */
-float occlusion_arc(float horizon, float lean)
+ * is a cosine. `lean` is the cosine and sine of the normal's angle from that line, toward the horizon. */
+float occlusion_arc(float horizon, vec2 lean)
 {
-  float angle = acos(clamp(horizon, -1.0, 1.0));
-  return cos(lean) + 2.0 * angle * sin(lean) - cos(2.0 * angle - lean);
+  float cosine = clamp(horizon, -1.0, 1.0), sine = sqrt(max(1.0 - cosine * cosine, 0.0));
+  return sine * sine * lean.x + (acos(cosine) - cosine * sine) * lean.y;
 }
 
 /* The samples of a half slice that lie on one occluder, as offsets from the shaded point. */
@@ -60,11 +55,13 @@ Occluder occlusion_extended(Occluder occluder, bool is_new, vec3 offset, vec2 pl
   return occluder;
 }
 
+float occlusion_per_length(vec3 v) { return inversesqrt(max(dot(v, v), 1e-20)); }
+
 /* The horizon of an occluder's underside. `beyond` is the way from its last sample to its far edge. */
 float occlusion_underside(Occluder occluder, vec3 sight, vec3 beyond, float thickness)
 {
   vec3 first = occluder.first - thickness * sight, last = occluder.last + beyond - thickness * sight;
-  return min(dot(first, sight) / max(length(first), 1e-10), dot(last, sight) / max(length(last), 1e-10));
+  return min(dot(first, sight) * occlusion_per_length(first), dot(last, sight) * occlusion_per_length(last));
 }
 
 /* Whether the surface at `place` ends within `aside` on both sides, by a drop of `drop`. A slice
@@ -77,32 +74,34 @@ bool occlusion_is_narrow(sampler2D depth, vec2 place, vec2 aside, float drop)
 
 /* `taken` holds the light that free-standing occluders take, and the two arcs between which they all
  * lie. This adds one, which reaches from `underside` up to `top`. */
-vec3 occlusion_take(vec3 taken, float top, float underside, float lean)
+vec3 occlusion_take(vec3 taken, float top, float underside, vec2 lean)
 {
   vec2 arcs = vec2(occlusion_arc(max(top, underside), lean), occlusion_arc(underside, lean));
   return vec3(taken.x + arcs.y - arcs.x, min(taken.y, arcs.x), max(taken.z, arcs.y));
 }
 
 /* The light above a horizon, less that part of `taken` which lies above it too. */
-float occlusion_left(float horizon, vec3 taken, float lean)
+float occlusion_left(float horizon, vec3 taken, vec2 lean)
 {
   float open = occlusion_arc(horizon, lean);
-  return max(open - taken.x * clamp((open - taken.y) / max(taken.z - taken.y, 1e-6), 0.0, 1.0), 0.0);
+  return max(open - taken.x * clamp((open - taken.y) / max(taken.z - taken.y, 5e-7), 0.0, 1.0), 0.0);
 }
 
-/* The occluded share of the light, averaged over a few slices around the line of sight. */
+/* The occluded share of the light, averaged over a few slices around the line of sight. The texel's
+ * normal and depth are kept for the bilateral filters. */
 /* @taps 8 * slices * steps + 20 * slices */
-float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float radius, float bias,
-                         int slices, int steps)
+float occlusion_horizons(vec2 pixel, sampler2D depth, float radius, float bias, int slices, int steps,
+                         out vec4 normal, out float own_depth)
 {
   ivec2 at = 2 * ivec2(pixel);
-  vec3 center = occlusion_position(depth, at);
-  if (is_background(view_depth(center)) || (!is_orthographic() && view_depth(center) < 1e-6)) {
+  own_depth = texelFetch(depth, at, 0).r;
+  vec3 center = pixel_position(at, own_depth), up = occlusion_normal(depth, at);
+  normal = vec4(up, 0.0);
+  if (is_background(own_depth) || (!is_orthographic() && own_depth < 1e-6)) {
     return 0.0;
   }
-  vec3 up = occlusion_normal(normal, at);
   vec3 sight = is_orthographic() ? vec3(0.0, 0.0, 1.0) : normalize(-center);
-  float frame_height = frame_height_at(view_depth(center));
+  float frame_height = frame_height_at(own_depth), pixel_height = frame_height / frame_size().y;
   float reach = min(radius, frame_height / 3.0);
   float lowest = sin(bias), narrow = OCCLUSION_NARROW * reach;
 
@@ -116,8 +115,8 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
     vec2 direction = vec2(cos(angle), sin(angle));
     vec3 outward = occlusion_outward(sight, direction);
     vec2 leaning = vec2(max(dot(up, sight), 1e-3), dot(up, outward));
-    float lean = safe_atan(leaning.y, leaning.x);
-    float flat_horizon = -sin(lean); /* as a cosine */
+    vec2 lean = normalize(leaning);
+    float flat_horizon = -lean.y; /* as a cosine */
     float horizon = flat_horizon;
     /* In pixels: the first step from within reach to something that rises beyond it. A floor at a
      * grazing angle may lie wholly between the two, so after the steps that gap is bisected. */
@@ -127,29 +126,31 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
     occluder.place = vec2(0.0);
     occluder.horizon = -1.0;
     vec3 taken = vec3(0.0, FAR, 0.0);
-    vec2 aside = to_pixels(vec2(-direction.y, direction.x) * narrow / frame_height * frame_size().y);
+    vec2 onward = to_pixels(direction);
+    float first_step = fract(lead + 0.618 * float(half_slice));
     for (int i = 0; i < steps + (gap.y < FAR ? OCCLUSION_BISECTIONS : 0); i++) {
-      float along = (float(i) + fract(lead + 0.618 * float(half_slice))) / float(steps);
-      float pixels = 1.0 + along * (0.3 + 0.7 * along) * reach / frame_height * frame_size().y;
+      float along = (float(i) + first_step) / float(steps);
+      float pixels = 1.0 + along * (0.3 + 0.7 * along) * (reach / pixel_height);
       pixels = i < steps ? pixels : 0.5 * (gap.x + gap.y);
-      vec2 place = vec2(at) + 0.5 + to_pixels(pixels * direction);
+      vec2 place = vec2(at) + 0.5 + pixels * onward;
       if (is_panorama()) { /* where a straight line is a curve */
-        place = view_to_uv(center + outward * (pixels * frame_height / frame_size().y)) * buffer_size();
+        place = view_to_uv(center + outward * (pixels * pixel_height)) * buffer_size();
       }
       ivec2 other = ivec2(clamp(place, vec2(0.0), buffer_size() - 1.0));
-      vec3 offset = occlusion_position(depth, other) - center;
-      float away = max(length(offset), 1e-10);
+      vec3 offset = pixel_position(other, texelFetch(depth, other, 0).r) - center;
+      float per_length = occlusion_per_length(offset), away = dot(offset, offset) * per_length;
       /* A pixel's center lies beside the slice, so only its rise above the surface is reliable. */
-      float rise = clamp(10.0 * (dot(offset, up) / away - lowest), 0.0, 1.0);
-      float weight = rise * clamp(3.0 - 2.0 * away / reach, 0.0, 1.0);
-      float its_horizon = mix(flat_horizon, dot(offset, sight) / away, weight);
-      float spacing = (0.3 + 1.4 * along) * reach / float(steps);
+      float rise = clamp(10.0 * (dot(offset, up) * per_length - lowest), 0.0, 1.0);
+      float weight = rise * clamp(3.0 - away * (2.0 / reach), 0.0, 1.0);
+      float its_horizon = mix(flat_horizon, dot(offset, sight) * per_length, weight);
+      float spacing = (0.3 + 1.4 * along) * (reach / float(steps));
       float nearer = dot(offset - occluder.last, sight);
 
       /* Past an occluder's far edge, or at the last step: light may pass beneath it. */
       bool is_past = nearer < -2.0 * spacing;
       if (occluder.horizon > -1.0 && i < steps && (is_past || i == steps - 1)) {
         float thickness = is_past ? abs(dot(occluder.last - occluder.first, outward)) + spacing : 4.0 * reach;
+        vec2 aside = to_pixels(vec2(-direction.y, direction.x)) * (narrow / pixel_height);
         thickness = occlusion_is_narrow(depth, occluder.place, aside, 2.0 * narrow) ? narrow : thickness;
         float underside = occlusion_underside(occluder, sight, spacing * outward, thickness);
         if (underside > horizon) {
@@ -172,46 +173,50 @@ float occlusion_horizons(vec2 pixel, sampler2D depth, sampler2D normal, float ra
   return clamp(1.0 - light.x / light.y, 0.0, 1.0);
 }
 
-/* The bilateral weight: 1 for a pixel on the plane through `center` that faces the same way, and
+/* The bilateral weight: 1 for a texel on the plane through `center` that faces the same way, and
  * near 0 for any other. */
-float occlusion_likeness(sampler2D depth, sampler2D normal, ivec2 other, vec3 center, vec3 up)
+float occlusion_likeness(sampler2D depths, sampler2D normals, ivec2 other, vec3 center, vec3 up)
 {
-  float off_plane = abs(dot(occlusion_position(depth, other) - center, up));
-  off_plane /= frame_height_at(view_depth(center));
-  float facing = clamp(2.0 * dot(occlusion_normal(normal, other), up) - 0.8, 0.0, 1.0);
-  return clamp(1.5 - 100.0 * off_plane, 0.0, 1.0) * facing + 1e-4;
+  float off_plane = abs(dot(pixel_position(2 * other, texelFetch(depths, other, 0).r) - center, up));
+  float facing = clamp(2.0 * dot(texelFetch(normals, other, 0).xyz, up) - 0.8, 0.0, 1.0);
+  return clamp(1.5 - off_plane * (100.0 / frame_height_at(view_depth(center))), 0.0, 1.0) * facing + 1e-4;
 }
 
-float occlusion_blur(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth, sampler2D normal,
-                     ivec2 axis)
+float occlusion_blur(vec2 pixel, sampler2D hidden, sampler2D depths, sampler2D normals, ivec2 axis)
 {
-  vec3 center = occlusion_position(depth, 2 * ivec2(pixel));
-  vec3 up = occlusion_normal(normal, 2 * ivec2(pixel));
+  ivec2 own = ivec2(pixel);
+  vec3 center = pixel_position(2 * own, texelFetch(depths, own, 0).r), up = texelFetch(normals, own, 0).xyz;
   vec2 sum = vec2(0.0);
   for (int i = -3; i <= 3; i++) {
-    ivec2 at = clamp(ivec2(pixel) + i * axis, ivec2(0), ivec2(hidden_size) - 1);
-    float weight = float(4 - abs(i)) * occlusion_likeness(depth, normal, 2 * at, center, up);
+    ivec2 at = clamp(own + i * axis, ivec2(0), textureSize(hidden, 0) - 1);
+    float weight = float(4 - abs(i)) * (i == 0 ? 1.0001 : occlusion_likeness(depths, normals, at, center, up));
     sum += weight * vec2(texelFetch(hidden, at, 0).r, 1.0);
   }
   return sum.x / sum.y;
 }
 
 /* The bilateral upsample. Returns the share of the light that is left. */
-float occlusion_upsample(vec2 pixel, sampler2D hidden, vec2 hidden_size, sampler2D depth,
-                        sampler2D normal, float intensity)
+float occlusion_upsample(vec2 pixel, sampler2D depth, sampler2D hidden, sampler2D depths, sampler2D normals,
+                         float intensity)
 {
   ivec2 own = ivec2(pixel);
-  vec3 center = occlusion_position(depth, own);
-  vec3 up = occlusion_normal(normal, own);
+  float own_depth = texelFetch(depth, own, 0).r;
+  vec4 corners;
+  for (int i = 0; i < 4; i++) {
+    corners[i] = fetch_clamped(hidden, (own >> 1) + ivec2(i & 1, i >> 1)).r;
+  }
+  if (is_background(own_depth) || all(equal(corners, vec4(0.0)))) {
+    return 1.0;
+  }
+  vec3 center = pixel_position(own, own_depth), up = occlusion_normal(depth, own);
   vec2 sum = vec2(0.0);
   for (int i = 0; i < 4; i++) {
     ivec2 corner = ivec2(i & 1, i >> 1);
-    ivec2 at = min((own >> 1) + corner, ivec2(hidden_size) - 1);
+    ivec2 at = min((own >> 1) + corner, textureSize(hidden, 0) - 1);
     vec2 near = 1.01 - abs(vec2(corner) - 0.5 * vec2(own & 1));
-    float weight = near.x * near.y * occlusion_likeness(depth, normal, 2 * at, center, up);
-    sum += weight * vec2(texelFetch(hidden, at, 0).r, 1.0);
+    sum += near.x * near.y * occlusion_likeness(depths, normals, at, center, up) * vec2(corners[i], 1.0);
   }
-  return is_background(view_depth(center)) ? 1.0 : pow(max(1.0 - sum.x / sum.y, 1e-4), intensity);
+  return pow(max(1.0 - sum.x / sum.y, 1e-4), intensity);
 }
 
 vec4 occlusion_show(float light) { return vec4(vec3(light), 1.0); }

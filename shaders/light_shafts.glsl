@@ -76,36 +76,46 @@ vec4 shafts_radial_blur(vec2 uv, vec2 texel, sampler2D occlusion, vec4 lamp, vec
   vec2 source = shafts_source(lamp, position).xy, to_source = source - uv;
   to_source *= min(1.5 / max(length(to_source), 1e-6), 1.0);
   vec4 sum = vec4(0.0);
+  float left = 1.0;
   for (int i = 0; i < SHAFTS_TAPS; i++) {
-    vec2 place = uv + to_source * (1.0 - exp(-stride * float(i)));
+    vec2 place = uv + to_source * (1.0 - left);
     if (is_panorama()) { /* along the great circle */
-      place = view_to_uv(shafts_between(uv, source, 1.0 - exp(-stride * float(i))));
+      place = view_to_uv(shafts_between(uv, source, 1.0 - left));
     }
     vec2 inside = clamp((0.5 - abs(place - 0.5)) / texel + 0.5, 0.0, 1.0);
     sum += inside.x * inside.y * tap(occlusion, place);
+    left *= exp(-stride);
   }
   return sum / float(SHAFTS_TAPS);
 }
 
-/* Noise around the source, in an even number of `cells` that are above and below 1 by turns. */
-float shafts_streak(float turn, float cells)
+/* The noise around the source has two octaves, each an even number of cells. */
+float shafts_cells(int octave) { return octave == 0 ? 34.0 : 94.0; }
+
+/* A table with a row for each octave: the noise in a cell and in the next, above and below 0 by turns. */
+vec2 shafts_noise(vec2 pixel)
 {
-  float place = turn * cells;
-  /* In integers, since mod(94.0, 94.0) is 94 on a GPU that divides by a reciprocal. */
-  vec2 cell = vec2((int(floor(place) + cells) + ivec2(0, 1)) % int(cells));
+  float cells = shafts_cells(int(pixel.y));
+  ivec2 cell = (int(pixel.x) + ivec2(0, 1)) % int(cells);
   vec2 sizes = vec2(random3(vec2(cell.x, cells), 0.0).x, random3(vec2(cell.y, cells), 0.0).x);
-  sizes *= 2.0 * mod(cell, 2.0) - 1.0;
+  return sizes * vec2(2 * (cell & 1) - 1);
+}
+
+float shafts_streak(sampler2D noise, float turn, int octave)
+{
+  float place = clamp(turn, 0.0, 1.0) * shafts_cells(octave);
+  vec2 sizes = texelFetch(noise, ivec2(int(place), octave), 0).xy;
   return 1.0 + mix(sizes.x, sizes.y, smoothstep(0.0, 1.0, fract(place)));
 }
 
-vec4 shafts_light(vec2 uv, sampler2D occlusion, vec4 lamp, vec2 position, float intensity, vec3 color,
-                  float spread, float streaks)
+vec4 shafts_light(vec2 uv, sampler2D occlusion, sampler2D noise, vec4 lamp, vec2 position, float intensity,
+                  vec3 color, float spread, float streaks)
 {
   vec4 source = shafts_source(lamp, position);
   vec2 offset = shafts_offset(source.xy, uv);
   float falloff = 1.0 / (1.0 + dot(offset, offset) / (spread * spread));
   float turn = safe_atan(offset.y, offset.x) / TAU + 0.5;
-  float rays = 0.6 * shafts_streak(turn, 34.0) + 0.4 * shafts_streak(turn, 94.0);
+  float rays = 0.6 * shafts_streak(noise, turn, 0) + 0.4 * shafts_streak(noise, turn, 1);
   rays = mix(1.0, rays, streaks * smoothstep(0.0, 0.1, length(offset)));
   if (is_panorama()) { /* The rays would meet again, opposite the source. */
     rays *= 1.0 - smoothstep(0.4 * PI, 0.9 * PI, length(offset) * frame_height_at(1.0));

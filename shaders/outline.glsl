@@ -1,19 +1,28 @@
 /* Outlines from depth and normals. Edges are found between pixels, and placed to a fraction of a
- * pixel by the image's anti-aliasing. Short straight strokes are fitted to them, and a jump flood
- * finds each pixel's nearest stroke: Rong and Tan, "Jump Flooding in GPU with Applications to
- * Voronoi Diagram and Distance Transform" (2006).
+ * pixel by the image's anti-aliasing. Short straight strokes are fitted to them, and each pixel takes
+ * its nearest stroke. For wide lines a jump flood finds that: Rong and Tan, "Jump Flooding in GPU with
+ * Applications to Voronoi Diagram and Distance Transform" (2006).
  *
- * `edges` describes the borders to a pixel's right and above it. XY is each line's share of the
- * full width, negative where the nearer side comes second. ZW is how far past each border the edge
- * lies. A stroke is the offset to its middle, its direction as an angle, and that share. */
+ * `borders` and `edges` describe the borders to a pixel's right and above it. In `borders`, each is a
+ * byte for the strength of its line: positive for a crease, and negative for a gap in depth. In `edges`,
+ * XY is each line's share of the full width, negative where the nearer side comes second, and ZW is how
+ * far past each border the edge lies. A stroke is the offset to its middle, its direction as an angle,
+ * and that share. */
 
+#include "lib/pixel_index.glsl"
 #include "lib/sides.glsl"
 
-/* The depths of the two pixels on each side of the border between `at` and `at + axis`. */
-vec4 outline_depths(sampler2D depth, sampler2D marks, ivec2 at, ivec2 axis)
+vec2 outline_pack_borders(vec2 strengths) { return (127.0 + round(127.0 * strengths)) / 255.0; }
+vec2 outline_borders_at(sampler2D borders, ivec2 at)
 {
-  return vec4(seen_depth(depth, marks, at - axis), seen_depth(depth, marks, at),
-              seen_depth(depth, marks, at + axis), seen_depth(depth, marks, at + 2 * axis));
+  return (round(255.0 * texelFetch(borders, at, 0).xy) - 127.0) / 127.0;
+}
+
+/* The depths of the two pixels on each side of the border between `at` and `at + axis`. */
+vec4 outline_depths(sampler2D depth, ivec2 at, ivec2 axis)
+{
+  return vec4(seen_depth(depth, at - axis), seen_depth(depth, at),
+              seen_depth(depth, at + axis), seen_depth(depth, at + 2 * axis));
 }
 
 vec3 outline_steps(vec4 depths)
@@ -39,13 +48,12 @@ float outline_gap(vec4 depths, bool has_before, bool has_after)
 }
 
 /* The foreground's coverage of a pixel, less what the pixel's depth claims (0 or 1). */
-float outline_excess(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers,
-                     const bool has_layers)
+float outline_excess(sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers, bool has_layers,
+                     ivec2 at)
 {
-  ivec2 at = ivec2(pixel);
   Sides sides = pixel_sides(source, depth, marks, depth_layers, has_layers, at);
   float middle = 0.5 * (planar_depth(sides.depths.x) + planar_depth(sides.depths.y));
-  bool is_front = has_layers ? is_nearer(depth, marks, at, middle) : sides.is_front;
+  bool is_front = has_layers ? is_nearer(depth, at, middle) : sides.is_front;
   return sides.share < 1.0 || !has_layers ? sides.share - float(is_front) : 0.0;
 }
 
@@ -72,29 +80,6 @@ vec2 outline_past(sampler2D excess, ivec2 at, ivec2 axis, vec4 depths)
   return vec2(clamp((covered.y + covered.z - 1.0) / steepness, -0.5, 0.5), 0.0);
 }
 
-vec4 outline_edges(vec2 pixel, sampler2D depth, sampler2D marks, vec2 depth_size, sampler2D excess,
-                   float width, float depth_threshold, float fade_distance)
-{
-  vec4 edges = vec4(0.0);
-  for (int i = 0; i < 2; i++) {
-    vec4 depths = outline_depths(depth, marks, ivec2(pixel), ivec2(1 - i, i));
-    float gap = outline_gap(depths, pixel[i] > 1.0, pixel[i] < depth_size[i] - 2.0);
-    float share = smoothstep(depth_threshold, 1.5 * depth_threshold, gap);
-    if (is_background(depths.y) || is_background(depths.z)) {
-      share = float(is_background(depths.y) != is_background(depths.z));
-    }
-    share *= float(pixel[i] < depth_size[i] - 1.0);
-    float facing = depths.z < depths.y ? -1.0 : 1.0;
-    edges[i] = facing * share * outline_taper(min(depths.y, depths.z), fade_distance);
-    if (share > 0.0) {
-      vec2 past = outline_past(excess, ivec2(pixel), ivec2(1 - i, i), depths);
-      edges[2 + i] = facing * past.x;
-      edges[i] *= 1.0 + min(past.y / max(width, 1e-3), 1.0);
-    }
-  }
-  return edges;
-}
-
 /* How much of the step in `depths` the layers show over `span` pixels to each side of the border,
  * beyond their slope further out. */
 float outline_shown(sampler2D depth_layers, ivec2 at, ivec2 axis, vec4 depths, int span)
@@ -112,53 +97,55 @@ float outline_shown(sampler2D depth_layers, ivec2 at, ivec2 axis, vec4 depths, i
 
 /* Under the engine's blur, depth is an estimate, and has some steps that the scene has not. A true
  * one shows in the layers too: across the width of the blur, or for a wire within a pixel. */
-vec4 outline_confirmed(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D depth_layers, float blur)
+float outline_confirmed(sampler2D depth_layers, ivec2 at, ivec2 axis, vec4 depths, float blur)
 {
-  for (int i = 0; i < 2; i++) {
-    if (edges[i] != 0.0) {
-      ivec2 at = ivec2(pixel), axis = ivec2(1 - i, i);
-      vec4 depths = outline_depths(depth, marks, at, axis);
-      float shown = outline_shown(depth_layers, at, axis, depths, 0);
-      shown = max(shown, 0.4 * outline_shown(depth_layers, at, axis, depths, max(int(blur + 0.5), 1)));
-      edges[i] *= smoothstep(0.02, 0.06, shown);
-    }
-  }
-  return edges;
+  float shown = outline_shown(depth_layers, at, axis, depths, 0);
+  shown = max(shown, 0.4 * outline_shown(depth_layers, at, axis, depths, max(int(blur + 0.5), 1)));
+  return smoothstep(0.02, 0.06, shown);
 }
 
-vec3 outline_normal(sampler2D normal, ivec2 at)
+/* How strong a line the step in `depths` gets, from 0 to 1. */
+float outline_gap_strength(sampler2D depth, ivec2 at, ivec2 axis, vec4 depths, float depth_threshold)
 {
-  vec3 stored = fetch_clamped(normal, at).xyz;
-  return stored * inversesqrt(max(dot(stored, stored), 1e-12));
+  float gap = outline_gap(depths, is_inside(depth, at - axis), is_inside(depth, at + 2 * axis));
+  float strength = smoothstep(depth_threshold, 1.5 * depth_threshold, gap);
+  if (is_background(max(depths.y, depths.z))) {
+    strength = float(!is_background(min(depths.y, depths.z)));
+  }
+  return is_inside(depth, at + axis) ? strength : 0.0;
 }
 
-/* Adds creases. A crease turns the normal within a pixel or two; a turn that goes on is a curve. */
-vec4 outline_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D normal,
-                     float crease_angle, float crease_width, float fade_distance)
+/* A normal in two channels, on an unfolded octahedron. No normal, as on the sky, lies outside it. */
+vec2 outline_pack_normal(vec4 normal)
 {
-  ivec2 at = ivec2(pixel);
-  for (int i = 0; i < 2; i++) {
-    ivec2 axis = ivec2(1 - i, i);
-    vec3 here = outline_normal(normal, at);
-    vec3 next = outline_normal(normal, at + axis);
-    float chord = distance(here, next);
-    if (chord > 0.4 * crease_angle) {
-      float before = distance(outline_normal(normal, at - axis), here);
-      float after = distance(next, outline_normal(normal, at + 2 * axis));
-      vec3 turns = 2.0 * asin(min(0.5 * vec3(chord, max(before, after), min(before, after)), 1.0));
-      float fold = turns.x < turns.y ? 0.0 : turns.x + turns.y - 2.0 * turns.z;
-      vec4 depths = outline_depths(depth, marks, at, axis);
-      float share = smoothstep(0.9 * crease_angle, 1.1 * crease_angle, fold) * crease_width;
-      share *= outline_taper(min(depths.y, depths.z), fade_distance);
-      if (share > abs(edges[i])) { /* The two faces meet where the step across the border says. */
-        vec3 steps = outline_steps(depths);
-        float bend = steps.x - steps.z;
-        edges[i] = share;
-        edges[2 + i] = clamp((steps.y - steps.z) * bend / (bend * bend + 1e-30), 0.0, 1.0) - 0.5;
-      }
-    }
+  float sum = abs(normal.x) + abs(normal.y) + abs(normal.z);
+  vec3 on = normal.xyz / max(sum, 0.5);
+  vec2 folded = (1.0 - abs(on.yx)) * (2.0 * step(0.0, on.xy) - 1.0);
+  return sum < 0.5 ? vec2(2.0) : on.z < 0.0 ? folded : on.xy;
+}
+
+vec3 outline_normal(sampler2D faces, ivec2 at)
+{
+  vec2 stored = fetch_clamped(faces, at).xy;
+  float z = 1.0 - abs(stored.x) - abs(stored.y);
+  vec3 normal = vec3(stored - clamp(stored, min(z, 0.0), max(-z, 0.0)), z);
+  return normal * (z < -2.0 ? 0.0 : inversesqrt(dot(normal, normal)));
+}
+
+/* How strong a crease a border is. One turns the normal within a pixel or two; a turn that goes on is
+ * a curve. */
+float outline_crease(sampler2D faces, ivec2 at, ivec2 axis, float crease_angle)
+{
+  vec3 here = outline_normal(faces, at), next = outline_normal(faces, at + axis);
+  float chord = distance(here, next);
+  if (chord <= 0.4 * crease_angle) {
+    return 0.0;
   }
-  return edges;
+  float before = distance(outline_normal(faces, at - axis), here);
+  float after = distance(next, outline_normal(faces, at + 2 * axis));
+  vec3 turns = 2.0 * asin(min(0.5 * vec3(chord, max(before, after), min(before, after)), 1.0));
+  float fold = turns.x < turns.y ? 0.0 : turns.x + turns.y - 2.0 * turns.z;
+  return smoothstep(0.9 * crease_angle, 1.1 * crease_angle, fold);
 }
 
 /* The angle between the engine's normals at two places. It fades to `unknown` where the sky covers
@@ -171,71 +158,137 @@ float outline_turn(sampler2D normal, vec2 first, vec2 second, float unknown)
   return mix(unknown, 2.0 * asin(min(0.5 * chord, 1.0)), smoothstep(0.0, 0.4, min(lengths.x, lengths.y)));
 }
 
-/* Adds creases under the engine's blur, where depth is too rough to place them. The engine's own
- * normals are smooth, and turn over the blur's width: the crease is where half of that turn is done.
- * They have bump too, so the `faces` must also turn. */
-/* @taps 80 */
-vec4 outline_blurred_creases(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D normal,
-                             sampler2D faces, float blur, float crease_angle, float crease_width,
-                             float fade_distance)
+vec2 outline_blur_span(vec2 axis, float blur) { return (1.5 + 1.5 * blur) * axis; }
+
+/* For the pixels on both sides of a border: how much more the engine's normals have turned before
+ * each than they turn after it. */
+vec2 outline_turn_done(sampler2D normal, vec2 pixel, vec2 axis, float blur)
 {
-  for (int i = 0; i < 2; i++) {
-    vec2 axis = vec2(1 - i, i), span = (1.5 + 1.5 * blur) * axis, next = pixel + axis;
-    vec2 done = vec2(outline_turn(normal, pixel - span, pixel, 0.0) - outline_turn(normal, pixel, pixel + span, 0.0),
-                     outline_turn(normal, next - span, next, 0.0) - outline_turn(normal, next, next + span, 0.0));
-    vec2 depths = outline_depths(depth, marks, ivec2(pixel), ivec2(axis)).yz;
-    if (done.x < 0.0 && done.y >= 0.0 && !is_background(max(depths.x, depths.y))) {
-      float curve = min(outline_turn(normal, pixel - 2.0 * span, pixel - span, PI),
-                        outline_turn(normal, next + span, next + 2.0 * span, PI));
-      float fold = outline_turn(normal, pixel - span, next + span, 0.0) - 3.0 * curve;
-      float faces_turn = distance(outline_normal(faces, ivec2(pixel - 2.0 * span)),
-                                  outline_normal(faces, ivec2(next + 2.0 * span)));
-      float share = crease_width * smoothstep(0.8 * crease_angle, 1.2 * crease_angle, fold);
-      share *= smoothstep(0.1 * crease_angle, 0.3 * crease_angle, faces_turn);
-      share *= outline_taper(min(depths.x, depths.y), fade_distance);
-      if (share > abs(edges[i])) {
-        edges[i] = share;
-        edges[2 + i] = done.x / (done.x - done.y) - 0.5;
-      }
-    }
-  }
-  return edges;
+  vec2 span = outline_blur_span(axis, blur), next = pixel + axis;
+  return vec2(outline_turn(normal, pixel - span, pixel, 0.0) - outline_turn(normal, pixel, pixel + span, 0.0),
+              outline_turn(normal, next - span, next, 0.0) - outline_turn(normal, next, next + span, 0.0));
 }
 
-/* Removes short creases: at corners and on tight curves, a few pixels pass for one. A crease is
- * only as strong as the line that continues it through each ring of pixels out to `span`. */
-/* @taps 4 * span * span + 4 * span */
-vec4 outline_long_creases(vec2 pixel, vec4 gaps, sampler2D folded, int span)
+/* How strong a crease a border is under the engine's blur, where depth is too rough to place one. The
+ * engine's own normals are smooth, and turn over the blur's width: the crease is where half of that
+ * turn is done. They have bump too, so the `faces` must also turn. */
+float outline_blurred_crease(sampler2D normal, sampler2D faces, vec2 pixel, vec2 axis, vec4 depths, float blur,
+                             float crease_angle)
+{
+  vec2 span = outline_blur_span(axis, blur), next = pixel + axis, done = outline_turn_done(normal, pixel, axis, blur);
+  if (done.x >= 0.0 || done.y < 0.0 || is_background(max(depths.y, depths.z))) {
+    return 0.0;
+  }
+  float curve = min(outline_turn(normal, pixel - 2.0 * span, pixel - span, PI),
+                    outline_turn(normal, next + span, next + 2.0 * span, PI));
+  float fold = outline_turn(normal, pixel - span, next + span, 0.0) - 3.0 * curve;
+  float faces_turn = distance(outline_normal(faces, ivec2(pixel - 2.0 * span)),
+                              outline_normal(faces, ivec2(next + 2.0 * span)));
+  return smoothstep(0.8 * crease_angle, 1.2 * crease_angle, fold) *
+         smoothstep(0.1 * crease_angle, 0.3 * crease_angle, faces_turn);
+}
+
+/* Finds which borders get a line. Those of shadow catchers and holdouts, which are in depth but not in
+ * the image, get none. `normal` and `blur` are read only if the frame `is_blurred`. */
+/* @taps 270 + 60 * is_blurred */
+vec2 outline_borders(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers,
+                     const bool has_layers, sampler2D faces, sampler2D normal, float blur, const bool is_blurred,
+                     float depth_threshold, const bool use_creases, float crease_angle, float crease_width,
+                     out float excess)
 {
   ivec2 at = ivec2(pixel);
-  vec4 own = texelFetch(folded, at, 0);
-  if (own.x == gaps.x && own.y == gaps.y) {
-    return own;
-  }
-  float support = 1.0;
-  for (int ring = 2; ring <= span && support > 0.0; ring++) {
-    vec2 most = vec2(0.0);
-    for (int i = -ring; i < ring; i++) {
-      most = max(most, abs(fetch_clamped(folded, at + ivec2(i, -ring)).xy));
-      most = max(most, abs(fetch_clamped(folded, at + ivec2(ring, i)).xy));
-      most = max(most, abs(fetch_clamped(folded, at + ivec2(-i, ring)).xy));
-      most = max(most, abs(fetch_clamped(folded, at + ivec2(-ring, -i)).xy));
-    }
-    support = min(support, max(most.x, most.y));
-  }
+  excess = outline_excess(source, depth, marks, depth_layers, has_layers, at);
+  vec2 strengths = vec2(0.0);
   for (int i = 0; i < 2; i++) {
-    bool is_kept = own[i] != gaps[i] && support > abs(gaps[i]);
-    own[i] = is_kept ? min(own[i], support) : gaps[i];
-    own[2 + i] = is_kept ? own[2 + i] : gaps[2 + i];
+    ivec2 axis = ivec2(1 - i, i);
+    vec4 depths = outline_depths(depth, at, axis);
+    float gap = outline_gap_strength(depth, at, axis, depths, depth_threshold), crease = 0.0;
+    if (is_blurred && gap > 0.0) {
+      gap *= outline_confirmed(depth_layers, at, axis, depths, blur);
+    }
+    if (use_creases && gap < crease_width) {
+      crease = is_blurred ? outline_blurred_crease(normal, faces, pixel, vec2(axis), depths, blur, crease_angle) :
+                            outline_crease(faces, at, axis, crease_angle);
+    }
+    strengths[i] = crease * crease_width > gap ? crease : -gap;
+    if (strengths[i] != 0.0) {
+      strengths[i] *= smoothstep(0.03, 0.12, max(texelFetch(source, at, 0).a, fetch_clamped(source, at + axis).a));
+    }
   }
-  return own;
+  return outline_pack_borders(strengths);
+}
+
+/* The widest share that a crease here may have. At corners and on tight curves, a few pixels pass for
+ * a crease, so one is only as strong as the line that continues it through each ring of pixels from 2
+ * out to `span`. A line that reaches the frame's border is taken to go on. */
+float outline_support(sampler2D borders, sampler2D index, ivec2 at, int span, float crease_width)
+{
+  const vec4 inner_rings = vec4(1.0, 2.0, 3.0, 4.0), outer_rings = vec4(5.0, 6.0, 7.0, 8.0);
+  vec4 inner = max(step(float(span) + 0.5, inner_rings), vec4(1.0, 0.0, 0.0, 0.0));
+  vec4 outer = step(float(span) + 0.5, outer_rings);
+  for (Walk walk = first_indexed(index, at, span); walk.bits != 0; walk = next_indexed(index, walk)) {
+    ivec2 offset = walk_offset(walk);
+    vec2 strengths = outline_borders_at(borders, at + offset), shares = max(-strengths, crease_width * strengths);
+    float share = max(shares.x, shares.y), ring = float(max(abs(offset.x), abs(offset.y)));
+    float ends = float(is_inside(borders, at + offset - 1) && is_inside(borders, at + offset + 1));
+    inner = max(inner, share - max(ring - inner_rings, ends * (inner_rings - ring)));
+    outer = max(outer, share - max(ring - outer_rings, ends * (outer_rings - ring)));
+  }
+  vec4 least = min(inner, outer);
+  return min(min3(least.xyz), least.w);
+}
+
+/* How far past a border the two faces of a crease meet, by the step across it. */
+float outline_crease_past(vec4 depths)
+{
+  vec3 steps = outline_steps(depths);
+  float bend = steps.x - steps.z;
+  return clamp((steps.y - steps.z) * bend / (bend * bend + 1e-30), 0.0, 1.0) - 0.5;
+}
+
+/* Gives the line of each border its width and its place. */
+/* @taps 4 * span * span + 6 * span + 60 */
+vec4 outline_edges(vec2 pixel, sampler2D borders, sampler2D index, sampler2D depth, sampler2D excess,
+                   sampler2D normal, float blur, const bool is_blurred, int span, float width,
+                   float depth_threshold, float crease_width, float fade_distance)
+{
+  ivec2 at = ivec2(pixel);
+  vec2 strengths = outline_borders_at(borders, at);
+  float support = max(strengths.x, strengths.y) > 0.0 ? outline_support(borders, index, at, span, crease_width) : 0.0;
+  vec4 edges = vec4(0.0);
+  for (int i = 0; i < 2; i++) {
+    if (strengths[i] == 0.0) {
+      continue;
+    }
+    ivec2 axis = ivec2(1 - i, i);
+    vec4 depths = outline_depths(depth, at, axis);
+    float crease = crease_width * strengths[i], gap = max(-strengths[i], 0.0);
+    if (crease > 0.0 && !is_blurred) { /* A short crease leaves the faint gap that it has covered. */
+      gap = min(outline_gap_strength(depth, at, axis, depths, depth_threshold), crease);
+    }
+    if (min(crease, support) > gap) {
+      edges[i] = min(crease, support);
+      edges[2 + i] = outline_crease_past(depths);
+      if (is_blurred) {
+        vec2 done = outline_turn_done(normal, pixel, vec2(axis), blur);
+        edges[2 + i] = clamp(done.x / min(done.x - done.y, -1e-20), 0.0, 1.0) - 0.5;
+      }
+    }
+    else if (gap > 0.0) {
+      float facing = depths.z < depths.y ? -1.0 : 1.0;
+      vec2 past = outline_past(excess, at, axis, depths);
+      edges[i] = facing * gap * (1.0 + min(past.y / max(width, 1e-3), 1.0));
+      edges[2 + i] = facing * past.x;
+    }
+    edges[i] *= outline_taper(min(depths.y, depths.z), fade_distance);
+  }
+  return edges;
 }
 
 /* Applies the source mask. A silhouette belongs to the foreground, and a crease to both its faces.
  * The mask's own edge is soft, so it is read one pixel further in, unless the foreground ends
  * there. */
-vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sampler2D mask,
-                    float depth_threshold)
+vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D mask, float depth_threshold)
 {
   ivec2 at = ivec2(pixel);
   for (int i = 0; i < 2; i++) {
@@ -243,7 +296,7 @@ vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sa
       continue;
     }
     ivec2 axis = ivec2(1 - i, i);
-    vec4 depths = outline_depths(depth, marks, at, axis);
+    vec4 depths = outline_depths(depth, at, axis);
     vec3 steps = abs(outline_steps(depths));
     bool is_gap = is_background(max(depths.y, depths.z)) || outline_gap(depths, true, true) > depth_threshold;
     float first = fetch_clamped(mask, is_gap && steps.x > 0.5 * steps.y ? at : at - axis).r;
@@ -253,18 +306,10 @@ vec4 outline_chosen(vec2 pixel, vec4 edges, sampler2D depth, sampler2D marks, sa
   return edges;
 }
 
-/* Removes the edges of shadow catchers and holdouts, which are in depth but not in the image. */
-vec4 outline_visible(vec2 pixel, vec4 edges, sampler2D source)
-{
-  ivec2 at = ivec2(pixel);
-  vec2 next = vec2(fetch_clamped(source, at + ivec2(1, 0)).a, fetch_clamped(source, at + ivec2(0, 1)).a);
-  return vec4(edges.xy * smoothstep(0.03, 0.12, max(next, texelFetch(source, at, 0).a)), edges.zw);
-}
-
 /* A straight line through the edges nearby, by their principal axis. The stroke is this pixel's own
  * edge moved onto that line; at a corner or a crossing, where no line fits, it stays. */
-/* @taps 8 * window * window + 8 * window + 12 */
-vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
+/* @taps 8 * window * window + 10 * window + 14 */
+vec4 outline_strokes(vec2 pixel, sampler2D edges, sampler2D index, float window)
 {
   ivec2 at = ivec2(pixel);
   vec4 own = texelFetch(edges, at, 0);
@@ -284,20 +329,18 @@ vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
   float total = 1e-6;
   vec2 mean = vec2(0.0), borders = vec2(0.0);
   vec3 moments = vec3(0.0);
-  ivec2 low = max(-ivec2(window), -at);
-  ivec2 high = min(ivec2(window), ivec2(edges_size) - 1 - at);
-  for (int y = low.y; y <= high.y; y++) {
-    for (int x = low.x; x <= high.x; x++) {
-      vec4 shares = texelFetch(edges, at + ivec2(x, y), 0);
-      for (int i = 0; i < 2; i++) {
-        vec2 place = vec2(x, y) + (0.5 + shares[2 + i]) * vec2(1 - i, i) - middle;
-        bool is_alike = sign(shares[i]) * facing[i] > 0.1 * length(facing);
-        float weight = float(is_alike) * abs(shares[i]) * max(1.0 - dot(place, place) / (window * window), 0.0);
-        borders[i] += float(shares[i] != 0.0 && dot(place, place) < 7.0);
-        total += weight;
-        mean += weight * place;
-        moments += weight * place.xyx * place.xyy;
-      }
+  vec2 alike = sign(facing) * vec2(greaterThan(abs(facing), vec2(0.1 * length(facing))));
+  for (Walk walk = first_indexed(index, at, int(window)); walk.bits != 0; walk = next_indexed(index, walk)) {
+    ivec2 offset = walk_offset(walk);
+    vec4 shares = texelFetch(edges, at + offset, 0);
+    for (int i = 0; i < 2; i++) {
+      vec2 place = vec2(offset) - middle;
+      place[i] += 0.5 + shares[2 + i];
+      float weight = max(shares[i] * alike[i], 0.0) * max(1.0 - dot(place, place) * (1.0 / (window * window)), 0.0);
+      borders[i] += float(shares[i] != 0.0 && dot(place, place) < 7.0);
+      total += weight;
+      mean += weight * place;
+      moments += (weight * place).xyx * place.xyy;
     }
   }
   /* A step in a shallow staircase is covered by the strokes beside it. */
@@ -320,22 +363,55 @@ vec4 outline_strokes(vec2 pixel, sampler2D edges, vec2 edges_size, float window)
   return vec4(kept + straightness * dot(middle + mean - kept, across) * across, angle, max(own.x, own.y));
 }
 
-/* One step of the jump flood: keeps the stroke whose ink reaches furthest past this pixel. */
-vec4 outline_jump_flood(vec2 pixel, sampler2D strokes, vec2 strokes_size, int jump, float radius)
+/* The best stroke for a pixel so far, and how far outside its ink the pixel lies. */
+struct NearestStroke {
+  vec4 stroke;
+  float outside;
+};
+
+NearestStroke outline_no_stroke()
 {
-  vec4 best = vec4(0.0);
-  float least = FAR;
-  for (int i = 0; i < 9; i++) {
-    ivec2 at = clamp(ivec2(pixel) + jump * ivec2(i % 3 - 1, i / 3 - 1), ivec2(0), ivec2(strokes_size) - 1);
-    vec4 stroke = texelFetch(strokes, at, 0);
-    stroke.xy += vec2(at - ivec2(pixel));
-    float outside = length(to_square(stroke.xy)) - stroke.w * radius;
-    if (stroke.w > 0.0 && outside < least) {
-      least = outside;
-      best = stroke;
-    }
+  NearestStroke nearest;
+  nearest.stroke = vec4(0.0);
+  nearest.outside = FAR;
+  return nearest;
+}
+
+/* Takes the stroke at `at + offset`, if its ink reaches further past `at`. */
+NearestStroke outline_nearer(NearestStroke nearest, sampler2D strokes, ivec2 at, ivec2 offset, float radius)
+{
+  vec4 stroke = texelFetch(strokes, at + offset, 0);
+  stroke.xy += vec2(offset);
+  float outside = length(to_square(stroke.xy)) - stroke.w * radius;
+  if (stroke.w > 0.0 && outside < nearest.outside) {
+    nearest.stroke = stroke;
+    nearest.outside = outside;
   }
-  return best;
+  return nearest;
+}
+
+vec4 outline_jump_flood(vec2 pixel, sampler2D strokes, int jump, float radius)
+{
+  NearestStroke nearest = outline_no_stroke();
+  ivec2 at = ivec2(pixel);
+  for (int i = 0; i < 9; i++) {
+    ivec2 other = clamp(at + jump * ivec2(i % 3 - 1, i / 3 - 1), ivec2(0), textureSize(strokes, 0) - 1);
+    nearest = outline_nearer(nearest, strokes, at, other - at, radius);
+  }
+  return nearest.stroke;
+}
+
+/* A pixel's nearest stroke within `reach`. After a flood, it is the pixel's own. */
+vec4 outline_nearest(sampler2D strokes, sampler2D index, ivec2 at, bool is_flooded, int reach, float radius)
+{
+  if (is_flooded) {
+    return texelFetch(strokes, at, 0);
+  }
+  NearestStroke nearest = outline_no_stroke();
+  for (Walk walk = first_indexed(index, at, reach); walk.bits != 0; walk = next_indexed(index, walk)) {
+    nearest = outline_nearer(nearest, strokes, at, walk_offset(walk), radius);
+  }
+  return nearest.stroke;
 }
 
 /* XY is the offset to the stroke's nearest point. Z is its coverage of the pixel, if it is drawn at
@@ -351,19 +427,25 @@ vec4 outline_reach(vec4 stroke, float width)
 }
 
 /* The offset to the stroke, and the share of the pixel that is ink. Between two lines, both count. */
-vec4 outline_cover(vec2 pixel, sampler2D strokes, float width)
+/* @taps 8 * reach * reach + 12 * reach + 4 */
+vec4 outline_cover(vec2 pixel, sampler2D strokes, sampler2D index, const bool is_flooded, int reach, float radius,
+                   float width)
 {
-  vec4 stroke = texelFetch(strokes, ivec2(pixel), 0);
+  vec4 stroke = outline_nearest(strokes, index, ivec2(pixel), is_flooded, reach, radius);
   vec4 own = outline_reach(stroke, width);
   float opposite = 0.0;
   if (own.z > 0.0 && own.z < 1.0) {
     ivec2 away = -ivec2(round(to_pixels(own.xy) / max(length(to_pixels(own.xy)), 1e-6)));
     ivec2 at = clamp(ivec2(pixel) + away, ivec2(0), textureSize(strokes, 0) - 1);
-    vec4 other = outline_reach(texelFetch(strokes, at, 0) + vec4(vec2(at - ivec2(pixel)), 0.0, 0.0), width);
+    vec4 other = outline_nearest(strokes, index, at, is_flooded, reach, radius);
+    other = outline_reach(other + vec4(vec2(at - ivec2(pixel)), 0.0, 0.0), width);
     opposite = dot(own.xy, other.xy) < -0.7 * length(own.xy) * length(other.xy) ? other.z : 0.0;
   }
   return vec4(stroke.xy, min(own.z + opposite, 1.0) * own.w, 0.0);
 }
+
+float outline_covered(vec4 ink) { return ink.z; }
+vec4 outline_with_covered(vec4 ink, float covered) { return vec4(ink.xy, covered, 0.0); }
 
 vec4 outline_ink(vec4 picture, vec4 ink, vec3 color, float lines_only, vec3 paper)
 {

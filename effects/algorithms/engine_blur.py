@@ -7,12 +7,10 @@ from ...pipeline import Image, Passes
 _STRIDES = (1, 2, 4, 8, 16)
 
 
-def as_blurred_as_the_picture(fx: Passes, image: Image, channel: int = 0) -> Image:
-    """Blur one channel of `image`, which was worked out from depth. A sharp frame adds no pass."""
+def as_blurred_as_the_picture(fx: Passes, image: Image) -> Image:
+    """Blur an image of one channel that was worked out from depth. A sharp frame adds no pass."""
     if radii := fx.engine_blur:
-        given = {"radii": radii, "channels": tuple(float(i == channel) for i in range(4))}
         for stride in _STRIDES:
-            image = fx.draw(
-                "lib/engine_blur:engine_blur_step", source=image, stride=stride, **given
-            )
+            given = {"source": fx.half(image), "radii": radii, "stride": stride}
+            image = fx.draw("lib/engine_blur:engine_blur_step", **given)
     return image

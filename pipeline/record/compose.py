@@ -21,7 +21,7 @@ from ..graph.params import Color, Number
 from .blend_modes import lay_over
 from .effect import Layer, Space, Stack
 from .pass_builder import Passes, SideOutputs
-from .recorder import Recording, Tape
+from .recorder import Outlines, Recording, Tape
 
 
 class _Picture(NamedTuple):
@@ -45,7 +45,7 @@ class Stage:
     tape: Tape
     precisions: dict[Image, Precision]
     read_by_python: set[str]  # the names of settings; any other was read by shaders alone
-    attached: tuple[Image | None, Image | None]  # `Passes.attached`, before and after
+    attached: tuple[Outlines | None, Outlines | None]  # `Passes.attached`, before and after
 
     @cached_property
     def bindings(self) -> dict[str, list[tuple[Call, int]]]:

@@ -123,15 +123,11 @@ def _unfeathered(fx: Recorder, mask: Values, image: Image) -> Image:
         if mask.image is None:
             raise PostFXError(f"{fx.name}: its mask has no image. Open one, or choose another mask")
         return fx.draw("lib/masks:mask_image", picture=mask.image)
+    # The frame before any effect has its silhouettes where the depth has them.
     layers = fx.depth_layers or fx.draw(
-        "lib/masks:mask_estimated_layers", source=_as_rendered(fx), **fx.rendered_outlines
+        "lib/masks:mask_estimated_layers", source=fx.color, **fx.rendered_outlines
     )
     if mask.type == "depth":
         limits = (mask.near, mask.far, mask.falloff)
         return fx.draw("lib/masks:mask_depth", stored=layers, limits=limits)
     return fx.draw("lib/masks:mask_background", stored=layers, flip=mask.type == "foreground")
-
-
-def _as_rendered(fx: Recorder) -> Image:
-    """The frame before any effect, whose silhouettes are where the depth has them."""
-    return fx.limited(fx.color)

@@ -10,7 +10,7 @@ from ..graph.frame import Camera, Frame, Lens
 from ..graph.nodes import Image, Supplied
 from ..graph.params import Values
 from . import masks
-from .recorder import LayerInfo, Recorder, Recording
+from .recorder import LayerInfo, Outlines, Recorder, Recording
 
 
 @dataclass
@@ -47,16 +47,16 @@ class Passes(Recorder):
     """Records one effect's passes. The pipeline sees to render targets, uniforms and fusion."""
 
     def __init__(
-        self, recording: Recording, info: LayerInfo | None = None, attached: Image | None = None
+        self, recording: Recording, info: LayerInfo | None = None, attached: Outlines | None = None
     ) -> None:
         super().__init__(recording, info)
         self.side_outputs = SideOutputs()
-        self.attached = attached  # the `marks` of `outlines`, once an effect has called `attach`
+        self.attached = attached  # the `outlines`, once an effect has called `attach`
 
     @property
-    def outlines(self) -> dict[str, Image]:
+    def outlines(self) -> Outlines:
         """The `depth` and `marks` that lib/sides.glsl takes, for the picture as it is now."""
-        return self.rendered_outlines | ({"marks": self.attached} if self.attached else {})
+        return self.attached or self.rendered_outlines
 
     def attach(self, ink: Image, picture: Image) -> None:
         """Give what this effect draws beside an object that object's depth and motion.
@@ -66,7 +66,8 @@ class Passes(Recorder):
         """
         mask, amount = self.own_mask(picture) or 1.0, self._layer.mix if self._layer else 1.0
         given = {"source": picture, "ink": ink, "mask": mask, "amount": amount}
-        self.attached = self.draw("lib/thin_lines:ink_marks", **self.outlines, **given)
+        marks, depth = self.draw_several("lib/thin_lines:ink_marks", **self.outlines, **given)
+        self.attached = {"depth": self.precise(depth), "marks": self.half(marks)}
 
     @property
     def lens(self) -> Lens:

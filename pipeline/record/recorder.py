@@ -30,6 +30,7 @@ _PER_PIXEL_ARGUMENTS = {
 
 # For each `draw` in turn: its function, size, gamut and given arguments, and its result.
 Tape = list[tuple[tuple[object, Size | None, Gamut, dict[str, Any]], Call]]
+Outlines = dict[str, Image]  # the arguments `depth` and `marks` of lib/sides.glsl
 
 
 @dataclass
@@ -169,16 +170,17 @@ class Recorder:
         return self._if_supplied(Input.LAYERS)
 
     @property
-    def rendered_outlines(self) -> dict[str, Image]:
+    def rendered_outlines(self) -> Outlines:
         """The `depth` and `marks` that lib/sides.glsl takes, for the frame before any effect."""
         depth = self.depth
         if self.depth_layers:
-            return {"depth": depth, "marks": self._shared("lib/thin_lines:no_marks")}
+            return {"depth": depth, "marks": self.byte(self._shared("lib/thin_lines:no_marks"))}
         grid = (math.ceil(self.size[0] / _WIRE_TILE), math.ceil(self.size[1] / _WIRE_TILE))
-        tiles = self._shared("lib/thin_lines:wire_tiles", grid, depth=depth)
-        tiles = self._shared("lib/thin_lines:wire_tiles_around", grid, tiles=tiles)
+        tiles = self.half(self._shared("lib/thin_lines:wire_tiles", grid, depth=depth))
+        tiles = self.half(self._shared("lib/thin_lines:wire_tiles_around", grid, tiles=tiles))
         scene = {"source": Supplied(COLOR, self.size), "depth": depth, "tiles": tiles}
-        return {"depth": depth, "marks": self._shared("lib/thin_lines:wire_marks", **scene)}
+        marks = cast(Call, self._shared("lib/thin_lines:wire_marks", **scene))
+        return {"depth": self.precise(marks.outputs[0]), "marks": self.byte(marks)}
 
     @property
     def engine_blur(self) -> Image | None:
@@ -272,7 +274,8 @@ class Recorder:
         if name in self._values:
             return self._as_number(name, self._values[name])
         if name == "depth_layers":
-            return self.depth_layers or self.depth
+            # With no layers, a texture that the pass binds anyway stands in for them.
+            return self.depth_layers or given.get("depth") or self.depth
         if name == "has_layers":
             return self.depth_layers is not None
         raise PostFXError(f"Nothing is given for '{name}' of the GLSL function '{function.name}'")

@@ -12,16 +12,17 @@ float engine_blur_share(float radius, float stride)
   return clamp((variance - (stride * stride - 1.0) / 6.0) / (0.5 * stride * stride), 0.0, 1.0);
 }
 
-/* Blurs those of `channels` that are 1. */
-vec4 engine_blur_step(vec2 pixel, sampler2D source, sampler2D radii, vec4 channels, int stride)
+float engine_blur_step(vec2 pixel, sampler2D source, sampler2D radii, int stride)
 {
-  vec4 own = texelFetch(source, ivec2(pixel), 0), sum = own;
+  float own = texelFetch(source, ivec2(pixel), 0).r, sum = own;
   float share = engine_blur_share(texelFetch(radii, ivec2(pixel), 0).r, float(stride));
-  for (int i = 0; i < (share > 0.0 ? 9 : 0); i++) {
-    ivec2 at = clamp(ivec2(pixel) + stride * neighbor(i), ivec2(0), textureSize(source, 0) - 1);
-    float weight = tent_weight(neighbor(i)) / 16.0;
-    weight *= min(share, engine_blur_share(texelFetch(radii, at, 0).r, float(stride)));
-    sum += weight * channels * (texelFetch(source, at, 0) - own);
+  if (share > 0.0) {
+    for (int i = 0; i < 9; i++) {
+      ivec2 at = clamp(ivec2(pixel) + stride * neighbor(i), ivec2(0), textureSize(source, 0) - 1);
+      float weight = tent_weight(neighbor(i)) / 16.0;
+      weight *= min(share, engine_blur_share(texelFetch(radii, at, 0).r, float(stride)));
+      sum += weight * (texelFetch(source, at, 0).r - own);
+    }
   }
   return sum;
 }

@@ -13,12 +13,14 @@ vec3 view_position(vec2 uv, float depth)
   if (is_panorama()) {
     return panorama_ray(frame_uv(uv)) * depth;
   }
-  vec2 clip = frame_uv(uv) * 2.0 - 1.0;
+  /* All that does not depend on the pixel is kept together, so that it is worked out once. */
   vec2 zoom = vec2(fx_frame.projection[0].x, fx_frame.projection[1].y);
-  vec2 across = is_orthographic() ? clip - fx_frame.projection[3].xy :
-                                    (clip + fx_frame.projection[2].xy) * depth;
-  return vec3(across / zoom, -depth);
+  vec2 shift = is_orthographic() ? -fx_frame.projection[3].xy : fx_frame.projection[2].xy;
+  vec2 corner = (2.0 * frame_uv(vec2(0.0)) - 1.0 + shift) / zoom, extent = 2.0 * buffer_size() / (frame_size() * zoom);
+  return vec3((corner + uv * extent) * (is_orthographic() ? 1.0 : depth), -depth);
 }
+
+vec3 pixel_position(ivec2 at, float depth) { return view_position((vec2(at) + 0.5) / buffer_size(), depth); }
 
 float view_depth(vec3 position) { return is_panorama() ? length(position) : -position.z; }
 
@@ -60,38 +62,38 @@ bool is_inside(sampler2D depth, ivec2 at)
 /* A measure of depth that changes evenly across the screen on any plane, however steep. */
 float planar_depth(float depth) { return is_orthographic() ? depth : -1.0 / max(depth, 1e-6); }
 
+float from_planar_depth(float planar) { return is_orthographic() ? planar : -1.0 / min(planar, -1e-30); }
+
 /* What a step in `planar_depth` is measured against: the distance, or without one the frame's width. */
 float planar_unit(float nearest)
 {
   return is_orthographic() ? fx_frame.image.w : 1.0 / max(nearest, 1e-6);
 }
 
-/* The surface's step along `offset`, from the side on which it goes on straightest. */
-vec3 surface_step(sampler2D depth, vec2 uv, vec2 offset, vec3 center)
+/* The surface's step along `axis`, from the side on which it goes on straightest. */
+vec3 surface_step(sampler2D depth, ivec2 at, ivec2 axis, float own)
 {
-  float here = planar_depth(view_depth(center));
-  vec2 next = vec2(depth_at(depth, uv + offset), depth_at(depth, uv - offset));
+  float here = planar_depth(own);
+  vec2 next = vec2(fetch_clamped(depth, at + axis).r, fetch_clamped(depth, at - axis).r);
   vec2 first = vec2(planar_depth(next.x), planar_depth(next.y)) - here;
   /* A wire has no neighbor on it, and is taken to face the camera. */
-  next = min(first.x, first.y) > 0.2 * planar_unit(view_depth(center)) ? vec2(view_depth(center)) : next;
-  vec2 second = vec2(planar_depth(depth_at(depth, uv + 2.0 * offset)),
-                     planar_depth(depth_at(depth, uv - 2.0 * offset))) - here;
+  next = min(first.x, first.y) > 0.2 * planar_unit(own) ? vec2(own) : next;
+  vec2 second = vec2(planar_depth(fetch_clamped(depth, at + 2 * axis).r),
+                     planar_depth(fetch_clamped(depth, at - 2 * axis).r)) - here;
   vec2 bend = abs(second - 2.0 * first) + 0.01 * abs(first);
-  bool has_ahead = all(lessThan(uv + offset, vec2(1.0)));
-  bool has_behind = all(greaterThan(uv - offset, vec2(0.0)));
-  return has_ahead && (!has_behind || bend.x < bend.y) ? view_position(uv + offset, next.x) - center :
-                                                         center - view_position(uv - offset, next.y);
+  bool is_ahead = is_inside(depth, at + axis) && (!is_inside(depth, at - axis) || bend.x < bend.y);
+  vec3 way = pixel_position(is_ahead ? at + axis : at - axis, is_ahead ? next.x : next.y) - pixel_position(at, own);
+  return is_ahead ? way : -way;
 }
 
-vec4 normal_from_depth(vec2 uv, vec2 texel, sampler2D depth)
+vec4 normal_from_depth(vec2 pixel, sampler2D depth)
 {
-  float here = depth_at(depth, uv);
-  vec3 center = view_position(uv, here);
-  vec3 normal = cross(surface_step(depth, uv, vec2(texel.x, 0.0), center),
-                      surface_step(depth, uv, vec2(0.0, texel.y), center));
+  ivec2 at = ivec2(pixel);
+  float own = texelFetch(depth, at, 0).r;
+  vec3 normal = cross(surface_step(depth, at, ivec2(1, 0), own), surface_step(depth, at, ivec2(0, 1), own));
   /* A panorama may be laid out as its mirror image. */
-  normal = is_panorama() && dot(normal, center) > 0.0 ? -normal : normal;
-  return is_background(here) ? vec4(0.0) : vec4(normal / max(length(normal), 1e-30), 1.0);
+  normal = is_panorama() && dot(normal, pixel_position(at, own)) > 0.0 ? -normal : normal;
+  return is_background(own) ? vec4(0.0) : vec4(normal / max(length(normal), 1e-30), 1.0);
 }
 
 vec2 velocity_from_camera(vec2 uv, float depth)

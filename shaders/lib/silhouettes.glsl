@@ -1,9 +1,10 @@
 /* Finds silhouettes in depth, and names the two sides of a pixel that lies on one.
  *
- * `marks` comes from lib/thin_lines.glsl, through `fx.outlines`. XY holds the offset to the pixel
- * whose depth and motion hold for this one, and whether no silhouette is near. Z is the foreground's
- * coverage, where an outline's ink has made that known; with depth layers, it is the ink's own.
- * Until there is ink, the marks are two bytes, and Z reads as 0. */
+ * `depth` and `marks` come from lib/thin_lines.glsl, through `fx.outlines`. That depth has wires and
+ * ink filled in. A mark's XY holds the offset to the pixel whose surface this one belongs to, and
+ * whether no silhouette is near. Z is the foreground's coverage, where an outline's ink has made that
+ * known; with depth layers, it is the ink's own. Until there is ink, the marks are two bytes, and Z
+ * reads as 0. */
 
 #include "lib/depth_layers.glsl"
 
@@ -17,7 +18,7 @@ vec2 pack_mark(ivec2 offset, bool is_smooth)
 
 ivec2 mark_offset(vec4 mark) { return ivec2(floor(127.5 * mark.xy - 15.75)); }
 
-/* Whether no silhouette is near. Such a pixel has one side, and the depth that is stored for it. */
+/* Whether no silhouette is near. Such a pixel has one side. */
 bool mark_is_smooth(vec4 mark) { return fract(127.5 * mark.x + 0.25) > 0.5; }
 
 ivec2 surface_pixel(sampler2D marks, ivec2 at)
@@ -26,10 +27,10 @@ ivec2 surface_pixel(sampler2D marks, ivec2 at)
   return at + mark_offset(texelFetch(marks, at, 0));
 }
 
-float seen_depth(sampler2D depth, sampler2D marks, ivec2 at)
-{
-  return texelFetch(depth, surface_pixel(marks, at), 0).r;
-}
+float seen_depth(sampler2D depth, ivec2 at) { return fetch_clamped(depth, at).r; }
+
+/* Across, up, and the two diagonals, for an `index` from 0 to 3. */
+ivec2 line_direction(int index) { return index < 2 ? ivec2(1 - index, index) : ivec2(1, 2 * index - 5); }
 
 /* The range of depths among a pixel and its eight neighbors. */
 struct DepthSpan {
@@ -44,37 +45,35 @@ struct DepthSpan {
 DepthSpan depth_span(sampler2D depth, sampler2D marks, ivec2 at)
 {
   vec4 mark = texelFetch(marks, at, 0);
-  float own = texelFetch(depth, at + mark_offset(mark), 0).r;
+  float own = texelFetch(depth, at, 0).r;
   DepthSpan span;
   span.nearest_at = span.furthest_at = at;
   span.nearest = span.own = span.furthest = own;
   span.is_broken = false;
   if (!mark_is_smooth(mark)) {
-    float bend = 0.0;
+    float bend = 0.0, well_behind = from_relative_depth(relative_depth(own) + 0.5);
     ivec2 last = textureSize(depth, 0) - 1;
     /* Thin ink may leave some background in a pixel that has none beside it. */
-    for (int i = 0; i < (mark.z > 0.0 && mark.z < 1.0 ? 8 : 4); i++) {
-      int axis = i & 3;
-      ivec2 offset = (1 + (i >> 2)) * (axis < 2 ? ivec2(1 - axis, axis) : ivec2(1, 2 * axis - 5));
-      float sum = -2.0 * planar_depth(own);
-      for (int side = -1; side <= 1; side += 2) {
-        ivec2 other_at = clamp(at + side * offset, ivec2(0), last);
-        float other = seen_depth(depth, marks, other_at);
-        /* What lies along the border may be a wire, with its background two pixels in. */
-        if (axis < 2 && any(notEqual(other_at, at + side * offset))) {
-          ivec2 inner_at = clamp(at - 2 * side * offset, ivec2(0), last);
-          float inner = seen_depth(depth, marks, inner_at);
-          bool is_behind = relative_depth(inner) - relative_depth(own) > 0.5;
-          other_at = is_behind ? inner_at : other_at;
-          other = is_behind ? inner : other;
+    for (int ring = 1; ring <= (mark.z > 0.0 && mark.z < 1.0 ? 2 : 1); ring++) {
+      for (int axis = 0; axis < 4; axis++) {
+        ivec2 offset = ring * line_direction(axis);
+        float sum = -2.0 * planar_depth(own);
+        for (int side = -1; side <= 1; side += 2) {
+          ivec2 other_at = clamp(at + side * offset, ivec2(0), last);
+          /* What lies along the border may be a wire, with its background two pixels in. */
+          if (axis < 2 && any(notEqual(other_at, at + side * offset))) {
+            ivec2 inner_at = clamp(at - 2 * side * offset, ivec2(0), last);
+            other_at = seen_depth(depth, inner_at) > well_behind ? inner_at : other_at;
+          }
+          float other = texelFetch(depth, other_at, 0).r;
+          span.nearest_at = other < span.nearest ? other_at : span.nearest_at;
+          span.furthest_at = other > span.furthest ? other_at : span.furthest_at;
+          span.nearest = min(span.nearest, other);
+          span.furthest = max(span.furthest, other);
+          sum += planar_depth(other);
         }
-        span.nearest_at = other < span.nearest ? other_at : span.nearest_at;
-        span.furthest_at = other > span.furthest ? other_at : span.furthest_at;
-        span.nearest = min(span.nearest, other);
-        span.furthest = max(span.furthest, other);
-        sum += planar_depth(other);
+        bend = max(bend, abs(sum));
       }
-      bend = max(bend, abs(sum));
     }
     span.is_broken = bend > SIDES_STEP * planar_unit(span.nearest);
   }
@@ -114,7 +113,4 @@ Sides one_side(vec4 color, ivec2 at, float depth)
   return sides;
 }
 
-bool is_nearer(sampler2D depth, sampler2D marks, ivec2 at, float planar)
-{
-  return planar_depth(seen_depth(depth, marks, at)) < planar;
-}
+bool is_nearer(sampler2D depth, ivec2 at, float planar) { return seen_depth(depth, at) < from_planar_depth(planar); }

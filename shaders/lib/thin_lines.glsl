@@ -1,10 +1,11 @@
 /* Fills in depth for thin lines that the image shows and the depth pass lacks: wires thinner than a
- * pixel, and Outline's ink. The result is the `marks` of lib/sides.glsl. */
+ * pixel, and Outline's ink. The results are the `marks` and the `depth` of lib/sides.glsl. */
 
 #include "lib/sides.glsl"
 
 #define WIRE_TILE 8
 #define WIRE_GAP 24 /* the longest that is closed, in pixels */
+#define WIRE_NONE 65000.0 /* a tile's depth where it has no wire; a half float holds it */
 
 /* ---- Wires ----
  * Something thinner than a pixel is an even line in color, and a row of dashes in depth. */
@@ -15,52 +16,61 @@ vec4 wire_row(sampler2D depth, ivec2 at)
               planar_depth(fetch_clamped(depth, at + ivec2(2, 0)).r), planar_depth(fetch_clamped(depth, at + ivec2(3, 0)).r));
 }
 
-/* For four pixels and their neighbors: the largest bend in depth, and the largest one-pixel ridge,
- * each less the step that makes a silhouette. */
+/* For four pixels and their neighbors: the planar depth of the nearest one-pixel ridge, and the step
+ * that makes a silhouette less the largest bend in depth. */
 vec2 wire_signs(vec4 before, vec4 own, vec4 after)
 {
   vec4 least = SIDES_STEP * (is_orthographic() ? vec4(fx_frame.image.w) : -own);
-  vec4 bend = 2.0 * abs(before + after - 2.0 * own) - least, thin = min(before, after) - own - least;
-  return vec2(max(max3(bend.xyz), bend.w), max(max3(thin.xyz), thin.w));
+  vec4 ridges = mix(own, vec4(FAR), lessThan(min(before, after) - own, least));
+  vec4 slack = least - 2.0 * abs(before + after - 2.0 * own);
+  return vec2(min(min3(ridges.xyz), ridges.w), min(min3(slack.xyz), slack.w));
 }
 
-/* Whether a tile holds something one pixel high, something one pixel wide, and a silhouette. */
+/* A ridge's depth, rounded toward the camera by more than a half float will round it. */
+float wire_tile_depth(float planar)
+{
+  float depth = min(from_planar_depth(planar), 0.9 * WIRE_NONE);
+  return planar < FAR ? depth - 2e-3 * abs(depth) : WIRE_NONE;
+}
+
+/* The depths of a tile's nearest things that are one pixel high and one pixel wide, and whether it
+ * holds a silhouette. */
 vec4 wire_tiles(vec2 pixel, sampler2D depth)
 {
-  vec2 upward = vec2(-1.0), across = vec2(-1.0);
+  vec2 upward = vec2(FAR), across = vec2(FAR);
   vec4 left_before = vec4(0.0), right_before = vec4(0.0), left = vec4(0.0), right = vec4(0.0);
-  for (int y = -1; y <= WIRE_TILE; y++) {
+  for (int y = -1; y <= not_unrolled(WIRE_TILE); y++) {
     ivec2 at = WIRE_TILE * ivec2(pixel) + ivec2(0, y);
     vec4 left_next = wire_row(depth, at), right_next = wire_row(depth, at + ivec2(4, 0));
     if (y > 0) {
       float first = planar_depth(fetch_clamped(depth, at + ivec2(-1, -1)).r);
       float last = planar_depth(fetch_clamped(depth, at + ivec2(WIRE_TILE, -1)).r);
-      upward = max(upward, wire_signs(left_before, left, left_next));
-      upward = max(upward, wire_signs(right_before, right, right_next));
-      across = max(across, wire_signs(vec4(first, left.xyz), left, vec4(left.yzw, right.x)));
-      across = max(across, wire_signs(vec4(left.w, right.xyz), right, vec4(right.yzw, last)));
+      upward = min(upward, wire_signs(left_before, left, left_next));
+      upward = min(upward, wire_signs(right_before, right, right_next));
+      across = min(across, wire_signs(vec4(first, left.xyz), left, vec4(left.yzw, right.x)));
+      across = min(across, wire_signs(vec4(left.w, right.xyz), right, vec4(right.yzw, last)));
     }
     left_before = left;
     right_before = right;
     left = left_next;
     right = right_next;
   }
-  return step(0.0, vec4(upward.y, across.y, max(upward.x, across.x), 0.0));
+  return vec4(wire_tile_depth(upward.x), wire_tile_depth(across.x), float(min(upward.y, across.y) <= 0.0), 0.0);
 }
 
-/* Dilates the first two flags over all tiles that a tile's pixels can reach. */
+/* Spreads the two depths over all tiles that a tile's pixels can reach. */
 vec4 wire_tiles_around(vec2 pixel, sampler2D tiles)
 {
   vec4 found = texelFetch(tiles, ivec2(pixel), 0);
   for (int i = 0; i < 25; i++) {
-    found.xy = max(found.xy, fetch_clamped(tiles, ivec2(pixel) + ivec2(i % 5 - 2, i / 5 - 2)).xy);
+    found.xy = min(found.xy, fetch_clamped(tiles, ivec2(pixel) + ivec2(i % 5 - 2, i / 5 - 2)).xy);
   }
   return found;
 }
 
 bool wire_is_nearer(sampler2D depth, ivec2 at, float planar)
 {
-  return is_inside(depth, at) && planar_depth(fetch_clamped(depth, at).r) < planar;
+  return is_nearer(depth, at, planar) && is_inside(depth, at);
 }
 
 /* Follows a line in the picture, of `contrast` against `back`, to a pixel nearer than `planar`.
@@ -130,19 +140,24 @@ ivec2 wire_dash(sampler2D source, sampler2D depth, ivec2 at, ivec2 ahead, float 
 }
 
 /* @taps 100 */
-vec2 wire_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D tiles)
+vec2 wire_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D tiles, out float filled)
 {
   ivec2 at = ivec2(pixel);
   vec3 around = texelFetch(tiles, at / WIRE_TILE, 0).xyz;
   ivec2 dash = ivec2(0);
-  if (around.x + around.y > 0.0) {
-    float planar = planar_depth(texelFetch(depth, at, 0).r);
+  filled = texelFetch(depth, at, 0).r;
+  bool has_wires = min(around.x, around.y) < 0.95 * WIRE_NONE;
+  if (has_wires) {
+    float planar = planar_depth(filled);
     planar -= SIDES_STEP * (is_orthographic() ? fx_frame.image.w : max(-planar, 1e-6));
-    for (int axis = int(around.x <= 0.0); axis <= int(around.y) && all(equal(dash, ivec2(0))); axis++) {
+    /* Only a wire that is nearer than this pixel can lend it a depth. */
+    vec2 is_hidden = step(min(from_planar_depth(planar), 0.95 * WIRE_NONE), around.xy);
+    for (int axis = int(is_hidden.x); axis <= 1 - int(is_hidden.y) && all(equal(dash, ivec2(0))); axis++) {
       dash = wire_dash(source, depth, at, ivec2(1 - axis, axis), planar);
     }
+    filled = seen_depth(depth, at + dash);
   }
-  return pack_mark(dash, max3(around) <= 0.0);
+  return pack_mark(dash, !has_wires && around.z <= 0.0);
 }
 
 /* For a frame with depth layers, which show its wires. */
@@ -152,16 +167,16 @@ vec2 no_marks(vec2 pixel) { return pack_mark(ivec2(0), false); }
  * `ink` holds the offset to an edge, and how much of the pixel is drawn over for that edge. On a
  * silhouette it becomes a part of the nearer thing; unless it is so faint that the background shows. */
 vec4 ink_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, sampler2D depth_layers,
-               const bool has_layers, vec4 ink, float amount, float mask)
+               const bool has_layers, vec4 ink, float amount, float mask, out float filled)
 {
   ivec2 at = ivec2(pixel);
   vec4 mark = texelFetch(marks, at, 0);
   ivec2 offset = mark_offset(mark);
   bool is_smooth = mark_is_smooth(mark);
+  filled = texelFetch(depth, at, 0).r;
   if (ink.z > 0.0 && amount * mask >= 0.5) {
     DepthSpan edge = depth_span(depth, marks, clamp(ivec2(pixel + ink.xy), ivec2(0), textureSize(depth, 0) - 1));
-    bool is_behind = edge.is_broken && 2.0 * planar_depth(seen_depth(depth, marks, at)) >
-                                           planar_depth(edge.nearest) + planar_depth(edge.furthest);
+    bool is_behind = edge.is_broken && 2.0 * planar_depth(filled) > planar_depth(edge.nearest) + planar_depth(edge.furthest);
     if (has_layers) {
       bool is_mixed = max3(layers_at(depth_layers, at).shares) < 0.999;
       mark.z = edge.is_broken || is_mixed ? mix(mark.z, 1.0, ink.z * amount * mask) : mark.z;
@@ -174,6 +189,7 @@ vec4 ink_marks(vec2 pixel, sampler2D source, sampler2D depth, sampler2D marks, s
     }
     if (is_behind) {
       offset = clamp(surface_pixel(marks, edge.nearest_at) - at, -400, 400);
+      filled = edge.nearest;
     }
   }
   return vec4(pack_mark(offset, is_smooth), mark.z, 0.0);

@@ -45,8 +45,7 @@ GPU = {
 # Xe has only two steps, 16 lanes and 8. A pass that calls one of these may take the second.
 NARROW_ON_XE = {
     *("depth_verdicts", "dof_collect", "dof_spread", "fog", "ink_marks"),
-    *("mask_background", "mask_depth", "motion_blur", "occlusion_horizons", "occlusion_shade"),
-    *("steady_depth"),
+    *("motion_blur", "occlusion_horizons", "steady_depth"),
 }
 
 SOURCES = {

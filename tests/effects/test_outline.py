@@ -15,7 +15,7 @@ def ink(shapes, *, size=SIZE, optics=None, **params):
     return 1 - shot.run("outline", **params)[..., 0]
 
 
-@pytest.mark.parametrize("width", [0.5, 1, 2.5, 7, 24])
+@pytest.mark.parametrize("width", [0.5, 1, 2.5, 7, 14, 15, 24])
 def test_a_ball_gets_an_even_smooth_ring_of_the_given_width(width):
     lines = ink([Sphere((0, 0, -5), 1, WHITE)], optics={"ortho_width": 4.0}, width=width)
     x, y = pixel_centers(*SIZE)
@@ -63,6 +63,12 @@ def test_a_fold_is_inked_but_not_a_corner_where_shallow_ones_meet():
     settings = {"optics": {"ortho_width": 3.6}, "width": 4}  # the folds are of 0.46 radians
     assert ink(facets, crease_angle=0.3, **settings).sum() > 350
     assert ink(facets, **settings).max() == 0
+
+
+def test_a_fold_that_only_clips_a_corner_of_the_frame_is_inked():
+    faces = [Plane((-1.72, -1.3, -5), (side, side, 1), WHITE) for side in (-0.5, 0.5)]
+    lines = ink(faces, optics={"ortho_width": 3.6}, width=8)
+    assert lines[2, 2] > 0.99 and lines[12:].max() == 0
 
 
 def test_bumpy_shading_normals_give_no_line():

@@ -21,12 +21,22 @@ from support.pipelines import traffic_at_1080p
         (effect("crt"), 8, 310),
         (effect("edge_detect"), 2, 117),
         (effect("fxaa"), 2, 117),
+        (effect("ambient_occlusion"), 8, 200),
+        (effect("outline"), 10, 300),
+        (effect("fog"), 4, 143),
+        (effect("light_shafts"), 6, 142),
     ],
     ids=lambda value: value["type"] if isinstance(value, dict) else "",
 )
 def test_an_effect_stays_within_its_passes_and_bytes(entry, passes, megabytes):
     count, moved = traffic_at_1080p(entry)
     assert count <= passes and moved <= megabytes * 1e6
+
+
+@pytest.mark.parametrize("kind", ["depth", "background", "luminance", "ellipse"])
+def test_a_mask_with_no_feather_is_not_stored(kind):
+    count, moved = traffic_at_1080p(effect("exposure", stops=1) | {"mask": {"type": kind}})
+    assert count <= 4 and moved <= 143e6
 
 
 def test_at_a_full_mix_the_picture_beneath_is_not_stored():

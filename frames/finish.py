@@ -76,7 +76,7 @@ def finish(
     is_converted = is_display_referred and not color_spaces.is_like_working_space(given.display)
     if destination.dither and not (is_converted or destination.stamp) and _is_run_as_saved(raw):
         dither = dither_for(colors, destination.dither, destination.straight_alpha, stack.quantizes)
-    views = processor.process(raw, stack, given, destination.fps, straight_alpha, dither)[0]
+    views = processor.process(raw, stack, given, destination.fps, straight_alpha, dither)
     if is_converted:
         views = {x: color_spaces.from_display(views[x], given.display) for x in views}
     picture = FinishedFrame(views, colors, raw.metadata, stack.quantizes, dither is not None)

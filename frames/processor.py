@@ -40,15 +40,15 @@ class FrameProcessor:
         fps: float = 24.0,
         straight_alpha: bool = False,
         dither: Dither | None = None,
-    ) -> tuple[dict[str, PixelArray], bool]:
-        """Run the stack on each view. Gives the pixels, and whether they are display-referred."""
+    ) -> dict[str, PixelArray]:
+        """Run the stack on each view. A display-referred result is the display's light."""
         gpu_context.ensure(is_lasting=stack.has_memory)
         stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
         needs_view = stack.is_display_referred or straight_alpha
         transform = view_transform(colors, needs_view)
-        views, is_display_referred = {}, False
+        views = {}
         for name, view in raw.views.items():
             self._report_skipped(stack, view.camera)
             metal_memory.note_transfer(2 * view.color.nbytes)
@@ -74,11 +74,10 @@ class FrameProcessor:
             elif box:
                 views[name] = view.color.copy()
                 views[name][inside] = pixels
-            is_display_referred = result.display_referred
         self.bytes_with_targets = TargetPool.total_bytes
         if not stack.has_memory and gpu_windows.are_several():
             self._free_targets()
-        return views, is_display_referred
+        return views
 
     def close(self) -> None:
         """Free the GPU's buffers. It can be used again, with no history."""

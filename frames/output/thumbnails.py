@@ -31,7 +31,7 @@ def picture(stack: Stack, colors: ViewSettings) -> PixelArray:
     stack = replace(stack, layers=stack.for_render().flattened)
     stack = stack.only(lambda layer: not _needs_objects(layer)).with_view_transform()
     with closing(FrameProcessor()) as processor:
-        views, _ = processor.process(RawFrame(1, {"": _sample()}), stack, colors)
+        views = processor.process(RawFrame(1, {"": _sample()}), stack, colors)
     return linear_to_srgb(views[""][..., :3].clip(0, 1))
 
 

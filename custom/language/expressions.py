@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from . import built_ins, operations
 from .constants import literal, value_of
 from .constructors import braced, construct
-from .glsl_types import Array, Type, Value, common_base, element_of, listed, shape_of
+from .glsl_types import Array, Type, Value, common_base, element_of, length_of, listed, shape_of
 from .scope import Overload, Scope
 from .support import Support
 from .syntax import (
@@ -100,7 +100,8 @@ class ExpressionWriter:
                 yes, no = yes.widened(base), no.widened(base)
                 return Value(f"{test.text} ? {yes.text} : {no.text}", yes.type or no.type)
             case Index(of, index):
-                return operations.indexed(self.value(of), self.value(index).text)
+                whole = self.value(of)
+                return operations.indexed(whole, self._index(index, length_of(whole.type)))
             case Member(of, name):
                 return operations.member(support, self.value(of), name)
             case Length(of):
@@ -157,6 +158,18 @@ class ExpressionWriter:
         number = value_of(node, self._scope.constants)
         is_whole = isinstance(number, int)
         return f"{number:d}" if is_whole else _LINE_MARK.sub("", self.value(node).text)
+
+    def _index(self, node: Expression, length: int | None) -> str:
+        """Writes an index. As in WebGL it is clamped, since one out of range can crash a driver."""
+        index = self.value(node)
+        if not length or index.type not in ("int", "uint", ""):
+            return index.text
+        constant = value_of(node, self._scope.constants)
+        if not isinstance(constant, int):
+            return f"clamp(int(({index.text})), 0, {length - 1})"
+        if not 0 <= constant < length:  # GLSL refuses it, but Metal's C++ does not
+            raise SourceError(self._line, f"the index {constant} is outside 0 to {length - 1}")
+        return index.text
 
     def _length(self, node: Expression, line: int) -> str:
         length = value_of(node, self._scope.constants)

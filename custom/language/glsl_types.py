@@ -82,6 +82,14 @@ def element_of(kind: Type) -> Type:
     return Shape(shape.base, shape.rows if shape.is_matrix else 1).name
 
 
+def length_of(kind: Type) -> int | None:
+    """How many elements indexing can reach. None or 0 if that is not known."""
+    if isinstance(kind, Array):
+        return int(kind.length) if kind.length else None
+    shape = shape_of(kind)
+    return shape.columns if shape.is_matrix else shape.rows
+
+
 class Value(NamedTuple):
     """An expression as GLSL text, with its type."""
 

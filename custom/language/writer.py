@@ -13,7 +13,7 @@ from itertools import groupby
 from .constants import length_key, value_of
 from .constructors import zero
 from .expressions import ExpressionWriter, mark, on_their_lines
-from .glsl_types import Array, Type, Value, shape_of
+from .glsl_types import Array, Type, Value, length_of, shape_of
 from .operations import member_name
 from .scope import Overload, Scope
 from .support import Support
@@ -211,7 +211,7 @@ class GlslWriter:
         variable = Value(prefix + name if prefix else self._support.new_name(name), kind)
         self._scope.values[name] = variable
         self._scope.constants[name] = constant
-        self._scope.constants[length_key(name)] = _length_of(kind)
+        self._scope.constants[length_key(name)] = length_of(kind)
         self._expressions.within_limit(kind, declarator.name.line)
         self.meter.add(self._support.numbers_in(kind))
         return variable, value
@@ -231,13 +231,6 @@ class GlslWriter:
         self._scope.structs[declaration.struct.name] = name
         self._support.struct(name, members)
         self._expressions.within_limit(name, declaration.lines[0])
-
-
-def _length_of(kind: Type) -> int | None:
-    if isinstance(kind, Array):
-        return int(kind.length) if kind.length else None
-    shape = shape_of(kind)
-    return shape.columns if shape.is_matrix else shape.rows
 
 
 def _is_open(kind: Type) -> bool:

@@ -201,6 +201,31 @@ def test_an_overload_that_calls_another_is_no_recursion():
     assert_allclose(run(GRAY, "glsl", text=native("x = f(x);", before)), 1)
 
 
+@pytest.mark.parametrize(
+    ("body", "first", "last"),
+    [
+        ("float a[] = float[](1., 2., 3.); x = a[i];", 1, 3),
+        ("float a[40]; for (int k = 0; k < 40; k++) a[k] = 1.; a[i] = 5.; x = a[39];", 1, 5),
+        ("x = vec3(1, 2, 3)[i];", 1, 3),
+        ("float clamp = 2.; x = clamp * vec3(1, 2, 3)[i];", 2, 6),
+        ("x = mat3x2(1, 2, 3, 4, 5, 6)[i][i];", 1, 6),
+        ("vec2 a = vec2(1, 2); x = a[i--] + float(i - int(x));", 0, 1),
+    ],
+)
+def test_an_index_past_either_end_takes_that_end(body, first, last):
+    picture = flat(4, 1)
+    picture[0, :, 0] = (-50_000, -1, 40, 50_000)
+    found = run(picture, "glsl", text=native(f"int i = int(x); {body}"))[0, :, 0]
+    assert found.tolist() == [first, first, last, last]
+
+
+@pytest.mark.parametrize("index", ["3", "-1", "N", "N - 50001"])
+def test_a_constant_index_past_either_end_is_refused(index):
+    text = native(f"float a[3]; x = a[{index}];", "const int N = 50000;")
+    with pytest.raises(api.PostFXError, match=r"line 2: the index -?\d+ is outside 0 to 2"):
+        run(GRAY, "glsl", text=text)
+
+
 def test_a_large_table_runs():
     numbers = np.arange(256.0)
     table = f"const float TABLE[] = float[]({json.dumps(numbers.tolist())[1:-1]});"

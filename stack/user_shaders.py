@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import bpy
@@ -14,17 +16,22 @@ from ..host.errors import PostFXError
 from ..host.ui_text import message
 from ..host.workarounds import gpu_context
 from ..pipeline import Effect, Values
+from ..pipeline.execute import loop_budget
 from .fields import id_properties, trust
 from .fields.base import draw_values, read_values
 
-_last_good: dict[str, tuple[Effect, Values]] = {}  # by item; the values are the source's alone
+Version = tuple[Effect, Values]  # the values name the source, and hold no uniforms
+
+# By item: the last version that compiled, and the last good one before it. Only a draw shows
+# whether a version's loops end.
+_compiled: dict[str, tuple[Version, ...]] = {}
 
 
 @dataclass(frozen=True)
 class ShaderState:
     """The version of a shader that runs, and why the current source does not."""
 
-    running: tuple[Effect, Values] | None  # the present version, or else the last good one
+    running: Version | None  # the present version, or else the last good one
     error: str = ""
 
 
@@ -37,7 +44,7 @@ def has_source(group: Any) -> bool:
 
 
 def forget() -> None:
-    _last_good.clear()
+    _compiled.clear()
 
 
 def read(item: Any, declared: Effect, is_final: bool) -> tuple[Effect, Values]:
@@ -76,9 +83,18 @@ def state_of(item: Any, declared: Effect, may_ask: bool = False) -> ShaderState:
                 return ShaderState((effect, source))  # the pipeline checks it before it runs it
             effect.check()
     except PostFXError as error:
-        return ShaderState(_last_good.get(key), str(error))
-    _last_good[key] = (effect, source)
+        return ShaderState(next(_good_versions(key), None), str(error))
+    earlier = (x for x in _good_versions(key) if x[0] is not effect)
+    _compiled[key] = ((effect, source), *islice(earlier, 1))
     return ShaderState((effect, source))
+
+
+def _good_versions(key: str) -> Iterator[Version]:
+    """An item's versions that compiled and have not run out of turns, the latest first."""
+    for effect, source in _compiled.get(key, ()):
+        functions = effect.functions if isinstance(effect, ShaderEffect) else ()
+        if not any(function in loop_budget.ran_out for function in functions):
+            yield effect, source
 
 
 def draw(layout: UILayout, item: Any, declared: Effect) -> None:

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, cast
+from weakref import WeakSet
 
 import numpy as np
 from gpu.types import GPUUniformBuf
@@ -24,6 +25,7 @@ from ..compile.user_shader_link import UserSource
 from ..graph.cost import MAX_TURNS
 from ..graph.formats import Format
 from ..graph.frame import Box
+from ..graph.glsl_source import Function
 from . import bands
 from .blit import Blit
 from .plan import Step
@@ -35,6 +37,9 @@ FIRST_TURNS = 128
 
 _GROWTH = 4
 _TILE = 16  # LOOP_TILE in lib/loop_budget.glsl
+
+# The functions that used up the whole budget when they were last drawn.
+ran_out: WeakSet[Function] = WeakSet()
 
 
 class _Mark(NamedTuple):
@@ -117,8 +122,10 @@ class LoopBudget:
             self._failure = _Failure(_settings(step), self._view, _message(step, mark))
             self._allowances.pop(key, None)
             self._is_look_owed = False
+            ran_out.add(step.draw.result.function)
             raise PostFXError(self._failure.message)
         self._allowances[key] = turns
+        ran_out.discard(step.draw.result.function)
 
     def free(self) -> None:
         self._marks.free()

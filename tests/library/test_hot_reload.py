@@ -56,6 +56,22 @@ def test_the_viewport_keeps_the_last_good_version_and_a_final_frame_fails(scene,
     assert shown(scene, is_final=True) == (12, 12, 12)
 
 
+def test_a_version_whose_loop_does_not_end_is_not_the_last_good_one(scene):
+    """As when `i++` is typed into a `for` loop."""
+    text = add_text_shader(scene, "").params.text
+    loop = "vec3 effect(vec3 color) { for (int i = 0; i < 3; %s) color *= 2.0; return color; }"
+    text.from_string(loop % "i += 3")
+    assert shown(scene) == (2, 2, 2)
+    for step in ("", "i"):
+        text.from_string(loop % step)
+        with pytest.raises(api.PostFXError, match="does not end"):
+            shown(scene)
+    text.from_string(loop % "i+")
+    assert shown(scene) == (2, 2, 2)
+    text.from_string(loop % "i++")
+    assert shown(scene) == (8, 8, 8)
+
+
 def test_a_shader_that_never_worked_is_an_error_in_the_viewport_too(scene):
     add_text_shader(scene, giving("oops"))
     with pytest.raises(api.PostFXError, match="line 2"):

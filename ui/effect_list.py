@@ -103,8 +103,6 @@ def _draw_item(
         shared.prop(item, "mix")
         field_of(MASK).draw(shared, item, MASK)
         _draw_tools(shared, context, item, effect, bool(layer and any(guides_of(item))))
-    if note := regrader.note_for(context):
-        message(layout, note, icon="INFO")
     if reason := layer and no_effect_hints.for_effect(context, layer):
         with _section(body, index, 1) as last:  # so that no slider moves as it comes and goes
             message(last, reason, icon="INFO")

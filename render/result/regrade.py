@@ -17,7 +17,7 @@ from bpy.types import Context, Depsgraph, Scene
 
 from ...frames.frame_state import Shot, read_cameras, read_shot
 from ...frames.processor import FrameProcessor
-from ...host import compat, gate, main_thread
+from ...host import compat, editors, gate, main_thread
 from ...host.datablocks import scene_with_uid
 from ...host.errors import PostFXError, describe
 from ...host.ui_text import popup
@@ -94,6 +94,8 @@ class Regrader:
 
     def __init__(self) -> None:
         self.error = ""
+        self._shown_error = ""  # as of the last poll
+        self._lists_at_error: list[Stack | str] | None = None
         self._slots: dict[int, _Slot] = {}
         self._watches: dict[int, _Watch] = {}  # by the scene's `session_uid`
         self._discarded: list[KeptFrame] = []  # their buffers wait for the main thread
@@ -185,7 +187,7 @@ class Regrader:
 
     def report(self, message: str) -> None:
         """Tell why a job has failed, in the panel and in a popup."""
-        self.error = message
+        self.error, self._lists_at_error = message, None
         if main_thread.is_current():
             popup("PostFX stopped the render", message)
 
@@ -205,6 +207,7 @@ class Regrader:
 
     def poll(self) -> None:
         """Follow the stack. At rest it only compares the list's values, while a render is shown."""
+        self._drop_outdated_error()
         try:
             self._keep_plain_render()
             if self._slots:
@@ -215,6 +218,7 @@ class Regrader:
                 self._restore_metadata()
         except (PostFXError, OSError) as error:
             self.error = describe(error)
+        self._show_error()
 
     def note_for(self, context: Context) -> str:
         """What the panel of an image editor should say about the slot that it shows."""
@@ -244,6 +248,21 @@ class Regrader:
             self._discard(number)
         self._watches.clear()
         self._is_plain_render_complete, self.error = False, ""
+
+    def _drop_outdated_error(self) -> None:
+        """Clear the error once a list is edited. If its cause remains, the next grade raises it."""
+        if self._lists_at_error is not None and self._lists_at_error != _lists_on_screen():
+            self.error, self._lists_at_error = "", None
+
+    def _show_error(self) -> None:
+        """Redraw the panels when an error comes or goes, and note the lists that it is about."""
+        is_new = self.error != self._shown_error
+        if is_new or (self.error and self._lists_at_error is None):
+            self._lists_at_error = _lists_on_screen() if self.error else None
+        if is_new:
+            for _, area in editors.of_kind():
+                area.tag_redraw()
+        self._shown_error = self.error
 
     def _shown_slot(self, scene: Scene) -> _Slot | None:
         """The slot that editors show, if it has a frame of this scene."""
@@ -345,6 +364,17 @@ def _settings(scene: Scene, stack: Stack, shot: Shot | None = None) -> _Settings
     colors = ViewSettings.for_output(scene) if holds_view_transform else None
     has_lens = any(layer.effect.replaces_engine_dof for layer in stack.flattened)
     return _Settings(stack, colors, shot.camera("").lens if shot and has_lens else None)
+
+
+def _lists_on_screen() -> list[Stack | str]:
+    """Each window's list of effects, or why it can't be read."""
+    lists: list[Stack | str] = []
+    for window in bpy.context.window_manager.windows:
+        try:
+            lists.append(snapshot(window.scene))
+        except PostFXError as error:
+            lists.append(str(error))
+    return lists
 
 
 def _without(stack: Stack, lacking: set[Any]) -> tuple[Stack, str]:

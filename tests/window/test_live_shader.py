@@ -1,11 +1,14 @@
 """Editing a shader in a real window, where nothing but PostFX's own timer notices it."""
 
+import operator
+
 import bpy
 import numpy as np
 
 from bl_ext.user_default.postfx.stack import item_values
+from bl_ext.user_default.postfx.ui import effect_list, panels
 from bl_ext.user_default.postfx.viewport import draw_handlers
-from support import window
+from support import renders, window
 from support.shaders import add_text_shader
 
 SOURCE = """#pragma space display
@@ -76,3 +79,42 @@ def test_a_loop_that_stops_ending_is_reported_and_the_viewport_recovers(small_sc
     yield from window.until(lambda: "line 3: this loop does not end" in error(), 60)
     item.params.uniforms["end"] = 300
     yield from window.until(lambda: not error() and viewport_is((0, 255, 0)), 60)
+
+
+def test_the_render_results_panel_says_what_holds_now_and_says_it_once(
+    small_scene, tmp_path, monkeypatch
+):
+    loop = "vec3 effect(vec3 color) { for (int i = 0; i < 2; %s) color *= 2.0; return color; }"
+    renders.stage(small_scene, tmp_path, "BLENDER_WORKBENCH", display="NONE")
+    text = add_text_shader(small_scene, loop % "").params.text
+    yield from renders.rendering()
+    yield from window.press("ESC")
+    said = []  # by the panel's last draw
+
+    def draw_stack(layout, context):
+        said.clear()
+        effect_list.draw_stack(layout, context)
+
+    def says(*parts):
+        return lambda: len(said) == len(parts) and all(map(operator.contains, said, parts))
+
+    monkeypatch.setattr(panels, "draw_stack", draw_stack)
+    monkeypatch.setattr(effect_list, "message", lambda _, text, **__: said.append(text))
+    editor = window.area()
+    editor.type = "IMAGE_EDITOR"
+    editor.spaces.active.image = bpy.data.images["Render Result"]
+    editor.spaces.active.show_region_ui = True
+    yield from window.polls(3)
+    sidebar = next(x for x in editor.regions if x.type == "UI")
+    sidebar.active_panel_category = "PostFX"
+    sidebar.tag_redraw()
+    yield from window.until(says("does not end", "has no render"), 30)
+    text.from_string(loop % "i++")
+    yield from window.until(says("has no render"), 30)
+
+    yield from renders.rendering()
+    yield from window.until(says(), 30)
+    text.from_string(loop % "i--")
+    yield from window.until(says("does not end"), 30)
+    text.from_string(loop % "i += 2")
+    yield from window.until(says(), 30)

@@ -20,6 +20,9 @@ from ..viewport.stats_text import capture_mode_text
 from . import self_check
 from .diagnostics import known_answers, times
 
+ALL_RIGHT = "All checks passed on this machine"
+
+_WRONG = "These are wrong on this machine: "
 _MANIFEST = Path(__file__).parent.parent / "blender_manifest.toml"
 _ADD_ON = __name__.rsplit(".", 2)[0]
 _ROUTE = "Viewport route: "  # the last line about the machine
@@ -27,7 +30,10 @@ _PATIENCE = 900  # seconds
 
 
 def report() -> Iterator[str]:
-    """Yield the report line by line, so that a crash leaves some. A failed check raises last."""
+    """Yield the report line by line, so that a crash leaves some. The last line is the verdict.
+
+    If a check has failed, the verdict is raised instead.
+    """
     yield from _machine()
     failed = []
     for name, check in known_answers.CHECKS.items():
@@ -52,8 +58,10 @@ def report() -> Iterator[str]:
         yield from times.table()
     except Exception as error:  # which may well be the compositor's, and so is no fault of ours
         yield f"The times could not be taken: {describe(error)}"
+    yield ""  # or Markdown would take the verdict for a row
     if failed:
-        raise PostFXError(f"These are wrong on this machine: {', '.join(failed)}")
+        raise PostFXError(f"{_WRONG}{', '.join(failed)}")
+    yield ALL_RIGHT
 
 
 def report_beside_window() -> Iterator[str]:
@@ -76,11 +84,14 @@ def report_beside_window() -> Iterator[str]:
             doctor.kill()
             printed = doctor.communicate()[0]
     lines = printed.decode(errors="replace").strip().splitlines()
-    yield from lines[next((i + 1 for i, x in enumerate(lines) if x.startswith(_ROUTE)), 0) :]
-    if doctor.returncode not in (0, 1):
-        raise PostFXError(f"The check was cut short, with status {doctor.returncode}")
-    if doctor.returncode:
-        raise PostFXError("Something is wrong on this machine")
+    for line in lines[next((i + 1 for i, x in enumerate(lines) if x.startswith(_ROUTE)), 0) :]:
+        if _WRONG in line:
+            raise PostFXError(line[line.index(_WRONG) :])
+        yield line
+        if line == ALL_RIGHT:
+            return
+    yield ""
+    raise PostFXError(f"The check was cut short, with status {doctor.returncode}")
 
 
 def _machine() -> Iterator[str]:

@@ -19,6 +19,7 @@ _TERMINAL_COLOR = re.compile(r"\x1b\[[0-9;]*m")
 def say(line: str, is_error: bool = False) -> None:
     """Print a line. Letters that the console lacks are escaped, where `print` would raise."""
     if stream := sys.stderr if is_error else sys.stdout:  # a script can run with no console
+        _flush()  # into a pipe, Blender's earlier lines would come later
         encoding = stream.encoding or "utf-8"
         print(line.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import bpy
 from bpy.types import Context
 
@@ -11,7 +13,7 @@ from .base import BaseOperator
 
 
 class POSTFX_OT_copy_diagnostics(BaseOperator):
-    """Check every effect on this GPU, and copy a report to the clipboard. It can take a minute"""
+    """Check every effect on this GPU, and copy a report. Blender is busy for a minute or more"""
 
     bl_idname = "postfx.copy_diagnostics"
     bl_label = "Copy Diagnostics"
@@ -19,15 +21,17 @@ class POSTFX_OT_copy_diagnostics(BaseOperator):
 
     def act(self, context: Context) -> None:
         lines: list[str] = []
-        verdict = "All is right on this machine"
+        level: Any = "INFO"
+        verdict = doctor.ALL_RIGHT
         if context.window:
             context.window.cursor_set("WAIT")  # until the next event
         try:
             lines.extend(doctor.report() if bpy.app.background else doctor.report_beside_window())
         except Exception as error:  # whatever stops it belongs in the report
-            verdict = describe(error)
-        context.window_manager.clipboard = "\n".join([*lines, "", verdict])
-        self.report({"INFO"}, f"Diagnostics copied. {verdict}")
+            level, verdict = "WARNING", describe(error)
+            lines.append(verdict)
+        context.window_manager.clipboard = "\n".join(lines)
+        self.report({level}, f"Diagnostics copied. {verdict}")
 
 
 CLASSES = (POSTFX_OT_copy_diagnostics,)

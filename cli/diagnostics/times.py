@@ -30,13 +30,14 @@ def table() -> Iterator[str]:
         "Gaussian, radius 64": (gaussian, compositor.gaussians(64)),
         "Depth of field, radius 16": (timing.defocus(size[0]), (compositor.defocus,)),
     }
-    yield timing.table_head("{}x{}".format(*size), "PostFX ms", "Compositor ms", "Faster")
+    title = "At {}x{} pixels".format(*size)
+    yield timing.table_head(title, "PostFX ms", "Compositor ms", "Times as fast")
     look = preset_files.read(_LOOK.path).stack
     yield timing.table_row(f"{_LOOK.title} look, in 16 bits", _ours(look, size, False), "", "")
     with compositor.working_on(timing.picture(*size)) as peer:
         for name, (entry, ways) in rows.items():
             ours, theirs = _ours(_stack(entry), size), min(map(peer.milliseconds, ways))
-            beside = (theirs, f"{theirs / ours:.1f}x") if theirs > 0 else ("too quick to time", "")
+            beside = (theirs, f"{theirs / ours:.1f}") if theirs > 0 else ("too quick to time", "")
             yield timing.table_row(name, ours, *beside)
 
 

@@ -81,8 +81,10 @@ def test_the_doctor_passes_and_draws_every_pass_that_an_effect_can(monkeypatch, 
     assert re.search(r"GPU: \w.*\nBackend: (OPENGL|VULKAN|METAL) .*\nViewport route: \w", report)
     assert {"Filtering: right", "Geometry pass: right", "Render: right"} < set(report.splitlines())
     assert f"Effects: {count} of {count} " in report
-    head, rule, look, *rows = report.strip().rpartition("\n\n")[2].splitlines()
-    assert (head, rule) == ("| 32x18 | PostFX ms | Compositor ms | Faster |", "|---|---|---|---|")
+    *_, table, verdict = report.strip().split("\n\n")
+    head, rule, look, *rows = table.splitlines()
+    assert head == "| At 32x18 pixels | PostFX ms | Compositor ms | Times as fast |"
+    assert (rule, verdict) == ("|---|---|---|---|", "All checks passed on this machine")
     assert look.startswith("| Cinematic") and len(rows) == 3
     assert re.fullmatch(r"\| Depth of field, radius 16 \| [\d.]+ \| .+ \| .* \|", rows[2])
 
@@ -177,4 +179,4 @@ def test_the_doctor_names_a_case_that_is_wrong_and_fails(monkeypatch, tmp_path, 
     assert "  exposure, example: off by " in printed.out and "Effects: 1 of 2 " in printed.out
     assert printed.err == "PostFX: These are wrong on this machine: division, exposure\n"
     assert bpy.ops.postfx.copy_diagnostics() == {"FINISHED"}
-    assert "Diagnostics copied. These are wrong" in capfd.readouterr().out
+    assert "Warning: Diagnostics copied. These are wrong" in capfd.readouterr().out

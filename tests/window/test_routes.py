@@ -185,7 +185,8 @@ def test_copy_diagnostics_names_the_route_that_is_taken_and_renders_elsewhere(
     report = bpy.context.window_manager.clipboard
     assert "route: Drawn again off screen (direct: turned" in report and report.count("GPU: ") == 1
     assert "Render: right\n  exposure, example: off by" in report and "| Times |" in report
-    assert report.endswith("Something is wrong on this machine")
+    assert report.endswith("| Times |\n\nThese are wrong on this machine: exposure")
+    assert report.count(bpy.app.version_string) == 1  # Blender's own first line is not among them
     assert not any(image.has_data for image in bpy.data.images)
 
 

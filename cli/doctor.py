@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import platform
 import subprocess
+import tempfile
+import time
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import bpy
@@ -64,34 +67,52 @@ def report() -> Iterator[str]:
     yield ALL_RIGHT
 
 
-def report_beside_window() -> Iterator[str]:
+class SecondBlender:
     """The same report from a second Blender, but with this one's GPU and viewport.
 
     Its renders would replace the Render Result here, and a driver's crash would cost unsaved work.
     """
-    yield from _machine()
-    backend = gpu.platform.backend_type_get().lower()
-    command = [bpy.app.binary_path, "-b", "--gpu-backend", backend, "--addons", _ADD_ON]
-    with subprocess.Popen(
-        [*command, "--command", "postfx", "doctor"],
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-    ) as doctor:
-        try:
-            printed = doctor.communicate(timeout=_PATIENCE)[0]
-        except subprocess.TimeoutExpired:
-            doctor.kill()
-            printed = doctor.communicate()[0]
-    lines = printed.decode(errors="replace").strip().splitlines()
-    for line in lines[next((i + 1 for i, x in enumerate(lines) if x.startswith(_ROUTE)), 0) :]:
-        if _WRONG in line:
-            raise PostFXError(line[line.index(_WRONG) :])
-        yield line
-        if line == ALL_RIGHT:
-            return
-    yield ""
-    raise PostFXError(f"The check was cut short, with status {doctor.returncode}")
+
+    def __init__(self) -> None:
+        self._machine = list(_machine())
+        self._deadline = time.monotonic() + _PATIENCE
+        self._printed = tempfile.TemporaryFile()  # noqa: SIM115, since `close` closes it
+        backend = gpu.platform.backend_type_get().lower()
+        command = [bpy.app.binary_path, "-b", "--gpu-backend", backend, "--addons", _ADD_ON]
+        self._process = subprocess.Popen(
+            [*command, "--command", "postfx", "doctor"],
+            stdout=self._printed,
+            stderr=subprocess.STDOUT,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+    def is_due(self) -> bool:
+        """Whether `report` would give its lines without waiting."""
+        return self._process.poll() is not None or time.monotonic() >= self._deadline
+
+    def report(self) -> Iterator[str]:
+        """Wait for the second Blender, and yield the lines as `report` does."""
+        yield from self._machine
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(self._deadline - time.monotonic())
+        self._printed.seek(0)
+        lines = self._printed.read().decode(errors="replace").strip().splitlines()
+        self.close()
+        start = next((i + 1 for i, line in enumerate(lines) if line.startswith(_ROUTE)), 0)
+        for line in lines[start:]:
+            if _WRONG in line:
+                raise PostFXError(line[line.index(_WRONG) :])
+            yield line
+            if line == ALL_RIGHT:
+                return
+        yield ""
+        raise PostFXError(f"The check was cut short, with status {self._process.returncode}")
+
+    def close(self) -> None:
+        """End the second Blender, if it still runs."""
+        self._process.kill()
+        self._process.wait()
+        self._printed.close()
 
 
 def _machine() -> Iterator[str]:

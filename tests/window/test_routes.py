@@ -180,8 +180,10 @@ def test_copy_diagnostics_names_the_route_that_is_taken_and_renders_elsewhere(
         yield from rest()
         yield from settle()
     assert state().renderer.capture_mode is CaptureMode.OFFSCREEN
+    bpy.context.window_manager.clipboard = "other"
     with window.in_viewport():
-        bpy.ops.postfx.copy_diagnostics()
+        assert bpy.ops.postfx.copy_diagnostics("INVOKE_DEFAULT") == {"RUNNING_MODAL"}
+    yield from window.until(lambda: bpy.context.window_manager.clipboard != "other", 300)
     report = bpy.context.window_manager.clipboard
     assert "route: Drawn again off screen (direct: turned" in report and report.count("GPU: ") == 1
     assert "Render: right\n  exposure, example: off by" in report and "| Times |" in report

@@ -6,11 +6,15 @@
 
 #define FXAA_SEARCH_STEPS 12
 
-vec4 fxaa_encoded(vec4 color) { return with_alpha_of(linear_to_srgb(straight(color)), color); }
+vec4 fxaa_encoded(vec4 color)
+{
+  vec4 split = is_opaque(color) ? vec4(color.rgb, 1.0) : split_coverage(color);
+  return vec4(linear_to_srgb(split.rgb) * split.a, color.a);
+}
 
 vec4 fxaa_decoded(vec4 color)
 {
-  float covered = coverage_in(color, true);
+  float covered = is_opaque(color) ? 1.0 : coverage_in(color, true);
   return vec4(srgb_to_linear(per_coverage(color, covered)) * covered, color.a);
 }
 

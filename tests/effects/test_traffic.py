@@ -14,7 +14,7 @@ from support.pipelines import traffic_at_1080p
         (effect("halation"), 11, 130),
         (effect("anamorphic_streaks"), 16, 160),
         (effect("gaussian_blur", radius=64), 8, 110),
-        (effect("depth_of_field"), 19, 421),
+        (effect("depth_of_field"), 19, 404),
         (effect("tilt_shift"), 4, 150),
         (effect("box_blur"), 2, 133),
         (effect("box_blur", radius=64), 4, 216),

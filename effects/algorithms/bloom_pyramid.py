@@ -5,12 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 from ...pipeline import Float, Image, Passes, Size
 from ...pipeline.record.fused_downsample import Border, fused_downsample
 
 BELOW_THRESHOLD = "No light in this view passes its Threshold"
 UNLIMITED = 1e38
+
+_NO_LIGHT = (0.0, 0.0, 0.0, 0.0)
 
 
 def threshold_param(default: float) -> Float:
@@ -68,26 +71,39 @@ def bloom(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -
 
 def _pyramid(fx: Passes, light: Image, radius: float, octaves: tuple[float, ...]) -> Image:
     weights = level_weights(radius / 3, octaves)
+    if len(weights) == 1:
+        return light
     extents, sizes = _levels(light.size, len(weights))
-    levels = [light]
-    for finer, size in zip(extents, sizes[1:], strict=False):
-        if len(levels) > 1:
-            given = {"source": levels[-1], "extent": finer}
-            levels.append(fx.half(fx.draw("lib/bloom_pyramid:bloom_downsample", size, **given)))
-        else:  # The largest steps have the fewest taps.
-            levels.append(fx.half(fused_downsample(fx, light, (2, 2), size, border=Border.MIRROR)))
+    # The largest steps have the fewest taps.
+    halved = fused_downsample(fx, light, (2, 2), sizes[1], border=Border.MIRROR)
+    levels = [light, fx.packed(halved)]
+    for finer, size in zip(extents[1:], sizes[2:], strict=False):
+        levels.append(fx.half(_draw(fx, "bloom_downsample", size, source=levels[-1], extent=finer)))
 
-    total = levels[-1]
-    for level in reversed(range(len(levels) - 1)):
-        size, total = levels[level].size, fx.half(total)
-        if level:
-            total = fx.draw(
-                "lib/bloom_pyramid:bloom_upsample", size, source=total, extent=extents[level + 1]
-            )
-        else:
-            total = fx.draw("lib/bloom_pyramid:bloom_to_frame", size, source=total)
-        total = _mix_level(fx, total, levels[level], weights[level:])
-    return total
+    # Each level is mixed into the mean of the wider ones. The way up stops at level 2: the frame
+    # reads that sum and level 1 itself, so nothing more is stored at half size.
+    amounts = [weight / sum(weights[level:]) for level, weight in enumerate(weights)]
+    total: Any = _NO_LIGHT
+    if len(levels) > 2:
+        total = levels[-1]
+        for level in reversed(range(2, len(levels) - 1)):
+            wider = {"source": fx.half(total), "extent": extents[level + 1]}
+            total = _draw(fx, "bloom_upsample", sizes[level], **wider)
+            total = _mix(fx, total, levels[level], amounts[level])
+        total = _draw(fx, "bloom_tent", sizes[2], source=fx.half(total), extent=extents[2])
+        total = _draw(fx, "bloom_to_frame", light.size, source=fx.half(total))
+    if amounts[1]:
+        own = {"source": levels[1], "amount": amounts[1]}
+        total = _draw(fx, "bloom_mix_halved", light.size, wider=total, **own)
+    return _mix(fx, total, light, amounts[0])
+
+
+def _mix(fx: Passes, wider: Image, level: Image, amount: float) -> Image:
+    return fx.draw("lib/core:blend", before=wider, after=level, amount=amount) if amount else wider
+
+
+def _draw(fx: Passes, function: str, size: Size, **given: object) -> Image:
+    return fx.draw(f"lib/bloom_pyramid:{function}", size, **given)
 
 
 @lru_cache(maxsize=32)
@@ -95,13 +111,6 @@ def _levels(size: Size, count: int) -> tuple[Sequence[tuple[float, float]], Sequ
     """The image's exact extent in each level, and each level's size in whole texels."""
     extents = [(size[0] / 2**level, size[1] / 2**level) for level in range(count)]
     return extents, [(_texels(width), _texels(height)) for width, height in extents]
-
-
-def _mix_level(fx: Passes, wider: Image, level: Image, weights: Sequence[float]) -> Image:
-    """Mixes `level`, which has the first of `weights`, into the sum of the `wider` levels."""
-    if not weights[0]:
-        return wider
-    return fx.draw("lib/core:blend", before=wider, after=level, amount=weights[0] / sum(weights))
 
 
 @lru_cache(maxsize=32)

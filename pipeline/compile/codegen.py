@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from ..graph import glsl_source
-from ..graph.formats import Precision
 from ..graph.glsl_source import Trait
 from ..graph.nodes import AlphaRule, Call, Computed, Image, Table
 from .fuse import FusedPass
@@ -130,7 +129,7 @@ class _Writer:
             f"vec2 fx_first = fused_first(fx_middle, {given['reach']});",
             "vec4 fx_sum = vec4(0.0);",
             f"for (int fx_y = 0; fx_y < {taps}.y; fx_y++)",
-            f"for (int fx_x = 0; fx_x < {taps}.x; fx_x++) {{",
+            f"for (int fx_x = 0; fx_x < fused_columns({given['columns']}, {taps}); fx_x++) {{",
             "  vec2 fx_place = fx_first + vec2(float(fx_x), float(fx_y));",
             f"  vec2 {PIXEL} = fused_pixel(fx_place, {size}, {given['border']});",
             f"  vec2 fx_texel = 1.0 / {size}, fx_uv = {PIXEL} * fx_texel;",
@@ -183,12 +182,14 @@ class _Writer:
         return [*lines, f"vec4 {local} = {_as_vec4(text, function.returns)};"]
 
     def storable(self, image: Computed) -> str:
-        """The GLSL for an image's pixel, with no NaN and within its render target's range."""
+        """The GLSL for an image's pixel, with no NaN, as its render target can hold it."""
         if Trait.UNCHECKED in image.call.function.traits:
             return self._locals[image]
         largest = image.precision.largest if image.precision else "fx_pass.v[0].z"
         limited = f"storable({self._locals[image]}, {largest})"
-        return f"nearest_half({limited})" if image.precision is Precision.HALF else limited
+        if image.precision and (bits := image.precision.dropped_bits):
+            return f"fx_rounded({limited}, uvec4({', '.join(f'{x}u' for x in bits)}))"
+        return limited
 
     def _coverage(self, image: Image, reader: Call, lines: list[str]) -> str:
         """The local with an image's coverage. If it is new, its definition is added to `lines`.

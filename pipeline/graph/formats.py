@@ -6,9 +6,10 @@ from enum import Enum
 
 
 class Precision(Enum):
-    """How one channel is stored. The value is the end of a format's name."""
+    """How one channel is stored. The value is a format's name, or the end of one."""
 
     BYTE = "8"  # from 0 to 1
+    PACKED = "R11F_G11F_B10F"  # RGB from 0 up, to about 1 %; alpha reads as 1
     HALF = "16F"
     FULL = "32F"
 
@@ -19,7 +20,12 @@ class Precision(Enum):
     @property
     def largest(self) -> float:
         """The largest value that it can store."""
-        return {"8": 1.0, "16F": 65504.0, "32F": 3e38}[self.value]
+        return {"BYTE": 1.0, "PACKED": 64512.0, "HALF": 65504.0, "FULL": 3e38}[self.name]
+
+    @property
+    def dropped_bits(self) -> tuple[int, ...] | None:
+        """For short floats: how many bits of a 32-bit mantissa each channel loses."""
+        return {"PACKED": (17, 17, 18, 13), "HALF": (13,)}.get(self.name)
 
 
 class Format(Enum):
@@ -31,6 +37,7 @@ class Format(Enum):
     RGBA16 = (4, 16, "fixed")
     R16F = (1, 16, "float")
     RG16F = (2, 16, "float")
+    R11F_G11F_B10F = (3, 11, "float")
     RGBA16F = (4, 16, "float")
     R32F = (1, 32, "float")
     RG32F = (2, 32, "float")
@@ -38,7 +45,9 @@ class Format(Enum):
 
     @staticmethod
     def of(glsl_type: str, precision: Precision) -> Format:
-        """The format for a result of that type. No GPU draws into three channels of floats."""
+        """The format for a result of that type. Three channels exist only packed."""
+        if precision is Precision.PACKED:
+            return Format.R11F_G11F_B10F
         return Format[{"float": "R", "vec2": "RG"}.get(glsl_type, "RGBA") + precision.value]
 
     @staticmethod

@@ -15,6 +15,8 @@ from .recorder import Recorder
 
 Pair = tuple[float, float]  # across, and up
 
+_UNROLLED = 4  # taps in a row, at most
+
 
 class Border(IntEnum):
     """What lies past the image's sides: the `BORDER_` macros of lib/fused_downsample.glsl."""
@@ -52,7 +54,7 @@ def fused_downsample(
         color=image,
         grid=(*factor, *margin),
         reach=[width / 2 for width in widths],
-        taps=taps,
+        **_loop(taps),
         border=int(border),
         slope=[1 / part for part in ramp],
         gain=1 / math.prod(factor),
@@ -67,10 +69,15 @@ def fused_downsample_by_area(fx: Recorder, image: Image, factor: Pair, tent: Pai
         color=image,
         grid=(*factor, 0, 0),
         reach=[part + 0.5 for part in tent],
-        taps=[math.ceil(2 * part + 1) for part in tent],
+        **_loop([math.ceil(2 * part + 1) for part in tent]),
         border=int(Border.CLAMP),
         slope=[1 / part for part in tent],
     )
+
+
+def _loop(taps: list[int]) -> dict[str, object]:
+    """A short row is compiled in: its fetches then overlap, and its weights are found once."""
+    return {"taps": taps, "columns": taps[0] if taps[0] <= _UNROLLED else 0}
 
 
 def _reduced(size: Size, factor: Pair, margin: tuple[int, int]) -> Size:

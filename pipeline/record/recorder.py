@@ -155,6 +155,14 @@ class Recorder:
         """Store `image` in 16-bit floats even on a final frame: for glows and other soft layers."""
         return self._stored_as(image, Precision.HALF)
 
+    def packed(self, image: Image) -> Image:
+        """Store light with no alpha in R11G11B10 in the viewport, and in halves on a final frame.
+
+        It rounds by up to 1.6 %, so it suits an image that is blurred before it is seen.
+        """
+        is_precise = self._recording.frame.precise
+        return self._stored_as(image, Precision.HALF if is_precise else Precision.PACKED)
+
     def byte(self, image: Image) -> Image:
         """Store `image` in 8 bits, from 0 to 1: for masks and flags."""
         return self._stored_as(image, Precision.BYTE)

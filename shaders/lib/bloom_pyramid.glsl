@@ -31,10 +31,18 @@ vec4 take_light(vec4 color, vec4 light, float intensity, vec3 tint)
   return vec4(color.rgb - light.rgb * min(intensity * tint, 1.0), color.a);
 }
 
+/* Two bilinear upsamples by two, in one step. A single tap would show the texels' grid. */
 /* @cheap */
 vec4 bloom_to_frame(vec2 pixel, sampler2D source, vec2 source_texel)
 {
-  return tap(source, pixel * (0.5 * source_texel));
+  vec2 scale = 0.25 * source_texel;
+  return 0.25 * tap_corners(source, pixel * scale - scale, pixel * scale + scale);
+}
+
+/* @cheap */
+vec4 bloom_mix_halved(vec4 wider, vec2 pixel, sampler2D source, vec2 source_texel, float amount)
+{
+  return mix(wider, tap(source, pixel * (0.5 * source_texel)), amount);
 }
 
 /* @cheap */
@@ -76,4 +84,12 @@ vec4 bloom_upsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent
   return mix(mix(tap(source, low), tap(source, vec2(high.x, low.y)), weight.x),
              mix(tap(source, vec2(low.x, high.y)), tap(source, high), weight.x),
              weight.y);
+}
+
+/* The tent of `bloom_upsample` alone. */
+vec4 bloom_tent(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+{
+  return 0.25 * tap_corners(source,
+                            mirrored_uv(pixel - 0.5, extent, source_texel),
+                            mirrored_uv(pixel + 0.5, extent, source_texel));
 }

@@ -184,8 +184,12 @@ vec4 storable(vec4 color, float largest)
   return mix(clamp(color, -largest, largest), vec4(0.0), is_nan);
 }
 
-/* Most GPUs truncate to a half float, so each pass of a pyramid would lose a little light. */
-vec4 nearest_half(vec4 color) { return uintBitsToFloat((floatBitsToUint(color) + 0x1000u) & 0xffffe000u); }
+/* Rounds away a float's last bits. Most GPUs truncate, so each pass of a pyramid would lose light. */
+vec4 fx_rounded(vec4 color, uvec4 bits)
+{
+  uvec4 last = uvec4(1u) << bits;
+  return uintBitsToFloat((floatBitsToUint(color) + last / 2u) & ~(last - 1u));
+}
 
 /* @cheap */
 vec4 unchanged(vec4 color) { return color; }

@@ -2,7 +2,7 @@
  *
  * The `main` of a function marked `@sums` loops over the `taps` pixels within `reach` of a texel's
  * middle. For each it computes `color`, and adds up what the function gives. `grid` holds the factor,
- * and then the margin in texels. */
+ * and then the margin in texels. `columns` is `taps.x` as a constant, or 0. */
 
 #define BORDER_CLAMP 0
 #define BORDER_MIRROR 1
@@ -10,6 +10,7 @@
 
 vec2 fused_middle(vec2 pixel, vec4 grid) { return (pixel - grid.zw) * grid.xy; }
 vec2 fused_first(vec2 middle, vec2 reach) { return floor(middle - reach + 0.5) + 0.5; }
+int fused_columns(const int columns, ivec2 taps) { return columns > 0 ? columns : taps.x; }
 
 /* The pixel that stands for `place`, which may lie outside the image. */
 vec2 fused_pixel(vec2 place, vec2 size, const int border)
@@ -19,7 +20,7 @@ vec2 fused_pixel(vec2 place, vec2 size, const int border)
 
 /* @sums */
 vec4 fused_trapezoid(vec4 color, vec2 color_size, vec2 tap_place, vec2 tap_offset, vec4 grid, vec2 reach,
-                     ivec2 taps, const int border, vec2 slope, float gain)
+                     ivec2 taps, const int columns, const int border, vec2 slope, float gain)
 {
   vec2 weight = clamp((reach - abs(tap_offset)) * slope, 0.0, 1.0);
   if (border == BORDER_EMPTY) {
@@ -38,7 +39,7 @@ vec2 fused_tent_area(vec2 x)
 /* Each pixel counts by its area under the tent, so at any factor flat stays flat and the sum is kept. */
 /* @sums */
 vec4 fused_tent_by_area(vec4 color, vec2 color_size, vec2 tap_offset, vec4 grid, vec2 reach, ivec2 taps,
-                        const int border, vec2 slope)
+                        const int columns, const int border, vec2 slope)
 {
   vec2 weight = fused_tent_area((tap_offset + 0.5) * slope) - fused_tent_area((tap_offset - 0.5) * slope);
   return (weight.x * weight.y) * color;

@@ -5,7 +5,7 @@
 
 /* The first level: a small blur. Alpha is the share of it that lies in the picture, and the rest gets
  * the least light of three places near that side. */
-/* @taps 40 * sigmas + 16 */
+/* @taps 60 * sigmas + 32 */
 vec4 rows_start(vec2 pixel, sampler2D source, vec2 source_size, vec2 source_texel, float margin, vec2 sigmas,
                 float apart)
 {

@@ -19,23 +19,26 @@ _FLANK_LENGTH = 0.3
 # From this first level on, a streak is too long to show where in a texel its light lies. A box then
 # serves across, which takes half the taps of a tent.
 _LONG = 3
+_WIDE_SPOT = 3  # texels; from this sigma of the spot on, a long streak's are made twice as wide
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     sigma = p.thickness / 2.355  # from the Gaussian's full width at half maximum
     factor = whole_factor(2 ** math.floor(math.log2(max(sigma / _RESAMPLING, 1.0))))
     streak = _streak(fx, p, sigma, factor)
-    light = fx.draw("anamorphic_streaks_light", color=image)
-    if factor > 1:
-        ramp = (1 if streak.first_level >= _LONG else factor, factor)
-        light = fused_downsample(fx, light, (factor, factor), ramp=ramp)
-    sharp = Coarse(fx.half(light))
     near, far = _SPOT * fx.scale / factor, _SKY * p.length / factor
+    is_long = streak.first_level >= _LONG
+    wide = 2 if is_long and near / fx.pixel_aspect >= _WIDE_SPOT else 1
+    light = fx.draw("anamorphic_streaks_light", color=image)
+    if wide * factor > 1:
+        ramp = (1 if is_long else factor, factor)
+        light = fused_downsample(fx, light, (wide * factor, factor), ramp=ramp)
+    sharp = Coarse(fx.half(light), (wide, 1))
     spot = coarse_gaussian(fx, sharp, near)
     sky = coarse_gaussian(fx, spot if far > near else sharp, far)
-    levels = spot.arguments("spot") | sky.arguments("sky")
+    levels = spot.arguments("spot", sharp) | sky.arguments("sky", sharp)
     light = fx.draw("anamorphic_streaks_limited", light=light, **levels)
-    streaks = spread_along_rows(fx, light, streak, factor)
+    streaks = spread_along_rows(fx, light, streak, factor, wide)
     return fx.draw("anamorphic_streaks", color=image, streaks=streaks)
 
 

@@ -24,10 +24,10 @@ class Coarse:
     variance: tuple[float, ...] = (0.0, 0.0)
     margin: int = 0
 
-    def arguments(self, name: str) -> dict[str, object]:
-        """The sampler `name`, and `<name>_grid`: the scale and shift to a position in it."""
-        grid = (*(1 / part for part in self.factor), self.margin, self.margin)
-        return {name: self.image, f"{name}_grid": grid}
+    def arguments(self, name: str, reader: Coarse) -> dict[str, object]:
+        """The sampler `name`, and `<name>_grid`: the scale and shift from `reader`'s texels."""
+        scale = [x / y for x, y in zip(reader.factor, self.factor, strict=True)]
+        return {name: self.image, f"{name}_grid": (*scale, self.margin, self.margin)}
 
 
 def coarse_gaussian(fx: Passes, source: Coarse, sigma: float) -> Coarse:

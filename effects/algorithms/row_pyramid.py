@@ -45,17 +45,21 @@ def row_weights(sigma: float, octaves: tuple[float, ...], total: float) -> list[
     return [x * total / sum(octaves) for x in level_weights(sigma, octaves)]
 
 
-def spread_along_rows(fx: Passes, light: Image, streak: Streak, factor: int) -> Image:
-    """Convolves `light`, whose alpha is 1, and upsamples it by `factor` to the frame's size."""
+def spread_along_rows(fx: Passes, light: Image, streak: Streak, factor: int, wide: int) -> Image:
+    """Convolves `light`, whose alpha is 1, and upsamples it by `factor` to the frame's size.
+
+    A texel of `light` stands for `wide` of the streak's, side by side.
+    """
     first = streak.first_level
     stride = 2**first
-    narrow = fused_downsample(fx, light, (stride, 1), margin=(_MARGIN, 0), border=Border.EMPTY)
+    step = (stride // wide, 1)
+    narrow = fused_downsample(fx, light, step, margin=(_MARGIN, 0), border=Border.EMPTY)
     # This blur stands for the levels that were skipped, less that of the tent and of the spline.
     left = (level_variance(first) - (2 * stride**2 + 1) / 12) / stride**2 - 1 / 3
     start = {"sigmas": (math.sqrt(max(left, 0)), streak.thickness), "apart": streak.apart / stride}
     levels = [_draw(fx, "rows_start", narrow.size, source=fx.half(narrow), **start)]
     for level in range(first + 1, len(streak.line)):
-        size = (math.ceil(light.width / 2**level) + 2 * _MARGIN, light.height)
+        size = (math.ceil(wide * light.width / 2**level) + 2 * _MARGIN, light.height)
         offset = 1.75 if level > 1 else 1
         levels.append(_draw(fx, "rows_downsample", size, source=levels[-1], offset=offset))
 
@@ -66,10 +70,11 @@ def spread_along_rows(fx: Passes, light: Image, streak: Streak, factor: int) -> 
         own = convolve(fx, image, line, flanks, (0, 1))
         wider = {"source": total, "offset": min(level, 1)}
         total = _draw(fx, "rows_upsample", image.size, own=own, **wider) if total else own
-    given = {"source": total, "factor": (stride * factor, factor)}
     if first == 0:
-        return fx.draw("lib/resample:upsample_bilinear", fx.size, shift=(_MARGIN, 0), **given)
-    return fx.draw("lib/row_pyramid:rows_to_frame", fx.size, margin=_MARGIN, **given)
+        place = {"factor": factor, "shift": (_MARGIN, 0)}
+        return fx.draw("lib/resample:upsample_bilinear", fx.size, source=total, **place)
+    place = {"scale": (1 / (stride * factor), 1 / factor), "margin": _MARGIN}
+    return fx.draw("lib/row_pyramid:rows_to_frame", fx.size, source=total, **place)
 
 
 def _draw(fx: Passes, function: str, size: tuple[int, int], **given: object) -> Image:

@@ -43,9 +43,9 @@ vec4 rows_upsample(vec4 own, vec2 pixel, sampler2D source, vec2 source_texel, fl
 }
 
 /* Upsamples with a cubic B-spline across, in two taps, and linearly up. */
-vec4 rows_to_frame(vec2 pixel, sampler2D source, vec2 source_texel, vec2 factor, float margin)
+vec4 rows_to_frame(vec2 pixel, sampler2D source, vec2 source_texel, vec2 scale, float margin)
 {
-  vec2 position = pixel / factor;
+  vec2 position = pixel * scale;
   float x = position.x + margin - 0.5, base = floor(x), f = x - base, g = 1.0 - f;
   float second = 2.0 / 3.0 - f * f * (1.0 - 0.5 * f), left = g * g * g / 6.0 + second;
   vec2 across = base + vec2(second / left - 0.5, f * f * f / (6.0 - 6.0 * left) + 1.5);

@@ -108,7 +108,6 @@ def test_bloom_alone_shows_the_glow_in_full_and_in_half_floats(precise, error):
 
 @pytest.mark.parametrize("size", [(64, 48), (37, 21)])
 def test_a_mask_over_everything_changes_nothing(size):
-    """Only with a mask is the light stored before it is halved."""
     source = noise(*size, peak=3)
     source[:10, :12, :3] *= 0.1
     source[15, 20, 0], source[3, 3, 1], source[-1, -1, 2] = 1e6, np.nan, np.inf
@@ -117,3 +116,12 @@ def test_a_mask_over_everything_changes_nothing(size):
         run(source, "bloom", radius=40, **x) for x in ({}, {"source_mask": everything})
     )
     np.testing.assert_allclose(plain, masked, rtol=1e-3)
+
+
+@pytest.mark.parametrize("level", [1.27, 5.06, 60000])
+def test_the_viewport_s_packed_highlights_are_rounded_and_not_truncated(level):
+    source = flat(32, 32, (level, level, level, 1))
+    stack = presets.parse(preset(effect("bloom", threshold=0, intensity=1, mode="scatter")))
+    frame = Frame(upload(source), (0, 0, 32, 32), Camera.default(1), precise=False)
+    with Pipeline() as pipeline:
+        np.testing.assert_allclose(download(pipeline.run(stack, frame).buffer), source, rtol=1 / 64)

@@ -1,5 +1,8 @@
 """The passes and bytes of a final frame at 1080p, counted from its plan. Nothing is timed."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from support.pictures import effect
@@ -13,6 +16,8 @@ from support.pipelines import traffic_at_1080p
         (effect("bloom"), 14, 130),
         (effect("halation"), 11, 130),
         (effect("anamorphic_streaks"), 16, 160),
+        (effect("glare"), 13, 185),
+        (effect("threshold_bloom"), 5, 135),
         (effect("gaussian_blur", radius=64), 8, 110),
         (effect("depth_of_field"), 19, 404),
         (effect("tilt_shift"), 4, 150),
@@ -37,6 +42,12 @@ def test_an_effect_stays_within_its_passes_and_bytes(entry, passes, megabytes):
 def test_a_mask_with_no_feather_is_not_stored(kind):
     count, moved = traffic_at_1080p(effect("exposure", stops=1) | {"mask": {"type": kind}})
     assert count <= 4 and moved <= 143e6
+
+
+def test_the_cinematic_look_stores_no_frame_between_its_glows():
+    look = json.loads((Path(__file__).parents[2] / "looks" / "cinematic.json").read_text())
+    count, moved = traffic_at_1080p(*look["effects"])
+    assert count <= 30 and moved <= 180e6
 
 
 def test_at_a_full_mix_the_picture_beneath_is_not_stored():

@@ -13,6 +13,7 @@ from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline
 from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload_frame
 from bl_ext.user_default.postfx.pipeline.record import masks
 from bl_ext.user_default.postfx.pipeline.record.effect import Layer, Stack
+from bl_ext.user_default.postfx.pipeline.record.gaussian import gaussian
 from support.pictures import effect, noise
 from support.pipelines import frame_of, stack_of
 
@@ -60,6 +61,16 @@ def test_a_type_gives_the_channels_and_the_effect_the_bits(function, channels, s
     result, written = run_own(run, source)
     assert written == [channels * size, 16]
     np.testing.assert_allclose(result[..., :channels], source[..., :channels], atol=step)
+
+
+def test_a_blur_keeps_its_source_s_channels_and_halves_and_loses_no_light():
+    def run(fx, image, p):
+        return gaussian(fx, fx.half(fx.draw("one", color=image)), 4)
+
+    result, written = run_own(run, np.full((HEIGHT, WIDTH, 4), 1 - 1e-5, np.float32))
+    halved = 2 * (WIDTH // 2 + 4) * (HEIGHT // 2 + 4) / (WIDTH * HEIGHT)
+    assert written[:-1] == [2, halved, halved, halved]
+    assert (result[..., 0] > 1 - 1e-6).all()
 
 
 def test_halves_on_a_final_frame_do_not_overflow():

@@ -58,6 +58,12 @@ vec4 soft_limited(vec4 light, vec4 around, float soft_limit)
   return vec4(light.rgb * (x < 0.02 ? 1.0 - 0.5 * x : log(1.0 + x) / x), light.a);
 }
 
+vec4 tap_sides(sampler2D source, vec2 low, vec2 middle, vec2 high)
+{
+  return tap(source, vec2(low.x, middle.y)) + tap(source, vec2(high.x, middle.y)) +
+         tap(source, vec2(middle.x, low.y)) + tap(source, vec2(middle.x, high.y));
+}
+
 /* Thirteen taps: half of a 4×4 box in the middle, and an eighth of each of four around it. */
 vec4 bloom_downsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
 {
@@ -67,8 +73,7 @@ vec4 bloom_downsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 exte
   vec4 inner = tap_corners(source,
                            mirrored_uv(2.0 * pixel - 1.0, extent, source_texel),
                            mirrored_uv(2.0 * pixel + 1.0, extent, source_texel));
-  vec4 sides = tap(source, vec2(low.x, middle.y)) + tap(source, vec2(high.x, middle.y)) +
-               tap(source, vec2(middle.x, low.y)) + tap(source, vec2(middle.x, high.y));
+  vec4 sides = tap_sides(source, low, middle, high);
   return (inner + tap(source, middle)) / 8.0 + sides / 16.0 + tap_corners(source, low, high) / 32.0;
 }
 
@@ -86,10 +91,9 @@ vec4 bloom_upsample(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent
              weight.y);
 }
 
-/* The tent of `bloom_upsample` alone. */
-vec4 bloom_tent(vec2 pixel, sampler2D source, vec2 source_texel, vec2 extent)
+/* The tent of `bloom_upsample` alone. Four taps between texels would gain light at the border. */
+vec4 bloom_tent(vec2 uv, vec2 pixel, vec2 texel, sampler2D source, vec2 extent)
 {
-  return 0.25 * tap_corners(source,
-                            mirrored_uv(pixel - 0.5, extent, source_texel),
-                            mirrored_uv(pixel + 0.5, extent, source_texel));
+  vec2 low = mirrored_uv(pixel - 1.0, extent, texel), high = mirrored_uv(pixel + 1.0, extent, texel);
+  return tap(source, uv) / 4.0 + tap_sides(source, low, uv, high) / 8.0 + tap_corners(source, low, high) / 16.0;
 }

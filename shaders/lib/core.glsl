@@ -191,6 +191,8 @@ vec4 fx_rounded(vec4 color, uvec4 bits)
   return uintBitsToFloat((floatBitsToUint(color) + last / 2u) & ~(last - 1u));
 }
 
+vec4 nearest_half(vec4 color) { return fx_rounded(color, uvec4(13u)); }
+
 /* @cheap */
 vec4 unchanged(vec4 color) { return color; }
 

@@ -11,6 +11,8 @@ from support.pictures import (
     to_srgb,
 )
 
+_BRIGHT = 4096.0  # an impulse; the glow of a faint one would be too small for half floats
+
 
 def box(pixels: np.ndarray, radius: int) -> np.ndarray:
     kernel = np.full(2 * radius + 1, 1 / (2 * radius + 1))
@@ -35,8 +37,8 @@ def disc(pixels: np.ndarray, radius: float) -> np.ndarray:
 def bloom(pixels: np.ndarray) -> np.ndarray:
     """Bloom's own falloff, but perfectly round and the same at every pixel, as no pyramid is."""
     reach = 600
-    source = impulse(2 * reach + 1, 2 * reach + 1, 1.0)
-    response = (run(source, "bloom", threshold=0, intensity=1) - source)[..., 0]
+    source = impulse(2 * reach + 1, 2 * reach + 1, _BRIGHT)
+    response = (run(source, "bloom", threshold=0, intensity=1) - source)[..., 0] / _BRIGHT
     rings = np.hypot(*np.mgrid[-reach : reach + 1, -reach : reach + 1]).round().astype(int)
     profile = np.bincount(rings.ravel(), response.ravel()) / np.bincount(rings.ravel())
     level = pixels.max(axis=2, keepdims=True)
@@ -47,8 +49,8 @@ def bloom(pixels: np.ndarray) -> np.ndarray:
 def glare(pixels: np.ndarray) -> np.ndarray:
     """Glare's own star, but the same at every pixel. What would leave the picture stays put."""
     reach = 500
-    source = impulse(2 * reach + 1, 2 * reach + 1, 1.0)
-    star = run(source, "glare", threshold=0, intensity=1)[..., :3]
+    source = impulse(2 * reach + 1, 2 * reach + 1, _BRIGHT)
+    star = run(source, "glare", threshold=0, intensity=1)[..., :3] / _BRIGHT
     size = (pixels.shape[0] + 2 * reach, pixels.shape[1] + 2 * reach)
 
     def convolved(light: np.ndarray) -> np.ndarray:

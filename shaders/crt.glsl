@@ -34,7 +34,7 @@ vec4 crt(vec2 uv,
          sampler2D halo,
          vec2 halo_texel,
          float halo_factor,
-         float halo_margin,
+         const int halo_margin,
          float lines,
          float scanlines,
          const int grille,
@@ -68,6 +68,9 @@ vec4 crt(vec2 uv,
   color.rgb *= mix(vec3(1.0), pattern, depth);
 
   vec2 in_halo = clamp(buffer_uv(in_frame) * buffer_size(), vec2(0.5), buffer_size() - 0.5) / halo_factor;
-  color = mix(color, tap_cubic(halo, halo_texel, in_halo + halo_margin), 0.5 * glow);
+  /* A halo at full size has no margin, and the spline would widen it. */
+  vec4 spread = halo_margin > 0 ? tap_cubic(halo, halo_texel, in_halo + float(halo_margin)) :
+                                  tap(halo, in_halo * halo_texel);
+  color = mix(color, spread, 0.5 * glow);
   return vec4(color.rgb * crt_glass(centered, corners), color.a);
 }

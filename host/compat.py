@@ -19,8 +19,6 @@ PREVIEW_HAS_LINES_APART = bpy.app.version >= (5, 2)
 # Before, EEVEE and Workbench end each hair in a point, whatever its radius there.
 HAIR_KEEPS_TIP = bpy.app.version >= (5, 0)
 GRID_WRITES_DEPTH = bpy.app.version >= (5, 1)
-# Over EEVEE at a Pixel Size above 1, the overlays draw the depth buffer again, as over Cycles.
-OVERLAYS_REPLACE_COARSE_DEPTH = bpy.app.version >= (5, 2)
 # Blender walks a list of handlers by index, so one that removes itself costs the next its turn.
 REMOVED_HANDLER_SKIPS_NEXT = bpy.app.version < (5, 3)
 # The others draw a panoramic camera as a flat one.

@@ -16,6 +16,7 @@ from ..frames.raw import RawFrame, RawView
 from ..geometry.depth_repair import eevee_keep_depth
 from ..geometry.depth_repair.repair import DepthBuffer
 from ..geometry.extract.collect import ShapeCache
+from ..geometry.extract.live_scene import ChangeLog, SceneSource
 from ..geometry.raster.raster import read_input
 from ..geometry.viewport_aovs import SceneState, ViewInputs, ViewRect
 from ..host.compat import working_space
@@ -156,7 +157,8 @@ class PlayblastCapture:
     def _moment(self) -> SceneState:
         scene, space = self._scene, self._space
         depsgraph, kind = scene_depsgraph(scene), depth_kind(space.shading, scene)
-        return SceneState(depsgraph, space, ShapeCache(), object(), scene.frame_current, kind)
+        source = SceneSource(depsgraph, space, ShapeCache(), ChangeLog(), setup=object())
+        return SceneState(source, scene.frame_current, kind)
 
     def _draw_scene(self, camera: Camera) -> SceneTarget:
         scene = self._scene

@@ -1,8 +1,9 @@
 /* The fragment shader of the geometry pass, which rasterizes the scene for depth, normals, motion
  * vectors and masks. It writes:
+ * - WITH_DEPTH: depth along the view axis.
+ * - WITH_NORMAL: the normal that faces the camera, and depth.
  * - WITH_MOTION: the pixels moved in a frame, 1, and depth.
- * - If `coverage` is negative: the normal that faces the camera, and depth.
- * - Otherwise: `coverage`. */
+ * - WITH_COVERAGE: `coverage`. */
 
 #define PROFILE_DIAMOND 1
 
@@ -27,7 +28,7 @@ void main()
   vec4 clip = camera.projection * vec4(view_point.xy, -depth, 1.0);
   gl_FragDepth = clip.z / clip.w * 0.5 + 0.5;
 #  endif
-#else
+#elif defined(WITH_NORMAL)
   vec3 face = cross(dFdx(view_point), dFdy(view_point));
   face *= dot(face, toward_camera) < 0.0 ? -1.0 : 1.0;
   vec3 facing = dot(view_normal, face) < 0.0 ? -view_normal : view_normal;
@@ -56,7 +57,11 @@ void main()
 #ifdef WITH_MOTION
   vec2 was = (earlier_clip.xy / max(earlier_clip.w, 1e-6) * 0.5 + 0.5) * camera.measures.xy;
   surface = vec4(gl_FragCoord.xy - was, 1.0, depth);
+#elif defined(WITH_NORMAL)
+  surface = vec4(facing / max(length(facing), 1e-30), depth);
+#elif defined(WITH_DEPTH)
+  surface = vec4(depth);
 #else
-  surface = coverage < 0.0 ? vec4(facing / max(length(facing), 1e-30), depth) : vec4(coverage);
+  surface = vec4(coverage);
 #endif
 }

@@ -25,7 +25,7 @@ void main()
   handedness = dot(x, cross(y, z));
 #endif
   on_surface = vec2(0.0);
-  segment = vec3(0.0);
+  segment = view_normal = vec3(0.0);
   earlier_clip = vec4(0.0);
 
 #ifdef WITH_POINTS
@@ -55,8 +55,10 @@ void main()
   vec3 local = is_end ? end.xyz : start.xyz;
   int point = is_end ? next : index;
 #else
+#  ifdef WITH_NORMAL
   /* The cofactor matrix carries normals under any scale. */
   view_normal = normal.x * cross(y, z) + normal.y * cross(z, x) + normal.z * cross(x, y);
+#  endif
   vec3 local = position, offset = vec3(0.0);
   int point = gl_VertexID;
 #  ifdef WITH_CUT_OUT

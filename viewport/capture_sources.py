@@ -34,7 +34,6 @@ class CaptureSources:
     overlays: GPUTexture
     color_origin = (0, 0)  # in the region
     are_copies = True  # else Blender's own, which can't be read while we draw into them
-    is_depth_free = False  # else it goes through the CPU
 
     def __enter__(self) -> CaptureSources:
         return self
@@ -60,7 +59,6 @@ class _Aliased(CaptureSources):
     def __init__(self, buffers: Buffers, size: tuple[int, int]) -> None:
         self._alias: Any = zero_copy.texture_alias()
         self._buffers, self._size = buffers, size
-        self.is_depth_free = not zero_copy.depth_obstacle()
 
     def __enter__(self) -> CaptureSources:
         self._alias.__enter__()

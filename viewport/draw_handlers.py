@@ -12,12 +12,14 @@ from typing import Any
 import bpy
 import gpu
 from bpy.types import Area, Context, Depsgraph, Region, RegionView3D, Scene, SpaceView3D, Window
+from mathutils import Matrix
 
 from ..geometry.depth_repair import eevee_keep_depth, eevee_pixel_size
 from ..host import gate
 from ..host.cached_context import remembered
 from ..host.errors import PostFXError, describe
 from ..host.workarounds import gpu_windows
+from ..pipeline.compile.compile_limit import CompileLimitReached, compile_limit
 from ..pipeline.execute import framebuffers
 from ..pipeline.execute.target_pool import PersistentSceneTarget, RenderTarget
 from ..pipeline.execute.transfer import bound
@@ -32,6 +34,8 @@ from .request import Request, request_for
 from .scene_state import SceneCache
 from .view import looked_through, view_of
 
+COMPILE_SECONDS = 0.03  # after which a redraw starts no further compile
+
 
 @dataclass
 class RegionState:
@@ -42,9 +46,11 @@ class RegionState:
     other_eye: RegionRenderer | None = None
     request: Request | str | None = None  # what the last redraw was for; or why there was none
     redraw: Redraw | None = None
+    view_matrix: Matrix | None = None
     error: str = ""
     reported: tuple[str, object] = ("", None)
     awaits_table: bool = False
+    is_compiling: bool = False  # the last redraw had no time for all of its request's shaders
 
     def free(self) -> None:
         for renderer in filter(None, (self.renderer, self.other_eye)):
@@ -73,7 +79,8 @@ def before_view() -> None:
     global _turn
     _turn = _Turn()
     gpu_windows.note_drawing(bpy.context.window)
-    _anchor()  # here, since the engines bind their own buffers next
+    if not zero_copy.is_in_use():
+        _anchor()  # here, since the engines bind their own buffers next
 
 
 def after_view() -> None:
@@ -83,15 +90,18 @@ def after_view() -> None:
     address = context.region.as_pointer()
     state = _turn.state = regions.get(address) or regions.setdefault(address, RegionState())
     had_error, state.error, state.redraw = bool(state.error), "", None
-    request = state.request = _request(
-        context.scene, context.space_data, context.region_data, state
-    )
+    state.is_compiling = False
+    region_data = context.region.data
+    was, state.view_matrix = state.view_matrix, region_data.view_matrix.copy()
+    is_navigating = was is not None and was != state.view_matrix
+    request = _request(context.scene, context.space_data, region_data, state, is_navigating)
+    state.request = request
     if not isinstance(request, Request):
         state.error = request or ""
         state.free()
         return
     buffers = Buffers(_turn.scene_buffer, gpu.state.active_framebuffer_get())
-    with _reporting(state), _anchored(), framebuffers.keeping():
+    with _reporting(state), framebuffers.keeping():
         redraw = _decide(context, state, request)
         state.awaits_table = bool(
             redraw and redraw.needs_transform and not is_baked(request.colors)
@@ -104,9 +114,35 @@ def after_view() -> None:
         if redraw.capture_mode is CaptureMode.GRAB:
             state.renderer.time_engine(context, buffers, _turn.began)
         if not is_deferred:
-            state.renderer.paint(context, redraw, buffers, scene_state)
-        if not (is_deferred and had_error):
+            redraw = state.redraw = _paint_promptly(context, state, redraw, buffers)
+        if redraw and not (is_deferred and had_error):
             state.renderer.prepare(redraw, buffers)
+
+
+def _paint_promptly(
+    context: Context, state: RegionState, redraw: Redraw, buffers: Buffers
+) -> Redraw | None:
+    """Paint the redraw, or while its shaders compile, the last stack. Gives what was painted."""
+    renderer = state.renderer
+    assert renderer
+    try:
+        with compile_limit(COMPILE_SECONDS):
+            renderer.paint(context, redraw, buffers, scene_state)
+        return redraw
+    except CompileLimitReached:
+        state.is_compiling = True
+    if not bpy.app.timers.is_registered(_go_on_compiling):
+        bpy.app.timers.register(_go_on_compiling)  # Blender ignores a tag within a draw
+    stand_in = renderer.with_last_stack(context, redraw)
+    if stand_in:
+        renderer.paint(context, stand_in, buffers, scene_state)
+    return stand_in
+
+
+def _go_on_compiling() -> None:
+    for _, _, region in _view_regions():
+        if (state := regions.get(region.as_pointer())) and state.is_compiling:
+            region.tag_redraw()
 
 
 def after_pixels() -> None:
@@ -218,22 +254,28 @@ def free_all() -> None:
     for state in regions.values():
         state.free()
     regions.clear()
+    if bpy.app.timers.is_registered(_go_on_compiling):
+        bpy.app.timers.unregister(_go_on_compiling)
     while _anchors:
         _anchors.popitem()[1].free()
     scene_state = SceneCache()
 
 
 def _request(
-    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: RegionState
+    scene: Scene,
+    space: SpaceView3D,
+    region_data: RegionView3D,
+    state: RegionState,
+    is_navigating: bool = False,
 ) -> Request | str | None:
     try:
-        return request_for(scene, space, region_data, scene_state, state.request)
+        return request_for(scene, space, region_data, scene_state, state.request, is_navigating)
     except PostFXError as error:
         return describe(error)
 
 
 def _decide(context: Context, state: RegionState, request: Request) -> Redraw | None:
-    space, region_data = context.space_data, context.region_data
+    space, region_data = context.space_data, context.region.data
     camera = looked_through(region_data, space, context.scene)
     view = view_of(context.region, region_data, space, context.scene, camera)
     if view is None:

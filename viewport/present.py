@@ -29,8 +29,7 @@ class Presenter:
     """Draws a stack's deferred pass into one of the viewport's two buffers."""
 
     def __init__(self) -> None:
-        # A copy of the overlays. Integers hold their 8-bit alpha exactly.
-        self._lines = PersistentTarget(Format.RGBA16)
+        self._lines = PersistentTarget(Format.RGBA8)  # a copy of the overlays, encoded in sRGB
         self._take = Blit("lib/viewport", "viewport_take_overlays")
         self._place = Blit("lib/viewport", "viewport_place")
         self._blank = Blit("lib/core", "unchanged", texel_bytes=4)

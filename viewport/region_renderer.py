@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Hashable
+from dataclasses import replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from bpy.types import Context
+from bpy.types import Context, SpaceView3D
 from gpu.types import GPUTexture
 
 from ..geometry.depth_repair.repair import DepthBuffer, DepthKind
 from ..geometry.extract.engine_rules import rules_of
+from ..geometry.extract.live_scene import SceneSource
 from ..geometry.viewport_aovs import SceneState, ViewInputs, ViewRect
 from ..host.compat import GRID_WRITES_DEPTH
 from ..pipeline.execute import pass_stats
@@ -21,7 +23,7 @@ from ..pipeline.execute.transfer import bound, wait_for_gpu
 from ..pipeline.graph.frame import Camera, Frame, ViewTransform
 from ..scene.camera import frame_rate
 from ..scene.engines import Engine, engine_of
-from ..scene.view_transform import ViewSettings, view_transform
+from ..scene.view_transform import ViewSettings, is_baked, view_transform
 from .background import Backdrop, Pattern, backdrop_of
 from .capture import ViewportCapture
 from .capture_mode import CaptureMode, CaptureModeChooser
@@ -59,6 +61,17 @@ def _depth_kind(context: Context) -> DepthKind:
     return depth_kind(context.space_data.shading, context.evaluated_depsgraph_get().scene_eval)
 
 
+def _way_out(space: SpaceView3D, request: Request, backdrop: Backdrop) -> tuple[bool, bool]:
+    """The last two fields of a `Redraw`."""
+    is_display = request.is_display_referred
+    if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
+        in_scene_buffer = not space.overlay.show_overlays and request.colors == _STANDARD
+    else:
+        is_lossless = not is_display or request.colors == _STANDARD
+        in_scene_buffer = backdrop.pattern is Pattern.NONE and is_lossless
+    return in_scene_buffer, is_display or not in_scene_buffer or request.histogram
+
+
 class RegionRenderer:
     """Owns the pipeline and all GPU resources of one region, or of one eye in stereo."""
 
@@ -78,6 +91,7 @@ class RegionRenderer:
         self._chooser = CaptureModeChooser()
         self._pause = ResizePause()
         self._captured: GPUTexture | None = None
+        self._painted: Request | None = None
         self._visible: tuple[object, int] = (None, 0)
         self._transform: tuple[object, ViewTransform] = (None, ViewTransform())
 
@@ -89,29 +103,26 @@ class RegionRenderer:
         is_playing = screen.is_animation_playing and not screen.is_scrubbing
         camera, cut = self._clock.tick(scene.frame_current, view, state.revision, is_playing)
         is_at_rest = self._clock.is_at_rest
-        reads_depth = bool(request.needs) and _depth_kind(context).is_engines
+        reads_depth = bool(request.needs) and _depth_kind(context) is not DepthKind.UNUSABLE
         capture_mode = self._chooser.choose(context, view, is_at_rest, reads_depth)
         size = (context.region.width, context.region.height)
         if capture_mode is not CaptureMode.DIRECT and self._pause.is_on(size):
             return None
         backdrop = backdrop_of(space.shading, scene, context.preferences)
-        is_display = request.is_display_referred
-        if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
-            in_scene_buffer = not space.overlay.show_overlays and request.colors == _STANDARD
-        else:
-            is_lossless = not is_display or request.colors == _STANDARD
-            in_scene_buffer = backdrop.pattern is Pattern.NONE and is_lossless
-        needs_transform = is_display or not in_scene_buffer or request.histogram
-        return Redraw(
-            request,
-            view,
-            camera,
-            cut,
-            is_at_rest,
-            capture_mode,
-            backdrop,
-            in_scene_buffer,
-            needs_transform,
+        way_out = _way_out(space, request, backdrop)
+        return Redraw(request, view, camera, cut, is_at_rest, capture_mode, backdrop, *way_out)
+
+    def with_last_stack(self, context: Context, redraw: Redraw) -> Redraw | None:
+        """The redraw with the stack that was last painted. None if that can't be shown now."""
+        if self._painted is None:
+            return None
+        stack, inspection = self._painted.stack, self._painted.inspection
+        request = replace(redraw.request, stack=stack, inspection=inspection)
+        in_scene_buffer, needs_transform = _way_out(context.space_data, request, redraw.backdrop)
+        if needs_transform and not is_baked(request.colors):
+            return None
+        return redraw._replace(
+            request=request, in_scene_buffer=in_scene_buffer, needs_transform=needs_transform
         )
 
     def time_engine(self, context: Context, buffers: Buffers, began: float) -> None:
@@ -141,7 +152,9 @@ class RegionRenderer:
             self._capture_buffers.open(capture_mode, context, buffers, box, is_opaque) as sources,
         ):
             self._paint(context, redraw, buffers, sources, state)
-        self.capture_mode, self.plan = capture_mode, plan
+        self.capture_mode, self.plan, self._painted = capture_mode, plan, redraw.request
+        if not redraw.request.needs:
+            self.inputs.free()
 
     def wants_redraw(self) -> bool:
         """Whether the view has come to rest with better depth due, or a wait is over. Polled."""
@@ -216,7 +229,6 @@ class RegionRenderer:
         is_held: bool,
     ) -> dict[Hashable, GPUTexture]:
         if not redraw.request.needs:
-            self.inputs.free()
             return {}
         scene, space, view = context.scene, context.space_data, redraw.view
         shading, overlay = space.shading, space.overlay
@@ -230,30 +242,16 @@ class RegionRenderer:
 
         depsgraph = context.evaluated_depsgraph_get()
         visible = self._visible_objects(context, state)
-        rules = (shading.type, rules_of(scene, space))
-        revision = (state.revision, depsgraph.as_pointer(), visible, rules)
+        setup = (depsgraph.as_pointer(), visible, shading.type, rules_of(scene, space))
+        source = SceneSource(depsgraph, space, state.shapes, state.changes, setup)
         kind = _depth_kind(context)
-        # A grab of the overlays' depth could cost more than it saves.
-        has_depth = kind.is_engines or (
-            kind is DepthKind.OVERLAY
-            and overlay.show_overlays
-            and sources.is_depth_free
-            and not overlay.show_retopology  # it draws the cage as a solid
-            and not view.camera.panorama
+        return self.inputs.get(
+            redraw.request.needs,
+            SceneState(source, scene.frame_current, kind, redraw.cut, redraw.is_at_rest),
+            ViewRect(redraw.camera, view.box, view.rect),
+            None if kind is DepthKind.UNUSABLE else buffer,
+            is_held,
         )
-        scene_state = SceneState(
-            depsgraph,
-            space,
-            state.shapes,
-            revision,
-            scene.frame_current,
-            kind,
-            is_cut=redraw.cut,
-            is_at_rest=redraw.is_at_rest,
-        )
-        view_rect = ViewRect(redraw.camera, view.box, view.rect)
-        source = buffer if has_depth else None
-        return self.inputs.get(redraw.request.needs, scene_state, view_rect, source, is_held)
 
     def _visible_objects(self, context: Context, state: SceneCache) -> int:
         """A hash of the visible objects. Hiding one is only a scene update, like any slider."""

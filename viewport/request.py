@@ -1,8 +1,9 @@
 """Reads what a viewport should show now: its stack, after volumes and solo, and its debug views.
 
-Our properties have no update callbacks, which would restart EEVEE. So each redraw reads the whole
-list, though it builds only layers that it has not seen (stack/layer_cache.py). One timer
-(host/poll_timer.py) notices changes from scripts and on disk.
+Our properties have no update callbacks, which would restart EEVEE. So a redraw reads the whole
+list, though it builds only layers that it has not seen (stack/layer_cache.py). One that a move of
+the view has caused leaves that to the timer (lifecycle.py), which notices changes from scripts and
+on disk.
 """
 
 from __future__ import annotations
@@ -19,7 +20,6 @@ from ..pipeline.record.debug_views import Inspection
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings
 from ..stack import volumes
-from ..stack.snapshot import snapshot
 from .scene_state import SceneCache
 from .view import engine_blurs_by_depth, eye_of, looked_through, view_settings
 
@@ -47,7 +47,12 @@ class Request:
 
 
 def request_for(
-    scene: Scene, space: SpaceView3D, region_data: RegionView3D, state: SceneCache, last: object
+    scene: Scene,
+    space: SpaceView3D,
+    region_data: RegionView3D,
+    state: SceneCache,
+    last: object,
+    is_navigating: bool,
 ) -> Request | None:
     """A viewport's request, or None when Blender's own picture is all there is to show.
 
@@ -57,7 +62,7 @@ def request_for(
     settings = shading.postfx
     if not (settings.enabled and scene.postfx.enabled) or shading.type == "WIREFRAME":
         return None
-    stack = snapshot(scene, is_final=False)
+    stack = state.stack(scene, may_be_old=is_navigating)
     if stack.layers:
         camera = looked_through(region_data, space, scene)
         if (around := state.volumes(scene)) or camera:

@@ -9,18 +9,25 @@ import bpy
 from bpy.types import Depsgraph, Scene
 
 from ..geometry.extract.collect import ShapeCache
+from ..geometry.extract.live_scene import ChangeLog
 from ..host.compat import working_space
+from ..pipeline.record.effect import Stack
+from ..stack.snapshot import snapshot
 from ..stack.volumes import find_volumes
 from .clock import REST_SECONDS
 
+_SHADING = (bpy.types.Material, bpy.types.ShaderNodeTree)
+
 
 class SceneCache:
-    """The shapes and volumes that redraws share, with a count of the changes to them."""
+    """The stack, shapes and volumes that redraws share, with a count of the changes to them."""
 
     def __init__(self) -> None:
         self.revision = 0  # grows with each change other than to the scene's own settings
         self.updates = 0  # grows with every change
         self.shapes = ShapeCache()
+        self.changes = ChangeLog()
+        self._stack: tuple[object, Stack] = (None, Stack())
         self._working_space = ""
         self._volumes: dict[str, list[str]] = {}
         self._sculpted: set[str] = set()
@@ -33,11 +40,15 @@ class SceneCache:
         self.shapes.outdate(
             {update.id.name_full for update in updates if update.is_updated_geometry}
         )
+        reshaped = []
         for update in updates:
             changed: Any = update.id.original
-            if isinstance(changed, bpy.types.Material | bpy.types.NodeTree):
+            if isinstance(changed, _SHADING):
                 self.shapes.opacities.clear()
+                self.changes.note_all()
             is_object = isinstance(changed, bpy.types.Object)
+            if is_object and changed.type not in ("CAMERA", "LIGHT"):
+                reshaped.append(changed.name_full)
             if is_object and changed.mode == "SCULPT" and not update.is_updated_geometry:
                 self._sculpted.add(changed.name_full)
                 self._sculpted_at = time.monotonic()
@@ -45,6 +56,16 @@ class SceneCache:
             is_new = is_volume and not any(changed.name in x for x in self._volumes.values())
             if is_new or isinstance(changed, bpy.types.Collection):
                 self._volumes.clear()
+        if reshaped or any(isinstance(x.id, bpy.types.Collection) for x in updates):
+            self.changes.note(reshaped)
+
+    def stack(self, scene: Scene, may_be_old: bool) -> Stack:
+        """The scene's stack. With `may_be_old`, the last one read, if no update has come since."""
+        key = (scene.session_uid, self.updates)
+        if not (may_be_old and key == self._stack[0]):
+            self._stack = (None, Stack())  # in case it can't be read
+            self._stack = (key, snapshot(scene, is_final=False))
+        return self._stack[1]
 
     @property
     def working_space(self) -> str:
@@ -63,6 +84,7 @@ class SceneCache:
         if not self._sculpted or time.monotonic() - self._sculpted_at < REST_SECONDS:
             return False
         self.shapes.outdate(self._sculpted)
+        self.changes.note(self._sculpted)
         self._sculpted.clear()
         self.revision += 1
         return True

@@ -11,7 +11,6 @@ from mathutils import Matrix, Vector
 
 from ..geometry.depth_repair.eevee_pixel_size import is_coarse
 from ..geometry.depth_repair.repair import DepthKind
-from ..host.compat import OVERLAYS_REPLACE_COARSE_DEPTH
 from ..pipeline import Lens, Size
 from ..pipeline.graph.frame import Box, Camera, Rect
 from ..scene.camera import aperture_of, eye_camera, frame_size, scene_camera
@@ -23,8 +22,6 @@ _SIDES = ("min_x", "min_y", "max_x", "max_y")
 _DEPTH_KINDS = {
     Engine.WORKBENCH: DepthKind.EXACT,
     Engine.EEVEE: DepthKind.SLOPE_BIASED,
-    Engine.CYCLES: DepthKind.OVERLAY,
-    Engine.OTHER: DepthKind.UNUSABLE,
 }
 
 
@@ -95,8 +92,8 @@ def depth_kind(shading: View3DShading, evaluated: Scene) -> DepthKind:
     """What a viewport's depth buffer holds. Pass the evaluated scene, for its Pixel Size."""
     engine = engine_of(evaluated, shading)
     if engine is Engine.EEVEE and is_coarse(evaluated):
-        return DepthKind.OVERLAY if OVERLAYS_REPLACE_COARSE_DEPTH else DepthKind.UNUSABLE
-    return _DEPTH_KINDS[engine]
+        return DepthKind.UNUSABLE
+    return _DEPTH_KINDS.get(engine, DepthKind.UNUSABLE)
 
 
 def shows_world(shading: View3DShading) -> bool:

@@ -56,6 +56,10 @@ def texture_alias() -> TextureAlias | None:
     return _alias
 
 
+def is_in_use() -> bool:
+    return _alias is not None
+
+
 def obstacle() -> str:
     """Why zero-copy is not in use, or "" if it is or has not been tried."""
     return _obstacle if _is_wanted() else _SWITCHED_OFF

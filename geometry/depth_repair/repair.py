@@ -1,5 +1,8 @@
 """Turns a viewport's depth buffer into depth for effects. lib/depth_repair.glsl has the method.
 
+It runs only where the geometry pass can't stand in for the engine: with hair, cut-outs,
+displacement or sculpting, or in a scene that is over its budget (extract/live_scene.py).
+
 Wires, bones and, since Blender 5.1, the grid write depth; near the horizon the grid covers most
 pixels. EEVEE adds `fwidth(depth)`, which scrambles silhouettes and erases thin hair against the
 sky. The geometry pass fills in such pixels where the engine agrees with it all around them.
@@ -18,7 +21,6 @@ from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import Box
-from .skipped_bounds import ScreenBounds
 
 
 class DepthKind(Enum):
@@ -26,13 +28,7 @@ class DepthKind(Enum):
 
     EXACT = auto()  # Workbench's
     SLOPE_BIASED = auto()  # EEVEE's
-    OVERLAY = auto()  # the overlays' own (overlay_depth.py); it may lack objects that we have drawn
-    UNUSABLE = auto()
-
-    @property
-    def is_engines(self) -> bool:
-        """Whether it has the surfaces that the picture has."""
-        return self in (DepthKind.EXACT, DepthKind.SLOPE_BIASED)
+    UNUSABLE = auto()  # Cycles', and EEVEE's at a Pixel Size above 1
 
 
 @dataclass(frozen=True)
@@ -43,18 +39,18 @@ class DepthBuffer:
     color: GPUTexture
     color_origin: tuple[int, int]  # the corner of `color` in the region
     overlays: GPUTexture | None = None  # if any were drawn
-    has_grid: bool = False
+    has_grid: bool = False  # or its axes
 
 
 class DepthRepair:
     """Runs the three passes of the repair, and keeps their render targets."""
 
     def __init__(self) -> None:
-        self._targets = [PersistentTarget(Format.RGBA32F) for _ in range(3)]
+        self._targets = [PersistentTarget(x) for x in (Format.R32F, Format.RGBA32F, Format.RGBA32F)]
         self._planes, self._verdicts, self._repaired = (
             Blit("lib/depth_repair", f"depth_{step}") for step in ("planes", "verdicts", "repaired")
         )
-        self._quad = PersistentTarget(Format.RGBA16F)
+        self._quad = PersistentTarget(Format.RG8)
         self._derivative_lines: GPUTexture | None = None
 
     def repair(
@@ -64,11 +60,13 @@ class DepthRepair:
         box: Box,
         frame_uniforms: bytes,
         drawn: GPUTexture,
-        skipped: ScreenBounds,
+        is_complete: bool,
+        plain: GPUTexture | None = None,
     ) -> GPUTexture:
         """The depth of `box`, along the view axis.
 
-        `drawn` is `GeometryPass.guide`. It has every object but those that lie within `skipped`.
+        `drawn` is the geometry pass's depth, and `is_complete` says that it has every object.
+        `plain` also has the shapes that only the engine has right, for where the grid hides them.
         """
         x, y, width, height = box
         quads = ((x % 2 + width + 1) // 2, (y % 2 + height + 1) // 2)
@@ -82,14 +80,15 @@ class DepthRepair:
             "overlays": buffer.overlays or buffer.color,
             "color": buffer.color,
             "drawn": drawn,
+            "plain": plain or drawn,
+            "has_plain": plain is not None,
             "derivative_lines": self._derivative_lines,
             "origin": (x, y),
             "color_origin": buffer.color_origin,
             "has_overlays": buffer.overlays is not None,
             "is_biased": kind is DepthKind.SLOPE_BIASED,
-            "is_overlay_depth": kind is DepthKind.OVERLAY,
             "has_grid": buffer.has_grid,
-            "skipped_bounds": skipped,
+            "is_complete": is_complete,
         }
         self._planes.into(planes, frame_uniforms, **given)
         self._verdicts.into(verdicts, frame_uniforms, planes=planes.texture, **given)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Collection, Hashable, Iterator, MutableMapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, MutableMapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 from weakref import WeakValueDictionary
@@ -19,8 +19,8 @@ from .shapes import Instances, Shape
 from .strands import read_curves, read_particle_hair, read_pencil, read_point_cloud
 
 # Legacy curves, text and metaballs come once more, as an instanced mesh.
-_TYPES = ("MESH", "CURVES", "POINTCLOUD", "GREASEPENCIL")
-NOT_SOLID = ("WIRE", "BOUNDS")
+SHAPED_TYPES = ("MESH", "CURVES", "POINTCLOUD", "GREASEPENCIL")
+_NOT_SOLID = ("WIRE", "BOUNDS")
 _HIDING_MODES = ("EDIT", "SCULPT")
 
 
@@ -53,9 +53,7 @@ class ShapeCache:
         """Whether any material in use is clear glass."""
         return any(self.opacity(x).glass for x in bpy.data.materials if x.users)
 
-    def collect_glass(
-        self, depsgraph: Depsgraph, space: SpaceView3D | None = None, like: Scene | None = None
-    ) -> list[Instances]:
+    def collect_glass(self, depsgraph: Depsgraph, like: Scene) -> list[Instances]:
         """Collect only the objects that have clear glass, which tells whether there is a pane."""
 
         def is_of_glass(shown: Any, _owner: Any) -> bool:
@@ -63,32 +61,33 @@ class ShapeCache:
 
         if not self.has_glass():
             return []
-        return self.collect(depsgraph, frozenset(), space, like=like, where=is_of_glass)
+        return self.collect(depsgraph, frozenset(), like=like, where=is_of_glass)
 
     def collect(
         self,
         depsgraph: Depsgraph,
         screen_grabs: frozenset[str],
         space: SpaceView3D | None = None,
-        only: frozenset[str] | None = None,
+        among: Iterable[Any] | None = None,
         like: Scene | None = None,
         where: Callable[[Any, Any], bool] | None = None,
+        with_normals: bool = True,
     ) -> list[Instances]:
         """What the camera sees, and the objects named in `screen_grabs`, which it does not see.
 
-        `space` is a viewport, whose filters then apply. `only` limits it to some objects.
+        `space` is a viewport, whose filters then apply. `among` limits it to some of the
+        dependency graph's instances, or to objects that are wrapped in `Alone`.
         `like` is the scene whose engine's rules apply, if that is not the evaluated one.
         `where` chooses by an object and the one that instances it, which may be the same.
+        Without normals, a mesh is smaller and quicker to read.
         """
         rules = rules_of(like or depsgraph.scene, space)
-        reader = _Reader(rules, depsgraph, self._entries, self.opacity)
+        reader = _Reader(rules, depsgraph, self._entries, self.opacity, with_normals)
         groups: dict[tuple[int, str, str], list[Instances]] = {}
-        instances: Any = depsgraph.object_instances
-        if only is not None:
-            instances = (_Alone(x) for x in depsgraph.objects if x.name_full in only)
+        instances: Any = depsgraph.object_instances if among is None else among
         for instance in instances:
             shown = instance.object
-            if shown.type not in _TYPES:
+            if shown.type not in SHAPED_TYPES:
                 continue
             owner = instance.parent if instance.is_instance else shown
             key = (shown.data.as_pointer(), shown.name_full, owner.name_full)
@@ -117,7 +116,7 @@ class ShapeCache:
         return [group for parts in groups.values() for group in parts]
 
 
-class _Alone:
+class Alone:
     """An object, as the dependency graph would list it among its instances."""
 
     is_instance = False
@@ -136,10 +135,11 @@ class _Reader:
         depsgraph: Depsgraph,
         known: MutableMapping[Hashable, _Entry],
         opacity_of: Callable[[Any], Opacity],
+        with_normals: bool,
     ) -> None:
         self._rules, self._is_render = rules, depsgraph.mode == "RENDER"
         self._override = depsgraph.view_layer.material_override if rules.is_traced else None
-        self._known = known
+        self._known, self._with_normals = known, with_normals
         self._opacity_of = opacity_of
         self.in_use: dict[Hashable, _Entry] = {}
 
@@ -153,7 +153,8 @@ class _Reader:
             opacities = () if is_screen_grab else self._opacities_of(shown)
             hides_faces = shown.mode in _HIDING_MODES and not (rules.is_traced or self._is_render)
             proportions = _proportions(shown) if any(x.glass for x in opacities) else ()
-            yield self._once(names, shown, read_mesh, shown, opacities, hides_faces, proportions)
+            options = (opacities, hides_faces, proportions, self._with_normals)
+            yield self._once(names, shown, read_mesh, shown, *options)
         elif has_body and shown.type == "CURVES":
             yield self._once(names, shown, read_curves, shown.data, rules.hair, rules.tapers_hair)
         elif has_body:
@@ -204,15 +205,15 @@ def _is_seen(
 ) -> bool:
     if space and not owner.original.visible_get(viewport=space):
         return False
-    if rules.skips_wires and (owner.display_type in NOT_SOLID or shown.display_type in NOT_SOLID):
+    if rules.skips_wires and (owner.display_type in _NOT_SOLID or shown.display_type in _NOT_SOLID):
         return False
     if rules.is_traced:
-        return is_traced_by_camera(shown, owner, depsgraph)
+        return _is_traced_by_camera(shown, owner, depsgraph)
     is_solid = space is not None and space.shading.type == "SOLID"
     return is_solid or bool(owner.visible_camera and shown.visible_camera)
 
 
-def is_traced_by_camera(shown: Any, owner: Any, depsgraph: Depsgraph) -> bool:
+def _is_traced_by_camera(shown: Any, owner: Any, depsgraph: Depsgraph) -> bool:
     """Whether Cycles' camera rays stop at an object."""
     layer = {"view_layer": depsgraph.view_layer}
     if owner.original.indirect_only_get(**layer):

@@ -34,6 +34,12 @@ class EngineRules:
         return StrandProfile.ROUND if self.is_traced else StrandProfile.DIAMOND
 
 
+def cuts_out_textures(scene: Scene, space: SpaceView3D) -> bool:
+    """Whether Workbench shows images, whose alpha then makes holes that we don't imitate."""
+    shading = space.shading if space.shading.type == "SOLID" else scene.display.shading
+    return shading.color_type == "TEXTURE" and engine_of(scene, space.shading) is Engine.WORKBENCH
+
+
 def rules_of(scene: Scene, space: SpaceView3D | None) -> EngineRules:
     """The rules of a viewport, or without `space` those of a render."""
     mode = space.shading.type if space else "RENDERED"

@@ -57,6 +57,11 @@ class Opacity:
     def is_constant(self) -> bool:
         return self.is_known and not self.image
 
+    @property
+    def is_solid(self) -> bool:
+        """Whether the surface has no holes, and lies where its mesh does."""
+        return self.is_constant and self.bias >= 1 and not self.is_displaced
+
 
 OPAQUE, CLEAR, UNKNOWN = Opacity(), Opacity(0.0), Opacity(is_known=False)
 

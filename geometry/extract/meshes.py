@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -14,25 +16,33 @@ from .shapes import Mesh, Shape, attribute, transformed
 
 
 def read_mesh(
-    shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool, proportions: tuple[float, ...]
+    shown: Any,
+    opacities: tuple[Opacity, ...],
+    hides_faces: bool,
+    proportions: tuple[float, ...],
+    with_normals: bool,
 ) -> list[Shape]:
     """One shape for each distinct opacity, with panes apart from other glass.
 
     `opacities` has one for each slot, or one for all. `proportions` is the object's scale.
     """
-    meshes = _read(shown, opacities, hides_faces)
+    by_corner = with_normals or any(x.image or x.glass for x in opacities)
+    with _mesh_of(shown) as data:
+        meshes = _parts(data, opacities, hides_faces, by_corner)
     return [part for mesh in meshes for part in split_off_panes(mesh, proportions)]
 
 
-def _read(shown: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Mesh]:
+@contextmanager
+def _mesh_of(shown: Any) -> Iterator[Any]:
     if shown.mode == "SCULPT" and not _is_evaluated_after_strokes(shown.original):
-        return _parts(shown.original.data, opacities, hides_faces)
-    if not shown.data.is_editmode and shown.mode != "EDIT":
-        return _parts(shown.data, opacities, hides_faces)
-    try:  # in edit mode the evaluated mesh is only a wrapper
-        return _parts(shown.to_mesh(), opacities, hides_faces)
-    finally:
-        shown.to_mesh_clear()
+        yield shown.original.data
+    elif not shown.data.is_editmode and shown.mode != "EDIT":
+        yield shown.data
+    else:
+        try:  # in edit mode the evaluated mesh is only a wrapper
+            yield shown.to_mesh()
+        finally:
+            shown.to_mesh_clear()
 
 
 def is_unreadable(shown: Any) -> bool:
@@ -47,12 +57,20 @@ def _is_evaluated_after_strokes(original: Any) -> bool:
     return bool(original.data.shape_keys) or any(x.show_viewport for x in original.modifiers)
 
 
-def _parts(data: Any, opacities: tuple[Opacity, ...], hides_faces: bool) -> list[Mesh]:
+def _parts(
+    data: Any, opacities: tuple[Opacity, ...], hides_faces: bool, by_corner: bool
+) -> list[Mesh]:
+    """With `by_corner` each face has vertices of its own, as normals and UVs need."""
+    if not data.loops:
+        return []
     corners = attribute(data, ".corner_vert", len(data.loops), 0)
-    positions = array_of(data.vertices, "co", width=3)[corners]
-    normals = array_of(data.corner_normals, "vector", width=3)
+    positions, normals = array_of(data.attributes["position"].data, "vector", width=3), None
     # Read as signed, these take a hundred times as long.
     triangles = array_of(data.loop_triangles, "loops", np.uint32, 3).view(np.int32)
+    if by_corner:
+        positions, normals = positions[corners], array_of(data.corner_normals, "vector", width=3)
+    else:
+        triangles = corners.take(triangles)
     kinds = list(dict.fromkeys(opacities or (OPAQUE,)))
     parts = [triangles]
     if len(kinds) > 1 or hides_faces:

@@ -60,6 +60,7 @@ class _Pieces:
         self._is_sheet = np.abs(facing) > 0.5
 
         # Shading normals count, since smooth shading makes a lens of a slab.
+        assert mesh.normals is not None
         shading = _unit(mesh.normals[mesh.triangles] / scale)
         cosines = np.abs(np.einsum("tci,ti->tc", shading, axes[piece])).min(axis=1)
         self.is_flat = self._sums(areas * (cosines > _PARALLEL)) > _FLAT_SHARE * total

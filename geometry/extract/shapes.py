@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from array import array
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,9 +29,9 @@ class Bending:
 class Mesh:
     """Triangles of one opacity."""
 
-    positions: np.ndarray  # for each corner
-    normals: np.ndarray
-    triangles: np.ndarray  # of corners
+    positions: np.ndarray  # for each corner; without normals, for each vertex
+    normals: np.ndarray | None
+    triangles: np.ndarray  # of positions
     opacity: Opacity = OPAQUE
     uvs: np.ndarray | None = None  # in the opacity's image
     is_pane: bool = False  # flat, clear glass
@@ -71,15 +72,15 @@ class Instances:
     is_pencil: bool = False
     cached: object = None  # the cache has the shape for as long as this is held
 
+    @cached_property
+    def columns(self) -> bytes:
+        """The matrices as a GPU takes them. Ask only once all are there."""
+        return as_columns(self.matrices)
 
-def by_shape(groups: Iterable[Instances]) -> list[Instances]:
-    """Merge the groups that share a shape, so that one call draws them. Their names are lost."""
-    merged: dict[Shape, Instances] = {}
-    for group in groups:
-        if group.shape not in merged:
-            merged[group.shape] = Instances(group.shape, frozenset(), is_seen=True)
-        merged[group.shape].matrices += group.matrices
-    return list(merged.values())
+
+def as_columns(matrices: list[Matrix]) -> bytes:
+    floats = [x for matrix in matrices for column in matrix.transposed()[:] for x in column[:]]
+    return array("f", floats).tobytes()
 
 
 def is_pane(group: Instances) -> bool:

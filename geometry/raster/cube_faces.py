@@ -12,8 +12,8 @@ from mathutils import Matrix
 from ...pipeline import Input, Size
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.target_pool import PersistentTarget
-from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
+from .input_formats import format_of
 
 Textures = dict[Hashable, GPUTexture]
 
@@ -52,7 +52,7 @@ class CubeFaces:
             flat = replace(camera, view=turn @ camera.view, projection=projection, panorama=None)
             for key, face in draw_flat(flat, (side, side), (0, 0, side, side)).items():
                 pair = self._targets.setdefault(
-                    key, (PersistentTarget(Format.RGBA32F), PersistentTarget(Format.RGBA32F))
+                    key, (PersistentTarget(format_of(key)), PersistentTarget(format_of(key)))
                 )
                 laid[key] = self._lay.into(
                     pair[index % 2].sized(size),

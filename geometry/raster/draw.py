@@ -2,29 +2,49 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cache
-from itertools import accumulate
-from typing import Any, cast
+from operator import attrgetter
+from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
 import bpy
 import gpu
 import numpy as np
 from gpu.types import GPUBatch, GPUShader, GPUTexture, GPUUniformBuf
-from mathutils import Matrix
 
 from ...host.datablocks import find
 from ...pipeline.execute.transfer import upload
 from ...pipeline.graph import glsl_source
-from ..extract.motion import Motion
-from ..extract.shapes import Instances, Mesh, Shape, Strands
+from ..extract.material_alpha import Opacity
+from ..extract.motion import Mover
+from ..extract.shapes import Instances, Mesh, Shape, Strands, as_columns
 from .billboards import WRITES_DEPTH, billboard
 
 _ROW = 4096  # texels of a list, in a texture
 
 _uploaded: WeakKeyDictionary[Shape, tuple[GPUBatch, GPUTexture | None]] = WeakKeyDictionary()
+_drawn_state = attrgetter("bias", "weights", "image", "is_known", "is_in_depth", "is_one_sided")
+
+
+class RasterOutput(Enum):
+    """What a draw writes. geometry_pass.frag has the channels."""
+
+    DEPTH = auto()
+    NORMAL = auto()
+    MOTION = auto()
+    COVERAGE = auto()
+
+
+class _Run(NamedTuple):
+    """Draw calls that differ only in their batch, their `counts` and their number of instances."""
+
+    opacity: Opacity
+    textures: tuple[GPUTexture | None, GPUTexture | None]  # the points, now and earlier
+    calls: list[tuple[GPUBatch, tuple[int, int, int, int], int]]
 
 
 @dataclass(frozen=True)
@@ -35,58 +55,70 @@ class SubSample:
     engine_depth: GPUTexture | None  # decides on the materials that only the engine understands
 
 
-class Placements:
-    """The matrices of a whole scene in one texture, so that a change to it costs one upload."""
+class DrawList:
+    """Groups made ready to draw, with all their matrices in one texture.
 
-    def __init__(self, scene: list[Instances], motion: Motion | None = None) -> None:
-        self.scene, self.motion = scene, motion
-        counts = [len(group.matrices) for group in scene]
-        self._firsts = dict(zip(scene, accumulate(counts, initial=0), strict=False))
-        matrices = [matrix for group in scene for matrix in group.matrices]
-        self._count = len(matrices)
-        self._earlier: dict[Instances, GPUTexture] = {}
-        for mover in motion.movers if motion else ():
-            matrices += mover.earlier_matrices
-            if mover.earlier_positions is not None:
-                self._earlier[mover.group] = _as_texture(mover.earlier_positions)
-        columns = np.array(matrices or [Matrix()], dtype=np.float32).transpose(0, 2, 1)
-        self._texture = _as_texture(columns.reshape(-1, 4))
+    Each shape takes one draw call, and neighbors of one opacity share all other state.
+    """
 
-    def draw(
-        self, groups: Iterable[Instances], sub_sample: SubSample, coverage: float = -1.0
-    ) -> None:
-        """Draw some of the groups: that `coverage` if it is given, else their surface or motion."""
-        for group in groups:
-            shape, opacity = group.shape, group.shape.opacity
-            image = find(bpy.data.images, opacity.image)
-            engine_depth = sub_sample.engine_depth if opacity.asks_depth else None
+    def __init__(self, groups: Iterable[Instances], movers: Iterable[Mover] = ()) -> None:
+        earlier = {mover.group: mover for mover in movers}
+        calls: dict[object, list[Instances]] = defaultdict(list)
+        for group in groups:  # a mover may deform in its own way
+            calls[group if earlier else group.shape].append(group)
+        ordered = [group for call in calls.values() for group in call]
+        total = sum([len(group.matrices) for group in ordered])
+        columns = [group.columns for group in ordered]
+        columns += [as_columns(earlier[x].earlier_matrices) for x in ordered if x in earlier]
+        rows = np.frombuffer(b"".join(columns) or bytes(16), dtype=np.float32).reshape(-1, 4)
+        self._placements = _as_texture(rows)
+        self._runs: list[_Run] = []
+        first, run = 0, None
+        for call in calls.values():
+            shape, count = call[0].shape, sum([len(group.matrices) for group in call])
             batch, points = _uploaded.get(shape) or _uploaded.setdefault(shape, _upload(shape))
+            before = earlier[call[0]].earlier_positions if earlier else None
+            textures = (points, None if before is None else _as_texture(before))
+            if run is None or run.textures != textures or not _is_alike(run.opacity, shape.opacity):
+                run = _Run(shape.opacity, textures, [])
+                self._runs.append(run)
+            each, profile = (
+                (len(shape.positions), cast(Strands, shape).profile) if points else (1, 0)
+            )
+            run.calls.append((batch, (first, total, each, profile), each * count))
+            first += count
+
+    def draw(self, sub_sample: SubSample, output: RasterOutput, coverage: float = 0.0) -> None:
+        """Draw into the bound framebuffer."""
+        for opacity, (points, earlier_points), calls in self._runs:
+            image = find(bpy.data.images, opacity.image)
             textures: dict[str, Any] = {
-                "placements": self._texture,
+                "placements": self._placements,
                 "points": points,
-                "earlier_points": self._earlier.get(group),
+                "earlier_points": earlier_points,
                 "cut_out": image and gpu.texture.from_image(image),
-                "engine_depth": engine_depth,
+                "engine_depth": sub_sample.engine_depth if opacity.asks_depth else None,
             }
             textures = {name: texture for name, texture in textures.items() if texture}
             is_faint = bool(image) or (opacity.is_constant and opacity.bias < 1)
-            has_motion = self.motion is not None
-            shader = _shader(tuple(textures), is_faint, opacity.is_one_sided, has_motion)
+            shader = _shader(tuple(textures), is_faint, opacity.is_one_sided, output)
             shader.bind()
             shader.uniform_block("camera", sub_sample.camera)
             for name, texture in textures.items():
                 shader.uniform_sampler(name, texture)
-            each, profile = 1, 0
-            if isinstance(shape, Strands):
-                each, profile = len(shape.positions), shape.profile
-            shader.uniform_int("counts", (self._firsts[group], self._count, each, profile))
             if image:
                 shader.uniform_float("opacity_weights", opacity.weights)
             if is_faint:
                 shader.uniform_float("opacity_bias", opacity.bias)
-            if self.motion is None:
+            if output is RasterOutput.COVERAGE:
                 shader.uniform_float("coverage", coverage)
-            batch.draw_instanced(shader, instance_count=each * len(group.matrices))
+            for batch, counts, instances in calls:
+                shader.uniform_int("counts", counts)
+                batch.draw_instanced(shader, instance_count=instances)
+
+
+def _is_alike(first: Opacity, second: Opacity) -> bool:
+    return first is second or _drawn_state(first) == _drawn_state(second)
 
 
 def free_everything() -> None:
@@ -109,10 +141,8 @@ def _upload(shape: Shape) -> tuple[GPUBatch, GPUTexture | None]:
 
 
 def _mesh_batch(mesh: Mesh) -> GPUBatch:
-    columns = {"position": mesh.positions, "normal": mesh.normals}
-    if mesh.uvs is not None:
-        columns["uv"] = mesh.uvs
-    return _batch(columns, mesh.triangles)
+    columns = {"position": mesh.positions, "normal": mesh.normals, "uv": mesh.uvs}
+    return _batch({name: x for name, x in columns.items() if x is not None}, mesh.triangles)
 
 
 def _batch(columns: dict[str, np.ndarray], triangles: np.ndarray) -> GPUBatch:
@@ -130,7 +160,7 @@ def _batch(columns: dict[str, np.ndarray], triangles: np.ndarray) -> GPUBatch:
 
 @cache
 def _shader(
-    samplers: tuple[str, ...], is_faint: bool, is_one_sided: bool, has_motion: bool
+    samplers: tuple[str, ...], is_faint: bool, is_one_sided: bool, output: RasterOutput
 ) -> GPUShader:
     """A variant of geometry_pass.vert and .frag. A plain mesh pays for no sampler that it lacks."""
     varying = cast(Any, gpu.types.GPUStageInterfaceInfo)("postfx_geometry")
@@ -158,14 +188,14 @@ def _shader(
             cast(Any, info).depth_write("ANY")
     else:
         info.vertex_in(0, "VEC3", "position")
-        info.vertex_in(1, "VEC3", "normal")
         if "cut_out" in samplers:
-            info.vertex_in(2, "VEC2", "uv")
+            info.vertex_in(1, "VEC2", "uv")
+        if output is RasterOutput.NORMAL:
+            info.vertex_in(1 + ("cut_out" in samplers), "VEC3", "normal")
     info.vertex_out(varying)
     info.fragment_out(0, "VEC4", "surface")
-    options = {"opacity": is_faint, "motion": has_motion, "culling": is_one_sided}
-    options["depth_write"] = WRITES_DEPTH
-    switches = [*samplers, *(name for name, is_on in options.items() if is_on)]
+    options = {"opacity": is_faint, "culling": is_one_sided, "depth_write": WRITES_DEPTH}
+    switches = [*samplers, output.name, *(name for name, is_on in options.items() if is_on)]
     head = "".join(f"#define WITH_{name.upper()}\n" for name in switches)
     for source, suffix in ((info.vertex_source, "vert"), (info.fragment_source, "frag")):
         source(head + (glsl_source.SHADERS / f"geometry_pass.{suffix}").read_text(encoding="utf-8"))

@@ -2,29 +2,31 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Collection, Hashable
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any
 
-import numpy as np
 from gpu.types import GPUTexture, GPUUniformBuf
 from mathutils import Matrix
 
 from ...host.arrays import PixelArray
 from ...pipeline import Input, Size
-from ...pipeline.execute import pass_stats
+from ...pipeline.execute import framebuffers, pass_stats
 from ...pipeline.execute.blit import Blit
 from ...pipeline.execute.runner import plain_state, set_state
-from ...pipeline.execute.target_pool import PersistentSceneTarget
+from ...pipeline.execute.target_pool import PersistentTarget, RenderTarget
 from ...pipeline.execute.transfer import bound, clear, read_texture
 from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import BACKGROUND_DEPTH, Camera, Rect, pack_frame_uniforms
 from ...pipeline.graph.params import Selection
 from ...scene.selections import members
 from ..extract.motion import Motion
-from ..extract.shapes import Instances, by_shape
+from ..extract.shapes import Instances, as_columns
 from .cube_faces import CubeFaces
-from .draw import Placements, SubSample
+from .draw import DrawList, RasterOutput, SubSample
+from .input_formats import format_of
 
 # N-rooks sampling: no two samples share a row or a column. Each has its own opacity threshold,
 # so that a half-transparent surface covers half of them.
@@ -33,18 +35,17 @@ _SAMPLES = [
     for x, y in enumerate((3, 6, 1, 4, 7, 2, 5, 0))
 ]
 _CENTER = (0.0, 0.0, 0.5)
-_MOVERS = "movers"
+_SOLID, _MOVERS = "solid", "movers"
 
 
 class GeometryPass:
     """Rasterizes collected shapes. Each texture that it gives is valid until it is drawn again."""
 
     def __init__(self) -> None:
-        self._targets: dict[Hashable, PersistentSceneTarget] = {}
+        self._targets: dict[Hashable, PersistentTarget] = {}
+        self._depth_buffer = PersistentTarget(Format.DEPTH_COMPONENT32F)
         self._cameras: list[GPUUniformBuf] = []
-        self._placements: Placements | None = None
-        self._movers: Placements | None = None
-        self._masks: dict[Hashable, tuple[object, Placements, list[Instances]]] = {}
+        self._lists: dict[Hashable, tuple[object, Any]] = {}  # with what each was made for
         self._cube = CubeFaces()
         self._depth = Blit("lib/surface", "surface_depth")
         self._velocity = Blit("lib/surface", "surface_velocity")
@@ -61,122 +62,145 @@ class GeometryPass:
         """Draw the depth, normals and masks that are among `needs`."""
         if camera.panorama:
             return self._cube.draw(partial(self.draw, scene, needs), camera, size, rect)
-        for key in self._targets.keys() - {*needs, Input.NORMAL, Input.VELOCITY, _MOVERS}:
+        for key in self._targets.keys() - {*needs, Input.VELOCITY, _MOVERS}:
             self._targets.pop(key).free()
-            self._masks.pop(key, None)
-        *samples, center = self._sub_samples(camera, size, rect, engine_depth)
+            self._lists.pop(key, None)
+        selections = [need for need in needs if isinstance(need, Selection)]
+        places = [_CENTER, *_SAMPLES] if selections else [_CENTER]
+        center, *samples = self._sub_samples(places, camera, size, rect, engine_depth)
         inputs: dict[Hashable, GPUTexture] = {}
-        if Input.DEPTH in needs or Input.NORMAL in needs:
-            surface = self._surface(Input.NORMAL, self._placed(scene), center, size)
+        if Input.NORMAL in needs:
+            surface = self._surface(
+                Input.NORMAL, self._solid(scene), RasterOutput.NORMAL, center, size
+            )
             inputs[Input.NORMAL] = surface
             if Input.DEPTH in needs:
-                depth = self._target(Input.DEPTH).sized(size)
+                depth = self._target(Input.DEPTH, size)
                 inputs[Input.DEPTH] = self._depth.into(depth, surface=surface)
-        for need in needs:
-            if isinstance(need, Selection):
-                inputs[need] = self._coverage(scene, need, samples, size)
+        elif Input.DEPTH in needs:
+            solid = self._solid(scene)
+            inputs[Input.DEPTH] = self._surface(
+                Input.DEPTH, solid, RasterOutput.DEPTH, center, size
+            )
+        for selection in selections:
+            inputs[selection] = self._coverage(scene, selection, samples, size)
         return inputs
-
-    def guide(self, scene: list[Instances], camera: Camera, size: Size, rect: Rect) -> GPUTexture:
-        """Draw depth for `DepthRepair`. It is left in alpha, which saves a pass."""
-        center = self._sub_samples(camera, size, rect, None)[-1]
-        return self._surface(Input.NORMAL, self._placed(scene), center, size, BACKGROUND_DEPTH)
 
     def velocity(
         self, motion: Motion, camera: Camera, size: Size, rect: Rect, depth: GPUTexture
     ) -> GPUTexture:
         """Draw the motion vector of each pixel of `depth`. Only what moves is rasterized."""
-        if self._movers is None or motion is not self._movers.motion:
-            self._movers = Placements([mover.group for mover in motion.movers], motion)
-        sub_sample = self._sub_samples(camera, size, rect, depth, motion.frames)[-1]
-        movers = self._surface(_MOVERS, self._movers, sub_sample, size)
-        target = self._target(Input.VELOCITY).sized(size)
+        if self._lists.get(_MOVERS, (None,))[0] is not motion:
+            groups = filter(_is_solid, (mover.group for mover in motion.movers))
+            self._lists[_MOVERS] = (motion, DrawList(groups, motion.movers))
+        [center] = self._sub_samples([_CENTER], camera, size, rect, depth, motion.frames)
+        movers = self._surface(_MOVERS, self._lists[_MOVERS][1], RasterOutput.MOTION, center, size)
+        target = self._target(Input.VELOCITY, size)
         return self._velocity.into(
             target, pack_frame_uniforms(camera, rect, size), movers=movers, depth=depth
         )
 
     def free(self) -> None:
-        self._placements = self._movers = None
-        self._masks.clear()
+        self._lists.clear()
         self._cube.free()
-        for target in self._targets.values():
+        for target in (*self._targets.values(), self._depth_buffer):
             target.free()
 
-    def _placed(self, scene: list[Instances]) -> Placements:
-        if self._placements is None or scene is not self._placements.scene:
-            self._placements = Placements(scene)
-        return self._placements
+    def _solid(self, scene: list[Instances]) -> DrawList:
+        if self._lists.get(_SOLID, (None,))[0] is not scene:
+            self._lists[_SOLID] = (scene, DrawList(filter(_is_solid, scene)))
+        return self._lists[_SOLID][1]
 
     def _surface(
         self,
         key: Hashable,
-        placements: Placements,
+        shapes: DrawList,
+        output: RasterOutput,
         sub_sample: SubSample,
         size: Size,
-        empty: float = 0.0,
     ) -> GPUTexture:
-        """Draw normals and depth, or motion. `empty` is the alpha where nothing is."""
-        surface = self._target(key).sized(size)
-        with bound(surface), plain_state():
-            clear(color=(0, 0, 0, empty), depth=1.0)
+        """Draw the nearest surface. Where there is none, depth is far and all else is zero."""
+        surface = self._target(key, size)
+        with self._depth_tested(surface), plain_state():
+            clear(
+                color=(BACKGROUND_DEPTH if output is RasterOutput.DEPTH else 0, 0, 0, 0), depth=1.0
+            )
             set_state("LESS_EQUAL", "NONE", write_depth=True)
-            solid = (x for x in placements.scene if x.is_seen and x.shape.opacity.is_in_depth)
-            placements.draw(solid, sub_sample)
-        pass_stats.note_pass("the scene's shapes", size, 16, ())
+            shapes.draw(sub_sample, output)
+        _note_pass("the scene's shapes", surface)
         return surface.texture
 
     def _coverage(
         self, scene: list[Instances], selection: Selection, samples: list[SubSample], size: Size
     ) -> GPUTexture:
-        placements, chosen = self._for_mask(scene, selection)
-        mask = self._target(selection, precise=False).sized(size)
-        with bound(mask), plain_state():
+        lists, mask = self._for_mask(scene, selection), self._target(selection, size)
+        with self._depth_tested(mask), plain_state():
             clear(color=(0, 0, 0, 0))
-            for sub_sample in samples if chosen else ():
+            for sub_sample in samples if lists else ():
                 set_state("LESS", "ADDITIVE_PREMULT", write_depth=True)
                 clear(depth=1.0)
-                placements.draw(placements.scene, sub_sample, coverage=0.0)
+                for shapes in lists:
+                    shapes.draw(sub_sample, RasterOutput.COVERAGE, 0.0)
                 # Depth is settled; now count the samples at which a chosen surface won.
                 set_state("EQUAL", "ADDITIVE_PREMULT", write_depth=False)
-                placements.draw(chosen, sub_sample, coverage=1 / len(samples))
-                pass_stats.note_pass("a sample of an object mask", size, 8, ())
+                lists[0].draw(sub_sample, RasterOutput.COVERAGE, 1 / len(samples))
+                _note_pass("a sample of an object mask", mask)
         return mask.texture
 
-    def _for_mask(
-        self, scene: list[Instances], selection: Selection
-    ) -> tuple[Placements, list[Instances]]:
-        """All that a mask draws, and the chosen part of that."""
+    def _for_mask(self, scene: list[Instances], selection: Selection) -> list[DrawList]:
+        """What a mask has chosen, and what may hide that. Empty if it has chosen nothing."""
         names = members(selection)
-        if selection not in self._masks or self._masks[selection][0] != (scene, names):
+        if self._lists.get(selection, (None,))[0] != (scene, names):
             own = (group for group in scene if not names.isdisjoint(group.names))
-            chosen = by_shape(group for group in own if group.is_seen or selection.is_screen_grab)
+            chosen = [group for group in own if group.is_seen or selection.is_screen_grab]
             hiding = (x for x in scene if x.is_seen and not x.shape.opacity.is_guessed)
-            others = by_shape(x for x in hiding if names.isdisjoint(x.names))
-            self._masks[selection] = ((scene, names), Placements(chosen + others), chosen)
-        return self._masks[selection][1:]
+            others = (x for x in hiding if names.isdisjoint(x.names))
+            lists = [DrawList(chosen), DrawList(others)] if chosen else []
+            self._lists[selection] = ((scene, names), lists)
+        return self._lists[selection][1]
 
-    def _target(self, key: Hashable, precise: bool = True) -> PersistentSceneTarget:
-        return self._targets.setdefault(key, PersistentSceneTarget(Format.of_frame(precise)))
+    def _target(self, key: Hashable, size: Size) -> RenderTarget:
+        if key not in self._targets:
+            self._targets[key] = PersistentTarget(format_of(key))
+        return self._targets[key].sized(size)
+
+    def _depth_tested(self, target: RenderTarget) -> AbstractContextManager[None]:
+        depth = self._depth_buffer.sized(target.size)
+        return bound(framebuffers.of((target.texture,), depth.texture))
 
     def _sub_samples(
-        self, camera: Camera, size: Size, rect: Rect, depth: GPUTexture | None, frames: int = 1
+        self,
+        places: list[tuple[float, float, float]],
+        camera: Camera,
+        size: Size,
+        rect: Rect,
+        depth: GPUTexture | None,
+        frames: int = 1,
     ) -> list[SubSample]:
-        """A camera for each of `_SAMPLES`, and a last one for the pixel's center."""
+        """A camera for each place in the pixel."""
         earlier = camera.previous or camera.projection @ camera.view
-        for index, (*jitter, least_opacity) in enumerate([*_SAMPLES, _CENTER]):
+        for index, (*jitter, least_opacity) in enumerate(places):
             to_buffer = Matrix.Identity(4)
             for axis in (0, 1):
                 start, length = rect[axis] + jitter[axis], rect[axis + 2]
                 to_buffer[axis][axis] = length / size[axis]
                 to_buffer[axis][3] = (2 * start + length) / size[axis] - 1
-            matrices = (camera.view, to_buffer @ camera.projection, to_buffer @ earlier)
-            columns = np.array(matrices, dtype=np.float32).transpose(0, 2, 1)
-            measures = np.array((*size, least_opacity, 1 / frames), dtype=np.float32)
-            data: Any = columns.tobytes() + measures.tobytes()
+            matrices = [camera.view, to_buffer @ camera.projection, to_buffer @ earlier]
+            measures = array("f", (*size, least_opacity, 1 / frames))
+            data: Any = as_columns(matrices) + measures.tobytes()
             if index == len(self._cameras):
                 self._cameras.append(GPUUniformBuf(data))
             self._cameras[index].update(data)
-        return [SubSample(buffer, depth) for buffer in self._cameras]
+        return [SubSample(buffer, depth) for buffer in self._cameras[: len(places)]]
+
+
+def _is_solid(group: Instances) -> bool:
+    return group.is_seen and group.shape.opacity.is_in_depth
+
+
+def _note_pass(name: str, target: RenderTarget) -> None:
+    texel_bytes = target.format.texel_bytes + Format.DEPTH_COMPONENT32F.texel_bytes
+    pass_stats.note_pass(name, target.size, texel_bytes, ())
 
 
 def read_input(key: Hashable, texture: GPUTexture) -> PixelArray:

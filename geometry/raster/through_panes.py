@@ -13,7 +13,7 @@ from gpu.types import GPUTexture
 
 from ...pipeline import Input, Size
 from ...pipeline.execute.blit import Blit
-from ...pipeline.execute.target_pool import PersistentSceneTarget, PersistentTarget
+from ...pipeline.execute.target_pool import PersistentTarget
 from ...pipeline.graph.formats import Format
 from ...pipeline.graph.frame import Camera, Rect, pack_frame_uniforms
 from ..extract.shapes import Instances, Mesh, is_pane
@@ -33,7 +33,7 @@ class ThroughPanes:
         self._solid: list[Instances] = []
         self._bending: list[Instances] = []
         self._passes = [GeometryPass() for _ in range(3)]
-        self._targets = [PersistentSceneTarget(Format.RGBA32F) for _ in range(2)]
+        self._targets = [PersistentTarget(Format.RG32F) for _ in range(2)]
         self._cube = CubeFaces()
         self._start = Blit("lib/panes", "pane_surfaces")
         self._refract = Blit("lib/panes", "pane_refracted")
@@ -106,7 +106,7 @@ class PaneRemover:
 
     def __init__(self) -> None:
         self._through, self._panes = ThroughPanes(), GeometryPass()
-        self._target = PersistentTarget(Format.RGBA32F)
+        self._target = PersistentTarget(Format.R32F)
         self._clear = Blit("lib/panes", "pane_cleared")
         self._drawn_for: object = None
         self._drawn: dict[str, GPUTexture] = {}

@@ -16,6 +16,7 @@ from ...host.errors import ShaderError
 from ..graph.glsl_source import Function
 from . import driver_log, user_shader_link
 from .codegen import Program, output_name
+from .compile_limit import compiling
 from .counters import counters
 from .fuse import UNIFORM_SLOTS
 
@@ -53,7 +54,8 @@ class Shader:
 @lru_cache(maxsize=512)
 def shader_for(program: Program) -> Shader:
     """The program's shader, compiled at the first call."""
-    return Shader(program)
+    with compiling():
+        return Shader(program)
 
 
 def fault_in(function: Function) -> str:

@@ -83,17 +83,17 @@ class Blit:
         deferred: DeferredPass = _NOTHING,
         origin: tuple[int, int] | None = None,
     ) -> None:
-        given["pixel"] = PIXEL
-        values = [given[name] for name in self._function.argument_names]
-        values = [GPUTexture if type(value) is GPUTexture else value for value in values]
-        if (made_for := (values, origin, deferred.step)) != self._made_for:
+        supplied = {name: x for name, x in given.items() if type(x) is GPUTexture}
+        given |= dict.fromkeys(supplied, GPUTexture)  # so that none is held here
+        if (made_for := (given, origin, deferred.step)) != self._made_for:
+            values = [PIXEL if x == "pixel" else given[x] for x in self._function.argument_names]
             self._prepare(values, deferred, origin)
             self._made_for, self._pass_uniforms = made_for, None
         pass_uniforms = deferred.step.uniforms if deferred.step else b""
         if pass_uniforms != self._pass_uniforms:
             self._uniforms.update(cast(Any, pack(self._pass, Precision.FULL)))
             self._pass_uniforms = pass_uniforms
-        textures = [deferred.textures.get(x) or _texture(x, given) for x in self._pass.reads]
+        textures = [deferred.textures.get(x) or _texture(x, supplied) for x in self._pass.reads]
         self._shader.draw(deferred.frame_uniforms or self._frame, self._uniforms, textures)
         if pass_stats.current is not None:
             size = cast(Any, gpu.state).viewport_get()[2:]

@@ -29,13 +29,14 @@ class keeping:
         _window = 0
 
 
-def of(textures: tuple[GPUTexture, ...]) -> GPUFrameBuffer:
-    """A framebuffer with these color targets, and no depth."""
-    framebuffer = _kept.get((_window, textures))
+def of(colors: tuple[GPUTexture, ...], depth: GPUTexture | None = None) -> Any:
+    """A `GPUFrameBuffer` with these color targets, and a depth buffer only if one is given."""
+    key = (_window, (*colors, depth) if depth else colors)
+    framebuffer = _kept.get(key)
     if framebuffer is None:
-        framebuffer = GPUFrameBuffer(color_slots=cast(Any, textures))
+        framebuffer = GPUFrameBuffer(color_slots=cast(Any, colors), depth_slot=depth)
         if _window:
-            _kept[_window, textures] = framebuffer
+            _kept[key] = framebuffer
     return framebuffer
 
 

@@ -66,6 +66,10 @@ class Plan:
     side_outputs: SideOutputs  # of what comes after them
     revision: int = 0  # grows whenever its uniforms change
 
+    def compile(self, defers_last: bool) -> list[Shader]:
+        """Compile the shaders that have not been yet."""
+        return [step.shader for step in self.steps[: len(self.steps) - defers_last]]
+
     @cached_property
     def can_defer_last_pass(self) -> bool:
         """Whether its last pass can be left to whoever presents the picture."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import math
 import time
 from dataclasses import replace
 from functools import partial
@@ -123,6 +124,8 @@ class Pipeline:
         self._loops.begin_frame(plan.counted_steps, self._frame_key, frame.precise)
         is_light = plan.steps[-1].work <= bands.MAX_DRAW
         defers_last = may_defer and plan.can_defer_last_pass and is_light
+        if not (self._schedule and self._schedule.plan is plan):
+            plan.compile(defers_last)  # first, so that history outlasts a `CompileLimitReached`
 
         try:
             schedule = self._schedule_for(plan, defers_last, frame)
@@ -218,28 +221,41 @@ def _draw(
     draws: list[Draw], frame_uniforms: GPUUniformBuf, loops: LoopBudget, timings: Timings | None
 ) -> None:
     counters.drawn += len(draws)
-    for step, targets, _, textures in draws if pass_stats.current is not None else ():
+    for step, targets, _, textures, _ in draws if pass_stats.current is not None else ():
         size, texel_bytes = targets[0].size, sum(x.format.texel_bytes for x in targets)
         pass_stats.note_pass(step.draw.name, size, texel_bytes, textures, step.draw.owners)
-    queued = 0.0  # taps since the last wait
+    work = sum([math.inf if x.step.counts_turns else x.step.work for x in draws])
     with plain_state():
-        for step, targets, uniforms, textures in draws:
-            draw = partial(step.shader.draw, frame_uniforms, uniforms, textures)
-            with bound(framebuffers.of(tuple([target.texture for target in targets]))):
-                work = loops.work_of(step) if step.counts_turns else step.work
-                if timings is not None or (queued and queued + work > bands.MAX_SUBMISSION):
-                    wait_for_gpu()
-                    queued, start = 0.0, time.perf_counter()
-                if step.counts_turns:
-                    loops.draw(step, targets[0], uniforms, draw)
-                elif work > bands.MAX_DRAW:
-                    bands.draw_apart(targets[0].size, step.taps, draw)
-                else:
-                    draw()
-                queued = queued + work if work <= bands.MAX_DRAW else 0.0
-                if timings is not None:
-                    wait_for_gpu()
-                    timings.append((step.draw.owners, time.perf_counter() - start))
+        if timings is not None or work > min(bands.MAX_DRAW, bands.MAX_SUBMISSION):
+            _draw_with_waits(draws, frame_uniforms, loops, timings)
+            return
+        for step, _, uniforms, textures, colors in draws:
+            with framebuffers.of(colors).bind():
+                step.shader.draw(frame_uniforms, uniforms, textures)
+
+
+def _draw_with_waits(
+    draws: list[Draw], frame_uniforms: GPUUniformBuf, loops: LoopBudget, timings: Timings | None
+) -> None:
+    """Draw passes that are timed, or that may be too much for one submission."""
+    queued = 0.0  # taps since the last wait
+    for step, targets, uniforms, textures, colors in draws:
+        draw = partial(step.shader.draw, frame_uniforms, uniforms, textures)
+        with bound(framebuffers.of(colors)):
+            work = loops.work_of(step) if step.counts_turns else step.work
+            if timings is not None or (queued and queued + work > bands.MAX_SUBMISSION):
+                wait_for_gpu()
+                queued, start = 0.0, time.perf_counter()
+            if step.counts_turns:
+                loops.draw(step, targets[0], uniforms, draw)
+            elif work > bands.MAX_DRAW:
+                bands.draw_apart(targets[0].size, step.taps, draw)
+            else:
+                draw()
+            queued = queued + work if work <= bands.MAX_DRAW else 0.0
+            if timings is not None:
+                wait_for_gpu()
+                timings.append((step.draw.owners, time.perf_counter() - start))
 
 
 class plain_state:

@@ -22,6 +22,7 @@ class Draw(NamedTuple):
     targets: tuple[RenderTarget, ...]
     uniforms: GPUUniformBuf
     textures: list[GPUTexture]
+    colors: tuple[GPUTexture, ...]  # of the targets
 
 
 class Schedule:
@@ -75,7 +76,8 @@ class Schedule:
         self, step: Step, uniforms: GPUUniformBuf, kept: dict[Image, RenderTarget], supply: Supplier
     ) -> Draw:
         targets = tuple([kept.get(image) or self.targets[image] for image in step.draw.stored])
-        draw = Draw(step, targets, uniforms, self.textures(step, kept, supply))
+        colors = tuple([target.texture for target in targets])
+        draw = Draw(step, targets, uniforms, self.textures(step, kept, supply), colors)
         if step not in self._changing:
             self._steady[step] = draw
         return draw

@@ -33,7 +33,7 @@ class RenderTarget:
         return self.size[0] * self.size[1] * self.format.texel_bytes
 
     def bind(self) -> AbstractContextManager[None]:
-        return cast(Any, framebuffers.of((self.texture,))).bind()
+        return framebuffers.of((self.texture,)).bind()
 
     def free(self) -> None:
         framebuffers.forget({self.texture})

@@ -15,6 +15,7 @@ from gpu.types import Buffer, GPUFrameBuffer, GPUTexture
 from ...host.arrays import PixelArray
 from ...host.bounded_cache import BoundedCache
 from ..compile.counters import counters
+from ..graph.formats import Format
 from ..graph.frame import Box, Camera, Frame
 from ..graph.inputs import CEILING
 from ..graph.nodes import Table
@@ -85,16 +86,24 @@ def download(target: RenderTarget) -> PixelArray:
 
 
 def read_texture(texture: GPUTexture) -> PixelArray:
+    """Read a texture as RGBA. Channels that it lacks are those of opaque black."""
+    format, size = Format.__members__.get(texture.format), (texture.width, texture.height)
+    channels = format.value[0] if format else 4  # Vulkan gives no more than are stored
     with bound(GPUFrameBuffer(color_slots=cast(Any, texture))):
-        return read_color((0, 0, texture.width, texture.height))
+        stored = read_color((0, 0, *size), channels=channels)
+    if channels == 4:
+        return stored
+    pixels = np.zeros((*stored.shape[:2], 4), np.float32)
+    pixels[..., :channels], pixels[..., 3] = stored, 1
+    return pixels
 
 
-def read_color(box: Box, spare: PixelArray | None = None) -> PixelArray:
+def read_color(box: Box, spare: PixelArray | None = None, channels: int = 4) -> PixelArray:
     """Read pixels of the bound framebuffer, into `spare` if that has their shape."""
-    shape = (box[3], box[2], 4)
+    shape = (box[3], box[2], channels)
     pixels = spare if spare is not None and spare.shape == shape else np.empty(shape, np.float32)
     framebuffer = gpu.state.active_framebuffer_get()
-    framebuffer.read_color(*box, 4, 0, "FLOAT", data=_as_buffer(pixels.reshape(-1)))
+    framebuffer.read_color(*box, channels, 0, "FLOAT", data=_as_buffer(pixels.reshape(-1)))
     return pixels
 
 

@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 OPERATIONS_PER_TAP = 64
@@ -25,6 +26,13 @@ Formula = tuple[tuple[float | str, ...], ...]  # a sum of products of numbers an
 def parse(text: str) -> Formula:
     products = ([factor.strip() for factor in term.split("*")] for term in text.split("+"))
     return tuple(tuple(x if x.isidentifier() else float(x) for x in term) for term in products)
+
+
+@cache
+def constant(formula: Formula) -> float | None:
+    """The formula's value, or None if that depends on a parameter."""
+    has_names = any(isinstance(factor, str) for term in formula for factor in term)
+    return None if has_names else evaluate(formula, {})
 
 
 def evaluate(formula: Formula, arguments: Mapping[str, Any]) -> float:

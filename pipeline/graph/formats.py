@@ -34,7 +34,6 @@ class Format(Enum):
     R8 = (1, 8, "fixed")
     RG8 = (2, 8, "fixed")
     RGBA8 = (4, 8, "fixed")
-    RGBA16 = (4, 16, "fixed")
     R16F = (1, 16, "float")
     RG16F = (2, 16, "float")
     R11F_G11F_B10F = (3, 11, "float")
@@ -42,6 +41,7 @@ class Format(Enum):
     R32F = (1, 32, "float")
     RG32F = (2, 32, "float")
     RGBA32F = (4, 32, "float")
+    DEPTH_COMPONENT32F = (1, 32, "depth")
 
     @staticmethod
     def of(glsl_type: str, precision: Precision) -> Format:

@@ -120,6 +120,8 @@ class Call(Computed):
 
     def taps(self) -> float:
         """The most that it costs for one pixel, with these arguments."""
+        if (fixed := cost.constant(self.function.taps)) is not None:
+            return fixed
         named = dict(zip(self.function.argument_names, self.arguments, strict=True))
         return cost.evaluate(self.function.taps, named)
 

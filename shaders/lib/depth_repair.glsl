@@ -7,13 +7,12 @@
  *
  * `depth_planes` fits a plane to each quad and classifies it, `depth_verdicts` refines that by its
  * neighbors, and `depth_repaired` writes the result. The engine's buffer decides what is there.
- * `drawn` is our geometry pass, with the depth of some or all objects in alpha: it gives the exact
+ * `drawn` is our geometry pass, with all objects if `is_complete`: it gives the exact
  * value where the two agree, and fills the spoiled quads among those. Any other spoiled pixel
  * continues the nearby intact plane that has its color.
  *
  * `reversed_z` is 1 less the buffer's value: 0 on the sky, and linear across the screen on any
- * plane. `origin` is the image's corner in the region, which Blender's buffers cover whole.
- * `is_overlay_depth` says that the buffer is that of Cycles' overlays. */
+ * plane. `origin` is the image's corner in the region, which Blender's buffers cover whole. */
 
 #include "lib/geometry.glsl"
 
@@ -65,26 +64,20 @@ bool is_on_floor(ivec2 pixel, float reversed_z)
   return reversed_z > 0.0 && abs(height) < 1.5 * pixel_size;
 }
 
-/* Whether the pixel is outside the screen bounds of the objects that our pass skipped. */
-bool is_all_drawn(ivec2 pixel, vec4 skipped_bounds)
-{
-  return any(lessThan(vec2(pixel), skipped_bounds.xy)) || any(greaterThan(vec2(pixel), skipped_bounds.zw));
-}
-
 /* Left to right, then bottom to top. */
 ivec2 quad_corner(int index) { return ivec2(index & 1, index >> 1); }
 
-vec4 quad_texels(sampler2D source, ivec2 first, const int channel)
+vec4 quad_texels(sampler2D source, ivec2 first)
 {
-  return vec4(fetch_clamped(source, first)[channel], fetch_clamped(source, first + quad_corner(1))[channel],
-              fetch_clamped(source, first + quad_corner(2))[channel], fetch_clamped(source, first + 1)[channel]);
+  return vec4(fetch_clamped(source, first).r, fetch_clamped(source, first + quad_corner(1)).r,
+              fetch_clamped(source, first + quad_corner(2)).r, fetch_clamped(source, first + 1).r);
 }
 
-vec4 quad_seen(sampler2D depth, ivec2 first) { return 1.0 - quad_texels(depth, first, 0); }
+vec4 quad_seen(sampler2D depth, ivec2 first) { return 1.0 - quad_texels(depth, first); }
 
 vec4 quad_drawn(sampler2D drawn, ivec2 first)
 {
-  vec4 away = quad_texels(drawn, first, 3);
+  vec4 away = quad_texels(drawn, first);
   return vec4(reversed_z_of(away.x), reversed_z_of(away.y), reversed_z_of(away.z), reversed_z_of(away.w));
 }
 
@@ -102,7 +95,7 @@ bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_
   vec2 range = vec2(FAR, -FAR);
   for (int i = 0; i < 16; i++) {
     ivec2 offset = ivec2(i & 3, i >> 2) * 5 / 3 - 2; /* -2, -1, 1, 3 */
-    float away = fetch_clamped(drawn, first + offset).a;
+    float away = fetch_clamped(drawn, first + offset).r;
     range = vec2(min(range.x, away), max(range.y, away));
   }
   float nearest = reversed_z_of(range.x), furthest = reversed_z_of(range.y);
@@ -111,8 +104,8 @@ bool is_explained(sampler2D drawn, ivec2 first, float reversed_z, const bool is_
 }
 
 /* Returns the reversed Z at a quad's center, its slope, and its QUAD_* verdict. */
-vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
-                const bool has_overlays, const bool is_biased, const bool is_overlay_depth, const bool has_grid)
+vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
+                  const bool has_overlays, const bool is_biased, const bool has_grid)
 {
   ivec2 first = 2 * (ivec2(pixel) + origin / 2);
   vec4 n = quad_seen(depth, first), ours = quad_drawn(drawn, first - origin);
@@ -127,7 +120,7 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
   }
   /* A quad that the region's edge cuts is biased by what lies outside, up to the sky. */
   bool is_cut = is_biased && any(greaterThanEqual(first + 1, textureSize(depth, 0)));
-  if (nearest <= 0.0 || (is_sky && (is_biased || is_overlay_depth))) {
+  if (nearest <= 0.0 || (is_sky && is_biased)) {
     if (quad_nearest(ours) <= 0.0) {
       return vec4(0.0, 0.0, 0.0, QUAD_AGREED);
     }
@@ -154,22 +147,10 @@ vec4 quad_plane(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn
   return vec4(center, slope, verdict);
 }
 
-vec4 depth_planes(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D drawn, ivec2 origin,
-                  const bool has_overlays, const bool is_biased, const bool is_overlay_depth,
-                  const bool has_grid, vec4 skipped_bounds)
-{
-  vec4 plane = vec4(0.0, 0.0, 0.0, QUAD_AGREED);
-  if (!is_overlay_depth || !is_all_drawn(2 * ivec2(pixel), skipped_bounds)) {
-    plane = quad_plane(pixel, depth, overlays, drawn, origin, has_overlays, is_biased, is_overlay_depth, has_grid);
-  }
-  return plane;
-}
-
 /* The verdicts that depend on the neighbors. */
 vec4 depth_verdicts(vec2 pixel, sampler2D planes, ivec2 origin, const bool is_biased,
-                    const bool has_grid, vec4 skipped_bounds)
+                    const bool has_grid, bool is_complete)
 {
-  bool is_complete = is_all_drawn(2 * ivec2(pixel), skipped_bounds);
   vec4 own = texelFetch(planes, ivec2(pixel), 0);
   bool is_sky = own.x <= 0.0 && own.w >= QUAD_INTACT;
   if (own.w >= QUAD_INTACT && !(is_sky && is_biased && !is_complete)) {
@@ -271,11 +252,11 @@ Repair repair_from_biased(Repair repair, vec4 n, sampler2D derivative_lines)
 }
 
 /* The pixel's repaired distance along the view axis. */
-float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, sampler2D planes,
-               sampler2D color, sampler2D drawn, sampler2D derivative_lines, ivec2 origin, ivec2 color_origin,
-               const bool has_overlays, const bool is_biased, const bool has_grid, vec4 skipped_bounds)
+float repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes, sampler2D color,
+               sampler2D drawn, sampler2D derivative_lines, ivec2 origin, ivec2 color_origin,
+               const bool has_overlays, const bool is_biased, const bool has_grid, bool is_complete)
 {
-  bool is_complete = is_all_drawn(ivec2(pixel), skipped_bounds);
+  float ours = texelFetch(drawn, ivec2(pixel), 0).r;
   ivec2 at = ivec2(pixel) + origin, first = at / 2 * 2;
   vec4 plane = texelFetch(planes, at / 2 - origin / 2, 0);
   if (plane.w == QUAD_AGREED || (is_complete && plane.w != QUAD_INTACT && plane.w != QUAD_CONTESTED)) {
@@ -339,15 +320,41 @@ float repaired(vec2 pixel, float ours, sampler2D depth, sampler2D overlays, samp
   return is_same_surface(reversed_z, drawn_reversed_z) ? ours : distance_of(reversed_z);
 }
 
-float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes,
-                     sampler2D color, sampler2D drawn, sampler2D derivative_lines, ivec2 origin, ivec2 color_origin,
-                     const bool has_overlays, const bool is_biased, const bool is_overlay_depth,
-                     const bool has_grid, vec4 skipped_bounds)
+/* 1 toward the horizon, where the grid's lines leave no intact quad between them, and 0 nearer by.
+ * Their spacing on the screen goes with the focal length and the square of the grazing angle. */
+float grid_density(vec2 pixel)
 {
-  float ours = texelFetch(drawn, ivec2(pixel), 0).a, away = ours;
-  if (!is_overlay_depth || !is_all_drawn(ivec2(pixel), skipped_bounds)) {
-    away = repaired(pixel, ours, depth, overlays, planes, color, drawn, derivative_lines, origin, color_origin,
-                    has_overlays, is_biased, has_grid, skipped_bounds);
+  vec2 uv = pixel / buffer_size();
+  vec3 ray = normalize(view_to_world(view_position(uv, 2.0)) - view_to_world(view_position(uv, 1.0)));
+  float focal_length = 0.5 * fx_frame.projection[1].y * frame_size().y;
+  return is_orthographic() ? 0.0 : 1.0 - smoothstep(4.0, 7.0, abs(ray.z) * sqrt(focal_length));
+}
+
+/* Whether the grid's plane lies before this point, as seen from the eye. */
+bool is_behind_grid(vec2 pixel, float reversed_z)
+{
+  float height = view_to_world(view_position(pixel / buffer_size(), distance_of(reversed_z))).z;
+  return height * view_to_world(vec3(0.0)).z <= 0.0;
+}
+
+/* Behind a dense grid nothing is left of a surface that only the engine knows. If there is one,
+ * `plain` has all objects without their displacement and procedural holes, and stands in there. */
+float depth_repaired(vec2 pixel, sampler2D depth, sampler2D overlays, sampler2D planes, sampler2D color,
+                     sampler2D drawn, sampler2D plain, sampler2D derivative_lines, ivec2 origin,
+                     ivec2 color_origin, const bool has_overlays, const bool is_biased, const bool has_grid,
+                     const bool has_plain, bool is_complete)
+{
+  float away = repaired(pixel, depth, overlays, planes, color, drawn, derivative_lines, origin, color_origin,
+                        has_overlays, is_biased, has_grid, is_complete);
+  float share = has_plain ? grid_density(pixel) : 0.0;
+  if (share <= 0.0) {
+    return away;
   }
-  return is_overlay_depth ? min(away, ours) : away;
+  ivec2 at = ivec2(pixel) + origin;
+  float seen = 1.0 - fetch_clamped(depth, at).r, stand_in = texelFetch(plain, ivec2(pixel), 0).r;
+  bool is_intact = texelFetch(planes, at / 2 - origin / 2, 0).w >= QUAD_INTACT && fetch_clamped(overlays, at).a <= 0.0;
+  if (!is_behind_grid(pixel, reversed_z_of(away)) && (is_intact || !is_on_floor(ivec2(pixel), seen))) {
+    return away;
+  }
+  return share >= 1.0 || is_background(away) || is_background(stand_in) ? stand_in : mix(away, stand_in, share);
 }

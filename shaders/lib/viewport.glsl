@@ -8,14 +8,8 @@
 #define BACKDROP_RADIAL 3
 #define BACKDROP_CHECKER 4
 
-/* Blender shows the overlay buffer with a gamma of 2.2, not with the sRGB curve. This is that curve
- * to the power of 2.2, from 0 to 1: a fit within a seventh of a stored step, at a third of the cost. */
-vec3 viewport_to_overlay(vec3 light)
-{
-  vec3 t = sqrt(light);
-  vec3 curve = 0.000959 + t * (-0.074691 + t * (1.317364 + t * (-0.363896 + t * 0.120861)));
-  return mix(83.46 * light * light, curve, greaterThan(light, vec3(0.0031308)));
-}
+/* Blender shows the overlay buffer with a gamma of 2.2, not with the sRGB curve. */
+vec3 viewport_to_overlay(vec3 light) { return pow(max(linear_to_srgb(light), 1e-9), vec3(2.2)); }
 
 /* As the overlay buffer holds it, or `as_light` as the screen then shows that. Only a gradient comes
  * in display values. `measures`: the region's width and height, and the checker's cell. */
@@ -49,7 +43,8 @@ vec4 viewport_take(vec2 pixel, sampler2D source, vec2 origin, vec2 source_shift,
 /* @unchecked */
 vec4 viewport_take_overlays(vec2 pixel, sampler2D source, vec2 origin)
 {
-  return texelFetch(source, ivec2(pixel + origin), 0);
+  vec4 lines = texelFetch(source, ivec2(pixel + origin), 0);
+  return vec4(linear_to_srgb(lines.rgb), lines.a);
 }
 
 /* @unchecked */
@@ -72,12 +67,12 @@ vec4 viewport_under_overlays(vec4 color, vec2 pixel, sampler2D scene, sampler2D 
                              mat3 to_display, const int signal, const bool is_emulated, mat3 to_screen,
                              const int pattern, vec3 first, vec3 second, vec3 measures)
 {
-  /* Blender's own textures cover the region, and so does a grab of the overlays, which is encoded. */
+  /* Blender's own textures cover the region, and so does a grab of the overlays. */
   vec2 in_region = gl_FragCoord.xy, in_scene = are_copies ? pixel + scene_shift : in_region;
   vec4 front = texelFetch(overlays, ivec2(are_copies ? in_region : pixel), 0);
   vec3 shown = viewport_to_overlay(
       viewport_display(color.rgb, transform, table, view, to_display, signal, is_emulated, to_screen));
-  vec3 lines = are_copies ? srgb_to_linear(front.rgb) : front.rgb;
+  vec3 lines = srgb_to_linear(front.rgb);
   float clear = 1.0 - front.a;
   if (pattern != BACKDROP_NONE) {
     vec3 backdrop = viewport_backdrop(in_region, false, pattern, first, second, measures);

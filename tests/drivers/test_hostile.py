@@ -14,7 +14,6 @@ from bl_ext.user_default.postfx.geometry.depth_repair.repair import (
     DepthKind,
     DepthRepair,
 )
-from bl_ext.user_default.postfx.geometry.depth_repair.skipped_bounds import ANYWHERE
 from bl_ext.user_default.postfx.host.workarounds import gpu_context
 from bl_ext.user_default.postfx.pipeline import Category, Effect, Values
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
@@ -182,8 +181,8 @@ def test_eevees_depth_is_repaired_as_well_under_coarse_derivatives(driver, wall)
         is_erased = depth.reshape(32, 2, 32, 2).min(axis=(1, 3)).repeat(2, 0).repeat(2, 1) == 1
         buffer = DepthBuffer(upload(depth), upload(flat(64, 64, (0.5, 0.5, 0.5, 1))), (0, 0))
         uniforms, repair = pack_frame_uniforms(camera, box, (64, 64)), DepthRepair()
-        nothing = upload(flat(64, 64, (0, 0, 0, BACKGROUND_DEPTH)))
-        found = repair.repair(buffer, DepthKind.SLOPE_BIASED, box, uniforms, nothing, ANYWHERE)
+        nothing = upload(flat(64, 64, (BACKGROUND_DEPTH, 0, 0, 0)))
+        found = repair.repair(buffer, DepthKind.SLOPE_BIASED, box, uniforms, nothing, False)
         is_wrong = np.abs(read_texture(found)[..., 0] / away - 1) > 0.01
         wrong.append(int(is_wrong[~is_erased].sum()))
         repair.free()

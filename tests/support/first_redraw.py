@@ -22,6 +22,7 @@ bpy.data.objects.remove(bpy.data.objects["Cube"])
 api.add_effect(bpy.context.scene, "exposure").params.stops = 2
 if "depth" in sys.argv:  # all is background, so the mask changes nothing
     bpy.context.scene.postfx.effects[0].mask.type = "background"
+    shading.color_type = "TEXTURE"  # which calls for the engine's depth
 seen = {}
 
 

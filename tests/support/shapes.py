@@ -7,8 +7,6 @@ import bmesh
 import bpy
 import numpy as np
 
-from bl_ext.user_default.postfx.geometry.depth_repair import budget
-
 from .scenes import card, glowing
 
 
@@ -144,10 +142,10 @@ def bending_arm(scene, x, y, distance, color):
 
 
 def make_heavy(made):
-    """Subdivides a mesh of quads until the shipped budget leaves it out while the view moves."""
+    """Subdivides a mesh of quads to about 100,000 face corners."""
     mesh = bmesh.new()
     mesh.from_mesh(made.data)
-    cuts = math.isqrt(budget.CORNERS // len(made.data.loops))
+    cuts = math.isqrt(100_000 // len(made.data.loops))
     bmesh.ops.subdivide_edges(mesh, edges=mesh.edges, cuts=cuts, use_grid_fill=True)
     mesh.to_mesh(made.data)
     mesh.free()

@@ -61,7 +61,7 @@ def can_count(step):
 
 
 def _counts(draw, frame_uniforms, stride):
-    step, targets, uniforms, textures = draw
+    step, targets, uniforms, textures, _ = draw
     program = CountingProgram(**vars(generate(step.draw, step.layout)), stride=stride)
     size = targets[0].size
     if stride > 1:

@@ -3,7 +3,7 @@ import math
 import bpy
 import pytest
 
-from bl_ext.user_default.postfx.viewport import capture_mode
+from bl_ext.user_default.postfx.viewport import capture_mode, draw_handlers
 from support import scenes, window
 from support.event_loop import drive, on_main_thread
 
@@ -15,7 +15,8 @@ def counting_redraws():
 
 @pytest.fixture(autouse=True)
 def routes_of_a_fast_gpu(monkeypatch):
-    """A software driver is so slow that it would never be sent off screen."""
+    """A software driver would never be sent off screen, and would compile over many redraws."""
+    monkeypatch.setattr(draw_handlers, "COMPILE_SECONDS", math.inf)
     monkeypatch.setattr(capture_mode, "LONGEST_PAUSE", math.inf)
 
 

@@ -27,7 +27,7 @@ from bl_ext.user_default.postfx.viewport import (
     zero_copy,
 )
 from bl_ext.user_default.postfx.viewport.capture_mode import CaptureMode
-from support import window
+from support import shapes, window
 from support.pictures import effect, preset, to_linear, to_srgb
 from support.scenes import EEVEE, card
 from support.window import ADD_ON, MODES, look_through_camera, rest, settle, shown, space, state
@@ -80,7 +80,12 @@ def test_all_routes_show_the_stack_alike_and_then_rest(small_scene, mode):
     yield from check(CaptureMode.DIRECT)
 
 
+def call_for_the_engines_depth(scene):
+    shapes.hair(scene, 2, 2, 0, (0.5, 0.5, 0.5))
+
+
 def test_the_grab_gives_the_same_depth_and_overlays(small_scene):
+    call_for_the_engines_depth(small_scene)
     api.load_preset(small_scene, preset(effect("outline", width=12), effect("tone_map")))
     yield from rest()
     expected = shown()
@@ -235,11 +240,15 @@ def test_a_steady_redraw_reads_uploads_and_makes_nothing(small_scene, mode):
     window.preferences().use_direct_route = False
     yield from rest(mode)
     # Python can't write into a texture, so each of Blender's buffers that is read makes one.
+    assert traffic_of_a_redraw() == [2, 2, 0, 0, 0]
+    call_for_the_engines_depth(scene)
+    yield from rest(mode)
     copies = {"solid": 3, "eevee": 3, "cycles": 2}[mode]
     assert traffic_of_a_redraw() == [copies, copies, 0, 0, 0]
 
 
 def test_where_only_depth_fails_its_self_test_nothing_else_is_copied(small_scene, monkeypatch):
+    call_for_the_engines_depth(small_scene)
     look = preset(effect("outline", width=12), effect("bloom"), effect("tone_map"))
     api.load_preset(small_scene, look)
     yield from rest()
@@ -290,8 +299,8 @@ def test_inspect_prints_the_plan(small_scene, capsys):
     route, _, *passes, totals = capsys.readouterr().out.strip().splitlines()[:6]
     width, height = window.region().width, window.region().height
     assert route == "Direct, on the GPU" and totals.startswith("3 passes")
-    # The last pass reads our picture, Blender's and the overlays, in halves; it writes bytes.
-    size, read, written = f"{width}x{height}", *(f"{width * height * x / 1e6:.1f}" for x in (24, 4))
+    # The last pass reads our picture and Blender's in halves, and the overlays in bytes.
+    size, read, written = f"{width}x{height}", *(f"{width * height * x / 1e6:.1f}" for x in (20, 4))
     assert passes[2].split()[:6] == ["3", size, read, written, "Exposure,", "Vignette:"]
 
 

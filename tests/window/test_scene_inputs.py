@@ -8,8 +8,8 @@ import pytest
 from mathutils import Euler
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.geometry.extract import live_scene
 from bl_ext.user_default.postfx.geometry.extract.collect import ShapeCache
-from bl_ext.user_default.postfx.host.compat import OVERLAYS_REPLACE_COARSE_DEPTH
 from bl_ext.user_default.postfx.viewport import clock
 from support import scenes, shapes, window
 from support.glass import glass, slab
@@ -29,13 +29,18 @@ def keep_moving(monkeypatch):
     monkeypatch.setattr(clock, "REST_SECONDS", math.inf)
 
 
+def is_repaired():
+    """Whether the depth is the engine's, and not the geometry pass's alone."""
+    return state().renderer.inputs._depth is not None
+
+
 def grown(marks, by):
     shifts = range(-by, by + 1)
     return np.any([np.roll(marks, (y, x), (0, 1)) for y in shifts for x in shifts], axis=0)
 
 
 @pytest.mark.parametrize("mode", ["solid", "eevee", "cycles"])
-@pytest.mark.parametrize("weight", ["light", "heavy and moving", "heavy all over", "dense"])
+@pytest.mark.parametrize("weight", ["light", "over the budget", "dense"])
 def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight):
     scene, is_drawn = small_scene, weight == "light"
     look_through_camera(scene, mode)
@@ -54,21 +59,18 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
         shapes.make_heavy(card(scene, "Weight", 0, 0, -1.5, 1, (0, 0, 0))).select_set(True)
         with window.in_viewport():
             bpy.ops.object.join()
-    if weight == "heavy all over":  # no box bounds a mesh that may be displaced
-        cube.active_material.displacement_method = "BOTH"
+    monkeypatch.setattr(live_scene, "MOST_CORNERS", 50_000)
     scene.camera.location = (-4, -2, 3)
     bpy.ops.object.empty_add(type="SPHERE", radius=2, location=(1, -2, 2))
     api.load_preset(scene, preset(INK, reference_height=0))
     yield from rest(mode)
     expected = is_ink(shown())
     assert expected.sum() > 500
-    if not is_drawn:
-        keep_moving(monkeypatch)
     space().overlay.show_overlays, space().overlay.show_text = True, False
     bpy.context.object.update_tag()
     yield from rest(mode)
     found = is_ink(shown())
-    assert state().renderer.inputs.wants_rest is not is_drawn
+    assert is_repaired() is not (is_drawn or mode == "cycles")
     # Under a wire, the depth of tiny faces is repaired less exactly, and shows a few creases.
     assert (found & ~grown(expected, 2)).sum() <= (12 if weight == "dense" else 4)
     assert (expected & grown(found, 2)).sum() > 0.9 * expected.sum()
@@ -76,12 +78,14 @@ def test_no_grid_wire_or_bone_gets_a_line(small_scene, monkeypatch, mode, weight
 
 def lay_ground(scene, kind):
     """It lies 0.2 m under the grid."""
-    bpy.ops.mesh.primitive_grid_add(size=40, x_subdivisions=20, y_subdivisions=20)
+    bpy.ops.mesh.primitive_grid_add(
+        size=28 if kind == "taller than wide" else 40, x_subdivisions=20, y_subdivisions=20
+    )
     ground = bpy.context.object
     ground.select_set(False)
     ground.data.materials.append(scenes.glowing((0.05, 0.05, 0.05)))
     for vertex in ground.data.vertices:
-        vertex.co.z = 15 if kind == "with a peak" and vertex.index == 340 else -0.2
+        vertex.co.z = 30 if kind == "taller than wide" and vertex.index == 340 else -0.2
     shapes.make_heavy(ground)
     if kind == "instanced":
         for collection in ground.users_collection:
@@ -94,23 +98,44 @@ def lay_ground(scene, kind):
 
 
 @pytest.mark.parametrize("mode", ["solid", "cycles"])
-@pytest.mark.parametrize("kind", ["flat", "with a peak", "instanced", "changing"])
-def test_the_grid_makes_no_holes_in_a_heavy_ground_that_moves(small_scene, monkeypatch, mode, kind):
-    look_through_camera(small_scene, mode, overlays=True)
+@pytest.mark.parametrize("kind", ["taller than wide", "instanced", "changing", "beside hair"])
+def test_the_grid_makes_no_holes_in_a_heavy_ground(small_scene, monkeypatch, mode, kind):
+    look_through_camera(small_scene, mode)
     view = space().region_3d
     view.view_perspective, view.view_rotation = "PERSP", Euler((1.35, 0, 0.7)).to_quaternion()
     ground = lay_ground(small_scene, kind)
-    shapes.make_heavy(card(small_scene, "Roof", 0, 0, -2, 1, (0.5, 0.5, 0.5)))
+    card(small_scene, "Roof", 0, 0, -2, 1, (0.5, 0.5, 0.5))
+    if kind == "beside hair":  # which calls for the engine's depth
+        shapes.hair(small_scene, 0, 0, -3, (0.5, 0.5, 0.5))
     api.load_preset(small_scene, preset(INK, reference_height=0))
     yield from rest(mode)
     expected = is_ink(shown())
     keep_moving(monkeypatch)
+    space().overlay.show_overlays = True
     if kind == "changing":
         ground.data.vertices[0].co.z -= 0.001
     yield from rest(mode)
-    is_all_drawn = kind == "instanced"
-    assert state().renderer.inputs.wants_rest is not is_all_drawn and expected.sum() > 500
+    assert is_repaired() is (kind == "beside hair" and mode == "solid") and expected.sum() > 500
     assert (is_ink(shown()) & ~grown(expected, 2)).sum() <= 4
+
+
+@pytest.mark.parametrize("lift", [0.2, 1])  # to below the grid, and to above it
+def test_the_grid_makes_no_holes_in_a_ground_that_a_shader_displaces(small_scene, lift):
+    look_through_camera(small_scene, "eevee")
+    small_scene.eevee.use_taa_reprojection = False
+    view = space().region_3d
+    view.view_perspective, view.view_rotation = "PERSP", Euler((1.35, 0, 0.7)).to_quaternion()
+    ground = shapes.displaced(small_scene, 0, 0, 0.2, (0.05, 0.05, 0.05))
+    ground.scale, ground.location.z = (250, 250, 1), -0.4
+    ground.active_material.node_tree.nodes["Combine XYZ"].inputs["Z"].default_value = lift
+    api.load_preset(small_scene, preset(INK, reference_height=0))
+    yield from rest("eevee")
+    expected = is_ink(shown())
+    space().overlay.show_overlays, space().overlay.show_text = True, False
+    yield from rest("eevee")
+    assert is_repaired() and expected.sum() > 500
+    # Before the grid, the far edge of a surface that only the engine has is a little ragged.
+    assert (is_ink(shown()) & ~grown(expected, 4)).sum() == 0
 
 
 def test_eevee_has_no_line_along_the_edge_of_a_viewport_of_odd_size(small_scene):
@@ -124,55 +149,37 @@ def test_eevee_has_no_line_along_the_edge_of_a_viewport_of_odd_size(small_scene)
     assert is_ink(shown()).sum() == 0
 
 
-@pytest.mark.parametrize("is_ground", [False, True])
-def test_a_heavy_mesh_is_not_read_until_the_view_rests_unless_it_is_a_ground(
-    small_scene, is_ground
-):
+def test_what_changes_too_much_for_a_redraw_is_collected_at_rest(small_scene, monkeypatch):
+    monkeypatch.setattr(live_scene, "MOST_CHANGED", 0)
     api.load_preset(small_scene, preset(effect("fog")))
-    yield from settle()
-    bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200, size=9)
-    bpy.context.object.location.z = 0 if is_ground else 1
-    for _ in range(3):
-        space().region_3d.view_distance += 0.1
-        window.redraw_now()
-
-    def most_triangles():
-        entries = window.draw_handlers.scene_state.shapes._entries.values()
-        return max(len(shape.triangles) for entry in entries for shape in entry.shapes)
-
-    assert most_triangles() == (80_000 if is_ground else 12)
-    yield from window.until(lambda: most_triangles() == 80_000, 30)  # with no redraw of ours
+    yield from rest()
+    with monkeypatch.context() as patch:
+        keep_moving(patch)
+        bpy.data.objects["Cube"].location.x += 1
+        yield from settle()
+        assert is_repaired()
+    yield from window.until(lambda: not is_repaired(), 30)  # with no redraw of ours
 
 
-@pytest.mark.parametrize("mode", ["cycles", "eevee"][: 1 + OVERLAYS_REPLACE_COARSE_DEPTH])
-def test_with_no_engines_depth_a_heavy_mesh_in_motion_is_the_overlays_and_its_hair_ours(
-    small_scene, monkeypatch, mode
-):
-    scene = small_scene
-    look_through_camera(scene, mode)
-    scene.render.preview_pixel_size = "2" if mode == "eevee" else "1"
-    window.empty_overlays()
-    shapes.make_heavy(card(scene, "Card", -0.6, 0, 4, 0.7, (0.2, 0.2, 0.2)))
-    shapes.hair(scene, 0, 0, 3, (0.2, 0.2, 0.2))
-    yield from settle()
-    yield from window.until(lambda: np.ptp(window.camera_frame()[9:-9, 9:-9]) > 60)
-    api.load_preset(scene, preset(effect("exposure", stops=1)))
-    space().shading.postfx.view = "depth"
-
-    def depth(is_moving):
-        with monkeypatch.context() as patch:
-            if is_moving:
-                keep_moving(patch)
-            yield from rest(mode)
-            return window.camera_frame(), state().renderer.inputs.wants_rest
-
-    for has_leaf in (False, True):
-        if has_leaf:  # the overlays draw it without its hole
-            shapes.cut_out(scene, "Leaf", 0, 0, 2, (0.2, 0.2, 0.2))
-        (moving, is_from_buffer), (resting, _) = (yield from depth(True)), (yield from depth(False))
-        assert is_from_buffer is not has_leaf
-        assert len(np.unique(resting[9:-9, 9:-9] // 8)) > 2
-        assert (np.abs(moving - resting).max(axis=2) > 2).mean() < 0.002
+def test_depth_follows_a_move_within_nested_instances(small_scene):
+    cube, view = bpy.data.objects["Cube"], space().region_3d
+    view.view_rotation, view.view_distance, view.view_location = (1, 0, 0, 0), 12, (0, 0, 0)
+    placed = [cube]
+    for name in ("Inner", "Outer"):
+        holder = bpy.data.objects.new(name, None)
+        holder.instance_type = "COLLECTION"
+        holder.instance_collection = bpy.data.collections.new(name)
+        holder.instance_collection.objects.link(placed[-1])
+        placed.append(holder)
+    cube.users_collection[0].objects.unlink(cube)
+    small_scene.collection.objects.link(placed[-1])
+    masked = effect("exposure", stops=9) | {"mask": {"type": "depth", "near": 10.5, "far": 11.5}}
+    api.load_preset(small_scene, preset(masked))
+    space().overlay.show_overlays = False
+    for moved, height in ((cube, 0), (placed[1], -2), (cube, 2), (placed[2], -2)):
+        moved.location.z = height
+        yield from settle()
+        assert is_white() == (sum(x.location.z for x in placed) == 0)
 
 
 def test_without_overlays_eevee_still_tells_of_its_cut_outs_and_no_file_shows_it(

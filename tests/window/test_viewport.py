@@ -9,6 +9,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.compile.counters import counters
+from bl_ext.user_default.postfx.pipeline.compile.shader_cache import shader_for
 from bl_ext.user_default.postfx.pipeline.execute.target_pool import TargetPool
 from bl_ext.user_default.postfx.viewport import draw_handlers
 from support import window
@@ -31,6 +32,35 @@ def test_overlays_stay_sharp_and_feed_no_effect(scene, mode):
     assert (np.abs(blurred - plain).max(axis=2) > 8).sum() > 2000, "the cube is not blurred"
     far = np.s_[20:90, 330:470]  # only grid and axes
     assert plain[far].std() > 2 and np.abs(blurred[far] - plain[far]).max() <= 2
+
+
+def test_a_scripts_change_shows_although_the_view_has_moved_with_it(small_scene):
+    space().overlay.show_overlays = False
+    api.load_preset(small_scene, preset(effect("exposure", stops=-1)))
+    yield from settle()
+    small_scene.postfx.effects[0].params.stops = 9
+    space().region_3d.view_distance += 0.1
+    window.redraw_now()
+    yield from window.until(lambda: center().min() == 255, 30)
+
+
+def test_while_shaders_compile_the_last_stack_is_shown(small_scene, monkeypatch):
+    space().overlay.show_overlays = False
+    brighter = effect("exposure", stops=1)
+    api.load_preset(small_scene, preset(brighter))
+    yield from settle()
+    before = center()
+    monkeypatch.setattr(draw_handlers, "COMPILE_SECONDS", 0)  # which allows one in a redraw
+    shader_for.cache_clear()
+    api.load_preset(small_scene, preset(effect("gaussian_blur", radius=40), brighter, brighter))
+    window.redraw_now()  # which compiles the last stack again, too
+    compiled = counters.compiled
+    window.redraw_now()
+    assert counters.compiled == compiled + 1 and state().is_compiling and not state().error
+    assert len(state().redraw.request.stack.layers) == 1
+    yield from window.until(lambda: not state().is_compiling, 60)  # with no redraw of ours
+    yield from settle()
+    assert len(state().redraw.request.stack.layers) == 3 and center().min() > before.max()
 
 
 def test_each_kind_of_backdrop_and_its_grid_come_through_unchanged(small_scene):
@@ -121,9 +151,7 @@ def test_loading_a_file_or_disabling_frees_everything(scene):
     assert TargetPool.total_bytes > 1e6
     yield from window.load_factory_file()
     yield from rest()
-    assert (
-        TargetPool.total_bytes == 8 + 4
-    )  # one pixel, by which the handlers keep Blender's buffer bound
+    assert TargetPool.total_bytes == 0
     plain = shown()
     api.load_preset(bpy.context.scene, preset(effect("exposure", stops=2)))
     yield from rest()

@@ -210,7 +210,7 @@ def test_a_shape_is_kept_while_any_view_shows_it(scene):
     cache, depsgraph = ShapeCache(), bpy.context.evaluated_depsgraph_get()
 
     def view_of(name):
-        return cache.collect(depsgraph, frozenset(), only=frozenset([name]))
+        return cache.collect(depsgraph, frozenset(), where=lambda shown, _: shown.name == name)
 
     first, second = view_of("Cube"), view_of("Suzanne")
     assert view_of("Cube")[0].shape is first[0].shape

@@ -8,7 +8,7 @@ from gpu_extras.batch import batch_for_shader
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.pipeline.execute.runner import Pipeline, plain_state
-from bl_ext.user_default.postfx.pipeline.execute.transfer import download, upload
+from bl_ext.user_default.postfx.pipeline.execute.transfer import download, read_color, upload
 from bl_ext.user_default.postfx.pipeline.graph.frame import Camera, Frame
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
 
@@ -51,7 +51,7 @@ def as_the_driver_reads_it(source, width=1):
     buffer = gpu.types.GPUOffScreen(width, 1, format="RGBA32F")
     with buffer.bind(), plain_state():  # an earlier render may have left a depth test on
         batch_for_shader(shader, "TRIS", {"position": [(-1, -1), (3, -1), (-1, 3)]}).draw(shader)
-    row = download(buffer)[0]
+        row = read_color((0, 0, width, 1))[0]
     buffer.free()
     return row
 

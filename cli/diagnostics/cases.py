@@ -101,6 +101,9 @@ def _shared_cases() -> dict[str, DoctorCase]:
     glare = _example("glare", {"length": 8})
     kernel = Values(glare.values | {"image": _PICTURE})
     cases["a picture that must shrink"] = DoctorCase(replace(glare, values=kernel))
+    cases["a long box"] = DoctorCase(_example("box_blur", {"radius": 50, "downsample": 1}))
+    cases["a coarse box"] = DoctorCase(_example("box_blur", {"radius": 1, "downsample": 6}))
+    cases["a wide line"] = DoctorCase(_example("outline", {"width": 32}))
     for signal in Signal:
         cases[f"display {signal.name}"] = DoctorCase(_example("lut"), Card(signal=signal))
     return cases

@@ -101,9 +101,12 @@ def _shared_cases() -> dict[str, DoctorCase]:
     glare = _example("glare", {"length": 8})
     kernel = Values(glare.values | {"image": _PICTURE})
     cases["a picture that must shrink"] = DoctorCase(replace(glare, values=kernel))
-    cases["a long box"] = DoctorCase(_example("box_blur", {"radius": 50, "downsample": 1}))
-    cases["a coarse box"] = DoctorCase(_example("box_blur", {"radius": 1, "downsample": 6}))
-    cases["a wide line"] = DoctorCase(_example("outline", {"width": 32}))
+    for name, layer in {
+        "a long box": _example("box_blur", {"radius": 25, "downsample": 1}),
+        "a coarse box": _example("box_blur", {"radius": 1, "downsample": 3}),
+        "a wide line": _example("outline", {"width": 16}),
+    }.items():
+        cases[name] = DoctorCase(layer, reference_height=card.HEIGHT)
     for signal in Signal:
         cases[f"display {signal.name}"] = DoctorCase(_example("lut"), Card(signal=signal))
     return cases

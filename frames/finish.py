@@ -69,6 +69,7 @@ def finish(
     raw: RawFrame, stack: Stack, processor: FrameProcessor, destination: Destination
 ) -> FinishedFrame:
     """Run the stack on each view of `raw`. The `processor` carries history from frame to frame."""
+    stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
     given = destination.colors
     straight_alpha = destination.straight_alpha and _has_light_to_show(raw, stack)
     is_display_referred = stack.is_display_referred or straight_alpha

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,6 @@ class FrameProcessor:
     ) -> dict[str, PixelArray]:
         """Run the stack on each view. A display-referred result is the display's light."""
         gpu_context.ensure(is_lasting=stack.has_memory)
-        stack = replace(stack, starts_display_referred=True) if raw.is_displayed else stack
         is_cut = raw.camera_name != self._last_camera
         self.last_number, self._last_camera = raw.number, raw.camera_name
         needs_view = stack.is_display_referred or straight_alpha

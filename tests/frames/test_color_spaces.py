@@ -1,5 +1,6 @@
 """Wide working spaces, and wide and HDR displays. Blender's own saved picture is the reference."""
 
+from contextlib import closing
 from dataclasses import replace
 
 import bpy
@@ -7,8 +8,11 @@ import numpy as np
 import pytest
 
 from bl_ext.user_default.postfx import api, cli
-from bl_ext.user_default.postfx.frames.finish import FinishedFrame
+from bl_ext.user_default.postfx.frames.finish import Destination, FinishedFrame, finish
 from bl_ext.user_default.postfx.frames.output import image_writer, lut_export
+from bl_ext.user_default.postfx.frames.processor import FrameProcessor
+from bl_ext.user_default.postfx.frames.raw import RawFrame, RawView
+from bl_ext.user_default.postfx.pipeline.graph.frame import Camera
 from bl_ext.user_default.postfx.scene.displays import from_rec_709
 from bl_ext.user_default.postfx.scene.view_transform import ViewSettings
 from bl_ext.user_default.postfx.stack import presets
@@ -78,6 +82,17 @@ def test_a_tone_map_and_a_cameras_lut_give_the_same_light_on_any_display(wide, i
             on(wide, display)
             results.append(api.apply(light(), preset(entry)))
         np.testing.assert_allclose(results, [results[0]] * len(results), atol=1e-3)
+
+
+def test_a_looks_tone_map_that_is_skipped_converts_no_color(wide, tmp_path):
+    """An edit's shot that is display-referred already has the working space's primaries."""
+    look = scenes.write_preset(tmp_path, preset(effect("tone_map")))
+    stack = presets.parse(preset(effect("look", file=str(look))))
+    source, colors = light(peak=1), on(wide, "Display P3")
+    raw = RawFrame(1, {"": RawView(source, Camera.default(1), (0, 0, 16, 16))}, is_displayed=True)
+    with closing(FrameProcessor()) as processor:
+        picture = finish(raw, stack, processor, Destination(colors))
+    np.testing.assert_array_equal(picture.views[""], source)
 
 
 def test_a_luminance_mask_goes_by_the_true_luminance(wide):

@@ -43,7 +43,7 @@ class Destination:
     fps: float = 24.0
     straight_alpha: bool = False  # as in a PNG with alpha
     stamp: RenderSettings | None = None  # of Burn Into Image
-    dither: float = 0.0  # see `only_saved_with`
+    dither: float = 0.0  # the intensity that the stack may add; see `only_saved_with`
 
     @staticmethod
     def of(scene: Scene, colors: ViewSettings | None = None) -> Destination:
@@ -57,9 +57,9 @@ class Destination:
         )
 
     def only_saved_with(self, render: RenderSettings) -> Destination:
-        """The same, for a frame that is only saved with these settings, and so can get its dither.
+        """This destination with the dither of these settings, for a frame that is never shown.
 
-        A gray image gets it later, once it is gray.
+        A grayscale image is dithered later, after its conversion.
         """
         is_gray = render.image_settings.color_mode == "BW"
         return replace(self, dither=0.0 if is_gray else dither_intensity(render))

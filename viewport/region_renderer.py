@@ -62,7 +62,7 @@ def _depth_kind(context: Context) -> DepthKind:
 
 
 def _way_out(space: SpaceView3D, request: Request, backdrop: Backdrop) -> tuple[bool, bool]:
-    """The last two fields of a `Redraw`."""
+    """Whether the picture goes into the scene buffer, and whether it needs the view transform."""
     is_display = request.is_display_referred
     if space.shading.type == "SOLID":  # shown as Standard, which loses nothing
         in_scene_buffer = not space.overlay.show_overlays and request.colors == _STANDARD

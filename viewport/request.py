@@ -1,9 +1,9 @@
 """Reads what a viewport should show now: its stack, after volumes and solo, and its debug views.
 
 Our properties have no update callbacks, which would restart EEVEE. So a redraw reads the whole
-list, though it builds only layers that it has not seen (stack/layer_cache.py). One that a move of
-the view has caused leaves that to the timer (lifecycle.py), which notices changes from scripts and
-on disk.
+list, though it builds only layers that it has not seen (stack/layer_cache.py). While the view
+moves, a redraw reuses the last stack. A timer (lifecycle.py) notices changes from scripts and on
+disk.
 """
 
 from __future__ import annotations

@@ -84,8 +84,8 @@ class Collected(NamedTuple):
     is_behind: bool = False  # a view at rest would collect more
     is_exact: bool = True  # the engine's depth has nothing to add
     has_pane: bool = False
-    takes_engine: bool = False  # see `Opacity`, as for the next
-    asks_depth: bool = False
+    takes_engine: bool = False  # some shape has `Opacity.takes_engine`
+    asks_depth: bool = False  # some shape has `Opacity.asks_depth`
 
 
 @dataclass(eq=False)
@@ -252,7 +252,7 @@ def _collect(
 
 
 def _facts_of(part: _Part) -> tuple[bool, ...]:
-    """Whether it is inexact, and then the last three fields of `Collected`."""
+    """Whether it is inexact, then its `has_pane`, `takes_engine` and `asks_depth`."""
     opacities = [group.shape.opacity for group in part.groups]
     is_exact = (
         part.is_settled

@@ -52,7 +52,7 @@ class FusedPass:
         return total
 
     def can_take(self, call: Call) -> bool:
-        """Whether `call` has a place in it, within the limits on samplers and uniforms."""
+        """Whether `call` can join it, within the limits on downsamples, samplers and uniforms."""
         if Trait.SUMS in call.function.traits and (self.sum or len(self.reads) > 1):
             return False
         if self.sum and call.owner != self.sum.owner and not _is_trivial(call):

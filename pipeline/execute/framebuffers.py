@@ -14,7 +14,7 @@ from gpu.types import GPUFrameBuffer, GPUTexture
 from ...host.workarounds import gpu_windows
 
 _kept: dict[tuple[int, tuple[GPUTexture, ...]], GPUFrameBuffer] = {}  # by window and textures
-_window = 0  # in whose POST_VIEW handler we are
+_window = 0  # the address of the window whose POST_VIEW handler is running, or 0
 
 
 class keeping:

@@ -144,7 +144,7 @@ class PersistentTarget:
 
 
 class PersistentSceneTarget(PersistentTarget):
-    """The same, with a depth buffer."""
+    """A `PersistentTarget` with a depth buffer."""
 
     _kind = SceneTarget
 

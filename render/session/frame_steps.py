@@ -361,7 +361,7 @@ class FrameSteps:
             regrader.show()
 
     def _is_shown_at_end(self) -> bool:
-        """Whether the frame is the one that the Render Result will have, if none is cancelled."""
+        """Whether the Render Result will show this frame, if the render runs to its end."""
         scene, asked = self._scene, self._known_request()
         end = asked.frames[-1] if asked and asked.frames else scene.frame_end
         is_last = not self._is_animation() or scene.frame_current + scene.frame_step > end

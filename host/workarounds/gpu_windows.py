@@ -37,6 +37,10 @@ def is_open(address: int) -> bool:
     return any(window.as_pointer() == address for window in _windows())
 
 
+def is_main(address: int) -> bool:
+    return bool(_windows()[0].as_pointer() == address)
+
+
 def are_several() -> bool:
     return not bpy.app.background and len(_windows()) > 1
 

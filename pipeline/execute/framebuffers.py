@@ -2,7 +2,8 @@
 
 GPU contexts share textures but not framebuffers, and Python can't ask which context is active. So a
 framebuffer lasts for one use, except in a viewport's POST_VIEW handler, which has the same context
-at each redraw.
+at each redraw. Even there only the main window keeps them: those of a closed window can't be freed,
+and on Mesa they hold on to the memory of their textures.
 """
 
 from __future__ import annotations
@@ -18,11 +19,12 @@ _window = 0  # the address of the window whose POST_VIEW handler is running, or 
 
 
 class keeping:
-    """A context for a POST_VIEW handler, within which framebuffers are made only once."""
+    """A context for a POST_VIEW handler, in which the main window makes each framebuffer once."""
 
     def __enter__(self) -> None:
         global _window
-        _window = gpu_windows.drawing()
+        drawing = gpu_windows.drawing()
+        _window = drawing if gpu_windows.is_main(drawing) else 0
 
     def __exit__(self, *_: object) -> None:
         global _window

@@ -125,8 +125,24 @@ def test_a_view_that_keeps_changing_its_size_holds_a_bounded_number_of_buffers(s
     assert 0 < max(held) <= held[0] + 3 * frame_bytes and held[23] <= held[11] + frame_bytes / 4
 
 
-def test_a_closed_windows_viewport_gives_back_its_textures_but_keeps_its_framebuffers(small_scene):
+def test_a_second_window_keeps_no_framebuffer_that_would_hold_its_memory(small_scene):
+    api.add_effect(small_scene, "bloom")
+    with window.in_viewport():
+        bpy.ops.screen.area_dupli("INVOKE_DEFAULT")
+    second = bpy.context.window_manager.windows[1]
+    states = lambda: draw_handlers.states_in(second.screen)  # noqa: E731
+    yield from until(lambda: any(x.renderer and x.renderer.capture_mode for x in states()))
+    keepers = {address for address, _ in framebuffers._kept}
+    with bpy.context.temp_override(window=second):
+        bpy.ops.wm.window_close()
+    assert keepers == {window.window().as_pointer()}
+
+
+def test_a_closed_main_window_gives_back_its_textures_but_keeps_its_framebuffers(
+    small_scene, monkeypatch
+):
     """Freeing a framebuffer after its context has gone would freeze Blender."""
+    monkeypatch.setattr(framebuffers.gpu_windows, "is_main", bool)  # the tests need the real one
     api.add_effect(small_scene, "bloom")
     with window.in_viewport():
         bpy.ops.screen.area_dupli("INVOKE_DEFAULT")

@@ -27,6 +27,7 @@ from .scene.camera import frame_rate, scene_camera
 from .scene.view_transform import ViewSettings
 from .stack import look_strips, migration, presets, properties, volumes
 from .stack.edit import operations
+from .stack.snapshot import read_list
 
 __all__ = [
     "PostFXError",
@@ -93,7 +94,7 @@ def load_preset(scene: bpy.types.Scene, preset: dict[str, Any]) -> None:
 def dump_preset(scene: Scene) -> dict[str, Any]:
     """The scene's effects as a preset, without those that lie on look strips."""
     migration.catch_up(linked_asset.owners())
-    return presets.dump(look_strips.always_on(scene).values(), scene.postfx.reference_height)
+    return presets.dump(read_list(scene))
 
 
 def read_preset(path: str | Path, *, report: Callable[[str], object] = say) -> dict[str, Any]:

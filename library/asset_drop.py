@@ -10,6 +10,7 @@ from bpy.types import Scene
 from ..host.errors import PostFXError, describe
 from ..host.ui_text import popup
 from ..stack import presets
+from ..stack.snapshot import read_list
 from . import linked_asset, sharing
 
 _object_count = [0]
@@ -56,4 +57,4 @@ def _original_of(dropped: Any) -> Any:
 
 
 def _preset(asset: Any) -> dict[str, Any]:
-    return presets.dump(asset.postfx.effects, asset.postfx.reference_height)
+    return presets.dump(read_list(asset))

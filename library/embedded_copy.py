@@ -62,8 +62,7 @@ def checked_look(stack: Stack) -> Stack:
 
 def copy_of(stack: Stack, path: str = "") -> LookData:
     """Encodes a stack as a preset with all its files and assets embedded."""
-    entries = [_self_contained(layer) for layer in stack.layers]
-    preset = presets.dump((), stack.reference_height) | {"effects": entries}
+    preset = presets.dump(stack, _self_contained)
     data = files.from_bytes(path, presets.encode(preset).encode())
     return LookData(path, data.digest, data.content, {}, stack)
 

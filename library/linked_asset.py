@@ -19,7 +19,7 @@ from ..host.errors import PostFXError
 from ..pipeline import Space
 from ..pipeline.record.effect import Layer, Stack
 from ..pipeline.record.nested_stack import AssetData, LookAsset, LookData
-from ..stack import item_values, migration, user_shaders
+from ..stack import item_values, look_controls, migration, user_shaders
 from ..stack.edit import operations
 from ..stack.fields import trust
 from ..stack.fields.base import Field, quote
@@ -42,6 +42,7 @@ def data_of(asset: Any) -> AssetData:
     migration.check_format(settings.format)
     with embedded_copy.cycle_guard(asset.name_full, asset.name):
         stack = Stack(tuple(map(_layer_of, settings.effects)), settings.reference_height)
+    stack = look_controls.with_stored(asset, stack)
     return AssetData(asset.name_full, embedded_copy.checked_look(stack))
 
 

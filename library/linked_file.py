@@ -13,10 +13,11 @@ from bpy.props import CollectionProperty, StringProperty
 from ..custom.shader_effect import ShaderEffect
 from ..host.blend_paths import is_relative, located
 from ..host.errors import PostFXError, describe
-from ..pipeline import FileData, Space
+from ..pipeline import FileData, Space, Values
 from ..pipeline.record import nested_stack
 from ..pipeline.record.effect import Stack
 from ..pipeline.record.nested_stack import LookData, LookFile
+from ..stack import look_overrides
 from ..stack.fields import file as files
 from ..stack.fields import trust
 from ..stack.fields.file import FileField, Stamps, stamp
@@ -62,6 +63,7 @@ class LookFileField(FileField):
     def store(self, group: Any, param: Any, data: Any) -> None:
         if group.file_digest != (data.digest if data else ""):
             embedded_copy.store_pointers(group.held, data.stack if data else Stack())
+            look_overrides.declare_controls(group, Values(file=data, asset=None))
         group.copied_from = group.file
         super().store(group, param, data)
 

@@ -21,11 +21,11 @@ from ..pipeline import FileData, Values
 from ..pipeline.record import masks, nested_stack
 from ..pipeline.record.effect import Layer, Stack
 from ..scene import fcurves
-from ..stack import look_overrides, look_strips, presets, volumes
+from ..stack import look_controls, look_overrides, look_strips, presets, volumes
 from ..stack.edit import fcurve_snapshot, operations, override_remap
 from ..stack.edit.override_remap import write_curves
 from ..stack.fields.base import default_values, field_of
-from ..stack.snapshot import read_layer
+from ..stack.snapshot import read_layer, read_list
 from . import embedded_copy, hot_reload, linked_asset, linked_file, preset_files
 from .catalog import BUNDLED
 
@@ -72,27 +72,28 @@ def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
             notes += _turn_tone_maps_off(scene)
         first = operations.default_index(settings.effects, look.EFFECT)
         first = len(settings.effects) if replaces else first
-        layers = nested_stack.rescaled(stack, settings.reference_height).layers
-        for index, layer in enumerate(layers, first):
+        stack = nested_stack.rescaled(stack, settings.reference_height)
+        for index, layer in enumerate(stack.layers, first):
             operations.insert(scene, layer, index)
+    if replaces:
+        look_controls.store(scene, stack.controls)
     return notes
 
 
 def shareable_stack(scene: Scene) -> Stack:
     """Returns the scene's effects, except those on look strips."""
-    layers = tuple(map(read_layer, look_strips.always_on(scene).values()))
-    if not layers:
+    stack = read_list(scene)
+    if not stack.layers:
         raise PostFXError("There are no effects to make a look of")
-    return Stack(layers, scene.postfx.reference_height)
+    return stack
 
 
 def write_file(stack: Stack, path: Path) -> None:
     """Saves a shared look with relative paths, so that the project's folder can be moved."""
     preset_files.check_not_included(stack, path)
     embedded_copy.checked_look(stack)
-    preset = presets.dump((), stack.reference_height)
-    for layer in stack.layers:
-        entry = presets.dump_layer(layer)
+    preset = presets.dump(stack)
+    for layer, entry in zip(stack.layers, preset["effects"], strict=True):
         params = entry["params"]
         if params.get("asset"):
             raise PostFXError(f'A shared file can\'t use the asset of "{layer.name}"; unpack it')
@@ -100,7 +101,6 @@ def write_file(stack: Stack, path: Path) -> None:
             if isinstance(value, FileData) and isinstance(params[name], str):
                 with suppress(ValueError):  # on another drive
                     params[name] = Path(os.path.relpath(params[name], path.parent)).as_posix()
-        preset["effects"].append(entry)
     _write_json(path, preset)
 
 
@@ -127,12 +127,21 @@ def unpack(scene: Scene, index: int) -> list[str]:
     layer = read_layer(item)
     if not layer.effect.is_look or layer.has_neutral_values:
         raise PostFXError(f"{item.name} has no look to unpack")
-    if not _is_always_at_full_mix(scene, index, layer):
+    if not _can_be_unpacked(scene, index, layer):
+        if not (item.params.file or item.params.asset):
+            raise PostFXError(
+                f"{item.name} can't be unpacked while it has a Strength under 1, a blend mode, a "
+                "mask or strips, or while its controls have keyframes or overrides"
+            )
         local = embedded_copy.copy_of(nested_stack.shared(layer.values))
         item.params.asset = None
         linked_file.FIELD.write(item.params, layer.effect.by_name["file"], local)
-        return [f"{item.name} is local now, but stays one entry to keep its Mix, mask or strips"]
-    inner = layer.children(settings.reference_height).layers
+        return [
+            f"{item.name} is local now, but stays one entry to keep its Strength, controls, mask "
+            "or strips"
+        ]
+    children = layer.children(settings.reference_height)
+    inner = children.layers
     within, notes = look_overrides.settings(layer.values), list[str]()
     operations.check_capacity(scene, len(inner))
     with override_remap.remapping(scene, notes) as known_as:
@@ -144,7 +153,7 @@ def unpack(scene: Scene, index: int) -> list[str]:
         factor = nested_stack.scale_between(
             nested_stack.shared(layer.values), settings.reference_height
         )
-        for key in layer.values.overrides:
+        for key in [x for x in look_overrides.stored(item.params, within) if within[x].path]:
             first, *rest = within[key].path
             target = settings.effects[index + 1 + [x.name for x in inner].index(first)]
             param, path = within[key].param, volumes.data_path(item, key)
@@ -154,16 +163,21 @@ def unpack(scene: Scene, index: int) -> list[str]:
             write_curves(scene, own, new_path)
             fcurves.redirect(readers, path, new_path)
         operations.remove(scene, index)
+        if all(x.name == known_as.get(x.uid, x.name) for x in settings.effects):
+            look_controls.store(scene, children.controls)  # they find their effects by name
     return notes
 
 
 def apply_overrides(scene: Scene, index: int) -> None:
-    """Writes the scene's overrides to the look itself. Animated ones stay with the scene."""
+    """Writes the scene's overrides to the look itself. Controls and animated values stay."""
     item = scene.postfx.effects[index]
     own, asset = read_layer(item).values, item.params.asset
     animated = {curve.path for curve in fcurve_snapshot.read(scene, index)}
+    within = look_overrides.settings(own)
     writable = {
-        k: v for k, v in own.overrides.items() if volumes.data_path(item, k) not in animated
+        key: value
+        for key, value in own.overrides.items()
+        if not (within[key].is_control or volumes.data_path(item, key) in animated)
     }
     writable = {k: v for k, v in writable.items() if not k.endswith(nested_stack.FOLLOWS_EXPOSURE)}
     if reason := why_not_writable(item):
@@ -173,7 +187,7 @@ def apply_overrides(scene: Scene, index: int) -> None:
             asset.name, nested_stack.with_overrides(Values(own, overrides=writable))
         )
     else:
-        _change_file(item.params, look_overrides.settings(own), writable)
+        _change_file(item.params, within, writable)
     for key in writable:
         del item.params.uniforms[key]
 
@@ -219,15 +233,16 @@ def _animate_overrides(scene: Scene, index: int, inner: Layer) -> bool:
     return not curves
 
 
-def _is_always_at_full_mix(scene: Scene, index: int, layer: Layer) -> bool:
-    """Whether the look is never faded or masked, so its effects give the same image one by one."""
-    item = scene.postfx.effects[index]
-    is_animated = any(
-        ".uniforms[" not in curve.path for curve in fcurve_snapshot.read(scene, index)
-    )
+def _can_be_unpacked(scene: Scene, index: int, layer: Layer) -> bool:
+    """Whether the look's effects give the same image one by one, at any time and from any place."""
+    item, within = scene.postfx.effects[index], look_overrides.settings(layer.values)
+    own = ["mix", *(key for key, setting in within.items() if not setting.path)]
+    paths = {volumes.data_path(item, key) for key in own}
+    curves = fcurve_snapshot.read(scene, index)
+    is_animated = any(x.path in paths or ".uniforms[" not in x.path for x in curves)
     owners: Any = scene.objects
-    is_faded = any(f"{item.uid}/mix" in owner.postfx.overridden for owner in owners)
-    return layer.is_whole and not (item.on_strips or is_animated or is_faded)
+    is_overridden = any(f"{item.uid}/{key}" in x.postfx.overridden for x in owners for key in own)
+    return layer.is_whole and not (item.on_strips or is_animated or is_overridden)
 
 
 def _change_file(

@@ -11,9 +11,11 @@ from bpy.types import Context, Event, Scene
 
 from ..host.errors import PostFXError
 from ..library import relative_paths
+from ..pipeline.record.effect import Stack
 from ..render.sequencer.strips import shots_of
 from ..stack import presets
 from ..stack.edit import copy_paste
+from ..stack.snapshot import read_layer
 from .base import BaseOperator, EffectOperator
 from .hover import UsesHoveredEffect, target_index
 
@@ -58,7 +60,8 @@ class POSTFX_OT_copy(UsesHoveredEffect, _OnOneOrAll):
     def act(self, context: Context) -> None:
         settings, chosen = context.scene.postfx, self.chosen(context)
         items = [settings.effects[index] for index in chosen]
-        text = presets.encode(presets.dump(items, settings.reference_height))
+        stack = Stack(tuple(map(read_layer, items)), settings.reference_height)
+        text = presets.encode(presets.dump(stack))
         context.window_manager.clipboard = text
         POSTFX_OT_copy.last = (presets.decode(text), copy_paste.copy_items(context.scene, chosen))
         self.report({"INFO"}, f"Copied {', '.join(item.name for item in items) or 'no effect'}")

@@ -19,14 +19,15 @@ from ..host.ui_text import popup
 from ..library import catalog, preset_files, sharing
 from ..pipeline.record import nested_stack
 from ..scene.view_transform import ViewSettings
-from ..stack import look_strips, presets
+from ..stack import presets
+from ..stack.snapshot import read_list
 from .base import BaseOperator
 
 _PATTERNS = ";".join(f"*{suffix}" for suffix in preset_files.SUFFIXES)
 
 
 def _save(scene: Scene, path: Path) -> tuple[str, ...]:
-    preset = presets.dump(look_strips.always_on(scene).values(), scene.postfx.reference_height)
+    preset = presets.dump(read_list(scene))
     on_strips = (item.name for item in scene.postfx.effects if item.on_strips)
     left_out = (f"{name} is left out, since it shows only on strips" for name in on_strips)
     return (*preset_files.write(path, preset), *left_out)

@@ -157,7 +157,7 @@ class POSTFX_OT_add_override(EffectOperator):
         param = volumes.overridable(volumes.effect_of(item)).get(self.setting)
         if param is None or context.object is None:
             raise PostFXError(f'Can\'t override "{self.setting}" of {item.name} here')
-        value = volumes.read_setting(item, param)
+        value = volumes.shown_value(item, param)
         volumes.set_overrides(context.object, item, {param.name: value})
 
 

@@ -93,7 +93,7 @@ class POSTFX_OT_override_in_look(EffectOperator):
     def act(self, context: Context) -> None:
         item = self.item(context)
         param = volumes.overridable(volumes.effect_of(item)).get(self.key)
-        volumes.set_own_overrides(item, {self.key: param and volumes.read_setting(item, param)})
+        volumes.set_own_overrides(item, {self.key: param and volumes.shown_value(item, param)})
 
 
 class POSTFX_OT_revert_in_look(EffectOperator):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import difflib
 import json
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +15,10 @@ from ..host.errors import PostFXError
 from ..pipeline import Bool, Float, Int
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS, Layer, Stack
-from . import item_values
+from . import item_values, look_controls
 from .fields.base import check_keys, dump_values, parse_values, quote
 from .migration import FORMAT, check_format, upgraded_entry
 from .properties import MASK
-from .snapshot import read_layer
 
 _STACK_KEYS = (
     Int("format", FORMAT, "", limits=(1, 1e6)),
@@ -49,22 +50,25 @@ def parse(preset: Any, folder: Path = Path()) -> Stack:
     """
     if isinstance(preset, dict) and isinstance(preset.get("format"), int):
         check_format(preset["format"])  # first: a later format may have keys that this one lacks
-    check_keys(preset, [*(key.name for key in _STACK_KEYS), "effects"])
+    check_keys(preset, [*(key.name for key in _STACK_KEYS), "controls", "effects"])
     settings = dict(preset)
-    entries = settings.pop("effects", None)
+    entries, controls = settings.pop("effects", None), settings.pop("controls", ())
     if not isinstance(entries, list | tuple):
         raise PostFXError(f'"effects" must be a list, not {quote(entries)}')
     if len(entries) > MAX_EFFECTS:
         raise PostFXError(f"{len(entries)} effects are more than the limit of {MAX_EFFECTS}")
     header = parse_values(_STACK_KEYS, settings, folder)
     layers = (_parse_layer(x, i, header.format, folder) for i, x in enumerate(entries, 1))
-    return Stack(tuple(layers), header.reference_height)
+    stack = Stack(tuple(layers), header.reference_height)
+    return replace(stack, controls=look_controls.parse(controls, stack))
 
 
-def dump(items: Any, reference_height: int) -> dict[str, Any]:
-    """Returns the preset for these items of a list, with every value written out."""
-    effects = [dump_layer(read_layer(item)) for item in items]
-    return {"format": FORMAT, "reference_height": reference_height, "effects": effects}
+def dump(stack: Stack, entry_of: Callable[[Layer], dict[str, Any]] | None = None) -> dict[str, Any]:
+    """Returns a stack's preset, with every value written out. `entry_of` replaces `dump_layer`."""
+    preset: dict[str, Any] = {"format": FORMAT, "reference_height": stack.reference_height}
+    if stack.controls:
+        preset["controls"] = look_controls.dump(stack.controls)
+    return preset | {"effects": list(map(entry_of or dump_layer, stack.layers))}
 
 
 def _parse_layer(entry: Any, number: int, stored_format: int, folder: Path) -> Layer:

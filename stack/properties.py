@@ -101,6 +101,7 @@ class SceneSettings(bpy.types.PropertyGroup):
         description="Show the effects during playback too, which then drops frames",
         options=set(),
     )
+    controls: StringProperty(options={"HIDDEN"})  # see look_controls.py
     shot_start: IntProperty(options={"HIDDEN"}, default=1)  # `frame_start` before any `-s`
     render_journal: StringProperty(options={"HIDDEN"})  # see render/frame/temp_settings.py
     # These two hold nothing. The index of their button tells which effect the mouse is over.
@@ -130,6 +131,7 @@ class ObjectSettings(bpy.types.PropertyGroup):
     is_look: BoolProperty(options={"HIDDEN"})
     format: IntProperty(options={"HIDDEN"}, default=FORMAT)
     reference_height: IntProperty(options={"HIDDEN"}, default=1080, min=0)
+    controls: StringProperty(options={"HIDDEN"})
     shape: EnumProperty(
         name="Volume",
         description="Override effects while the camera is inside this object",

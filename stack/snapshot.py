@@ -10,7 +10,7 @@ from bpy.types import Scene
 from ..host.errors import PostFXError
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import Layer, Stack
-from . import item_values, look_strips
+from . import item_values, look_controls, look_strips
 from .fields.base import field_of
 from .layer_cache import cached_layer
 from .migration import check_format
@@ -33,6 +33,12 @@ def snapshot(scene: Scene, is_final: bool = True) -> Stack:
             layer = cached_layer(item, read_layer, is_final)
             layers.append(layer if opacity == 1 else replace(layer, mix=layer.mix * opacity))
     return Stack(tuple(layers), settings.reference_height, is_final)
+
+
+def read_list(owner: Any) -> Stack:
+    """Returns the list of a scene or an asset as it is saved: all effects but those on strips."""
+    layers = tuple(map(read_layer, look_strips.always_on(owner).values()))
+    return look_controls.with_stored(owner, Stack(layers, owner.postfx.reference_height))
 
 
 def read_layer(item: Any, is_final: bool = True) -> Layer:

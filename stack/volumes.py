@@ -44,7 +44,7 @@ def _with_settings(item: Any) -> tuple[Effect, dict[str, Setting]]:
 
 
 def _of_look(setting: Setting) -> Param:
-    label = f"{' / '.join(setting.path)}: {setting.param.title}"
+    label = f"{' / '.join(setting.path)}: {setting.param.title}".removeprefix(": ")
     return replace(look_overrides.as_param(setting), label=label)
 
 
@@ -66,6 +66,13 @@ def read_setting(item: Any, param: Param) -> Any:
     if _is_uniform(item, param):
         return id_properties.read(item.params, [param])[param.name]
     return field_of(param).read(_holder(item, param), param)
+
+
+def shown_value(item: Any, param: Param) -> Any:
+    """Returns the value that a setting of a scene's item has now, also where a control moves it."""
+    if item.type == "look" and param is not MIX:
+        return look_overrides.value_of(item_values.read(item, is_final=False)[1], param.name)
+    return read_setting(item, param)
 
 
 def draw_setting(layout: UILayout, item: Any, param: Param) -> None:
@@ -163,9 +170,9 @@ def _overridden_layer(layer: Layer, owner: Object, item: Any, weight: float) -> 
 
 def _overrides_in_look(look: Values, owner: Object, item: Any, weight: float) -> dict[str, Any]:
     blended = dict(look.overrides)
-    for key, value in look_overrides.read(item.params, look).overrides.items():
+    for key, value in look_overrides.stored(item.params, look_overrides.settings(look)).items():
         if f"{item.uid}/{key}" in owner.postfx.overridden:
-            start = blended[key] if key in blended else look_overrides.settings(look)[key].value
+            start = blended[key] if key in blended else look_overrides.value_of(look, key)
             blended[key] = _interpolate(start, value, weight)
     return blended
 

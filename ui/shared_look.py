@@ -35,6 +35,7 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
         return
     if layer.has_neutral_values:
         return
+    _draw_controls(layout, item, layer)
     if source := _why_a_copy(item.params, layer):
         message(layout, source, icon="INFO")
     if linked_file.notes(item.params):
@@ -43,8 +44,16 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
     row = layout.row()
     row.menu("POSTFX_MT_override_in_look", icon="ADD")
     button(row, "postfx.unpack_look", {"icon": "UNLINKED"}, index=index)
-    if layer.values.overrides and not sharing.why_not_writable(item):
+    known = look_overrides.settings(layer.values)
+    if any(
+        not known[key].is_control for key in layer.values.overrides
+    ) and not sharing.why_not_writable(item):
         button(layout, "postfx.apply_to_look", {"icon": "EXPORT"}, index=index)
+
+
+def _draw_controls(layout: UILayout, item: Any, layer: Layer) -> None:
+    controls = (x for x in look_overrides.settings(layer.values).values() if x.is_control)
+    id_properties.draw(layout, item.params, list(map(look_overrides.as_param, controls)))
 
 
 def _why_a_copy(group: Any, layer: Layer) -> str:
@@ -58,7 +67,9 @@ def _why_a_copy(group: Any, layer: Layer) -> str:
 def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> None:
     held = look_overrides.keys(item.params)
     known = look_overrides.settings(layer.values) if held else {}
-    overridden = (setting for key, setting in known.items() if key in held)
+    overridden = (
+        setting for key, setting in known.items() if key in held and not setting.is_control
+    )
     for path, settings in groupby(overridden, lambda setting: setting.path):
         box = layout.box().column()
         box.label(text=" / ".join(path), icon="LIBRARY_DATA_OVERRIDE", translate=False)
@@ -68,7 +79,7 @@ def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> No
                 row.column(), item.params, [look_overrides.as_param(setting)], _TAKEN
             )
             _revert_button(row, index, setting.key)
-    for key in (key for key in held if key not in known):
+    for key in (key for key in held if key not in known and "." in key):
         row = layout.box().row()
         row.label(text=f"Gone: {key}", icon="ERROR", translate=False)
         _revert_button(row, index, key)
@@ -119,7 +130,8 @@ class POSTFX_MT_look_report(Menu):
 
 
 def _is_shown(setting: nested_stack.Setting) -> bool:
-    return setting.param.shown is None or setting.param.shown(setting.layer.values)
+    shown = setting.param.shown
+    return not setting.is_control and (shown is None or shown(setting.layer.values))
 
 
 CLASSES = (POSTFX_MT_override_in_look, POSTFX_MT_look_report)

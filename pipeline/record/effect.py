@@ -15,6 +15,7 @@ from ..graph.inputs import Input, mask_needs
 from ..graph.nodes import Image
 from ..graph.params import Choice, Mask, Param, Values
 from .blend_modes import IDEMPOTENT
+from .controls import Control
 from .masks import NO_MASK
 from .pass_builder import Passes
 from .recorder import LayerInfo
@@ -286,6 +287,7 @@ class Stack:
     reference_height: int = 1080
     is_final: bool = True  # else it is for a viewport; this decides which children are on
     starts_display_referred: bool = False  # as an edit's shots may
+    controls: tuple[Control, ...] = ()  # its sliders when it is used as a look
 
     @cached_property
     def flattened(self) -> tuple[Layer, ...]:

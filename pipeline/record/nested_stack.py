@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ...host.bounded_cache import BoundedCache
 from ..graph.params import (
     Bool,
     Choice,
@@ -25,6 +26,7 @@ from ..graph.params import (
     Values,
 )
 from . import masks
+from .controls import Control
 from .effect import Effect, Layer, Stack
 
 MIX = Float("mix", 1.0, "How much of the effect shows", limits=(0, 1))
@@ -80,6 +82,7 @@ class Setting:
     path: tuple[str, ...]  # the names of the looks around its effect, and that effect's
     layer: Layer
     param: Param
+    is_control: bool = False  # then `layer` is the look that has the control
 
     @property
     def key(self) -> str:
@@ -87,7 +90,13 @@ class Setting:
 
     @property
     def value(self) -> Any:
+        if self.is_control:
+            return self.layer.values.overrides.get(self.param.name, self.param.default)
         return self.layer.mix if self.param is MIX else self.layer.values[self.param.name]
+
+
+# By the stack's id, which stays its own while the entry holds it. Each redraw asks for them.
+_settings = BoundedCache[int, tuple[Stack, dict[str, Setting]]](32)
 
 
 def key_for(path: Iterable[str], name: str) -> str:
@@ -110,11 +119,23 @@ def shared(values: Values) -> Stack:
 
 
 def with_overrides(values: Values) -> Stack:
-    """The effects of the look that has these values, with its overrides."""
+    """The effects of the look that has these values, with its controls and overrides."""
     stack = shared(values)
     if not values.overrides:
         return stack
-    return replace(stack, layers=tuple(_overridden(x, values.overrides) for x in stack.layers))
+    changes = changed_values(values)
+    return replace(stack, layers=tuple(_overridden(x, changes) for x in stack.layers))
+
+
+def changed_values(values: Values) -> dict[str, Any]:
+    """The settings that a look's controls move, and its overrides, which have the last word."""
+    stack, moved = shared(values), dict[str, Any]()
+    for control in stack.controls:
+        ends, share = control.toward(values.overrides.get(control.name, control.default))
+        for key, end in ends.items():
+            setting = settings_by_key(stack)[key]
+            moved[key] = _between(moved.get(key, setting.value), end, share, setting.param)
+    return moved | dict(values.overrides)
 
 
 def settings(stack: Stack, path: tuple[str, ...] = ()) -> Iterator[Setting]:
@@ -122,7 +143,21 @@ def settings(stack: Stack, path: tuple[str, ...] = ()) -> Iterator[Setting]:
     for layer in stack.layers:
         inside = (*path, layer.name)
         yield from (Setting(inside, layer, x) for x in plain_params(layer.effect.params))
-        yield from settings(layer.children(), inside)
+        if layer.effect.is_look:
+            yield from controls_of(layer, inside)
+            yield from settings(layer.children(), inside)
+
+
+def controls_of(look: Layer, path: tuple[str, ...] = ()) -> Iterator[Setting]:
+    """The controls that the look's own file declares."""
+    return (Setting(path, look, x.param, is_control=True) for x in shared(look.values).controls)
+
+
+def settings_by_key(stack: Stack) -> dict[str, Setting]:
+    found = _settings.get(id(stack))
+    if found is None:
+        found = _settings[id(stack)] = (stack, {x.key: x for x in settings(stack)})
+    return found[1]
 
 
 def all_layers(stack: Stack) -> Iterator[Layer]:
@@ -164,7 +199,8 @@ def rescaled(stack: Stack, reference_height: int) -> Stack:
         )
         for layer in stack.layers
     )
-    return Stack(tuple(layers), reference_height)
+    controls = (_scaled_control(x, settings_by_key(stack), factor) for x in stack.controls)
+    return Stack(tuple(layers), reference_height, controls=tuple(controls))
 
 
 def as_look(stack: Stack) -> Stack:
@@ -187,7 +223,7 @@ def _overridden(layer: Layer, overrides: Mapping[str, Any]) -> Layer:
     for setting in settings(Stack((layer,))):
         if (key := setting.key) not in overrides:
             continue
-        if setting.layer is layer:
+        if setting.layer is layer and not setting.is_control:
             changes[setting.param.name] = overrides[key]
         else:
             inner = changes.setdefault("overrides", dict(layer.values.overrides))
@@ -204,6 +240,23 @@ def _scaled(values: Values, params: Iterable[Param], factor: float) -> Values:
         elif isinstance(param, Number) and is_size(param):
             scaled[param.name] = _times(value, factor, param)
     return scaled
+
+
+def _scaled_control(control: Control, known: Mapping[str, Setting], factor: float) -> Control:
+    ends = dict(control.ends)
+    for key, pair in control.ends.items():
+        param = known[key].param
+        if isinstance(param, Number) and is_size(param) and len(known[key].path) == 1:
+            low, high = (x and _times(x, factor, param) for x in pair)
+            ends[key] = (low, high)
+    return replace(control, ends=ends)
+
+
+def _between(start: Any, end: Any, share: float, param: Param) -> Any:
+    if isinstance(start, tuple):
+        return tuple(_between(a, b, share, param) for a, b in zip(start, end, strict=True))
+    value = start * (1 - share) + end * share
+    return round(value) if isinstance(param, Int) else value
 
 
 def _times(value: Any, factor: float, param: Number) -> Any:

@@ -17,7 +17,7 @@ from ...pipeline.record import masks
 from ...pipeline.record.effect import MAX_EFFECTS, Layer, Stack
 from ...pipeline.record.nested_stack import LookAsset
 from ...scene import fcurves
-from .. import item_values, migration, user_shaders
+from .. import item_values, look_controls, migration, user_shaders
 from ..fields.base import default_values, field_of, parse_values, read_values, write_values
 from ..properties import MASK
 from ..snapshot import read_layer
@@ -68,6 +68,7 @@ def remove(scene: Scene, index: int) -> None:
 def clear(scene: Scene) -> None:
     fcurves.renumber(scene, dict.fromkeys(range(len(scene.postfx.effects))))
     scene.postfx.effects.clear()
+    look_controls.store(scene, ())
 
 
 def check_capacity(scene: Scene, count: int) -> None:
@@ -110,6 +111,7 @@ def replace(scene: Scene, stack: Stack) -> None:
     clear(scene)
     scene.postfx.reference_height = stack.reference_height
     append(scene, stack.layers)
+    look_controls.store(scene, stack.controls)
 
 
 def first_display_referred(items: Any) -> int:

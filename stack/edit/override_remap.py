@@ -73,7 +73,7 @@ def remapping(scene: Scene, notes: list[str]) -> Iterator[dict[str, str]]:
 
 def _targets(item: Any) -> list[_Target]:
     found = [_Target(item.uid, (), item.type, item.name)]
-    inner = (_target_of(item.uid, setting) for setting in _settings_in(item).values())
+    inner = (_target_of(item.uid, x) for x in _settings_in(item).values() if x.path)
     return found + list(dict.fromkeys(inner))
 
 
@@ -110,6 +110,7 @@ def _overrides_of(owner: Any, index: int, target: Any) -> Iterator[_Override]:
         if uid != item.uid:
             continue
         setting, path = within.get(key), volumes.data_path(item, key)
+        setting = setting if setting and setting.path else None  # a control goes with its look
         yield _Override(
             owner,
             _target_of(uid, setting) if setting else _Target(uid, (), item.type, target.name),

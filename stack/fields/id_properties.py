@@ -61,7 +61,7 @@ def bring_up_to_date(group: Any, declared: Effect) -> bool:
     if group.uniforms_digest == digest:
         return False
     for param in params:
-        declare(group.uniforms, param, effect.space, _kept(group.uniforms, param))
+        redeclare(group.uniforms, param, effect.space)
     group.uniforms_digest = digest
     return True
 
@@ -116,6 +116,11 @@ def _kept(stored: Any, param: Param) -> Any:
         if is_untouched or _is_menu(stored, param.name) != isinstance(param, Menu):
             return param.default
     return _value(param, held)
+
+
+def redeclare(stored: Any, param: Param, space: Space) -> None:
+    """Declares a property, and keeps a value that the user has given it."""
+    declare(stored, param, space, _kept(stored, param))
 
 
 def declare(stored: Any, param: Any, space: Space, value: Any) -> None:

@@ -34,13 +34,14 @@ class OverridesField(Field):
         return given
 
     def dump(self, param: Any, value: dict[str, Any]) -> dict[str, Any]:
-        return {key: _dumped(x) for key, x in value.items()}
+        return {key: dumped(x) for key, x in value.items()}
 
     def draw(self, layout: UILayout, group: Any, param: Any) -> None:
         """Nothing: ui/shared_look.py draws the overrides."""
 
 
-def _dumped(value: Any) -> Any:
+def dumped(value: Any) -> Any:
+    """Returns a plain value as JSON, with no more digits than a .blend keeps."""
     if isinstance(value, tuple):
-        return [_dumped(part) for part in value]
+        return [dumped(part) for part in value]
     return shortest_decimal(value) if isinstance(value, float) else value

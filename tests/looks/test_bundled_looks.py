@@ -12,7 +12,7 @@ import pytest
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.library import preset_files
 from bl_ext.user_default.postfx.stack.snapshot import snapshot
-from support.pictures import LUMA, flat, to_srgb
+from support.pictures import LUMA, effect, flat, preset, to_srgb
 
 LOOKS = {path.stem: path for path in sorted(Path(api.__file__).with_name("looks").glob("*.json"))}
 every_look = pytest.mark.parametrize("name", LOOKS)
@@ -42,13 +42,14 @@ def test_the_zip_holds_the_looks_under_names_that_make_titles():
     assert all(re.fullmatch(r"[a-z]+(_[a-z]+)*", name) for name in LOOKS)
 
 
-def test_each_look_loads_into_a_scene_and_has_no_idle_effect(scene):
+def test_each_look_loads_into_a_scene_and_has_no_idle_effect_but_for_its_controls(scene):
     for name, path in LOOKS.items():
         look = json.loads(path.read_text())
         api.load_preset(scene, look)
         layers = snapshot(scene).layers
         assert [x.effect.type for x in layers] == [x["type"] for x in look["effects"]], name
-        assert not any(layer.is_neutral for layer in layers), name
+        moved = {key.rpartition(".")[0] for x in look.get("controls", ()) for key in x["settings"]}
+        assert {layer.name for layer in layers if layer.is_neutral} <= moved, name
 
 
 @every_look
@@ -77,3 +78,13 @@ def test_a_sun_does_not_wash_a_look_out(name):
     pixels[85:88, 95:98, :3] = 50000
     sunny = to_srgb(api.apply(pixels, json.loads(LOOKS[name].read_text()), depth=depth)[..., :3])
     assert np.abs(sunny - shown(name))[:60].mean() < 0.03
+
+
+@every_look
+def test_each_control_changes_the_picture_at_each_end_of_its_slider(name):
+    pixels, depth = still_life()
+    for control in preset_files.read(LOOKS[name]).stack.controls:
+        for position in set(control.limits) - {control.default}:
+            entry = effect("look", file=str(LOOKS[name]), overrides={control.name: position})
+            moved = api.apply(pixels, preset(entry, reference_height=1080), depth=depth)
+            assert abs(to_srgb(moved[..., :3]) - shown(name)).max() > 1 / 255, control.name

@@ -5,7 +5,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 
-from ..pipeline import Effect
+from ..pipeline import Category, Effect
 
 
 def _bundled() -> dict[str, Effect]:
@@ -15,3 +15,10 @@ def _bundled() -> dict[str, Effect]:
 
 
 EFFECTS: dict[str, Effect] = _bundled()
+
+
+def by_category() -> dict[Category, list[Effect]]:
+    """Returns the effects of each category that has any, sorted by label."""
+    effects = sorted(EFFECTS.values(), key=lambda effect: effect.label)
+    groups = {category: [x for x in effects if x.category is category] for category in Category}
+    return {category: group for category, group in groups.items() if group}

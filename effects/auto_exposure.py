@@ -33,7 +33,7 @@ EFFECT = Effect(
     type="auto_exposure",
     label="Auto Exposure",
     description="Adapt to the picture's brightness over time, as an eye or a video camera does",
-    category=Category.TIME,
+    category=Category.COLOR,
     phase=Phase.CAMERA,
     params=(
         Float(
@@ -76,7 +76,7 @@ EFFECT = Effect(
     run=run,
     neutral=lambda p: p.max_brighten <= 0 and p.max_darken <= 0,
     memory=memory,
-    keywords=("eye adaptation",),
+    keywords=("eye adaptation", "metering"),
     presets={
         "Eye": {"brighten_time": 1.5, "darken_time": 0.4},
         "Camcorder": {"metering": "average", "brighten_time": 0.25, "darken_time": 0.25},

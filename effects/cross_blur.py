@@ -1,6 +1,6 @@
 """A one-pass blur of thirteen taps in a cross."""
 
-from ..pipeline import Category, Effect, Float, Image, Passes, Unit, Values
+from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Unit, Values
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -11,7 +11,8 @@ EFFECT = Effect(
     type="cross_blur",
     label="Cross Blur",
     description="A slight blur in one pass, from three samples each way along both axes",
-    category=Category.BLUR,
+    category=Category.GAME_ENGINES,
+    phase=Phase.LENS,
     params=(
         Float("step", 1.0, "Sample spacing", limits=(0, 256), soft=(0, 8), unit=Unit.PIXELS),
         Float(

@@ -6,7 +6,7 @@ EFFECT = Effect(
     type="film_grain",
     label="Film Grain",
     description="The fine, moving texture of film; black stays black",
-    category=Category.LENS,
+    category=Category.STYLE,
     phase=Phase.FILM,
     params=(
         Float(

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Picture, Unit, Values
+from ..pipeline import Category, Effect, Float, Image, Passes, Picture, Unit, Values
 from .algorithms.aperture import aperture, aperture_params
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD, highlights, threshold_param
 from .algorithms.fft_convolution import convolve_with_image
@@ -78,8 +78,7 @@ EFFECT = Effect(
     label="Glare",
     description="The star that the aperture's blades draw around a light. It moves light, and adds "
     "none",
-    category=Category.LENS,
-    phase=Phase.GLARE,
+    category=Category.LIGHT,
     params=(
         Float(
             "intensity", 0.1, "Share of the light above the threshold that moves into the star",

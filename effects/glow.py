@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
-from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Picture, Unit, Values
+from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Phase, Picture, Unit, Values
 from .algorithms import engine_pyramid
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD
 from .algorithms.tone_curves import (
@@ -74,7 +74,8 @@ EFFECT: Effect = Effect(
     type="glow",
     label="Glow",
     description="The glow of Godot, with its settings: seven blurs, each with a weight of its own",
-    category=Category.LIGHT,
+    category=Category.GAME_ENGINES,
+    phase=Phase.GLARE,
     params=(
         Float("intensity", 0.3, "Multiplies the glow", limits=(0, 1000), soft=(0, 2)),
         *(_level(*each) for each in enumerate((0.0, 0.8, 0.4, 0.1, 0.0, 0.0, 0.0))),

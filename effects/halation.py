@@ -1,6 +1,6 @@
 """Halation: strong light passes through film, and comes back off its base into the red layer."""
 
-from ..pipeline import Category, Color, Effect, Float, Image, Passes, Phase, Unit, Values
+from ..pipeline import Category, Color, Effect, Float, Image, Passes, Unit, Values
 from ..pipeline.record.gaussian import gaussian
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD, highlights, threshold_param
 
@@ -16,8 +16,7 @@ EFFECT = Effect(
     type="halation",
     label="Halation",
     description="The red rim that film shows on the dark side of bright edges",
-    category=Category.LENS,
-    phase=Phase.GLARE,
+    category=Category.LIGHT,
     params=(
         Float(
             "intensity", 0.3, "Share of the light above the threshold that comes back",

@@ -1,13 +1,14 @@
 """Iterated Blur: the Gaussian of game engines, rounds of five taps on a downsampled image."""
 
-from ..pipeline import Category, Effect
+from ..pipeline import Category, Effect, Phase
 from .algorithms.iterated_blur import ITERATED_PARAMS, iterated_blur, iterated_reach
 
 EFFECT = Effect(
     type="iterated_blur",
     label="Iterated Blur",
     description="The five-sample Gaussian blur of game engines, to preview what a game will show",
-    category=Category.BLUR,
+    category=Category.GAME_ENGINES,
+    phase=Phase.LENS,
     params=ITERATED_PARAMS,
     run=iterated_blur,
     reach=iterated_reach,

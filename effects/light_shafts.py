@@ -15,6 +15,7 @@ from ..pipeline import (
     Image,
     Input,
     Passes,
+    Phase,
     SceneObject,
     Unit,
     Values,
@@ -55,7 +56,8 @@ EFFECT = Effect(
     type="light_shafts",
     label="Light Shafts",
     description="Rays that stream from a lamp or the sun, past whatever stands in front of it",
-    category=Category.SCENE,
+    category=Category.LIGHT,
+    phase=Phase.AIR,
     params=(
         SceneObject(
             "source",

@@ -79,7 +79,7 @@ EFFECT = Effect(
     type="outline",
     label="Outline",
     description="Draw lines along silhouettes and creases, never along textures or shadows",
-    category=Category.SCENE,
+    category=Category.STYLE,
     phase=Phase.SURFACE,
     params=(
         Color("color", (0.0, 0.0, 0.0), "The color of the lines"),

@@ -1,6 +1,6 @@
 """Threshold Bloom: the highlights go through the iterated blur, and are added."""
 
-from ..pipeline import Category, Effect, Float, Image, Passes, Values
+from ..pipeline import Category, Effect, Float, Image, Passes, Phase, Values
 from ..pipeline.record.fused_downsample import fused_downsample
 from .algorithms.bloom_pyramid import BELOW_THRESHOLD
 from .algorithms.iterated_blur import (
@@ -22,7 +22,8 @@ EFFECT = Effect(
     type="threshold_bloom",
     label="Threshold Bloom",
     description="The tight, simple bloom of many games: bright parts are blurred and added",
-    category=Category.LIGHT,
+    category=Category.GAME_ENGINES,
+    phase=Phase.GLARE,
     params=(
         Float(
             "threshold", 0.6, "Luminance at which the glow starts; it is full at 1 above this",

@@ -2,7 +2,7 @@
 
 import math
 
-from ..pipeline import CEILING, Category, Effect, Float, Image, Passes, Unit, Values
+from ..pipeline import CEILING, Category, Effect, Float, Image, Passes, Phase, Unit, Values
 
 _FAINTEST = 1 / 255 / 12.92  # the first 8-bit sRGB step, in linear light
 
@@ -24,7 +24,8 @@ EFFECT = Effect(
     type="trails",
     label="Trails",
     description="Moving things leave a fading trail; it shows while the animation plays",
-    category=Category.TIME,
+    category=Category.STYLE,
+    phase=Phase.CAMERA,
     params=(
         Float(
             "persistence",

@@ -16,6 +16,7 @@ from ..pipeline import (
     Image,
     Int,
     Passes,
+    Phase,
     Picture,
     Unit,
     Values,
@@ -116,7 +117,8 @@ EFFECT = Effect(
     type="unity_bloom",
     label="Unity Bloom",
     description="The bloom of Unity, with its settings and its lens dirt",
-    category=Category.LIGHT,
+    category=Category.GAME_ENGINES,
+    phase=Phase.GLARE,
     params=(
         Choice(
             "pipeline", "urp", "Which of Unity's render pipelines it matches",

@@ -7,7 +7,19 @@ import numpy as np
 
 from ..color.colorimetry import REC_709, Matrix, to_xyz
 from ..color.log_spaces import LOG_SPACES
-from ..pipeline import Bool, Category, Choice, Color, Effect, Float, Image, Passes, Table, Values
+from ..pipeline import (
+    Bool,
+    Category,
+    Choice,
+    Color,
+    Effect,
+    Float,
+    Image,
+    Passes,
+    Phase,
+    Table,
+    Values,
+)
 from ..pipeline.graph.curve_param import Curves, CurveSet, Point, evaluate
 from .algorithms.lut_1d import lut_1d_table
 from .unity_bloom import LUMA, to_linear
@@ -208,7 +220,8 @@ EFFECT = Effect(
     type="unity_grade",
     label="Unity Grade",
     description="All of Unity's color grading, with its settings and in its order",
-    category=Category.COLOR,
+    category=Category.GAME_ENGINES,
+    phase=Phase.GRADE,
     params=(
         Choice(
             "pipeline",

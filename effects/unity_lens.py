@@ -2,7 +2,19 @@
 
 import math
 
-from ..pipeline import Bool, Category, Color, Effect, Float, Image, Passes, Unit, Values, Vector
+from ..pipeline import (
+    Bool,
+    Category,
+    Color,
+    Effect,
+    Float,
+    Image,
+    Passes,
+    Phase,
+    Unit,
+    Values,
+    Vector,
+)
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
@@ -28,7 +40,8 @@ EFFECT = Effect(
     type="unity_lens",
     label="Unity Lens",
     description="Unity's vignette, chromatic aberration and lens distortion, with its settings",
-    category=Category.LENS,
+    category=Category.GAME_ENGINES,
+    phase=Phase.LENS,
     params=(
         _share("vignette", 0.3, "How far the vignette reaches in"),
         _share("smoothness", 0.2, "How gradually it darkens"),

@@ -36,7 +36,7 @@ PICTURES = {
 }
 LAMP = (1.4, -1.6, 2.1)
 SUN = (0.23, 0.61)  # in the frame
-ALSO = ("bloom", "depth_of_field", "frosted_glass", "ambient_occlusion", "light_shafts")
+ALSO = ("depth_of_field", "frosted_glass", "ambient_occlusion", "film_grain")
 
 
 def stage(hdri: str, turn: float, strength: float, samples: int) -> Any:
@@ -109,7 +109,8 @@ def titled(row: np.ndarray, title: str) -> np.ndarray:
 
 def main(folder: str, *chosen: str) -> None:
     raws = [rendered(stage(*how), f"sheet_{name}") for name, how in PICTURES.items()]
-    lens = [kind for kind, x in EFFECTS.items() if x.category is Category.LENS or kind in ALSO]
+    optics = (Category.LIGHT, Category.LENS)
+    lens = [kind for kind, x in EFFECTS.items() if x.category in optics or kind in ALSO]
     looks = sorted(path.stem for path in (ROOT / "looks").glob("*.json"))
     groups = {"chosen": list(chosen)} if chosen else {"looks": looks, "lens": sorted(lens)}
     for group, names in groups.items():

@@ -4,8 +4,8 @@ import json
 import math
 from typing import Any
 
-from bl_ext.user_default.postfx.effects import EFFECTS
-from bl_ext.user_default.postfx.pipeline import Category, Choice, Effect, Input, Param, Unit
+from bl_ext.user_default.postfx.effects import by_category
+from bl_ext.user_default.postfx.pipeline import Choice, Effect, Input, Param, Unit
 from bl_ext.user_default.postfx.pipeline.graph.params import UNBOUNDED, Number
 from bl_ext.user_default.postfx.pipeline.record import masks
 from bl_ext.user_default.postfx.stack.fields.base import default_values
@@ -26,12 +26,7 @@ UNITS = {
 
 
 def page() -> str:
-    groups = {
-        category: sorted(
-            (x for x in EFFECTS.values() if x.category is category), key=lambda x: x.label
-        )
-        for category in Category
-    }
+    groups = by_category()
     lines = [INTRODUCTION, "| Category | Effects |", "|---|---|"]
     for category, effects in groups.items():
         links = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout
 
-from ..effects import EFFECTS
+from ..effects import EFFECTS, by_category
 from ..library.catalog import all_looks
 from ..operators.copying import other_scenes
 from ..operators.hover import target_index
@@ -16,23 +16,26 @@ from .widgets import CATEGORY_ICONS, button, viewport_settings
 
 def _category_menu(category: Category) -> type:
     def draw(self: Any, context: Context) -> None:
-        for effect in sorted(EFFECTS.values(), key=lambda effect: effect.label):
-            if effect.category is category:
-                style = {"text": effect.label, "icon": CATEGORY_ICONS[category]}
-                button(self.layout, "postfx.add", style, type=effect.type)
+        for effect in by_category().get(category, ()):
+            style = {"text": effect.label, "icon": CATEGORY_ICONS[category]}
+            button(self.layout, "postfx.add", style, type=effect.type)
 
     name = f"POSTFX_MT_add_{category.name.lower()}"
     return type(name, (Menu,), {"bl_label": category.value, "draw": draw})
 
 
 def _draw_for_search(layout: UILayout) -> None:
-    """Lists every effect with its keywords, since Blender searches only the text that it shows."""
-    for effect in sorted(EFFECTS.values(), key=lambda effect: effect.label):
-        text = (
-            f"{effect.label}  ({', '.join(effect.keywords)})" if effect.keywords else effect.label
-        )
-        style = {"text": text, "icon": CATEGORY_ICONS[effect.category]}
-        button(layout, "postfx.add", style, type=effect.type)
+    """Lists every effect with its keywords, since Blender searches only the text that it shows.
+
+    A match counts fully only at the start of a word, so no bracket may stand before a keyword. Of
+    equal matches, Blender puts the heaviest first, and then the shortest.
+    """
+    for category, effects in by_category().items():
+        weight = -1 if category is Category.GAME_ENGINES else 0
+        for effect in effects:
+            text = "  ·  ".join(filter(None, (effect.label, ", ".join(effect.keywords))))
+            style = {"text": text, "icon": CATEGORY_ICONS[category], "search_weight": weight}
+            button(layout, "postfx.add", style, type=effect.type)
 
 
 def _draw_scenes(layout: UILayout, context: Context, index: int) -> None:
@@ -93,8 +96,10 @@ class POSTFX_MT_add(Menu):
         style = {"text": "Search...", "icon": "VIEWZOOM"}
         button(layout, "wm.search_single_menu", style, menu_idname="POSTFX_MT_add")
         layout.separator()
-        for category, icon in CATEGORY_ICONS.items():
-            layout.menu(f"POSTFX_MT_add_{category.name.lower()}", icon=icon)
+        for category in by_category():
+            if category is Category.GAME_ENGINES:
+                layout.separator()
+            layout.menu(f"POSTFX_MT_add_{category.name.lower()}", icon=CATEGORY_ICONS[category])
 
 
 class POSTFX_MT_effect(Menu):

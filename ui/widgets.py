@@ -17,6 +17,7 @@ CATEGORY_ICONS = {
     Category.COLOR: "COLOR",
     Category.IMAGE: "IMAGE_DATA",
     Category.STYLE: "BRUSH_DATA",
+    Category.GAME_ENGINES: "PLUGIN",
     Category.CUSTOM: "SCRIPT",
 }
 

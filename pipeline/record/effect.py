@@ -43,6 +43,7 @@ class Category(Enum):
     COLOR = "Color"
     IMAGE = "Image"
     STYLE = "Style"
+    GAME_ENGINES = "Game Engines"  # imitations of an engine's own effect, with its settings
     CUSTOM = "Custom"
 
 

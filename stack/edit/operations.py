@@ -139,7 +139,8 @@ def default_index(items: Any, effect: Effect) -> int:
 
 def _last_on_its_side(items: Any, effect: Effect) -> int:
     is_for_screens = effect.is_display_referred and not effect.tone_maps
-    if is_for_screens or effect.category in (Category.STYLE, Category.CUSTOM):
+    restyles = effect.category is Category.STYLE and effect.phase in (None, Phase.SCREEN)
+    if is_for_screens or restyles or effect.category is Category.CUSTOM:
         return len(items)
     return first_display_referred(items)
 

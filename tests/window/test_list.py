@@ -139,8 +139,10 @@ def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
     space().shading.postfx.enabled = False
     wanted = {"glare": "bloom", "god rays": "light_shafts", "dof": "depth_of_field"}
     wanted |= {"ssao": "ambient_occlusion", "toon": "outline", "noise": "film_grain"}
+    wanted |= {"glow": "bloom", "exposure": "exposure", "godot glow": "glow"}
     yield from press("ESC")
     for count, (word, kind) in enumerate(wanted.items(), 1):
+        before = names()
         with window.in_viewport():
             bpy.ops.wm.call_menu(name="POSTFX_MT_add")
         yield
@@ -150,7 +152,7 @@ def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
             yield
         yield from send("RET", "PRESS", **IN_VIEWPORT)
         yield from until(lambda: len(effects()) == count, seconds=20)  # noqa: B023
-        assert kind in (item.type for item in effects()), word
+        assert [item.type for item in effects() if item.name not in before] == [kind], word
     yield from undo()
     assert len(effects()) == len(wanted) - 1
 

@@ -171,6 +171,14 @@ def test_effects_added_in_any_order_run_scene_lens_grade_film(scene, seed):
     assert [item.type for item in scene.postfx.effects] == order
 
 
+@pytest.mark.parametrize("add", [api.add_effect, operations.add])
+def test_the_submenu_of_an_effect_does_not_decide_its_place(scene, add):
+    order = ["outline", "light_shafts", "trails", "auto_exposure", "threshold_bloom", "cross_blur"]
+    for kind in ("tone_map", *order, "unity_grade"):
+        add(scene, kind)
+    assert [item.type for item in scene.postfx.effects] == [*order, "unity_grade", "tone_map"]
+
+
 def test_a_scripts_effects_run_in_the_order_that_it_adds_them(scene):
     for kind in ("exposure", "tone_map", "bloom", "fog"):
         api.add_effect(scene, kind)

@@ -89,6 +89,7 @@ EFFECT = Effect(
     neutral=lambda p: p.intensity <= 0,
     needs=(Input.DEPTH,),
     previews={"occlusion": "Occlusion"},
+    main=("intensity", "radius", "color"),
     keywords=("SSAO", "AO", "GTAO", "contact shadows", "cavity"),
     presets={
         "Contact": {"intensity": 2.0, "radius": 0.25},

@@ -92,6 +92,7 @@ EFFECT = Effect(
     neutral=lambda p: p.intensity == 0,
     spreads_light=True,
     adds_light=True,
+    main=("intensity", "threshold", "length", "tint"),
     keywords=("glare", "lens flare", "star"),
     presets={
         "Subtle": {"intensity": 0.12, "length": 500},

@@ -76,6 +76,7 @@ EFFECT = Effect(
     run=run,
     neutral=lambda p: p.max_brighten <= 0 and p.max_darken <= 0,
     memory=memory,
+    main=("compensation", "brighten_time", "darken_time"),
     keywords=("eye adaptation", "metering"),
     presets={
         "Eye": {"brighten_time": 1.5, "darken_time": 0.4},

@@ -97,6 +97,7 @@ EFFECT = Effect(
     spreads_light=True,
     adds_light=True,
     previews={"glow": "Bloom Alone"},
+    main=("intensity", "threshold", "radius", "tint"),
     keywords=("glow", "glare", "halo"),
     presets={
         "Subtle": {"intensity": 0.12, "threshold": 1.0},

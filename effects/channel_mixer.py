@@ -1,8 +1,23 @@
 """Channel Mixer: each channel as a weighted sum of all three."""
 
-from ..pipeline import Category, Effect, Float, Image, Passes, Values
+from collections.abc import Callable
+
+from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Values
 
 _CHANNELS = ("red", "green", "blue")
+_OUTPUT = Choice(
+    "output",
+    "red",
+    "Which channel's settings the panel shows. All of them apply",
+    is_tab=True,
+    options={channel: (channel.title(), "") for channel in _CHANNELS},
+)
+
+
+def _is_output(channel: str) -> Callable[[Values], bool]:
+    return lambda p: p.output == channel
+
+
 _WEIGHTS = tuple(
     Float(
         f"{result}_from_{source}",
@@ -11,6 +26,7 @@ _WEIGHTS = tuple(
         label=f"{result.title()} from {source[0].upper()}",
         limits=(-10, 10),
         soft=(-2, 2),
+        shown=_is_output(result),
     )
     for result in _CHANNELS
     for source in _CHANNELS
@@ -33,7 +49,7 @@ EFFECT = Effect(
     label="Channel Mixer",
     description="Mix each of red, green and blue from all three",
     category=Category.COLOR,
-    params=_WEIGHTS,
+    params=(*_WEIGHTS, _OUTPUT),
     run=run,
     neutral=lambda p: all(p[weight.name] == weight.default for weight in _WEIGHTS),
     per_pixel=True,
@@ -44,6 +60,7 @@ EFFECT = Effect(
         "blue_from_green": 0.6,
         "blue_from_blue": 0.4,
     },
+    main=("output", *(weight.name for weight in _WEIGHTS)),
     keywords=("RGB", "monochrome", "sepia", "swap"),
     presets={
         "Monochrome": _toned(1, 1, 1),

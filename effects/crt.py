@@ -64,6 +64,7 @@ EFFECT = Effect(
     ),
     run=run,
     has_middle=True,
+    main=("lines", "scanlines", "phosphors", "curvature"),
     keywords=("TV", "scanlines", "monitor", "retro"),
     presets={
         "Arcade": {"lines": 224, "scanlines": 1, "glow": 0.35},

@@ -272,6 +272,15 @@ EFFECT = Effect(
     replaces_engine_dof=True,
     previews={"focus": "Focus Plane"},
     example={"use_camera": False, "focus_distance": 6.0, "focal_length": 85.0, "f_stop": 0.8},
+    main=(
+        "use_camera",
+        "focus_distance",
+        "f_stop",
+        "focal_length",
+        "near_range",
+        "far_range",
+        "range_blur",
+    ),
     keywords=("DoF", "bokeh", "defocus", "focus"),
     presets={
         "From the Camera": {"use_camera": True},

@@ -29,6 +29,7 @@ EFFECT = Effect(
         Int("seed", 0, "Picks another pattern", limits=(0, 9999)),
     ),
     neutral=lambda p: p.intensity == 0,
+    main=("intensity", "size", "saturation"),
     keywords=("noise", "ISO"),
     presets={
         "35 mm": {"intensity": 0.05, "size": 1.4},

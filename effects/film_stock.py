@@ -73,6 +73,7 @@ EFFECT = Effect(
     grain="grain",
     tone_maps=True,
     in_rec_709=True,
+    main=("exposure", "contrast", "saturation", "fade", "grain"),
     keywords=("film emulation", "negative", "print", "analog", "tone map"),
     presets={
         "35 mm": {"grain": 0.01, "grain_size": 1.5},

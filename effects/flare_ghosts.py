@@ -128,6 +128,7 @@ EFFECT = Effect(
     spreads_light=True,
     adds_light=True,
     example={"intensity": 0.3},
+    main=("intensity", "threshold", "count", "size"),
     keywords=("lens flare", "glare"),
     presets={
         "Subtle": {"intensity": 0.02, "count": 4},

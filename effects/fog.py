@@ -123,6 +123,7 @@ EFFECT = Effect(
     reach=lambda p: 0,
     neutral=lambda p: p.opacity <= 0 and _is_air(p),
     needs=(Input.DEPTH,),
+    main=("model", "color", "distance", "start", "end", "use_height", "height"),
     keywords=("mist", "haze", "atmosphere"),
     presets={
         "Haze": {"distance": 150, "use_height": False, "background": 0.3},

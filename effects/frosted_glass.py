@@ -79,6 +79,7 @@ EFFECT = Effect(
     neutral=lambda p: max(p.amount) <= _LEAST_AMOUNT,
     spreads_light=True,
     example={"kernel": "round"},
+    main=("amount", "tint", "region", "center", "size"),
     keywords=("menu", "backdrop", "UI blur"),
     presets={
         "Dark Menu": {"amount": (5, 5), "tint": (0.35, 0.35, 0.4)},

@@ -103,6 +103,7 @@ EFFECT = Effect(
     adds_light=True,
     previews={"glare": "Glare Alone"},
     example={"intensity": 0.3},
+    main=("intensity", "threshold", "length"),
     keywords=("star", "starburst", "diffraction spikes", "convolution bloom", "FFT", "lens flare"),
     presets={
         "Subtle": {"intensity": 0.04, "length": 200},

@@ -43,6 +43,7 @@ EFFECT = Effect(
     ),
     run=run,
     neutral=lambda p: not any(p[fault] for fault in _FAULTS),
+    main=("tears", "blocks", "split", "jitter", "frequency"),
     keywords=("VHS", "tape", "datamosh", "static"),
     presets={
         "Tape": {"tears": 0.05, "blocks": 0, "split": 2, "bleed": 18, "tracking": 0.5},

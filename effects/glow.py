@@ -135,6 +135,7 @@ EFFECT: Effect = Effect(
     previews={"glow": "Glow Alone"},
     specialize=lambda p: _with_tone_map() if _is_soft(p) else EFFECT,
     example={"intensity": 0.8, "level_5": 0.3, "threshold": 0.6, "mode": "add"},
+    main=("intensity", "strength", "threshold", "bloom", "mode"),
     keywords=("bloom", "Godot", "game"),
     presets={
         "Wide": {"intensity": 0.6, "level_2": 0, "level_3": 1, "level_4": 0, "level_5": 1},

@@ -56,6 +56,7 @@ EFFECT = Effect(
         Color("ink", (0.06, 0.05, 0.08), "The color of the darkest ink", limits=(0, 1)),
         Color("paper", (1.0, 0.98, 0.93), "The color where there is no ink", limits=(0, 1)),
     ),
+    main=("inks", "shape", "size"),
     keywords=("comic", "dots", "print", "manga"),
     presets={
         "Newspaper": {"inks": "single", "size": 7, "paper": (0.9, 0.87, 0.8)},

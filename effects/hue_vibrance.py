@@ -65,6 +65,7 @@ EFFECT = Effect(
     per_pixel=True,
     color_only=True,
     example={"hue": 0.9, "vibrance": 0.5},
+    main=("hue", "saturation", "vibrance"),
     keywords=("saturation", "HSV", "selective color"),
     presets={
         "Vivid": {"vibrance": 0.6},

@@ -71,6 +71,7 @@ EFFECT = Effect(
     spreads_light=True,
     adds_light=True,
     previews={"dirt": "Dirt Alone"},
+    main=("intensity", "threshold", "image"),
     keywords=("dust", "smudges"),
     presets={
         "Dusty": {"size": 24, "specks": 0.7, "smudges": 0.1},

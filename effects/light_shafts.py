@@ -133,6 +133,7 @@ EFFECT = Effect(
     spreads_light=True,
     adds_light=True,
     previews={"shafts": "Shafts Alone"},
+    main=("intensity", "source", "position", "length", "color"),
     keywords=("god rays", "sun beams", "volumetric"),
     presets={
         "Sunset": {"intensity": 1.5, "color": (1.0, 0.5, 0.2), "spread": 0.6},

@@ -197,5 +197,6 @@ EFFECT = Effect(
     color_only=True,
     reverses_tones=lambda p: True,  # it does what its file says
     specialize=specialize,
+    main=("file", "input_space", "output_space", "strength"),
     keywords=("cube", "3dl", "CLF", "CDL", "Hald", "look-up table", "grade"),
 )

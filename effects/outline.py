@@ -149,6 +149,7 @@ EFFECT = Effect(
     reach=lambda p: 1.5 * p.width,
     neutral=lambda p: p.width <= 0 and p.lines_only <= 0,
     needs=(Input.DEPTH,),
+    main=("color", "width", "use_creases"),
     keywords=("toon", "ink", "line art", "cel"),
     presets={
         "Fine": {"width": 1.5},

@@ -133,6 +133,7 @@ EFFECT = Effect(
     neutral=lambda p: p.palette == "image" and p.image is None,
     per_pixel=True,
     quantizes=True,
+    main=("palette", "levels", "dark", "light", "image", "dither"),
     keywords=("toon", "cel", "dither", "palette"),
     presets={
         "Cel": {"palette": "bands", "levels": 4, "softness": 0.3, "dither": 0},

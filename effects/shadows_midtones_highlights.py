@@ -79,6 +79,7 @@ EFFECT = Effect(
     per_pixel=True,
     color_only=True,
     example={"shadows": [0.5, 0.95, 1.3], "highlights": [1.5, 1.1, 0.65]},
+    main=("shadows", "midtones", "highlights"),
     keywords=("shadows", "midtones", "highlights"),
     presets={
         "Cool Shadows": {"shadows": (0.75, 0.95, 1.25)},

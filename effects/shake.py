@@ -102,6 +102,7 @@ EFFECT = Effect(
     has_middle=True,
     neutral=lambda p: not any(_extremes(p)),
     spreads_light=True,
+    main=("strength", "distance", "roll", "frequency"),
     keywords=("camera shake", "handheld", "wiggle", "earthquake", "gate weave"),
     presets={
         "Handheld": {"distance": 20, "roll": 0.008, "frequency": 0.6},

@@ -77,6 +77,7 @@ EFFECT = Effect(
     tone_maps=True,
     gives_way=True,
     in_rec_709=True,
+    main=("method", "exposure", "white", "contrast"),
     keywords=("ACES", "AgX", "filmic", "HDR", "Godot", "Unity"),
     presets={
         "Game": {"method": "aces"},

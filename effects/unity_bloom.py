@@ -165,6 +165,7 @@ EFFECT = Effect(
     spreads_light=True,
     adds_light=True,
     previews={"glow": "Bloom Alone"},
+    main=("intensity", "threshold", "scatter", "diffusion", "tint"),
     keywords=("glow", "URP", "HDRP", "game"),
     presets={
         "HDRP": {"pipeline": "hdrp", "intensity": 0.2, "threshold": 0, "levels": 16},

@@ -181,6 +181,10 @@ def _versus(name: str, description: str) -> Curves:
 _RANGES_SHOWN = _on("ranges", "hdr", "ldr")
 _SPLIT_SHOWN = _on("split", "hdr", "ldr")
 _GRAY = (0.5, 0.5, 0.5)
+_RARELY_SET = (
+    *("filter", "hue_shift"),
+    *("shadows_start", "shadows_end", "highlights_start", "highlights_end"),
+)
 
 SETTINGS = (
     _percent("temperature", "Above 0 the picture gets warmer"),
@@ -266,6 +270,7 @@ EFFECT = Effect(
     color_only=True,
     reverses_tones=lambda p: True,  # where Unity does, since it must match the game
     example={"temperature": 20, "contrast": 15, "split_shadows": [0.35, 0.5, 0.6]},
+    main=("page", *(x.name for x in SETTINGS if x.name not in _RARELY_SET)),
     keywords=("color adjustments", "URP", "HDRP", "hue vs sat", "game"),
     presets={
         "Warm": {"temperature": 25, "saturation": 10},

@@ -63,6 +63,7 @@ EFFECT = Effect(
     spreads_light=True,
     has_middle=True,
     example={"vignette": 0.4, "aberration": 0.3, "distortion": -0.3, "rounded": True},
+    main=("vignette", "smoothness", "aberration", "distortion"),
     keywords=("vignette", "chromatic aberration", "lens distortion", "URP", "game"),
     presets={
         "Corners": {"vignette": 0.35, "smoothness": 0.4},

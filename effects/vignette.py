@@ -70,6 +70,7 @@ EFFECT = Effect(
     has_middle=True,
     per_pixel=True,
     neutral=lambda p: p.intensity == 0,
+    main=("intensity", "size", "softness"),
     keywords=("dark corners",),
     presets={
         "Subtle": {"intensity": 0.4, "size": 1.1, "softness": 0.9},

@@ -76,8 +76,9 @@ def dump(effect: Effect, values: Values) -> dict[str, Any]:
 
 
 def draw(layout: UILayout, item: Any) -> None:
+    """Draws the item's main settings."""
     declared = declared_effect(item)
     if user_shaders.is_shader(declared):
         user_shaders.draw(layout, item, declared)
     else:
-        draw_values(layout, item.params, declared.params)
+        draw_values(layout, item.params, declared.main_params)

@@ -20,12 +20,11 @@ from bpy.props import (
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
 from ..pipeline import Effect, Mask, Space, Values
-from ..pipeline.record import masks
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS
 from ..scene import moving_images
 from .fields.base import properties_of
-from .fields.mask import MaskSettings
+from .fields.mask import MaskSettings, mask_properties
 from .fields.references import ObjectSlot
 from .migration import FORMAT
 
@@ -174,6 +173,9 @@ def add_effect_type(effect: Effect) -> None:
             raise PostFXError(f"{name!r} is not a name of lower-case letters, digits and _")
         if hasattr(Values, name) or name in ("name", "rna_type", "id_data"):
             raise PostFXError(f"The name {name!r} is reserved")
+    for name in effect.main:
+        if name not in effect.by_name:
+            raise PostFXError(f"The main setting {name!r} is not among the effect's params")
     if effect.type in EffectItem.bl_rna.properties or effect.type == "params":
         raise PostFXError(f"The effect type {effect.type!r} is taken")
     namespace = {"__annotations__": properties_of(effect.params, effect.space)}
@@ -199,7 +201,7 @@ _CLASSES = (ObjectSlot, MaskSettings, EffectItem, SceneSettings, OverriddenValue
 
 
 def register() -> None:
-    MaskSettings.__annotations__ = properties_of(masks.PARAMS, Space.LINEAR)
+    MaskSettings.__annotations__ = mask_properties()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
     for effect in list(EFFECTS.values()):

@@ -79,6 +79,12 @@ def test_a_bad_type_is_refused(kind, message):
     assert api.effect_types() == before
 
 
+def test_a_main_setting_that_it_lacks_is_refused():
+    with pytest.raises(api.PostFXError, match="main setting 'lyft'"):
+        api.register_effect(declaration(main=("lyft",)))
+    assert "acme_lift" not in api.effect_types()
+
+
 def test_a_shader_that_does_not_compile_is_named():
     api.register_effect(declaration(shader=Source("acme", SHADER.replace("+ lift", "+ oops"))))
     try:

@@ -48,9 +48,11 @@ def _section(effect: Effect) -> list[str]:
     facts += [f"needs {need.value}" for need in Input if need in needs]
     if effect.memory:
         facts.append("has history")
+    advanced = ", ".join(f"`{param.name}`" for param in effect.advanced_params)
     return [
         *("", f"### {effect.label}", "", f"{effect.description}. ({', '.join(facts)})"),
         *("", f"![{effect.label}](pictures/{effect.type}.jpg)", "", *_table(effect.params)),
+        *(("", f"Under Advanced: {advanced}.") if advanced else ()),
         *(("", f"Presets: {', '.join(effect.presets)}.") if effect.presets else ()),
     ]
 

@@ -12,23 +12,36 @@ from .widgets import button
 
 
 def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer | None) -> None:
-    camera = context.scene.camera
-    dof = camera.data.dof if camera and camera.type == "CAMERA" else None
-    if dof and item.params.use_camera:
-        layout.prop(dof, "focus_object", text="Focus Object")
+    dof = _camera_settings(context)
+    if dof and _follows_camera(item):
         row = layout.row()
         row.active = dof.focus_object is None
         row.prop(dof, "focus_distance", text="Focus")
+        layout.prop(dof, "focus_object", text="Focus Object")
         layout.prop(dof, "aperture_fstop")
-        layout.prop(dof, "aperture_blades")
     button(layout, "postfx.pick_focus", {"icon": "EYEDROPPER"}, index=index)
-    if dof and item.show_render:
-        text = "Replaces the engine's on final frames. It can't blur what is seen through glass"
-        column = message(layout, text, icon="INFO")
-        button(column, "postfx.use_engine_focus", {}, index=index)
     if dof and (dof.use_dof or not item.show_render):
         where = "The viewport shows" if item.show_render else "The viewport and final frames show"
         text = f"{where} the engine's own depth of field"
         column = message(layout, text if dof.use_dof else "Final frames have none", icon="INFO")
         column.use_property_split = False
         column.prop(dof, "use_dof", text="Engine's Depth of Field")
+
+
+def draw_advanced(layout: UILayout, context: Context, item: Any, index: int) -> None:
+    dof = _camera_settings(context)
+    if dof and _follows_camera(item):
+        layout.prop(dof, "aperture_blades")
+    if dof and item.show_render:
+        text = "Replaces the engine's on final frames. It can't blur what is seen through glass"
+        column = message(layout, text, icon="INFO")
+        button(column, "postfx.use_engine_focus", {}, index=index)
+
+
+def _camera_settings(context: Context) -> Any:
+    camera = context.scene.camera
+    return camera.data.dof if camera and camera.type == "CAMERA" else None
+
+
+def _follows_camera(item: Any) -> bool:
+    return bool(item.params.use_camera and not item.params.use_ranges)

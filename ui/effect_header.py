@@ -16,12 +16,19 @@ from .widgets import CATEGORY_ICONS, button, underlay, viewport_settings
 # Pixels at an interface scale of 1.
 _ALWAYS = 103  # the arrow, the checkbox, the name's margins, the menu and the grip
 _BUTTON, _TIME = 20, 58
+_NAME = 80  # the least that optional buttons leave of it. A longer name is cut short
+_DELETE, _SWITCHES, _ICON = 20, 60, 120  # the spare width from which each is drawn
 
 
-def spare_width(items: Any, has_times: bool) -> float:
-    """Returns the width left beside the longest name, so that all headers get the same buttons."""
-    longest = max((text_width(item.name) for item in items), default=0)
-    return panel_width() - _ALWAYS - longest - (_TIME if has_times else 0)
+def spare_width(has_times: bool) -> float:
+    """Returns the width for optional buttons. No name counts, so all headers get the same ones."""
+    return panel_width() - _ALWAYS - _NAME - (_TIME if has_times else 0)
+
+
+def hidden_type(item: Any) -> str:
+    """Returns the label of the item's effect, unless its name has that in it."""
+    label = EFFECTS[item.type].label if item.type in EFFECTS else ""
+    return "" if label in item.name else label
 
 
 @dataclass(frozen=True)
@@ -39,23 +46,34 @@ class EffectHeader:
         row = layout.row(align=True)
         row.active = item.enabled
         row.prop(item, "name", text="")
+        self._draw_type(row, item)
         if (cost := self.milliseconds) is not None:
             label = row.row()
             label.ui_units_x, label.alignment = _TIME / _BUTTON, "RIGHT"
             label.label(text=f"{cost:.{2 if cost < 10 else 0}f} ms", translate=False)
         for switch, icon in (("show_viewport", "VIEW"), ("show_render", "RENDER")):
             is_on = getattr(item, switch)
-            if self.spare >= 3 * _BUTTON or not is_on:
+            if self.spare >= _SWITCHES or not is_on:
                 row.prop(item, switch, text="", icon=f"RESTRICT_{icon}_{'OFF' if is_on else 'ON'}")
         row.menu("POSTFX_MT_effect", text="", icon="DOWNARROW_HLT")
         ends = layout.row(align=True)
-        if self.spare >= _BUTTON:
+        if self.spare >= _DELETE:
             button(ends, "postfx.remove", {"text": "", "icon": "X", "emboss": False}, index=index)
         if item.uid and item.uid == POSTFX_OT_drag.dragged:
             style = {"text": "", "icon": "GRIP", "depress": True}
             button(ends, "postfx.move", style, index=index, to=index)
         else:
             _draw_grip(ends, context, index)
+
+    def _draw_type(self, layout: UILayout, item: Any) -> None:
+        """Draws a renamed effect's type, if it fits. An open effect has it in its first row."""
+        if not item.show_expanded and (label := hidden_type(item)):
+            width = text_width(label) + _BUTTON / 2
+            buttons = sum(self.spare >= least for least in (_DELETE, _SWITCHES, _SWITCHES, _ICON))
+            if text_width(item.name) + width <= _NAME + self.spare - buttons * _BUTTON:
+                cell = layout.row()
+                cell.ui_units_x, cell.alignment, cell.active = width / _BUTTON, "RIGHT", False
+                cell.label(text=label)
 
     def _draw_icon(self, layout: UILayout, context: Context, item: Any) -> None:
         settings, effect = viewport_settings(context), EFFECTS.get(item.type)
@@ -64,7 +82,7 @@ class EffectHeader:
             button(layout, "postfx.solo", style, uid=item.uid)
         elif effect is None:
             layout.label(icon="ERROR")
-        elif self.spare >= 4.5 * _BUTTON:
+        elif self.spare >= _ICON:
             layout.label(icon=CATEGORY_ICONS[effect.category])
 
 

@@ -11,6 +11,7 @@ from ..library.catalog import all_looks
 from ..operators.copying import other_scenes
 from ..operators.hover import target_index
 from ..pipeline import Category
+from .effect_header import hidden_type
 from .widgets import CATEGORY_ICONS, button, viewport_settings
 
 
@@ -111,6 +112,9 @@ class POSTFX_MT_effect(Menu):
         layout = self.layout
         items, item = list(context.scene.postfx.effects), context.postfx_item
         index, last = items.index(item), len(items) - 1
+        if label := hidden_type(item):
+            layout.label(text=label, icon=CATEGORY_ICONS[EFFECTS[item.type].category])
+            layout.separator()
         layout.operator_context = "INVOKE_DEFAULT"  # given no index, these show their keys
         layout.operator("postfx.duplicate", icon="DUPLICATE")
         layout.operator("postfx.copy", text="Copy", icon="COPYDOWN")

@@ -119,6 +119,8 @@ class Effect:
     example: Mapping[str, Any] = field(default_factory=dict)
     # For an effect that its own settings define: the declaration that those values stand for.
     specialize: Callable[[Values], Effect] | None = None
+    # The settings that the panel shows first, in this order. Without it, all are main settings.
+    main: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()  # what else people type when they search for it
     # Values by title, as in a preset file. One resets the settings that only the others name.
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
@@ -140,6 +142,15 @@ class Effect:
     @cached_property
     def by_name(self) -> dict[str, Param]:
         return {param.name: param for param in self.params}
+
+    @cached_property
+    def main_params(self) -> tuple[Param, ...]:
+        return tuple(self.by_name[name] for name in self.main) or self.params
+
+    @cached_property
+    def advanced_params(self) -> tuple[Param, ...]:
+        """The settings in the panel's closed section."""
+        return tuple(param for param in self.params if param not in self.main_params)
 
     @property
     def natural_phase(self) -> Phase:

@@ -12,7 +12,7 @@ from ..graph.params import Bool, Choice, Float, Objects, Picture, Selection, Uni
 from .gaussian import gaussian
 from .recorder import Recorder
 
-_SHAPES = ("rectangle", "ellipse")
+SHAPES = ("rectangle", "ellipse")
 
 
 def _when(*types: str) -> Callable[[Values], bool]:
@@ -77,12 +77,12 @@ PARAMS = (
             "luminance": ("Luminance", "Linear luminance, as Low and High do"),
         },
     ),
-    Vector("center", (0.5, 0.5), "Position in the frame", soft=(0, 1), shown=_when(*_SHAPES)),
+    Vector("center", (0.5, 0.5), "Position in the frame", soft=(0, 1), shown=_when(*SHAPES)),
     Vector(
         "size", (0.5, 0.5), "Width and height, as shares of the frame's",
-        limits=(0, 100), soft=(0, 1.5), shown=_when(*_SHAPES),
+        limits=(0, 100), soft=(0, 1.5), shown=_when(*SHAPES),
     ),
-    Float("rotation", 0.0, "Turn about the center", unit=Unit.ANGLE, shown=_when(*_SHAPES)),
+    Float("rotation", 0.0, "Turn about the center", unit=Unit.ANGLE, shown=_when(*SHAPES)),
     Picture("image", None, "The image; white lets the effect through", shown=_when("image")),
     Float(
         "feather", 0.0, "Width of the soft edge",
@@ -96,12 +96,12 @@ NO_MASK = Values({param.name: param.default for param in PARAMS})
 
 def handles(mask: Values, frame: complex) -> Iterable[Handle | Line]:
     """The gizmo of a rectangle or ellipse mask."""
-    return shape(mask, frame, is_round=mask.type == "ellipse") if mask.type in _SHAPES else ()
+    return shape(mask, frame, is_round=mask.type == "ellipse") if mask.type in SHAPES else ()
 
 
 def record(fx: Recorder, mask: Values, image: Image) -> Image:
     """Record the mask's weight, in R. A luminance range is taken from `image`."""
-    if mask.type in _SHAPES:
+    if mask.type in SHAPES:
         place = {name: mask[name] for name in ("center", "size", "rotation", "feather")}
         weight = fx.draw(f"lib/masks:mask_{mask.type}", **place)
     else:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import PointerProperty
-from bpy.types import UILayout
+from bpy.props import EnumProperty, PointerProperty
+from bpy.types import Context, UILayout
 
 from ...host.ui_text import setting
 from ...pipeline import Mask, Space, Values
@@ -17,13 +17,32 @@ from .base import (
     draw_values,
     dump_values,
     parse_values,
+    properties_of,
     read_values,
     write_values,
 )
 
+_ELLIPSE_FEATHER = 216.0  # a fifth of the frame's height, and a number that hardly anyone types
+
 
 class MaskSettings(bpy.types.PropertyGroup):
-    """A mask's settings. properties.py generates them from `masks.PARAMS`."""
+    """A mask's settings, which `mask_properties` generates."""
+
+
+def mask_properties() -> dict[str, Any]:
+    properties = properties_of(masks.PARAMS, Space.LINEAR)
+    return properties | {"type": EnumProperty(**properties["type"].keywords, update=_suit_edge)}
+
+
+def _suit_edge(mask: Any, context: Context) -> None:
+    """Softens a newly chosen ellipse, and takes that back for other types. An own feather stays.
+
+    A stored mask keeps its edge: loading a file calls no update, and `write` sets the type first.
+    """
+    if mask.type == "ellipse" and mask.feather == 0:
+        mask.feather = _ELLIPSE_FEATHER
+    elif mask.type != "ellipse" and mask.feather == _ELLIPSE_FEATHER:
+        mask.feather = 0
 
 
 class MaskField(Field):

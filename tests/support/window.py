@@ -282,7 +282,7 @@ def open_sidebar():
 def drag_first_slider():
     """With the mouse, as only that makes Blender tag the scene. Yields after each move."""
     sidebar = region("UI")
-    x, y = sidebar.x + sidebar.width * 2 // 3, sidebar.y + sidebar.height - 101
+    x, y = sidebar.x + sidebar.width * 2 // 3, sidebar.y + sidebar.height - 129
     for value, shift in (
         ("", 1),
         ("", 0),

@@ -6,6 +6,8 @@ import pytest
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.effects import EFFECTS
+from bl_ext.user_default.postfx.stack.fields.base import draw_values
 from bl_ext.user_default.postfx.viewport.histogram import BINS
 from support import scenes, window
 from support.pictures import effect, preset, to_srgb
@@ -48,6 +50,15 @@ def test_every_panel_and_menu_draws(scene, capsys):
                 call(name=name)
             yield from window.turns()
             yield from press("ESC")
+
+    def draw_closed_sections(menu, context):
+        for item in scene.postfx.effects[:-1]:
+            draw_values(menu.layout, item.params, EFFECTS[item.type].advanced_params)
+
+    with window.in_viewport():
+        bpy.context.window_manager.popover(draw_closed_sections)
+    yield from window.turns()
+    yield from press("ESC")
     assert "Traceback" not in capsys.readouterr().err
 
 

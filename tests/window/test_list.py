@@ -5,7 +5,7 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.operators.handles import RegionGuides
-from bl_ext.user_default.postfx.operators.hover import hovered
+from bl_ext.user_default.postfx.operators.hover import hovered, hovered_property
 from bl_ext.user_default.postfx.scene import fcurves
 from bl_ext.user_default.postfx.stack.snapshot import read_layer
 from bl_ext.user_default.postfx.ui import no_effect_hints
@@ -13,7 +13,7 @@ from support import window
 from support.pictures import effect, preset
 from support.window import IN_VIEWPORT, press, space, until
 
-LABEL, NAME, GRIP = 45, 120, 244  # pixels from the sidebar's left
+LABEL, NAME, VALUE, GRIP = 45, 120, 180, 244  # pixels from the sidebar's left
 
 
 def effects():
@@ -94,7 +94,7 @@ def test_an_effect_is_dragged_by_its_grip(scene):
     for end, expected in (("ESC", "ABC"), ("LEFTMOUSE", "BAC")):
         yield from point_at(GRIP, 0)
         yield from send("LEFTMOUSE", "PRESS", **at(GRIP, 0))
-        yield from point_at(GRIP, 2.6)  # straight onto B's first setting
+        yield from point_at(GRIP, 2.6)  # straight onto B's first row
         yield from until(lambda: names() == list("BAC"), seconds=20)
         yield from point_at(GRIP, 2.4)  # a tremor, with B still under the mouse
         yield from window.polls(1)
@@ -120,10 +120,10 @@ def test_keys_act_on_the_effect_under_the_mouse_and_each_is_one_undo_step(scene)
     effects()[1].show_expanded = True
     window.area().tag_redraw()
     yield from key_over("X", LABEL, -1.2)  # on Add Effect
-    yield from point_at(LABEL, 2.6)
+    yield from point_at(LABEL, 5.1)
     with in_sidebar():
         assert hovered(bpy.context) == 1
-    yield from key_over("X", LABEL, 2.6)
+    yield from key_over("X", LABEL, 5.1)
     assert names() == list("AC") and "Cube" in bpy.data.objects
 
     bpy.data.scenes.new("Other")
@@ -133,6 +133,39 @@ def test_keys_act_on_the_effect_under_the_mouse_and_each_is_one_undo_step(scene)
     yield from undo()
     other = bpy.data.scenes["Other"]
     assert not other.postfx.effects and not fcurves.animated_paths(other)
+
+
+def setting_at(row):
+    yield from point_at(VALUE, row)
+    with in_sidebar():
+        return hovered_property(bpy.context)[0].rpartition(".")[2]
+
+
+def test_main_settings_come_first_and_sections_open_by_a_click_or_by_use(scene):
+    item = api.add_effect(scene, "shake")
+    item.enabled = False
+    yield from window.open_sidebar()
+    assert (yield from setting_at(2.9)) == "strength"
+    assert (yield from setting_at(8.7)) not in ("roughness", "blend")
+    for mix in (0.5, 1):
+        item.mix = mix
+        yield from window.settle()
+        assert (yield from setting_at(9.7)) == "blend"
+    yield from key_over("LEFTMOUSE", LABEL, 7.2)
+    assert (yield from setting_at(8.7)) == "roughness"
+
+
+def test_a_long_name_takes_no_button_from_any_header(scene):
+    def buttons():
+        window.region("UI").tag_redraw()
+        yield from window.settle()
+        (left, top), (right, bottom) = at(195, -0.5).values(), at(GRIP, 2.5).values()
+        return window.screen()[bottom:top, left:right].tolist()
+
+    yield from three_effects(scene)
+    before = yield from buttons()
+    effects()[1].name = "The long name of the second effect"
+    assert (yield from buttons()) == before
 
 
 def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):

@@ -1,0 +1,161 @@
+"""Draws an open effect: its presets, its main settings, and closed sections for the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import bpy
+from bpy.types import Context, UILayout
+
+from ..effects import EFFECTS
+from ..host.errors import PostFXError, describe
+from ..host.ui_text import message
+from ..operators.gestures import POSTFX_OT_drag
+from ..operators.handles import guides_of
+from ..operators.hover import BACKDROP
+from ..pipeline import Effect, Param, Vector
+from ..pipeline.record import masks
+from ..pipeline.record.blend_modes import BLEND
+from ..stack import item_values
+from ..stack.fields.base import draw_values, field_of
+from ..stack.properties import MASK
+from ..stack.snapshot import read_layer
+from ..stack.volumes import MIX
+from . import depth_of_field, no_effect_hints, shared_look
+from .effect_header import hidden_type
+from .widgets import CATEGORY_ICONS, button, underlay, viewport_settings
+
+# By effect type: what its panel has beside the rows that follow from its declaration.
+_EXTRA_ROWS = {"depth_of_field": depth_of_field.draw, "look": shared_look.draw}
+_EXTRA_ADVANCED_ROWS = {"depth_of_field": depth_of_field.draw_advanced}
+
+# The effects whose Blend, Mix or Mask has been in use. None leaves the set, or its section would
+# close under the mouse as Mix reaches 1.
+_has_blended: set[str] = set()
+
+
+def draw(layout: UILayout, context: Context, item: Any, index: int) -> None:
+    effect = EFFECTS.get(item.type)
+    layout.active = item.enabled and context.scene.postfx.enabled
+    layout.context_pointer_set("postfx_item", item)
+    try:
+        layer = read_layer(item, is_final=False)
+    except PostFXError:
+        layer = None
+    if effect:
+        _draw_top(layout, context, item, index, effect, is_readable=layer is not None)
+    with _rows(layout, index, _count(layer.effect.main_params, item.params) if layer else 2) as own:
+        try:
+            item_values.draw(own, item)
+        except PostFXError as error:
+            message(own, f"{describe(error)}. Its settings are kept")
+        if draw_extra_rows := _EXTRA_ROWS.get(item.type):
+            draw_extra_rows(own, context, item, index, layer)
+    if effect is None:
+        return
+    _draw_advanced(layout, context, item, index, effect)
+    _draw_blending(layout, context, item, index)
+    if reason := layer and no_effect_hints.for_effect(context, layer):
+        with _rows(layout, index, 1) as last:  # so that no slider moves as it comes and goes
+            message(last, reason, icon="INFO")
+
+
+def _draw_top(
+    layout: UILayout, context: Context, item: Any, index: int, effect: Effect, is_readable: bool
+) -> None:
+    """Draws a renamed effect's type, and the buttons for presets, handles and previews."""
+    if label := hidden_type(item):
+        with _rows(layout, index, 1) as title:
+            title.active = False
+            title.label(text=label, icon=CATEGORY_ICONS[effect.category])
+    settings = viewport_settings(context)
+    has_handles = settings and is_readable and any(x.group != item.mask for x in guides_of(item))
+    views = effect.previews if settings else {}
+    if effect.presets or has_handles or views:
+        with _rows(layout, index, 1) as top:
+            grid = top.grid_flow(row_major=True, columns=2, even_columns=True)
+            if effect.presets:
+                grid.menu("POSTFX_MT_presets", icon="PRESET")
+            if has_handles:
+                _handles_button(grid, settings, item)
+            for view, text in views.items():
+                _view_button(grid, settings, item, view, text)
+
+
+def _draw_advanced(
+    layout: UILayout, context: Context, item: Any, index: int, effect: Effect
+) -> None:
+    count = _count(effect.advanced_params, item.params)
+    if not count:
+        return
+    header, body = layout.panel(f"postfx advanced {item.uid or index}", default_closed=True)
+    header.label(text="Advanced")
+    if body:
+        with _rows(body, index, count) as rows:
+            draw_values(rows, item.params, effect.advanced_params)
+            if draw_extra_rows := _EXTRA_ADVANCED_ROWS.get(item.type):
+                draw_extra_rows(rows, context, item, index)
+
+
+def _draw_blending(layout: UILayout, context: Context, item: Any, index: int) -> None:
+    """Draws Blend, Mix and Mask in a section that opens when one of them is first used."""
+    is_used = item.blend != BLEND.default or item.mix < 1 or item.mask.type != "none"
+    if is_used:
+        _has_blended.add(item.uid)
+    # Blender reads `default_closed` only for a name that is new to it.
+    is_closed = item.uid not in _has_blended
+    name = f"postfx blending {item.uid or index} {is_closed}"
+    header, body = layout.panel(name, default_closed=is_closed)
+    header.label(text="Blend, Mix and Mask")
+    if body is None:
+        if is_used:
+            header.label(icon="LAYER_ACTIVE")
+        return
+    with _rows(body, index, _count((BLEND, MIX, *masks.PARAMS), item.mask)) as rows:
+        rows.prop(item, "blend")
+        rows.prop(item, "mix")
+        field_of(MASK).draw(rows, item, MASK)
+        if item.mask.type != "none" and (settings := viewport_settings(context)):
+            row = rows.row()
+            if item.mask.type in masks.SHAPES:
+                _handles_button(row, settings, item)
+            _view_button(row, settings, item, "mask", "Mask")
+
+
+def _handles_button(layout: UILayout, settings: Any, item: Any) -> None:
+    style = {"icon": "GIZMO", "depress": settings.handles_uid == item.uid}
+    button(layout, "postfx.show_handles", style, uid=item.uid)
+
+
+def _view_button(layout: UILayout, settings: Any, item: Any, view: str, text: str) -> None:
+    is_shown = (settings.view, settings.view_uid) == (view, item.uid)
+    style = {"text": text, "icon": "HIDE_OFF", "depress": is_shown}
+    button(layout, "postfx.view", style, view=view, uid=item.uid)
+
+
+def _count(params: Sequence[Param], group: Any) -> float:
+    """Returns a lower bound of the rows that these settings take."""
+    shown = (param for param in params if param.shown is None or param.shown(group))
+    return sum(len(param.default) if isinstance(param, Vector) else 1.1 for param in shown)
+
+
+@contextmanager
+def _rows(layout: UILayout, index: int, count: float) -> Iterator[UILayout]:
+    """Yields a column over a blank button, so that the effect is hovered between its buttons too.
+
+    The button that is made last has the mouse. During a drag, that must be the blank one.
+    """
+    column = layout.column()
+    column.use_property_split = True
+    backdrop = underlay(column, count)
+    backdrop.enabled = False
+    style: Any = {"index": index, "text": "", "icon": "BLANK1", "emboss": False}
+    cover = partial(backdrop.prop, bpy.context.scene.postfx, BACKDROP, **style)
+    if not POSTFX_OT_drag.dragged:
+        cover()
+    yield column
+    if POSTFX_OT_drag.dragged:
+        cover()

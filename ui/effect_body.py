@@ -102,13 +102,14 @@ def _draw_advanced(
 
 def _draw_blending(layout: UILayout, context: Context, item: Any, index: int) -> None:
     """Draws Blend, Mix and Mask in a section that opens when one of them is first used."""
-    is_used = item.blend != BLEND.default or item.mix < 1 or item.mask.type != "none"
+    is_mixed = item.mix < 1 and not EFFECTS[item.type].is_look  # a look shows it as Strength
+    is_used = is_mixed or item.blend != BLEND.default or item.mask.type != "none"
+    key = item.uid or str(index)
     if is_used:
-        _has_blended.add(item.uid)
+        _has_blended.add(key)
     # Blender reads `default_closed` only for a name that is new to it.
-    is_closed = item.uid not in _has_blended
-    name = f"postfx blending {item.uid or index} {is_closed}"
-    header, body = layout.panel(name, default_closed=is_closed)
+    is_closed = key not in _has_blended
+    header, body = layout.panel(f"postfx blending {key} {is_closed}", default_closed=is_closed)
     header.label(text="Blend, Mix and Mask")
     if body is None:
         if is_used:

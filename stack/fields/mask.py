@@ -22,7 +22,7 @@ from .base import (
     write_values,
 )
 
-_ELLIPSE_FEATHER = 216.0  # a fifth of the frame's height, and a number that hardly anyone types
+_ELLIPSE_FEATHER = 324.0  # 0.3 of the frame's height, and a number that hardly anyone types
 
 
 class MaskSettings(bpy.types.PropertyGroup):

@@ -20,7 +20,7 @@ from .frames.raw import RawFrame, RawView
 from .host.arrays import PixelArray
 from .host.console import say
 from .host.errors import PostFXError
-from .library import linked_asset, preset_files, sharing
+from .library import browsing, catalog, linked_asset, preset_files, sharing
 from .pipeline import Effect, Input
 from .pipeline.graph.frame import BACKGROUND_DEPTH
 from .scene.camera import frame_rate, scene_camera
@@ -43,6 +43,7 @@ __all__ = [
     "read_preset",
     "register_effect",
     "unregister_effect",
+    "use_look",
     "write_preset",
 ]
 
@@ -116,6 +117,11 @@ def write_preset(
 def add_effect(scene: bpy.types.Scene, effect_type: str) -> Any:
     """Add an effect, last on its side of the view transform, and return its item."""
     return operations.add(scene, effect_type, in_order=True)
+
+
+def use_look(scene: bpy.types.Scene, name: str) -> Any:
+    """Choose a look as a click on its thumbnail does, and return its item."""
+    return browsing.choose(scene, catalog.find(name))
 
 
 def publish_look(name: str, preset: dict[str, Any]) -> bpy.types.Object:

@@ -27,7 +27,7 @@ from .render.session.session import finalize_ended_jobs, sessions
 from .scene import selections
 from .stack import migration, screen_grab
 from .stack.fields import curves
-from .ui import look_picker
+from .ui import look_thumbnails
 from .viewport import draw_handlers
 
 POLL_INTERVAL = 0.1  # seconds
@@ -57,7 +57,7 @@ _rota = _SceneRota()
 
 
 def _before_load(*_: object) -> None:
-    _run(render.before_leaving, previews.forget, draw_handlers.free_all)
+    _run(render.before_leaving, previews.forget, draw_handlers.free_all, look_thumbnails.forget)
 
 
 def _after_load(*_: object) -> None:
@@ -140,7 +140,7 @@ def _poll() -> float:
     if gate.may_edit_scene() and not sessions:  # a render's frames must all have one look
         scenes = _rota.next_scenes()
         _run(lambda: hot_reload.poll(scenes), lambda: curves.tidy(scenes), screen_grab.poll)
-        _run(asset_drop.poll, look_picker.make_next_thumbnail, render_handlers.restore_if_cleared)
+        _run(asset_drop.poll, render_handlers.restore_if_cleared)
     if gate.may_switch_engine() and not sessions:
         _run(
             regrader.poll, previews.poll, stub_engine.unregister_unused, temp_data.remove_leftovers

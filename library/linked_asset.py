@@ -171,7 +171,8 @@ class LookAssetField(Field):
         return value.name if value else None
 
     def draw(self, layout: UILayout, group: Any, param: Any) -> None:
-        layout.prop(group, param.name, icon="ASSET_MANAGER")
+        if not linked_file.is_local(group):
+            layout.prop(group, param.name, icon="ASSET_MANAGER")
 
 
 def _checked_data(asset: Any) -> AssetData:

@@ -9,8 +9,10 @@ from typing import Any
 
 import bpy
 from bpy.props import CollectionProperty, StringProperty
+from bpy.types import UILayout
 
 from ..custom.shader_effect import ShaderEffect
+from ..effects import look
 from ..host.blend_paths import is_relative, located
 from ..host.errors import PostFXError, describe
 from ..pipeline import FileData, Space, Values
@@ -96,6 +98,10 @@ class LookFileField(FileField):
             data if data is None or isinstance(data, LookData) else embedded_copy.parse_copy(data)
         )
 
+    def draw(self, layout: UILayout, group: Any, param: Any) -> None:
+        if not is_local(group):
+            super().draw(layout, group, param)
+
 
 FIELD = LookFileField()
 
@@ -128,6 +134,17 @@ def notes(group: Any) -> tuple[str, ...]:
     path = location(group)
     cached = _cached_files.get(path) if path else None
     return cached.data.notes if cached and cached.data else ()
+
+
+def cached(path: Path) -> LookData | None:
+    """Returns the look in a file, which is read only when it has changed; None if it is broken."""
+    param: Any = look.EFFECT.by_name["file"]
+    return _read(path, param, is_polled=True).data
+
+
+def is_local(group: Any) -> bool:
+    """Whether the item has a copy of a look, and follows no file or asset."""
+    return bool(group.file_digest and not (group.file or group.asset))
 
 
 def ask_for_trust(group: Any, param: LookFile) -> None:

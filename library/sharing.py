@@ -28,6 +28,7 @@ from ..stack.fields.base import default_values, field_of
 from ..stack.snapshot import read_layer, read_list
 from . import embedded_copy, hot_reload, linked_asset, linked_file, preset_files
 from .catalog import BUNDLED
+from .usual_controls import usual_controls
 
 _SWITCHES = ("enabled", "show_viewport", "show_render")
 
@@ -37,11 +38,11 @@ def empty_reference() -> Stack:
     return _reference(look.EFFECT.label, Stack())
 
 
-def reference_to_file(path: str) -> Stack:
-    """Returns a stack of one Shared Look that refers to the file. A bundled look is copied."""
+def reference_to_file(path: str, is_linked: bool = True) -> Stack:
+    """Returns a stack of one Shared Look that follows the file or, if it is bundled, copies it."""
     data = linked_file.FIELD.load(look.EFFECT.by_name["file"], path)
     name = Path(data.name).stem.replace("_", " ").title()
-    if BUNDLED.resolve() in located(path).resolve().parents:
+    if not is_linked or BUNDLED.resolve() in located(path).resolve().parents:
         data = embedded_copy.copy_of(data.stack)  # or an update of PostFX would grade the film anew
     return _reference(name, data.stack, file=data)
 
@@ -62,14 +63,15 @@ def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
     """Replaces the list, or inserts `stack` where a grade belongs. Effects on look strips stay."""
     settings, notes = scene.postfx, list[str]()
     going = list(look_strips.always_on(scene)) if replaces else []
+    if keyed := [settings.effects[i].name for i in going if fcurve_snapshot.read(scene, i)]:
+        notes.append(f"Undo brings back the keyframes and drivers of: {', '.join(keyed)}")
     if len(going) == len(settings.effects):
-        return replace_all(scene, stack)
+        return notes + replace_all(scene, stack)
     operations.check_capacity(scene, len(stack.layers) - len(going))
     with override_remap.remapping(scene, notes):
         for index in reversed(going):
             operations.remove(scene, index)
-        if any(layer.effect.gives_way for layer in stack.flattened):
-            notes += _turn_tone_maps_off(scene)
+        notes += turn_tone_maps_off(scene, stack)
         first = operations.default_index(settings.effects, look.EFFECT)
         first = len(settings.effects) if replaces else first
         stack = nested_stack.rescaled(stack, settings.reference_height)
@@ -81,11 +83,11 @@ def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
 
 
 def shareable_stack(scene: Scene) -> Stack:
-    """Returns the scene's effects, except those on look strips."""
+    """Returns the scene's effects, except those on look strips, with controls for a look."""
     stack = read_list(scene)
     if not stack.layers:
         raise PostFXError("There are no effects to make a look of")
-    return stack
+    return replace(stack, controls=stack.controls or usual_controls(stack))
 
 
 def write_file(stack: Stack, path: Path) -> None:
@@ -128,7 +130,7 @@ def unpack(scene: Scene, index: int) -> list[str]:
     if not layer.effect.is_look or layer.has_neutral_values:
         raise PostFXError(f"{item.name} has no look to unpack")
     if not _can_be_unpacked(scene, index, layer):
-        if not (item.params.file or item.params.asset):
+        if linked_file.is_local(item.params):
             raise PostFXError(
                 f"{item.name} can't be unpacked while it has a Strength under 1, a blend mode, a "
                 "mask or strips, or while its controls have keyframes or overrides"
@@ -147,7 +149,8 @@ def unpack(scene: Scene, index: int) -> list[str]:
     with override_remap.remapping(scene, notes) as known_as:
         for place, each in enumerate(inner, index + 1):
             switches = {x: getattr(each, x) and getattr(layer, x) for x in _SWITCHES}
-            known_as[operations.insert(scene, replace(each, **switches), place).uid] = each.name
+            made = operations.insert(scene, replace(each, **switches), place)
+            made.show_expanded, known_as[made.uid] = False, each.name
         curves, item = fcurve_snapshot.read(scene, index), settings.effects[index]
         readers = fcurves.readers(scene, index)
         factor = nested_stack.scale_between(
@@ -203,11 +206,14 @@ def why_not_writable(item: Any) -> str:
     return "" if is_ours else "The look is a game engine's file; change it there"
 
 
-def _turn_tone_maps_off(scene: Scene) -> list[str]:
+def turn_tone_maps_off(scene: Scene, coming: Stack) -> list[str]:
+    """Switches the list's Tone Map off, if the effects that are about to join it have one."""
+    if not any(layer.effect.gives_way for layer in coming.flattened):
+        return []
     items = look_strips.always_on(scene).values()
     found = [x for x in items if x.type == tone_map.EFFECT.type and x.enabled]
     for item in found:
-        item.enabled = False
+        operations.set_aside(item)
     return [f"{item.name} is off now, since the look has a tone map of its own" for item in found]
 
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
-from ..frames.output import thumbnails
 from ..host import compat
 from ..host.blend_paths import relative
 from ..host.datablocks import find
@@ -19,7 +17,6 @@ from ..host.errors import PostFXError
 from ..library import catalog, linked_asset, sharing
 from ..pipeline.record.effect import Stack
 from ..scene import fcurves
-from ..scene.view_transform import ViewSettings
 from ..stack import look_overrides, look_strips, volumes
 from ..stack.edit import operations
 from .base import BaseOperator, EffectOperator
@@ -29,8 +26,8 @@ class POSTFX_OT_share_look(BaseOperator, ExportHelper):  # type: ignore[misc]
     """Move the effects to a file that other shots can use too, and refer to it here"""
 
     bl_idname = "postfx.share_look"
-    bl_label = "Share as File"
-    bl_options = {"UNDO"}
+    bl_label = "Save Look"
+    bl_options = {"UNDO", "INTERNAL"}
 
     filename_ext = ".json"
     filepath: StringProperty(subtype="FILE_PATH")
@@ -44,35 +41,8 @@ class POSTFX_OT_share_look(BaseOperator, ExportHelper):  # type: ignore[misc]
         )
 
 
-class POSTFX_OT_mark_look(BaseOperator):
-    """Move the effects to an asset, for the Asset Browser, and refer to it here"""
-
-    bl_idname = "postfx.mark_look"
-    bl_label = "Mark as Look Asset"
-    bl_options = {"UNDO"}
-    bl_property = "name"
-
-    name: StringProperty(name="Name", default="Show Look")
-
-    def invoke(self, context: Context, event: Event) -> Any:
-        return context.window_manager.invoke_props_dialog(self)
-
-    def draw(self, context: Context) -> None:
-        self.layout.prop(self, "name")
-        if linked_asset.local_look(self.name):
-            self.layout.label(text="This changes that look for all its shots", icon="INFO")
-
-    def act(self, context: Context) -> None:
-        if not self.name.strip():
-            raise PostFXError("The look needs a name")
-        stack = sharing.shareable_stack(context.scene)
-        asset = linked_asset.publish(self.name, stack)
-        _give_thumbnail(asset, stack, ViewSettings.of(context.scene))
-        self.warn(sharing.replace_with_reference(context.scene, sharing.reference_to_asset(asset)))
-
-
 class POSTFX_OT_unpack_look(EffectOperator):
-    """Make the look's effects this scene's own. They no longer follow the look"""
+    """Put the look's effects into the list, to change them one by one"""
 
     bl_idname = "postfx.unpack_look"
     bl_label = "Unpack"
@@ -169,16 +139,8 @@ class POSTFX_OT_add_look_strip(BaseOperator):
         return sharing.reference_to_asset(asset)
 
 
-def _give_thumbnail(asset: Any, stack: Stack, colors: ViewSettings) -> None:
-    pixels = np.insert(thumbnails.picture(stack, colors), 3, 1.0, axis=-1)
-    preview = asset.preview_ensure()
-    preview.image_size = pixels.shape[1::-1]
-    preview.image_pixels_float.foreach_set(pixels.astype(np.float32).ravel())
-
-
 CLASSES = (
     POSTFX_OT_share_look,
-    POSTFX_OT_mark_look,
     POSTFX_OT_unpack_look,
     POSTFX_OT_override_in_look,
     POSTFX_OT_revert_in_look,

@@ -54,6 +54,7 @@ class EffectItem(bpy.types.PropertyGroup):
         description="Show this effect only where its strips are, and as much as their opacity",
         options=set(),
     )
+    is_set_aside: BoolProperty(options={"HIDDEN"})  # it was switched off to make room for a look
     show_expanded: BoolProperty(name="Expanded", default=True, options=set())
     mix: FloatProperty(
         name="Mix",

@@ -11,6 +11,7 @@ import numpy as np
 import OpenImageIO as oiio
 
 from bl_ext.user_default.postfx import api
+from bl_ext.user_default.postfx.ui import look_thumbnails
 
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
@@ -77,15 +78,16 @@ def choose_look() -> Steps:
     view.shading.type = "RENDERED"
     yield from rest()
     yield from click(1020, 92)
+    yield from window.until(look_thumbnails.are_done, 600)
     yield from shoot("tutorial_looks", np.s_[26:600])
-    yield from click(529, 210)
+    yield from click(593, 205)
     yield from window.until(lambda: bpy.context.scene.postfx.effects, 20)
     yield from window.press("ESC", x=529, y=489)
 
 
 def adjust() -> Steps:
-    expand("Bloom")
-    bpy.context.scene.postfx.effects["Bloom"].params.intensity = 0.4
+    api.override(bpy.context.scene, bpy.context.scene.postfx.effects["Cinematic"], Glow=2.5)
+    window.area().tag_redraw()
     yield from rest()
     yield from shoot("tutorial_adjust", np.s_[26:666])
     expand()

@@ -102,22 +102,23 @@ def _draw_advanced(
 
 def _draw_blending(layout: UILayout, context: Context, item: Any, index: int) -> None:
     """Draws Blend, Mix and Mask in a section that opens when one of them is first used."""
-    is_mixed = item.mix < 1 and not EFFECTS[item.type].is_look  # a look shows it as Strength
-    is_used = is_mixed or item.blend != BLEND.default or item.mask.type != "none"
+    has_mix = not EFFECTS[item.type].is_look  # a look shows it as Strength
+    is_used = (has_mix and item.mix < 1) or item.blend != BLEND.default or item.mask.type != "none"
     key = item.uid or str(index)
     if is_used:
         _has_blended.add(key)
     # Blender reads `default_closed` only for a name that is new to it.
     is_closed = key not in _has_blended
     header, body = layout.panel(f"postfx blending {key} {is_closed}", default_closed=is_closed)
-    header.label(text="Blend, Mix and Mask")
+    header.label(text="Blend, Mix and Mask" if has_mix else "Blend and Mask")
     if body is None:
         if is_used:
             header.label(icon="LAYER_ACTIVE")
         return
-    with _rows(body, index, _count((BLEND, MIX, *masks.PARAMS), item.mask)) as rows:
-        rows.prop(item, "blend")
-        rows.prop(item, "mix")
+    own = (BLEND, MIX) if has_mix else (BLEND,)
+    with _rows(body, index, _count((*own, *masks.PARAMS), item.mask)) as rows:
+        for param in own:
+            rows.prop(item, param.name)
         field_of(MASK).draw(rows, item, MASK)
         if item.mask.type != "none" and (settings := viewport_settings(context)):
             row = rows.row()

@@ -9,6 +9,7 @@ from bpy.types import Context, UILayout
 
 from ..effects import EFFECTS
 from ..host.ui_text import panel_width, text_width
+from ..library import linked_file
 from ..operators.gestures import POSTFX_OT_drag
 from ..operators.hover import GRIP
 from .widgets import CATEGORY_ICONS, button, underlay, viewport_settings
@@ -28,7 +29,8 @@ def spare_width(has_times: bool) -> float:
 def hidden_type(item: Any) -> str:
     """Returns the label of the item's effect, unless its name has that in it."""
     label = EFFECTS[item.type].label if item.type in EFFECTS else ""
-    return "" if label in item.name else label
+    is_copied_look = item.type == "look" and linked_file.is_local(item.look)  # it is not shared
+    return "" if label in item.name or is_copied_look else label
 
 
 @dataclass(frozen=True)

@@ -173,11 +173,7 @@ class POSTFX_MT_stack(Menu):
         layout.operator("postfx.clear", icon="X")
         layout.separator()
         layout.operator("postfx.load_preset", text="Load Preset...", icon="FILE_FOLDER")
-        layout.operator("postfx.save_preset", text="Save Preset...", icon="FILE_TICK")
-        layout.separator()
-        layout.operator("postfx.share_look", text="Share as File...", icon="LINKED")
-        layout.operator("postfx.mark_look", text="Mark as Look Asset...", icon="ASSET_MANAGER")
-        layout.operator("postfx.save_look", text="Save as Look...", icon="PRESET_NEW")
+        layout.operator("postfx.save_look", text="Save Look...", icon="FILE_TICK")
         if any(look.is_own for look in all_looks()):
             layout.menu("POSTFX_MT_delete_look", icon="TRASH")
         layout.separator()

@@ -27,7 +27,7 @@ def for_effect(context: Context, layer: Layer) -> str:
     if not (layer.enabled and context.scene.postfx.enabled):
         return ""
     if layer.mix <= 0:
-        return "Its Mix is 0"
+        return "Its Strength is 0" if layer.effect.is_look else "Its Mix is 0"
     if layer.is_neutral:
         lacks_file = any(isinstance(param, File) for param in layer.effect.params)
         return "It has no file yet" if lacks_file else "These values change nothing"

@@ -1,4 +1,4 @@
-"""The extra rows in a Shared Look's panel: the scene's overrides, and Unpack."""
+"""The extra rows in a Shared Look's panel: Strength, its controls, its overrides, and Unpack."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout
 
+from ..host import ui_text
 from ..host.errors import PostFXError
 from ..host.ui_text import message, popup_text
 from ..library import linked_file, sharing
@@ -41,6 +42,7 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
     if linked_file.notes(item.params):
         layout.menu("POSTFX_MT_look_report", icon="INFO")
     _draw_overrides(layout, item, index, layer)
+    layout.separator(factor=0.5)
     row = layout.row()
     row.menu("POSTFX_MT_override_in_look", icon="ADD")
     button(row, "postfx.unpack_look", {"icon": "UNLINKED"}, index=index)
@@ -52,16 +54,20 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
 
 
 def _draw_controls(layout: UILayout, item: Any, layer: Layer) -> None:
-    controls = (x for x in look_overrides.settings(layer.values).values() if x.is_control)
-    id_properties.draw(layout, item.params, list(map(look_overrides.as_param, controls)))
+    ui_text.setting(layout, item, "mix", "Strength")
+    known = look_overrides.settings(layer.values).values()
+    controls = [setting for setting in known if setting.is_control and setting.layer.enabled]
+    has_several_looks = len({setting.path for setting in controls}) > 1
+    for path, group in groupby(controls, lambda setting: setting.path):
+        if path and has_several_looks:
+            layout.label(text=" / ".join(path), translate=False)
+        id_properties.draw(layout, item.params, list(map(look_overrides.as_param, group)))
 
 
 def _why_a_copy(group: Any, layer: Layer) -> str:
-    if layer.values.asset or linked_file.file_exists(group):
+    if layer.values.asset or linked_file.file_exists(group) or linked_file.is_local(group):
         return ""
-    if group.file or group.asset:
-        return f"Its {'library' if group.asset else 'file'} is not there. This is the last copy"
-    return "It is local to this scene"
+    return f"Its {'library' if group.asset else 'file'} is not there. This is the last copy"
 
 
 def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> None:

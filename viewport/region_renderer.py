@@ -35,6 +35,7 @@ from .no_effect_probe import NoEffectProbe
 from .present import Presenter
 from .request import Request
 from .resize_pause import ResizePause
+from .sampling import sampler
 from .scene_state import SceneCache
 from .view import View, depth_kind
 
@@ -197,6 +198,8 @@ class RegionRenderer:
             is_clean=True,
             cut=redraw.cut,
         )
+        if request.sample is not None:
+            sampler.take(frame, request.colors)
         self.timings = []
         if request.timings or request.histogram:
             timings = self.timings if request.timings else None

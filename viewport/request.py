@@ -20,6 +20,7 @@ from ..pipeline.record.debug_views import Inspection
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings
 from ..stack import volumes
+from .sampling import sampler
 from .scene_state import SceneCache
 from .view import engine_blurs_by_depth, eye_of, looked_through, view_settings
 
@@ -34,11 +35,12 @@ class Request:
     histogram: bool
     timings: bool
     plan: bool
+    sample: frozenset[Input] | None = None  # the inputs of a picture that `sampler` waits for
 
     @cached_property
     def needs(self) -> set[Hashable]:
         shows_depth = self.inspection and self.inspection.view == "depth"
-        return self.stack.needs() | ({Input.DEPTH} if shows_depth else set())
+        return self.stack.needs().union(self.sample or (), [Input.DEPTH] if shows_depth else ())
 
     @cached_property
     def is_display_referred(self) -> bool:
@@ -76,11 +78,12 @@ def request_for(
     if isinstance(last, Request) and stack == last.stack:
         stack = last.stack
     inspection = _inspection(settings, stack)
-    if stack.is_idle and not inspection and not settings.show_histogram:
+    sample = sampler.needs_of(space)
+    if stack.is_idle and not inspection and not settings.show_histogram and sample is None:
         return None
     colors = view_settings(shading, scene, state.working_space)
     shows = (settings.show_histogram, settings.show_timings, settings.show_plan)
-    request = Request(stack, inspection, colors, *shows)
+    request = Request(stack, inspection, colors, *shows, sample)
     return last if isinstance(last, Request) and request == last else request
 
 

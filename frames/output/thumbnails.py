@@ -1,12 +1,14 @@
-"""Makes a look's thumbnail: that look on a small picture of the demo scene."""
+"""Makes a look's thumbnail: that look on a small picture of the user's shot or the demo scene."""
 
 from __future__ import annotations
 
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from bpy.types import ImagePreview
 from mathutils import Matrix
 
 from ...color.pixel_math import linear_to_srgb
@@ -14,25 +16,71 @@ from ...files.atomic_write import staged
 from ...files.images import image_files
 from ...host.arrays import PixelArray
 from ...host.bundled import open_image_io
+from ...host.workarounds import gpu_context
 from ...library.catalog import BUNDLED
-from ...pipeline import Input
-from ...pipeline.graph.frame import Camera, Lens
-from ...pipeline.graph.params import Selection
+from ...pipeline import Input, Size
+from ...pipeline.execute.runner import Pipeline
+from ...pipeline.execute.transfer import upload_frame
+from ...pipeline.graph.frame import Box, Camera, Lens
 from ...pipeline.record.effect import Layer, Stack
-from ...scene.view_transform import ViewSettings
+from ...scene.view_transform import ViewSettings, view_transform
 from ..processor import FrameProcessor
 from ..raw import RawFrame, RawView
 
 SAMPLE = BUNDLED / "sample.npz"  # see tools/look_sample.py
 
+_SIDE, _TAPS = 192, 4  # a thumbnail's pixels, and the samples along each of them
+_BACKDROP = 0.22  # behind a transparent shot
 
-def picture(stack: Stack, colors: ViewSettings) -> PixelArray:
-    """The thumbnail as display values. Effects that are masked by objects are left out."""
-    stack = replace(stack, layers=stack.for_render().flattened)
-    stack = stack.only(lambda layer: not _needs_objects(layer)).with_view_transform()
+
+def middle_square(size: Size) -> Box:
+    side = min(size)
+    return ((size[0] - side) // 2, (size[1] - side) // 2, side, side)
+
+
+def shrunk(view: RawView) -> RawView:
+    """The middle of a shot at a thumbnail's size, with its depth if it has one."""
+    left, bottom, *size = view.box or (0, 0, *view.size)
+    x, y, side, _ = middle_square((size[0], size[1]))
+    left, bottom, scale = left + x, bottom + y, _SIDE / side
+
+    def picked(pixels: PixelArray, count: int) -> PixelArray:
+        steps = ((np.arange(count) + 0.5) * side / count).astype(int)
+        return pixels.take(bottom + steps, axis=0).take(left + steps, axis=1)
+
+    taps = picked(view.color, _SIDE * _TAPS).reshape(_SIDE, _TAPS, _SIDE, _TAPS, 4)
+    across, up, width, height = view.rect
+    rect = ((across - left) * scale, (up - bottom) * scale, width * scale, height * scale)
+    small = RawView(taps.mean(axis=1).mean(axis=2), view.camera, rect)
+    if Input.DEPTH in view.inputs:
+        small.inputs[Input.DEPTH] = picked(view.inputs[Input.DEPTH], _SIDE)
+    return small
+
+
+def picture(stack: Stack, colors: ViewSettings, view: RawView | None = None) -> PixelArray:
+    """The thumbnail as display values, on the demo scene unless a `shrunk` shot is given."""
+    view = view or _sample()
     with closing(FrameProcessor()) as processor:
-        views = processor.process(RawFrame(1, {"": _sample()}), stack, colors)
-    return linear_to_srgb(views[""][..., :3].clip(0, 1))
+        pixels = processor.process(RawFrame(1, {"": view}), _runnable(stack, view), colors)[""]
+    shown = linear_to_srgb(pixels[..., :3].clip(0, 1))
+    return (shown + _BACKDROP * (1 - pixels[..., 3:].clip(0, 1))).clip(0, 1)
+
+
+def compile_next_shader(stack: Stack, colors: ViewSettings, view: RawView) -> bool:
+    """Compiles one of the shaders that `picture` needs, or returns False if it has them all."""
+    gpu_context.ensure()
+    fields = {"rect": view.rect, "camera": view.camera, "view": view_transform(colors)}
+    frame = upload_frame(view.color, view.inputs, precise=True, **fields)
+    with Pipeline() as pipeline:
+        return pipeline.warm_up(_runnable(stack, view), frame)
+
+
+def fill(preview: ImagePreview, pixels: PixelArray) -> None:
+    """Gives a preview of Blender's these display values."""
+    opaque = np.insert(pixels, 3, 1.0, axis=-1)
+    target: Any = preview
+    target.image_size = pixels.shape[1::-1]
+    target.image_pixels_float.foreach_set(opaque.astype(np.float32).ravel())
 
 
 def write(stack: Stack, colors: ViewSettings, path: Path) -> None:
@@ -42,8 +90,15 @@ def write(stack: Stack, colors: ViewSettings, path: Path) -> None:
         image_files.write(temporary, [image_files.Part(spec, pixels)], path.suffix)
 
 
-def _needs_objects(layer: Layer) -> bool:
-    return any(isinstance(need, Selection) for need in Stack((layer,)).needs(even_if_neutral=True))
+def _runnable(stack: Stack, view: RawView) -> Stack:
+    """Leaves out the effects that need objects, or a depth that the shot lacks."""
+
+    def is_possible(layer: Layer) -> bool:
+        needs = Stack((layer,)).needs(even_if_neutral=True) - {Input.NORMAL, Input.VELOCITY}
+        return needs <= view.inputs.keys()
+
+    stack = replace(stack, layers=stack.for_render().flattened)
+    return stack.only(is_possible).with_view_transform()
 
 
 def _sample() -> RawView:

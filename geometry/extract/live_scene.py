@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Iterator
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from typing import Any, NamedTuple
 
 from bpy.types import Depsgraph, SpaceView3D
@@ -183,6 +183,12 @@ class LiveScene:
             if (shown.name_full, shown.name_full) not in parts:
                 note(shown, None)
         return parts, is_cut
+
+
+def fits(depsgraph: Depsgraph, corners: int, placements: int) -> bool:
+    """Whether a whole scene has no more face corners and placements than these."""
+    totals = accumulate(_corners(instance.object) for instance in depsgraph.object_instances)
+    return all(total <= corners and count <= placements for count, total in enumerate(totals, 1))
 
 
 def _part_of(shown: Any, earlier: _Part | None) -> _Part:

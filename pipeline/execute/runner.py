@@ -48,6 +48,7 @@ class Pipeline:
 
     _format: tuple[Size, bool] | None
     _schedule: Schedule | None
+    _is_warming_up = False
 
     def __init__(self) -> None:
         self._pool = TargetPool()
@@ -79,6 +80,19 @@ class Pipeline:
         """Run a stack up to its last pass, for a picture that is only shown and never stored."""
         end = self._run(stack, frame, inspection, None, True)
         return end if isinstance(end, DeferredPass) else DeferredPass.of(end)
+
+    def warm_up(self, stack: Stack, frame: Frame) -> bool:
+        """Run a stack as far as its first new shader, and tell whether it had one.
+
+        A driver may finish compiling only at a shader's first draw, so that is included.
+        """
+        before, self._is_warming_up = counters.compiled, True
+        try:
+            with bound(self.run(stack, frame).buffer):
+                wait_for_gpu()
+        finally:
+            self._is_warming_up = False
+        return counters.compiled > before
 
     def wants_redraw(self) -> bool:
         """Whether a viewport should run it once more, to check a user's loops. Polled."""
@@ -130,7 +144,9 @@ class Pipeline:
         try:
             schedule = self._schedule_for(plan, defers_last, frame)
             kept, supply = self._history.targets_for(plan), partial(self._texture, frame)
-            _draw(schedule.draws(kept, supply), frame_uniforms, self._loops, timings)
+            draws = schedule.draws(kept, supply)
+            draws = _to_first_new_shader(draws) if self._is_warming_up else draws
+            _draw(draws, frame_uniforms, self._loops, timings)
         except BaseException:
             self.free()
             raise
@@ -215,6 +231,14 @@ class Pipeline:
             return table_texture(image)
         assert isinstance(image, Borrowed)
         return image.fetch(frame.number)
+
+
+def _to_first_new_shader(draws: list[Draw]) -> list[Draw]:
+    before = counters.compiled
+    for index, (step, *_) in enumerate(draws):
+        if step.shader and counters.compiled > before:
+            return draws[: index + 1]
+    return draws
 
 
 def _draw(

@@ -85,12 +85,12 @@ def download(target: RenderTarget) -> PixelArray:
         return read_color((0, 0, *target.size))
 
 
-def read_texture(texture: GPUTexture) -> PixelArray:
-    """Read a texture as RGBA. Channels that it lacks are those of opaque black."""
+def read_texture(texture: GPUTexture, box: Box | None = None) -> PixelArray:
+    """Read a texture, or a box of it, as RGBA. Channels that it lacks are those of opaque black."""
     format, size = Format.__members__.get(texture.format), (texture.width, texture.height)
     channels = format.value[0] if format else 4  # Vulkan gives no more than are stored
     with bound(GPUFrameBuffer(color_slots=cast(Any, texture))):
-        stored = read_color((0, 0, *size), channels=channels)
+        stored = read_color(box or (0, 0, *size), channels=channels)
     if channels == 4:
         return stored
     pixels = np.zeros((*stored.shape[:2], 4), np.float32)

@@ -112,6 +112,11 @@ class Regrader:
         slot = self._last_slot()
         return slot.frame if slot else None
 
+    def shown_frame(self, scene: Scene) -> KeptFrame | None:
+        """The frame that image editors show, if it is kept and of this scene."""
+        slot = self._shown_slot(scene)
+        return slot.frame if slot else None
+
     # During a render.
 
     def note_render_start(self) -> None:

@@ -65,6 +65,11 @@ def remove(scene: Scene, index: int) -> None:
     fcurves.close_gap(scene, index, count)
 
 
+def set_aside(item: Any) -> None:
+    """Switches an effect off to make room for a look."""
+    item.enabled, item.show_expanded, item.is_set_aside = False, False, True
+
+
 def clear(scene: Scene) -> None:
     fcurves.renumber(scene, dict.fromkeys(range(len(scene.postfx.effects))))
     scene.postfx.effects.clear()

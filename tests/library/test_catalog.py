@@ -22,6 +22,8 @@ def test_an_own_look_goes_to_the_user_folder_whatever_its_name(scene):
         bpy.ops.postfx.save_look(name="../Mine")
     scene.postfx.effects.clear()
     bpy.ops.postfx.use_look(name=own.title)
+    assert list(scene.postfx.effects[0].params.uniforms.keys()) == ["Glow"]
+    bpy.ops.postfx.unpack_look(index=0)
     assert scene.postfx.effects[0].name == "Glød"
     bpy.ops.postfx.delete_look(name=own.title)
     assert not own.path.exists()

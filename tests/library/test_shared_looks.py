@@ -229,7 +229,7 @@ def test_a_deleted_asset_leaves_each_shot_its_last_look(scene, tmp_path, how):
         api.add_effect(scene, "look").params.asset = asset
     elif how == "marked":
         api.add_effect(scene, "exposure").params.stops = 1
-        bpy.ops.postfx.mark_look(name="Show")
+        bpy.ops.postfx.save_look(name="Show", place="asset")
     for _ in range({"loaded": 1, "loaded twice": 2}.get(how, 0)):
         api.load_preset(scene, preset(effect("look", asset="Show")))
     api.override(scene, scene.postfx.effects[0], **{"Exposure.mix": 0.5})

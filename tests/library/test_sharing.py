@@ -45,7 +45,7 @@ def test_sharing_and_unpacking_keep_keyframes_and_a_cameras_values(scene, tmp_pa
     if kind == "file":
         bpy.ops.postfx.share_look(filepath=str(tmp_path / "show.json"))
     else:
-        bpy.ops.postfx.mark_look(name="Show")
+        bpy.ops.postfx.save_look(name="Show", place="asset")
         assert np.ptp(bpy.data.objects["Show"].preview.image_pixels_float[:4096]) > 0.1
         assert bpy.data.objects["Show"].asset_data
     assert (types(scene), seen()) == (["look"], [1, 2, 0.25, 0.75])
@@ -104,7 +104,7 @@ def test_replacing_the_list_keeps_overrides_or_says_which_wait(scene, is_shared)
     api.load_preset(scene, preset(effect("bloom"), effect("pixelate")))
     api.override(scene.camera, scene.postfx.effects[0], intensity=0.75)
     api.override(scene.camera, scene.postfx.effects[1], size=32)
-    bpy.ops.postfx.use_look(name="dream", mode="replace", is_shared=is_shared)
+    bpy.ops.postfx.load_preset(filepath=str(sharing.BUNDLED / "dream.json"), is_shared=is_shared)
     assert value_at(scene, 1, "bloom", "intensity") == 0.75
 
     notes = sharing.import_stack(scene, presets.parse(preset(effect("pixelate"))), replaces=True)
@@ -131,11 +131,9 @@ def test_adding_a_look_keeps_the_list_around_it(scene, tmp_path):
 def test_replacing_an_edits_list_leaves_its_look_strips(scene):
     api.add_effect(scene, "pixelate")
     bpy.ops.postfx.add_look_strip(name="dream")
-    bpy.ops.postfx.use_look(name="noir", is_shared=True)
-    assert [(x.name, x.on_strips) for x in scene.postfx.effects] == [
-        ("Dream", True),
-        ("Noir", False),
-    ]
+    bpy.ops.postfx.load_preset(filepath=str(sharing.BUNDLED / "noir.json"), is_shared=True)
+    expected = [("Dream", True), ("Noir", False)]
+    assert [(x.name, x.on_strips) for x in scene.postfx.effects] == expected
 
 
 def test_a_chosen_look_follows_the_scenes_exposure(scene):

@@ -99,7 +99,10 @@ def dump_preset(scene: Scene) -> dict[str, Any]:
 
 
 def read_preset(path: str | Path, *, report: Callable[[str], object] = say) -> dict[str, Any]:
-    """Read a file of ours, Godot's or Unity's. `report` gets a line for each setting it loses."""
+    """Read a file of ours, Godot's or Unity's, or the bloom of an old .blend.
+
+    `report` gets a line for each setting that is lost.
+    """
     loaded = preset_files.read(bpy.path.abspath(str(path)))
     for line in loaded.notes:
         report(line)

@@ -18,7 +18,7 @@ from . import render
 from .geometry.depth_repair import eevee_keep_depth
 from .host import editors, gate, handlers, temp_data
 from .host.workarounds import read_only_flag, stub_engine
-from .library import asset_drop, hot_reload, linked_asset, relative_paths
+from .library import asset_drop, hot_reload, linked_asset, old_bloom, relative_paths
 from .render.frame import preroll
 from .render.result.regrade import regrader
 from .render.sequencer_preview import previews
@@ -66,13 +66,14 @@ def _after_load(*_: object) -> None:
         migration.after_load,
         hot_reload.after_load,
         screen_grab.after_load,
+        old_bloom.after_load,
     )
     _run(render.recover_scenes, preroll.remember_shot_starts, _rota.start_again)
 
 
 def _before_save(path: str = "", *_: object) -> None:
     _run(render.before_save, migration.before_save, eevee_keep_depth.drop_requests)
-    _run(linked_asset.keep_copies, lambda: relative_paths.before_save(path))
+    _run(old_bloom.catch_up, linked_asset.keep_copies, lambda: relative_paths.before_save(path))
 
 
 def _after_save(path: str = "", *_: object) -> None:
@@ -139,6 +140,7 @@ def _poll() -> float:
         _run(finalize_ended_jobs)
     if gate.may_edit_scene() and not sessions:  # a render's frames must all have one look
         scenes = _rota.next_scenes()
+        _run(old_bloom.catch_up)
         _run(lambda: hot_reload.poll(scenes), lambda: curves.tidy(scenes), screen_grab.poll)
         _run(asset_drop.poll, render_handlers.restore_if_cleared)
     if gate.may_switch_engine() and not sessions:
@@ -163,6 +165,7 @@ def _subscriptions() -> Iterable[tuple[str, handlers.Handler]]:
 
 def register() -> None:
     read_only_flag.register()
+    old_bloom.register()
     for event, handler in _subscriptions():
         handlers.listed(event).append(persistent(handler))
     handlers.put_first("load_post", _after_load)  # before any that reads a list

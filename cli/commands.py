@@ -32,7 +32,8 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="blender --command postfx", description="PostFX's effects on frames.")
     commands = parser.add_subparsers(dest="command", required=True)
     preset = (
-        "a preset of ours, Godot's or Unity's, or a look's name, in place of the scene's effects"
+        "a preset of ours, Godot's or Unity's, an old .blend with bloom, or a look's name, "
+        "in place of the scene's effects"
     )
 
     rendering = commands.add_parser("render", help="render the scene with its effects")

@@ -29,9 +29,11 @@ class ImportBuilder:
     report: Report = field(default_factory=Report)
     effects: list[dict[str, Any]] = field(default_factory=list)
     sources: list[Path] = field(default_factory=list)  # every file that it depends on
+    reference_height: int = 1080
 
     def preset(self) -> dict[str, Any]:
-        return {"format": FORMAT, "reference_height": 1080, "effects": self.effects}
+        header = {"format": FORMAT, "reference_height": self.reference_height}
+        return header | {"effects": self.effects}
 
     def read(self, path: Path, limit: int) -> bytes:
         self.sources.append(path)

@@ -1,4 +1,7 @@
-"""Reads and writes preset files: PostFX's JSON, Godot's or Unity's, as the suffix says."""
+"""Reads and writes preset files: PostFX's JSON, Godot's or Unity's, as the suffix says.
+
+An old .blend can be read too, for its bloom.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,7 @@ import bpy
 from ..files.atomic_write import staged
 from ..host.blend_paths import located
 from ..host.errors import PostFXError, describe
+from ..interchange import eevee_legacy
 from ..interchange.export_plan import ExportPlan
 from ..interchange.godot import exporter as godot_exporter
 from ..interchange.godot import importer as godot_importer
@@ -69,7 +73,12 @@ def read(path: str | Path) -> LoadedPreset:
             raise PostFXError("a binary resource; save it from Godot as .tres or .tscn")
         if engine := _GAME_ENGINES.get(suffix):
             engine.read(path, builder)
-        preset = builder.preset() if engine else presets.decode(builder.read(path, MAX_BYTES))
+            preset = builder.preset()
+        elif eevee_legacy.is_blend(path):
+            eevee_legacy.read(path, builder)
+            preset = builder.preset()
+        else:
+            preset = presets.decode(builder.read(path, MAX_BYTES))
         stack = presets.parse(preset, path.parent)
     except OSError as error:
         raise PostFXError(f"Can't read the preset: {describe(error)}") from error
@@ -91,6 +100,8 @@ def write(path: str | Path, preset: dict[str, Any]) -> tuple[str, ...]:
     try:
         if path.suffix.lower() in _BINARY:
             raise PostFXError("PostFX writes Godot's text files, .tres and .tscn")
+        if eevee_legacy.is_blend(path):
+            raise PostFXError("a preset can be read from a .blend, but not written to one")
         if engine := _GAME_ENGINES.get(path.suffix.lower()):
             view, there = ViewSettings.of(bpy.context.scene), _stack_in(path, engine)
             before = None if there is None else ExportPlan(there, view, engine.name, Report())

@@ -45,6 +45,25 @@ def redirect(targets: list[Any], path: str, new_path: str) -> bool:
     return bool(found)
 
 
+def move_animation(owner: Any, paths: Mapping[str, str]) -> None:
+    """Hands each old path's F-Curves, drivers and readers to its new path."""
+    data = owner.animation_data
+    for user in action_users(data) if data else ():
+        if any(curve.data_path in paths for curves in curves_in(user) for curve in curves):
+            stop_sharing(data, user.action)
+    for curves in _curve_lists(owner, for_editing=False):
+        for curve in [curve for curve in curves if curve.data_path in paths]:
+            # Blender has turned off a curve whose path led nowhere.
+            curve.data_path, curve.is_valid = paths[curve.data_path], True
+            curve.id_data.update_tag()
+            if curve.driver:  # this turns the driver on too, and rebuilds the dependency graph
+                curve.driver.type = curve.driver.type
+    targets = [target for target in set(_driver_targets()) if target.id == owner]
+    for path, new_path in paths.items():
+        redirect(targets, path, new_path)
+    owner.update_tag()
+
+
 def close_gap(owner: Any, index: int, count: int) -> None:
     """Renumbers the animation after the item at `index` was removed from a list of `count`."""
     renumber(owner, {index: None} | {later: later - 1 for later in range(index + 1, count)})

@@ -103,6 +103,7 @@ class SceneSettings(bpy.types.PropertyGroup):
     )
     controls: StringProperty(options={"HIDDEN"})  # see look_controls.py
     shot_start: IntProperty(options={"HIDDEN"}, default=1)  # `frame_start` before any `-s`
+    old_bloom: StringProperty(options={"HIDDEN"})  # see library/old_bloom.py
     render_journal: StringProperty(options={"HIDDEN"})  # see render/frame/temp_settings.py
     # These two hold nothing. The index of their button tells which effect the mouse is over.
     postfx_grip: BoolVectorProperty(

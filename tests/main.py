@@ -21,7 +21,7 @@ if bpy.app.background:
     # With many shaders and small pictures, llvmpipe's optimiser costs far more than it saves.
     os.environ.setdefault("GALLIVM_PERF", "nopt")
     chosen = [] if names_tests else [str(TESTS)]
-    elsewhere = [f"--ignore={TESTS / x}" for x in ("window", "wheels", "godot", "drivers")]
+    elsewhere = [f"--ignore={TESTS / x}" for x in ("window", "wheels", "godot", "eevee", "drivers")]
     sys.exit(pytest.main([*chosen, *elsewhere, *given], plugins=[watchdog]))
 
 from support.event_loop import run_pytest  # noqa: E402

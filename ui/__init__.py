@@ -5,10 +5,12 @@ from typing import Any
 import bpy
 
 from . import handles, look_picker, menus, overrides, panels, sequencer, shared_look, wipe_handle
+from .old_bloom import draw_in_status_bar
 
 _MODULES = (handles, menus, overrides, panels, sequencer, shared_look, wipe_handle)
 _CLASSES: list[Any] = [cls for module in _MODULES for cls in module.CLASSES]
 _ADD_STRIP_MENU: Any = bpy.types.SEQUENCER_MT_add
+_STATUS_BAR: Any = bpy.types.STATUSBAR_HT_header
 _VIEW_MENU: Any = bpy.types.VIEW3D_MT_view
 
 
@@ -18,9 +20,11 @@ def register() -> None:
         bpy.utils.register_class(cls)
     _VIEW_MENU.append(menus.draw_in_view_menu)
     _ADD_STRIP_MENU.append(sequencer.draw_in_add_menu)
+    _STATUS_BAR.append(draw_in_status_bar)
 
 
 def unregister() -> None:
+    _STATUS_BAR.remove(draw_in_status_bar)
     _ADD_STRIP_MENU.remove(sequencer.draw_in_add_menu)
     _VIEW_MENU.remove(menus.draw_in_view_menu)
     for cls in reversed(_CLASSES):

@@ -11,7 +11,7 @@ from ..host.ui_text import message
 from ..render.result.regrade import regrader
 from ..stack.edit import operations
 from ..viewport import draw_handlers
-from . import effect_body, look_picker, no_effect_hints
+from . import effect_body, look_picker, no_effect_hints, old_bloom
 from .effect_header import EffectHeader, spare_width
 from .widgets import button, viewport_settings
 
@@ -25,6 +25,7 @@ def draw_stack(layout: UILayout, context: Context) -> None:
     look_picker.draw_button(more)
     more.menu("POSTFX_MT_stack", text="", icon="DOWNARROW_HLT")
 
+    old_bloom.draw_in_panel(layout, context)
     states = draw_handlers.states_in(context.area if viewport_settings(context) else context.screen)
     for error in dict.fromkeys(filter(None, (*(state.error for state in states), regrader.error))):
         message(layout, error)

@@ -39,6 +39,7 @@ GLOWS = {
 }
 # An engine's own pyramid is stretched to whole texels and weighs specks less, as in the engine.
 ENGINE_GLOWS = {"glow": {"mode": "add", "level_3": 0, "level_4": 0}, "unity_bloom": {"levels": 3}}
+ENGINE_GLOWS |= {"eevee_bloom": {"radius": 4.5}}
 ALL = BLURS | GLOWS
 REACH = 64
 # These follow the frame's layout, so only the checks that hold anywhere in it apply.

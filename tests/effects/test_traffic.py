@@ -14,6 +14,7 @@ from support.pipelines import traffic_at_1080p
     [
         (effect("exposure", stops=1), 1, 67),
         (effect("bloom"), 14, 130),
+        (effect("eevee_bloom"), 16, 130),
         (effect("halation"), 11, 130),
         (effect("anamorphic_streaks"), 16, 160),
         (effect("glare"), 13, 185),

@@ -23,7 +23,7 @@ if any(not path.is_relative_to(HERE.resolve()) for path in named):
     # The other tests read files with modules that blender.org's 4.2 has and its wheel lacks.
     os.environ["PYTHONPATH"] = str(Path(sys.prefix).parent / "missing")
     sys.path.append(os.environ["PYTHONPATH"])
-    given += [f"--ignore={TESTS / x}" for x in ("window", "wheels", "godot", "drivers")]
+    given += [f"--ignore={TESTS / x}" for x in ("window", "wheels", "godot", "eevee", "drivers")]
 
 bpy.ops.extensions.package_install_files(
     filepath=os.environ["POSTFX_ZIP"], repo="user_default", enable_on_install=True

@@ -1,0 +1,1 @@
+"""Reads what Blender no longer loads from its own old files."""

@@ -1,6 +1,7 @@
 """CRT: a cathode-ray tube. The beam, the phosphors and the glass all work on linear light."""
 
 from ..pipeline import (
+    Bool,
     Category,
     Choice,
     Effect,
@@ -15,13 +16,12 @@ from ..pipeline import (
 )
 from ..pipeline.record.gaussian import MARGIN, gaussian, reduced_gaussian
 
-_BEAM_SIGMA = 0.3  # in lines
 _GLOW_SIGMA = 0.012  # of the frame's height
 
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     height = fx.frame_rect[3]
-    signal = gaussian(fx, fx.decoded(image), _BEAM_SIGMA * height / p.lines)
+    signal = gaussian(fx, fx.decoded(image), p.blur * height / p.lines)
     halo, factor = reduced_gaussian(fx, signal, _GLOW_SIGMA * height)
     layout = {"halo_factor": factor, "halo_margin": MARGIN if factor > 1 else 0}
     return fx.encoded(fx.draw("crt", signal=signal, halo=halo, **layout))
@@ -42,11 +42,18 @@ EFFECT = Effect(
         Int(
             "lines",
             180,
-            "Scanlines from top to bottom. Those finer than 3 real pixels fade, to avoid moiré",
+            "Scanlines from top to bottom",
             limits=(16, 2160),
             soft=(60, 540),
         ),
         _factor("scanlines", 0.8, "How dark the gaps between lines are. Bright lines fill them"),
+        Bool(
+            "keep_visible",
+            True,
+            "In a small picture, draw fewer lines. Otherwise lines under 3 real pixels fade away",
+            label="Keep Lines Visible",
+        ),
+        _factor("blur", 0.3, "How far the beam blurs the picture, in lines"),
         Choice(
             "grille",
             "stripes",
@@ -65,6 +72,7 @@ EFFECT = Effect(
     run=run,
     has_middle=True,
     main=("lines", "scanlines", "phosphors", "curvature"),
+    example={"lines": 72},
     keywords=("TV", "scanlines", "monitor", "retro"),
     presets={
         "Arcade": {"lines": 224, "scanlines": 1, "glow": 0.35},

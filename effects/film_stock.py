@@ -11,6 +11,7 @@ from .algorithms.tone_curves import SCENE_EXPOSURE
 _GRAY = 0.18
 _NEGATIVE_GAMMA = 0.6  # FILM_STOCK_GAMMA in the shader
 _DENSEST = (3.0, 1.3)  # a fresh print's black, and a faded one's
+_PAPER_WHITE = 0.94  # of the view transform's white; the rest is left for lamps
 _STEEPER = (1.0, -0.2, -1.0)  # at a crossover of 1, by tenths: red, green and blue
 
 
@@ -21,15 +22,19 @@ def run(fx: Passes, image: Image, p: Values) -> Image:
     share = -math.log10(_GRAY) / densest
     slope = p.contrast / (_NEGATIVE_GAMMA * densest * share * (1 - share))
     crossover = p.crossover * min(2 * p.saturation, 1)  # black and white has one layer
-    return fx.draw(
+    paper = {"densest": densest, "pivot": math.log(1 / share - 1)}
+    image = fx.draw(
         "film_stock",
         color=image,
         gain=2.0**stops / _GRAY,
-        densest=densest,
-        pivot=math.log(1 / share - 1),
         slopes=[slope * (1 + 0.1 * crossover * part) for part in _STEEPER],
         lights=[_NEGATIVE_GAMMA * math.log10(max(part, 1e-3)) for part in p.printer_lights],
+        **paper,
     )
+    if not p.keep_white:
+        return image
+    whites = {"white": 2.0**p.exposure / _GRAY, "wanted": _PAPER_WHITE * fx.view_white}
+    return fx.draw("film_stock_keep_white", color=image, slope=slope, **whites, **paper)
 
 
 EFFECT = Effect(
@@ -41,6 +46,10 @@ EFFECT = Effect(
     params=(
         Float("exposure", 0.0, "Stops of light on the negative", limits=(-32, 32), soft=(-6, 6)),
         SCENE_EXPOSURE,
+        Bool(
+            "keep_white", False,
+            "Print white about as bright as the scene's view transform shows it, as under Standard",
+        ),
         Float(
             "contrast", 1.25, "The gamma of negative and print together, at middle gray",
             limits=(0.25, 4), soft=(0.8, 2.2),

@@ -91,7 +91,7 @@ EFFECT = Effect(
     phase=Phase.GLARE,
     params=(
         Float(
-            "intensity", 0.05, "Brightness of the ghosts, against the light above the threshold",
+            "intensity", 0.025, "Brightness of the ghosts, against the light above the threshold",
             limits=(0, 100), soft=(0, 0.5),
         ),
         threshold_param(8.0),
@@ -131,7 +131,7 @@ EFFECT = Effect(
     main=("intensity", "threshold", "count", "size"),
     keywords=("lens flare", "glare"),
     presets={
-        "Subtle": {"intensity": 0.02, "count": 4},
+        "Subtle": {"intensity": 0.012, "count": 4},
         "Vintage": {"intensity": 0.12, "threshold": 4, "count": 8, "size": 160},
         "Round": {"use_camera": False, "blades": 0, "coating": 0.4},
         "Hexagons": {"use_camera": False, "blades": 6},

@@ -42,7 +42,7 @@ EFFECT = Effect(
     category=Category.LENS,
     phase=Phase.GLARE,
     params=(
-        Float("intensity", 1.0, "Multiplies the lit dirt", limits=(0, 1000), soft=(0, 10)),
+        Float("intensity", 0.25, "Multiplies the lit dirt", limits=(0, 1000), soft=(0, 3)),
         threshold_param(1.0),
         Float(
             "radius", 600.0, "How far from a light the dirt is lit",
@@ -70,12 +70,13 @@ EFFECT = Effect(
     neutral=lambda p: p.intensity == 0,
     spreads_light=True,
     adds_light=True,
+    example={"intensity": 1},
     previews={"dirt": "Dirt Alone"},
     main=("intensity", "threshold", "image"),
     keywords=("dust", "smudges"),
     presets={
         "Dusty": {"size": 24, "specks": 0.7, "smudges": 0.1},
-        "Greasy": {"intensity": 2, "specks": 0.1, "smudges": 1},
+        "Greasy": {"intensity": 0.5, "specks": 0.1, "smudges": 1},
     },
     why_unseen=BELOW_THRESHOLD,
 )  # fmt: skip

@@ -1,6 +1,9 @@
 """The tone mappers of game engines, in place of Blender's view transform."""
 
-from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Unit, Values
+from dataclasses import replace
+from functools import cache
+
+from ..pipeline import Category, Choice, Effect, Float, Image, Passes, Phase, Space, Unit, Values
 from .algorithms.tone_curves import (
     CLIP,
     CONTRAST,
@@ -11,10 +14,30 @@ from .algorithms.tone_curves import (
     tone_curve,
 )
 
+_SCENE = ("Scene's View Transform", "Keeps the scene's Color Management, and applies it here")
+
 
 def run(fx: Passes, image: Image, p: Values) -> Image:
     image = tone_curve(fx, image, p, p.exposure)
     return clip(fx, image) if p.clip else image
+
+
+@cache
+def _as_view_transform() -> Effect:
+    """It draws nothing: the pipeline applies the view transform before a display-space effect."""
+    return replace(
+        EFFECT,
+        space=Space.DISPLAY,
+        phase=Phase.VIEW,
+        run=lambda fx, image, p: image,
+        neutral=lambda p: True,
+        tone_maps=False,
+        in_rec_709=False,
+    )
+
+
+def _has_curve(p: Values) -> bool:
+    return p.method != "scene"
 
 
 def _is_custom(p: Values) -> bool:
@@ -25,7 +48,7 @@ def _share(name: str, default: float, description: str) -> Float:
     return Float(name, default, description, limits=(0, 1), unit=Unit.FACTOR, shown=_is_custom)
 
 
-EFFECT = Effect(
+EFFECT: Effect = Effect(
     type="tone_map",
     label="Tone Map",
     description="Fit scene light to the screen as a game engine does. It takes the place of the "
@@ -36,10 +59,17 @@ EFFECT = Effect(
             "method",
             "aces",
             "The curve from scene light to the screen",
-            options=METHODS,
+            options=METHODS | {"scene": _SCENE},
         ),
-        Float("exposure", 0.0, "Stops of light before the curve", limits=(-32, 32), soft=(-6, 6)),
-        SCENE_EXPOSURE,
+        Float(
+            "exposure",
+            0.0,
+            "Stops of light before the curve",
+            limits=(-32, 32),
+            soft=(-6, 6),
+            shown=_has_curve,
+        ),
+        replace(SCENE_EXPOSURE, shown=_has_curve),
         Float(
             "white",
             8.0,
@@ -69,7 +99,7 @@ EFFECT = Effect(
             soft=(0.3, 3),
             shown=_is_custom,
         ),
-        CLIP,
+        replace(CLIP, shown=_has_curve),
     ),
     run=run,
     per_pixel=True,
@@ -78,6 +108,7 @@ EFFECT = Effect(
     gives_way=True,
     in_rec_709=True,
     main=("method", "exposure", "white", "contrast"),
+    specialize=lambda p: EFFECT if _has_curve(p) else _as_view_transform(),
     keywords=("ACES", "AgX", "filmic", "HDR", "Godot", "Unity"),
     presets={
         "Game": {"method": "aces"},

@@ -5,9 +5,11 @@
 
 #include "lib/resample.glsl"
 
+#define CRT_FINEST 3.0 /* the shortest period, in pixels, that draws without moire */
+
 float crt_visibility(float period)
 {
-  return smoothstep(1.8, 3.0, period);
+  return smoothstep(1.8, CRT_FINEST, period);
 }
 
 vec4 crt_beam(sampler2D signal, vec2 in_frame, float miss)
@@ -37,6 +39,7 @@ vec4 crt(vec2 uv,
          const int halo_margin,
          float lines,
          float scanlines,
+         bool keep_visible,
          const int grille,
          float phosphors,
          float glow,
@@ -51,7 +54,8 @@ vec4 crt(vec2 uv,
   float line = in_frame.y * lines;
 
   /* Each line shows the picture along its own middle, and blends with the next in the gap. */
-  float visible = crt_visibility(pitch);
+  bool is_coarser = keep_visible && pitch < CRT_FINEST - 1e-3;
+  float visible = is_coarser ? 0.0 : crt_visibility(pitch);
   float snapped = floor(line - 0.5) + 0.5 + smoothstep(0.2, 0.8, fract(line - 0.5));
   vec2 scanned = vec2(in_frame.x, mix(line, snapped, visible * scanlines) / lines);
   vec4 color = crt_beam(signal, scanned, fringe * pitch / frame_extent().x);
@@ -59,6 +63,9 @@ vec4 crt(vec2 uv,
   float across = frame_place(uv).x / pitch;
   across += grille == CRT_GRILLE_DOTS ? 0.5 * floor(line) : 0.0;
   vec3 stripes = cos(TAU * (across - vec3(1.0, 3.0, 5.0) / 6.0));
+  /* Only the dark gaps get coarser, so the picture loses no detail. */
+  line *= is_coarser ? pitch / CRT_FINEST : 1.0;
+  visible = is_coarser ? 1.0 : visible;
   vec2 swing = vec2(visible, crt_visibility(pitch / pixel_aspect())) * vec2(scanlines, phosphors);
   vec3 pattern = (1.0 - swing.x * cos(TAU * line)) * (1.0 + swing.y * stripes);
   /* A bright beam is wider: the pattern flattens, just enough for its peak to stay under white. */

@@ -12,6 +12,12 @@ vec3 film_stock_negative(vec3 exposure)
   return FILM_STOCK_GAMMA * 0.30103 * log2((1.0 + 32.0 * exposure) / (1.0 + exposure / 256.0));
 }
 
+/* The light that the print lets through, for the negative's density above that of middle gray. */
+vec3 film_stock_print(vec3 density, vec3 slopes, float pivot, float densest)
+{
+  return exp2(-3.321928 * densest / (1.0 + exp(clamp(pivot + slopes * density, -30.0, 30.0))));
+}
+
 vec3 film_stock(vec3 color, vec2 uv, float gain, float saturation, float grain, float grain_size,
                 bool animated, vec3 lights, vec3 slopes, float pivot, float densest)
 {
@@ -29,6 +35,17 @@ vec3 film_stock(vec3 color, vec2 uv, float gain, float saturation, float grain, 
   /* A layer that develops releases what holds back its neighbors. */
   density = mix(vec3(luma(density)), density, 1.1 * saturation) + clumps;
 
-  vec3 printed = densest / (1.0 + exp(clamp(pivot + slopes * (density - gray + lights), -30.0, 30.0)));
-  return exp2(-3.321928 * printed);
+  return film_stock_print(density - gray + lights, slopes, pivot, densest);
+}
+
+/* Raises the print of the exposure `white` to `wanted`, if it is darker. Midtones hardly move. */
+vec3 film_stock_keep_white(
+    vec3 color, float white, float wanted, float slope, float pivot, float densest)
+{
+  vec3 density = film_stock_negative(vec3(white)) - film_stock_negative(vec3(1.0));
+  float printed = film_stock_print(density, vec3(slope), pivot, densest).g;
+  vec3 below = min(color / printed, 1.0);
+  vec3 above = max(color - printed, 0.0) / max(1.0 - printed, 1e-6);
+  below *= below;
+  return color + max(wanted - printed, 0.0) * (below * below - above);
 }

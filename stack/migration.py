@@ -28,7 +28,12 @@ _FORMER_DEFAULTS: dict[int, dict[str, dict[str, Any]]] = {
         "light_shafts": {"intensity": 1.0, "streaks": 0.25, "from_picture": 0.0, "clamp": 0.0},
         "shake": {"steady_zoom": False},
     },
-    2: {_MASK: {"low": 0.5, "softness": 0.1, "softness_unit": "luminance"}},
+    2: {
+        _MASK: {"low": 0.5, "softness": 0.1, "softness_unit": "luminance"},
+        "crt": {"keep_visible": False},
+        "flare_ghosts": {"intensity": 0.05},
+        "lens_dirt": {"intensity": 1.0},
+    },
 }
 
 _has_missed_load = False  # the add-on was enabled after the file had been opened

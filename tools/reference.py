@@ -119,7 +119,8 @@ def write_pictures(chosen: list[str]) -> None:
         square = resized(picture[:, left : left + len(picture)], (256, 256))
         save(ROOT / "looks" / look.thumbnail.name, square)
         sheet.append(contact_sheet.titled(resized(picture, PANEL), look.title))
-    sheet += [resized(shown(raw, Stack()), PANEL)] * (-len(sheet) % 3)
+    plain = contact_sheet.titled(resized(shown(raw, Stack()), PANEL), "No Look")
+    sheet += [plain] * (-len(sheet) % 3)
     save(
         PICTURES / "looks.jpg",
         np.vstack([np.hstack(row) for row in zip(*[iter(sheet)] * 3, strict=True)]),

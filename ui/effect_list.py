@@ -10,6 +10,7 @@ from ..effects import EFFECTS
 from ..host.ui_text import message
 from ..render.result.regrade import regrader
 from ..stack.edit import operations
+from ..stack.snapshot import read_layer
 from ..viewport import draw_handlers
 from . import effect_body, look_picker, no_effect_hints, old_bloom
 from .effect_header import EffectHeader, spare_width
@@ -51,7 +52,7 @@ def draw_stack(layout: UILayout, context: Context) -> None:
 def _draw_view_transform_marker(layout: UILayout, item: Any) -> None:
     row = layout.row()
     row.active, row.alignment = False, "CENTER"
-    is_replaced = EFFECTS[item.type].tone_maps
+    is_replaced = read_layer(item, is_final=False).effect.tone_maps
     text = "Replaces the View Transform" if is_replaced else "After the View Transform"
     text = "View Transform Within" if EFFECTS[item.type].is_look else text
     row.label(text=text, icon="SORT_ASC")

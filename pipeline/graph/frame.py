@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from mathutils import Matrix
 
 from ...color.gamut import Display, Gamut
+from ...color.pixel_math import srgb_to_linear
 from .nodes import Size, Table
 from .panorama import Panorama
 
@@ -95,6 +96,14 @@ class ViewTransform:
         """The matrix from the primaries of Blender's interface to the scene's, column by column."""
         screen = Gamut() if self.display.is_emulated else self.display.gamut
         return list(screen.into(self.scene).T.flat)
+
+    @cached_property
+    def white(self) -> float:
+        """The light on an sRGB display for a scene light of 1, without `gain` and `gamma`."""
+        if self.table is None:
+            return 1.0
+        node = round((len(self.table.texels) - 1) * 10 / 18)  # log2(1 + 1023) of 18 stops
+        return float(srgb_to_linear(self.table.texels[node, node, node, 1]))
 
     @cached_property
     def only_clips(self) -> bool:

@@ -155,7 +155,7 @@ class Effect:
     @property
     def natural_phase(self) -> Phase:
         """The phase in which Add Effect puts it."""
-        if self.tone_maps:
+        if self.tone_maps or self.phase is Phase.VIEW:
             return Phase.VIEW
         phase = self.phase or _USUAL_PHASES.get(self.category, Phase.SCREEN)
         return max(phase, Phase.PRINT) if self.space is Space.DISPLAY else phase

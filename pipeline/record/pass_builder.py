@@ -89,6 +89,11 @@ class Passes(Recorder):
         """The scene's exposure in stops, for an effect that replaces the view transform."""
         return float(self._read_frame("view").exposure)
 
+    @property
+    def view_white(self) -> float:
+        """How bright the view transform shows a light of 1 after exposure. Standard gives 1."""
+        return float(self._read_frame("view").white)
+
     def mask(self, mask: Values, image: Image) -> Image | None:
         """A `Mask` parameter's weight in R, or None where it is the whole frame."""
         if mask.type == "none":

@@ -30,6 +30,13 @@ def test_lines_too_fine_to_draw_leave_no_moire():
     np.testing.assert_allclose(shown(0.2, lines=90), 0.2, atol=1e-4)
 
 
+@pytest.mark.parametrize("lines", [33, 48, 90, 500])
+def test_lines_that_are_kept_visible_are_three_pixels_apart_and_keep_the_brightness(lines):
+    column = shown(0.2, lines=lines, keep_visible=True, phosphors=0)[:, 5, 1]
+    np.testing.assert_allclose(column, shown(0.2, lines=32, phosphors=0)[:, 5, 1], atol=1e-3)
+    assert column.min() < 0.8 * column.max()
+
+
 def test_the_phosphors_run_red_green_blue():
     assert list(shown(0.2, 48)[1, :6].argmax(axis=-1)) == [0, 1, 2, 0, 1, 2]
 

@@ -56,3 +56,18 @@ def test_no_saturation_is_black_and_white():
     assert (
         np.ptp(printed([(0.02,) * 3, (1.5,) * 3, (1, 0.2, 0)], saturation=0), axis=1).max() < 1e-6
     )
+
+
+def test_keep_white_follows_the_view_transform_and_spares_the_midtones(scene):
+    source = np.ones((1, 3, 4), dtype=np.float32)
+    source[0, :, :3] = [[0.18], [1], [4]]
+
+    def printed(**params):
+        return run(source, "film_stock", grain=0, crossover=0, **params)[0, :, 1]
+
+    gray, white, lamp = printed(keep_white=True)
+    assert gray == pytest.approx(0.18, abs=0.003)
+    assert white == pytest.approx(0.94, abs=1e-3)
+    assert white < lamp < 1
+    scene.view_settings.view_transform = "AgX"
+    np.testing.assert_allclose(printed(keep_white=True), printed(), atol=1e-6)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
+from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects.algorithms.tone_curves import METHODS
-from support.pictures import flat, noise, run, to_srgb
+from support.pictures import effect, flat, noise, preset, run, to_srgb
 
 every_method = pytest.mark.parametrize("method", METHODS)
 
@@ -30,6 +31,15 @@ def test_it_takes_the_place_of_the_view_transform(scene, method):
     assert np.array_equal(run(source, "tone_map", method=method), under_standard)
     brighter = run(source / np.float32([4, 4, 4, 1]), "tone_map", method=method, exposure=2)
     np.testing.assert_allclose(brighter, under_standard, atol=1e-5)
+
+
+@pytest.mark.parametrize("view", ["Standard", "AgX"])
+def test_the_scenes_view_transform_is_applied_once(scene, view):
+    scene.view_settings.view_transform, scene.view_settings.exposure = view, 1
+    source, entry = noise(8, 8, peak=6), effect("tone_map", method="scene")
+    np.testing.assert_allclose(
+        api.apply(source, preset(entry, entry)), run(source, "lut"), atol=1e-5
+    )
 
 
 def test_aces_puts_middle_gray_where_the_standard_does():

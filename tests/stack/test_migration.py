@@ -31,6 +31,12 @@ SPARSE = DATA / "format-1-sparse.blend"
 SPARSE_SCENES = ["Scripted", "Mixed", "Asset", "Embedded"]
 READ_BY_0_4 = json.loads(SPARSE.with_suffix(".json").read_text())
 FORMER, ADDED = READ_BY_0_4["left_out"], READ_BY_0_4["added"]
+TODAYS = ADDED | {"flare_ghosts": ADDED["flare_ghosts"] | {"intensity": 0.025}}
+BEFORE_FORMAT_3 = {
+    "crt": {"keep_visible": False, "blur": 0.3},
+    "flare_ghosts": {"intensity": 0.05},
+    "lens_dirt": {"intensity": 1},
+}
 NO_VALUES = {"effects": [{"type": kind} for kind in FORMER]}
 
 each_format = pytest.mark.parametrize("number", range(1, FORMAT + 1))
@@ -105,10 +111,22 @@ def test_a_preset_of_format_1_gets_the_former_defaults(scene):
     assert_runs_with(scene, FORMER)
 
 
-@pytest.mark.parametrize("header", [{}, {"format": 2}])
-def test_a_preset_of_format_2_or_none_gets_what_add_effect_gives(scene, header):
+@pytest.mark.parametrize(("header", "expected"), [({}, TODAYS), ({"format": 2}, ADDED)])
+def test_a_preset_of_format_2_or_none_gets_what_add_effect_gave(scene, header, expected):
     api.load_preset(scene, NO_VALUES | header)
-    assert_runs_with(scene, ADDED)
+    assert_runs_with(scene, expected)
+
+
+@pytest.mark.parametrize("number", [1, 2])
+def test_older_ghosts_dirt_and_scanlines_stay_as_they_were(scene, tmp_path, number):
+    api.load_preset(scene, {"format": number, "effects": [{"type": x} for x in BEFORE_FORMAT_3]})
+    assert_runs_with(scene, BEFORE_FORMAT_3)
+    scene.postfx.effects.clear()
+    for kind in BEFORE_FORMAT_3:
+        scene.postfx.effects.add().type = kind
+    scene.postfx.format = number
+    save_and_reopen(tmp_path / "older.blend")
+    assert_runs_with(bpy.context.scene, BEFORE_FORMAT_3)
 
 
 def assert_has_the_former_luminance_masks(scene):
@@ -201,9 +219,9 @@ def test_a_file_that_was_open_before_the_add_on_was_enabled_is_upgraded(scene):
 def test_a_list_that_a_script_fills_today_keeps_todays_defaults(scene, tmp_path):
     add_as_a_script_does(scene)
     hot_reload.poll()
-    assert_runs_with(scene, ADDED)
+    assert_runs_with(scene, TODAYS)
     save_and_reopen(tmp_path / "new.blend")
-    assert_runs_with(bpy.context.scene, ADDED)
+    assert_runs_with(bpy.context.scene, TODAYS)
 
 
 def test_a_scene_of_a_later_format_is_left_as_it_is(scene, tmp_path):

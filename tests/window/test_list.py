@@ -173,6 +173,7 @@ def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
     wanted = {"glare": "bloom", "god rays": "light_shafts", "dof": "depth_of_field"}
     wanted |= {"ssao": "ambient_occlusion", "toon": "outline", "noise": "film_grain"}
     wanted |= {"glow": "bloom", "exposure": "exposure", "godot glow": "glow"}
+    wanted |= {"eevee": "eevee_bloom"}
     yield from press("ESC")
     for count, (word, kind) in enumerate(wanted.items(), 1):
         before = names()

@@ -80,7 +80,7 @@ def choose_look() -> Steps:
     yield from click(1020, 92)
     yield from window.until(look_thumbnails.are_done, 600)
     yield from shoot("tutorial_looks", np.s_[26:600])
-    yield from click(593, 205)
+    yield from click(706, 205)
     yield from window.until(lambda: bpy.context.scene.postfx.effects, 20)
     yield from window.press("ESC", x=529, y=489)
 
@@ -90,9 +90,7 @@ def adjust() -> Steps:
     window.area().tag_redraw()
     yield from rest()
     yield from shoot("tutorial_adjust", np.s_[26:666])
-    expand()
-    yield from window.settle()
-    yield from shoot("farm_button", np.s_[342:510, 832:1094])
+    yield from shoot("farm_button", np.s_[355:523, 832:1094])
 
 
 def render() -> Steps:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
 from ..host.errors import PostFXError, ShaderError
+from ..host.translation import contexts
 from ..pipeline import Effect, FileData, Function, Image, Param, Passes, Values
 from ..pipeline.compile import shader_cache
 from .code import Code
@@ -52,7 +53,8 @@ def derive(
         return run(fx, image, p)
 
     declaration = {field.name: getattr(base, field.name) for field in fields(base)}
-    declaration |= {"params": (*base.params, *settings), "run": checked_run, "neutral": None}
+    own = (replace(param, context=contexts.UNTRANSLATED) for param in settings)
+    declaration |= {"params": (*base.params, *own), "run": checked_run, "neutral": None}
     effect = ShaderEffect(**declaration | traits, functions=tuple(functions))
     return effect
 

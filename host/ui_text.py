@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import textwrap
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import blf
 import bpy
+from bpy.app.translations import pgettext_iface
 from bpy.types import Context, UILayout
+
+from .translation import contexts
+from .translation.sentences import translated
 
 # Lengths are pixels at an interface scale of 1.
 _PANEL_MARGINS = 55  # with the sidebar's tabs
@@ -17,6 +21,10 @@ _DECORATOR, _CHECKBOX, _MENU, _GAP = 20, 20, 28, 3  # what each needs beside its
 _USUAL_SPLIT, _WIDE_SPLIT = 0.4, 0.5
 _POPUP_WIDTH = 600
 _MOST_LINES = 12
+_NARROWEST = 80
+# Chinese and Japanese have no spaces: a line may end after any character, with its punctuation.
+_WIDE, _OPENING, _CLOSING = "\u2e80-\u9fff\uff00-\uffef“”", "（“「", "，。、；：？！）”」"
+_WORD = re.compile(rf"[{_OPENING}]*(?:[{_WIDE}]|[^\s{_WIDE}]+)[{_CLOSING}]*\s*")
 
 
 def panel_width() -> float:
@@ -31,14 +39,26 @@ def text_width(text: str) -> float:
     return blf.dimensions(0, text)[0] / scale
 
 
+def label_of(prop: Any) -> str:
+    """Returns the label of one of `bl_rna.properties`, as the interface shows it."""
+    return pgettext_iface(prop.name, prop.translation_context) or ""
+
+
 def setting(
-    layout: UILayout, holder: Any, path: str, title: str, taken: float | None = None, **look: Any
+    layout: UILayout,
+    holder: Any,
+    path: str,
+    title: str,
+    taken: float | None = None,
+    context: str = contexts.GENERAL,
+    **look: Any,
 ) -> None:
     """Draw a property in a split layout that cuts off neither its label nor its choice.
 
     `taken` is the width that a box or other buttons in its row need. With it, every label gets the
-    wide column, so that a group with long ones lines up.
+    wide column, so that a group with long ones lines up. `context` is the title's for translation.
     """
+    title, look["translate"] = pgettext_iface(title, context) or "", False
     kind = getattr(holder.bl_rna.properties.get(path), "type", "")
     room, label, field = panel_width() - _DECORATOR - (taken or 0), text_width(title) + _GAP, 0.0
     if kind == "ENUM":
@@ -55,34 +75,44 @@ def setting(
     column = layout.column(align=True)
     column.use_property_split = False
     if label and not fits(_WIDE_SPLIT):
-        column.label(text=title)
+        column.label(text=title, translate=False)
     row = place = column.row(align=True)
     if fits(_WIDE_SPLIT):
         place = row.split(factor=_WIDE_SPLIT, align=True)
         left = place.row()
         left.alignment = "RIGHT"
-        left.label(text=title if label else "")
+        left.label(text=title if label else "", translate=False)
     place.column(align=True).prop(holder, path, text="" if label else title, **look)
     if layout.use_property_decorate:
         row.prop_decorator(holder, path)
 
 
 def paragraph(layout: UILayout, text: str, icon: str = "NONE", width: float = 0) -> None:
-    """Draw wrapped text. `width` is by default the panel's."""
+    """Draw a message, translated and wrapped. `width` is by default the panel's."""
     lines = layout.column(align=True)
     lines.alert, lines.scale_y = icon == "ERROR", 0.9
-    for line in _wrapped(text, (width or panel_width()) - _BOX_AND_ICON):
+    for line in wrapped(translated(text), (width or panel_width()) - _BOX_AND_ICON):
         lines.label(text=line, icon=icon, translate=False)
         icon = "NONE" if icon == "NONE" else "BLANK1"
 
 
-def _wrapped(text: str, width: float) -> list[str]:
-    """Wrap the text to the most letters a line at which every line fits."""
-    for letters in range(max(int(width / 5), 16), 15, -2):
-        lines = textwrap.wrap(text, letters, max_lines=_MOST_LINES)
-        if all(text_width(line) <= width for line in lines):
-            break
-    return lines
+def wrapped(text: str, width: float) -> list[str]:
+    """Break the text into lines that fit."""
+    width, lines = max(width, _NARROWEST), [""]
+    for word in _words(" ".join(text.split()), width):
+        if lines[-1] and text_width((lines[-1] + word).rstrip()) > width:
+            if len(lines) == _MOST_LINES:
+                lines[-1] += "…"
+                break
+            lines.append("")
+        lines[-1] += word
+    return [line.rstrip() for line in lines if line]
+
+
+def _words(text: str, width: float) -> Iterator[str]:
+    """Yields what a line may end after: words, or the letters of one that is too long."""
+    for word in _WORD.findall(text):
+        yield from [word] if text_width(word.rstrip()) <= width else word
 
 
 def message(layout: UILayout, text: str, icon: str = "ERROR") -> Any:
@@ -105,4 +135,4 @@ def popup(title: str, *texts: str, icon: Any = "ERROR") -> None:
         popup_text(menu.layout, texts)
 
     with context.temp_override(window=manager.windows[-1]):
-        manager.popup_menu(draw, title=title, icon=icon)
+        manager.popup_menu(draw, title=translated(title), icon=icon)

@@ -48,8 +48,9 @@ class ImportBuilder:
             if isinstance(param, Number | Color):
                 params[key] = np.clip(value, *param.limits).astype(float).tolist()
                 if not np.allclose(params[key], value):
-                    limits = "from {:g} to {:g}".format(*param.limits)
-                    self.report.approximate(f"{name}: {param.title}", f"PostFX takes {limits}")
+                    low, high = param.limits
+                    why = f"PostFX takes from {low:g} to {high:g}"
+                    self.report.approximate(f"{name}: {param.title}", why)
         self.effects.append({"type": kind, "name": name, "params": params})
 
     def expose(self, name: str, gain: float) -> None:

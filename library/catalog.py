@@ -9,6 +9,7 @@ from pathlib import Path
 import bpy
 
 from ..host.errors import PostFXError
+from ..host.translation import contexts
 
 BUNDLED = Path(__file__).parent.parent / "looks"
 
@@ -34,6 +35,11 @@ class Look:
         return " ".join(
             w.upper() if w in _ACRONYMS else w.title() for w in self.path.stem.split("_")
         )
+
+    @property
+    def context(self) -> str:
+        """The context in which its title is translated."""
+        return contexts.UNTRANSLATED if self.is_own else contexts.LOOK
 
     @property
     def thumbnail(self) -> Path:

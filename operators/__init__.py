@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..host.translation.contexts import use_own_context
 from . import (
     copying,
     diagnostics,
@@ -38,12 +39,12 @@ _MODULES = (
     shared_looks,
 )
 
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [cls for module in _MODULES for cls in module.CLASSES]
-)
+_CLASSES = [cls for module in _MODULES for cls in module.CLASSES]
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory(_CLASSES)
 
 
 def register() -> None:
+    use_own_context(_CLASSES)
     _register_classes()
     gestures.add_keys()
 

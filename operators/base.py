@@ -6,12 +6,19 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any
 
+from bpy.app.translations import pgettext_rpt
 from bpy.props import IntProperty
 from bpy.types import Context, Operator
 
 from ..host import editors
 from ..host.errors import PostFXError, describe
 from ..host.temp_data import in_scene
+from ..host.translation.sentences import translated
+
+
+def report(operator: Operator, level: Any, text: str) -> None:
+    """Reports a message in the user's language."""
+    operator.report({level}, translated(text, pgettext_rpt))
 
 
 class BaseOperator(Operator):
@@ -24,7 +31,7 @@ class BaseOperator(Operator):
 
     def warn(self, notes: Iterable[str]) -> None:
         for note in notes:
-            self.report({"WARNING"}, note)
+            report(self, "WARNING", note)
 
     def execute(self, context: Context) -> Any:
         try:
@@ -32,7 +39,7 @@ class BaseOperator(Operator):
             with in_scene(scene) if scene not in (None, context.scene) else nullcontext():
                 self.act(context)
         except (PostFXError, OSError) as error:
-            self.report({"ERROR"}, describe(error))
+            report(self, "ERROR", describe(error))
             return {"CANCELLED"}
         for area in context.screen.areas if context.screen else ():
             area.tag_redraw()

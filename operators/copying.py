@@ -6,17 +6,20 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import bpy
+from bpy.app.translations import pgettext_tip
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Scene
 
 from ..host.errors import PostFXError
+from ..host.translation.sentences import translated
 from ..library import relative_paths
 from ..pipeline.record.effect import Stack
 from ..render.sequencer.strips import shots_of
 from ..stack import presets
 from ..stack.edit import copy_paste
+from ..stack.shown_names import name_of
 from ..stack.snapshot import read_layer
-from .base import BaseOperator, EffectOperator
+from .base import BaseOperator, EffectOperator, report
 from .hover import UsesHoveredEffect, target_index
 
 
@@ -64,7 +67,8 @@ class POSTFX_OT_copy(UsesHoveredEffect, _OnOneOrAll):
         text = presets.encode(presets.dump(stack))
         context.window_manager.clipboard = text
         POSTFX_OT_copy.last = (presets.decode(text), copy_paste.copy_items(context.scene, chosen))
-        self.report({"INFO"}, f"Copied {', '.join(item.name for item in items) or 'no effect'}")
+        names = ", ".join(map(name_of, items))
+        report(self, "INFO", f"Copied {names}" if items else "Copied no effect")
 
 
 class POSTFX_OT_paste(UsesHoveredEffect, _OnOneOrAll):
@@ -113,9 +117,10 @@ class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
 
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
+        text = "Add this effect there, or bring an earlier copy of it up to date"
         if properties.index < 0:
-            return "Replace the effects there with these, with keyframes, drivers and overrides"
-        return "Add this effect there, or bring an earlier copy of it up to date"
+            text = "Replace the effects there with these, with keyframes, drivers and overrides"
+        return translated(text, pgettext_tip)
 
     def act(self, context: Context) -> None:
         source = context.scene
@@ -123,7 +128,11 @@ class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
         if not self.scene:  # an edit would grade its shots a second time
             targets = [x for x in targets if source not in shots_of(x)]
         if not targets:
-            raise PostFXError(f"There is no other scene {self.scene}".strip() + " to copy to")
+            raise PostFXError(
+                f"There is no other scene {self.scene} to copy to"
+                if self.scene
+                else "There is no other scene to copy to"
+            )
         taken = copy_paste.copy_items(source, self.chosen(context))
         for target in targets if self.index >= 0 else ():
             copy_paste.check_target_capacity(taken[0], target)
@@ -137,9 +146,10 @@ class POSTFX_OT_copy_to_scenes(_OnOneOrAll):
             for owner in copy_paste.overriding_objects(source, taken)
             if any(owner.name not in target.objects for target in targets)
         ]
-        note = f". The overrides of {', '.join(absent)} count in scenes that you link them to"
+        note = f"The overrides of {', '.join(absent)} count in scenes that you link them to"
         names = ", ".join(target.name for target in targets)
-        self.report({"INFO"}, f"Copied to {names}{note if absent else ''}")
+        done = f"Copied to {names}"
+        report(self, "INFO", f"{done}. {note}" if absent else done)
 
 
 CLASSES = (POSTFX_OT_duplicate, POSTFX_OT_copy, POSTFX_OT_paste, POSTFX_OT_copy_to_scenes)

@@ -10,7 +10,7 @@ from bpy.types import Context, Event
 
 from ..cli import doctor
 from ..host.errors import describe
-from .base import BaseOperator
+from .base import BaseOperator, report
 
 
 class POSTFX_OT_copy_diagnostics(BaseOperator):
@@ -22,14 +22,14 @@ class POSTFX_OT_copy_diagnostics(BaseOperator):
 
     def act(self, context: Context) -> None:
         """A script waits for the report."""
-        report = doctor.report() if bpy.app.background else doctor.SecondBlender().report()
-        self._copy(context, report)
+        lines = doctor.report() if bpy.app.background else doctor.SecondBlender().report()
+        self._copy(context, lines)
 
     def invoke(self, context: Context, event: Event) -> Any:
         self._blender = doctor.SecondBlender()
         self._timer = context.window_manager.event_timer_add(0.5, window=context.window)
         context.window_manager.modal_handler_add(self)
-        self.report({"INFO"}, "Checking this machine. The report is copied when that is done")
+        report(self, "INFO", "Checking this machine. The report is copied when that is done")
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Context, event: Event) -> Any:
@@ -43,16 +43,16 @@ class POSTFX_OT_copy_diagnostics(BaseOperator):
         context.window_manager.event_timer_remove(self._timer)
         self._blender.close()
 
-    def _copy(self, context: Context, report: Iterable[str]) -> None:
+    def _copy(self, context: Context, given: Iterable[str]) -> None:
         lines: list[str] = []
-        level: Any = "INFO"
+        level = "INFO"
         try:
-            lines.extend(report)
+            lines.extend(given)
         except Exception as error:  # whatever stops it belongs in the report
             level = "WARNING"
             lines.append(describe(error))
         context.window_manager.clipboard = "\n".join(lines)
-        self.report({level}, f"Diagnostics copied. {lines[-1]}")
+        report(self, level, ". ".join(("Diagnostics copied", lines[-1])))
 
 
 CLASSES = (POSTFX_OT_copy_diagnostics,)

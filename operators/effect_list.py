@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
+from bpy.app.translations import pgettext_tip
 from bpy.props import BoolProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from ..effects import EFFECTS
+from ..host.translation.sentences import translated
 from ..stack.edit import operations
 from .base import BaseOperator, EffectOperator, InViewport
 from .hover import UsesHoveredEffect
@@ -25,7 +27,7 @@ class POSTFX_OT_add(BaseOperator):
     @classmethod
     def description(cls, context: Context, properties: Any) -> str:
         effect = EFFECTS.get(properties.type)
-        return effect.description if effect else ""
+        return translated(effect.description, pgettext_tip) if effect else ""
 
     def act(self, context: Context) -> None:
         item = operations.add(context.scene, self.type)

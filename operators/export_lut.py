@@ -16,6 +16,7 @@ from ..host.errors import PostFXError, describe
 from ..host.ui_text import paragraph
 from ..scene.view_transform import ViewSettings
 from ..stack.snapshot import snapshot
+from .base import report
 
 _SIZES = {"grid": 64, "hald": 64, "atlas": 32}  # in place of 33, which does not suit them
 
@@ -82,7 +83,7 @@ class POSTFX_OT_export_lut(bpy.types.Operator):
         for name in ("file_format", "input_space", "size"):
             layout.prop(self, name)
         try:
-            lines = self._plan(context).summary()
+            lines = self._plan(context).summary(one_each=True)
         except PostFXError as error:
             lines = [describe(error)]
         box = layout.box()
@@ -101,10 +102,10 @@ class POSTFX_OT_export_lut(bpy.types.Operator):
             export = self._plan(context)
             lut_export.write(export, path, self.file_format, self.size)
         except (PostFXError, OSError) as error:
-            self.report({"ERROR"}, describe(error))
+            report(self, "ERROR", describe(error))
             return {"CANCELLED"}
-        level: Any = {"WARNING" if export.left_out or export.moved else "INFO"}
-        self.report(level, ". ".join([f"Saved {path.name}", *export.summary()]))
+        level = "WARNING" if export.left_out or export.moved else "INFO"
+        report(self, level, ". ".join([f"Saved {path.name}", *export.summary(one_each=True)]))
         return {"FINISHED"}
 
     def _plan(self, context: Context) -> lut_export.Export:

@@ -11,12 +11,13 @@ from ..frames.frame_state import possible_stack, selections
 from ..host.compat import format_settings
 from ..host.errors import PostFXError
 from ..host.temp_data import assign
+from ..host.ui_text import label_of
 from ..pipeline import Input
 from ..pipeline.record.effect import Stack
 from ..render.frame.engine_setup import CRYPTOMATTE, PASSES, mist_settings, passes_for
 from ..scene import fcurves
 from ..scene.selections import screen_grab_members
-from .base import BaseOperator
+from .base import BaseOperator, report
 
 # Half floats or a lossy codec would damage the passes, and `apply` needs all views in one file.
 _FORMAT = {"color_depth": "32", "exr_codec": "ZIP", "views_format": "MULTIVIEW"}
@@ -59,7 +60,7 @@ class POSTFX_OT_set_up_farm_passes(BaseOperator):
             for curve in _curves(change):
                 curve.mute = True
             setattr(change.owner, change.attribute, change.value)
-        self.report({"INFO"}, _summary(changes))
+        report(self, "INFO", _summary(changes))
         if names := ", ".join(sorted(screen_grab_members(needs))):
             self.warn([f"Turn off Ray Visibility, or the farm will show: {names}"])
 
@@ -90,10 +91,10 @@ def _curves(switch: _Switch) -> list[Any]:
 
 def _summary(changes: list[_Switch]) -> str:
     parts = ["The output is multilayer EXR"]
-    for value, word in ((True, "on"), (False, "off")):
-        labels = {x.owner.bl_rna.properties[x.attribute].name for x in changes if x.value is value}
-        if labels:
-            parts.append(f"Turned {word}: {', '.join(sorted(labels))}")
+    for value in (True, False):
+        switches = (x.owner.bl_rna.properties[x.attribute] for x in changes if x.value is value)
+        if names := ", ".join(sorted(set(map(label_of, switches)))):
+            parts.append(f"Turned on: {names}" if value else f"Turned off: {names}")
     return ". ".join(parts)
 
 

@@ -14,11 +14,13 @@ import bpy
 from bpy.types import Context, Event, Operator
 
 from ..host.editors import scene_in
+from ..host.workarounds import messages
 from ..stack.edit import operations
+from .base import report
 from .hover import BACKDROP, GRIP, hovered, is_over
 
 _REVERSAL = 12  # pixels that a drag must go back before it counts as going the other way
-_HEADER = ("name", "enabled", "show_viewport", "show_render")
+_HEADER = ("name", "shown_name", "enabled", "show_viewport", "show_render")
 _keys: list[tuple[Any, Any]] = []
 
 
@@ -120,7 +122,7 @@ class POSTFX_OT_header_keys(Operator):
             else:
                 ops.postfx.paste("EXEC_DEFAULT", True, index=index)  # with an undo step
         except RuntimeError as error:
-            self.report({"ERROR"}, str(error).removeprefix("Error: ").strip())
+            report(self, "ERROR", messages.cause_of(error))
         return {"CANCELLED"} if event.type == "V" else {"RUNNING_MODAL"}
 
 

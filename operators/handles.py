@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from bpy.app.translations import pgettext_tip
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Context, Event, Operator
 
 from ..effects import EFFECTS
+from ..host.translation.sentences import translated
+from ..host.ui_text import label_of
 from ..pipeline import Mask
 from ..pipeline.graph.gizmo_shapes import Handle, Line
 from ..pipeline.record import masks
@@ -97,8 +100,8 @@ class POSTFX_OT_drag_handle(InViewport, Operator):
     def description(cls, context: Context, properties: Any) -> str:
         shown = RegionGuides.of(context)
         guides = shown.handles[properties.number :][:1] if shown else ()
-        names = (x.group.bl_rna.properties[name].name for x in guides for name in x.part.settings)
-        return f"Change {', '.join(names)}. Hold Shift for finer steps"
+        names = (label_of(x.group.bl_rna.properties[y]) for x in guides for y in x.part.settings)
+        return translated(f"Change {', '.join(names)}. Hold Shift for finer steps", pgettext_tip)
 
     def invoke(self, context: Context, event: Event) -> Any:
         shown = RegionGuides.of(context)

@@ -10,7 +10,7 @@ from bpy.types import Context, Event, Operator
 from ..host.errors import PostFXError
 from ..viewport import stats_text
 from ..viewport.draw_handlers import picture_box
-from .base import BaseOperator, InViewport
+from .base import BaseOperator, InViewport, report
 
 
 class POSTFX_OT_view(InViewport, BaseOperator):
@@ -55,7 +55,7 @@ class POSTFX_OT_print_plan(InViewport, BaseOperator):
             raise PostFXError("There is no plan: turn on Plan, and an effect")
         text = context.window_manager.clipboard = stats_text.plan_text(context.area, context.scene)
         print(text)
-        self.report({"INFO"}, "The plan is on the console and the clipboard")
+        report(self, "INFO", "The plan is on the console and the clipboard")
 
 
 class POSTFX_OT_drag_wipe(InViewport, Operator):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bpy.app.translations import pgettext_rpt
 from bpy.props import BoolProperty
 from bpy.types import Context
 
@@ -28,10 +27,7 @@ class POSTFX_OT_restore_bloom(BaseOperator):
         for scene in old_bloom.scenes_on_offer() if self.all_scenes else [context.scene]:
             height = old_bloom.restore(scene)
             if height != scene.postfx.reference_height:
-                text = pgettext_rpt(
-                    "For the same bloom as before, set Reference Height to {height}"
-                )
-                self.warn([text.format(height=height)])
+                self.warn([f"For the same bloom as before, set Reference Height to {height}"])
 
 
 class POSTFX_OT_dismiss_bloom(BaseOperator):

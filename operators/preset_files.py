@@ -15,13 +15,15 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ..frames.output import thumbnails
 from ..host.blend_paths import relative
 from ..host.errors import PostFXError
+from ..host.translation import contexts
 from ..host.ui_text import popup
 from ..library import browsing, catalog, linked_asset, preset_files, sharing
 from ..pipeline.record.effect import Stack
 from ..scene.view_transform import ViewSettings
 from ..stack import presets
+from ..stack.shown_names import name_of
 from ..stack.snapshot import read_list
-from .base import BaseOperator
+from .base import BaseOperator, report
 
 _PATTERNS = ";".join(f"*{suffix}" for suffix in preset_files.SUFFIXES)
 
@@ -140,8 +142,8 @@ class _BrowsingOperator(BaseOperator):
         effects = context.scene.postfx.effects
         were_on = {item.uid for item in effects if item.enabled}
         self.change(context.scene)
-        if off := [item.name for item in effects if item.uid in were_on and not item.enabled]:
-            self.report({"INFO"}, f"Kept in the list, but switched off: {', '.join(off)}")
+        if off := [name_of(item) for item in effects if item.uid in were_on and not item.enabled]:
+            report(self, "INFO", f"Kept in the list, but switched off: {', '.join(off)}")
 
 
 class POSTFX_OT_use_look(_BrowsingOperator):
@@ -157,6 +159,7 @@ class POSTFX_OT_use_look(_BrowsingOperator):
             ("replace", "Replace", "The look takes the place of the current look", 0),
             ("add", "Add", "The look joins the current look", 1),
         ),
+        translation_context=contexts.BLENDERS_OPERATORS,  # Add is no sum here
     )
     is_shared: _keep_linked()
 

@@ -10,12 +10,14 @@ from bpy.props import BoolProperty
 from bpy.types import Context, Event, Operator
 
 from ..host.errors import PostFXError, describe
+from ..host.translation.sentences import translated
 from ..host.workarounds import messages, render_result
 from ..render.frame.paths import frame_path
 from ..render.frame.request import RenderRequest
 from ..render.playblast import Playblast, saved_view
 from ..render.result.regrade import regrader
 from ..render.session.session import start_render
+from .base import report
 
 
 class POSTFX_OT_render(Operator):
@@ -43,7 +45,7 @@ class POSTFX_OT_render(Operator):
                 if error := start_render(scene, request, as_job=mode == "INVOKE_DEFAULT").error:
                     raise error
         except (RuntimeError, PostFXError) as error:
-            self.report({"ERROR"}, messages.cause_of(error))
+            report(self, "ERROR", messages.cause_of(error))
             return {"CANCELLED"}
         return {"FINISHED"}
 
@@ -96,7 +98,8 @@ class POSTFX_OT_playblast(Operator):
             self.cancel(context)
             return self._show(context)
         last = context.scene.frame_end
-        context.workspace.status_text_set(f"Viewport Render: frame {number} of {last}. Esc stops")
+        status = f"Viewport Render: frame {number} of {last}. Esc stops"
+        context.workspace.status_text_set(translated(status))
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
@@ -130,7 +133,7 @@ class POSTFX_OT_playblast(Operator):
         return {"FINISHED"}
 
     def _fail(self, error: Exception) -> Any:
-        self.report({"ERROR"}, describe(error))
+        report(self, "ERROR", describe(error))
         return {"CANCELLED"}
 
 

@@ -17,6 +17,7 @@ from ..stack import user_shaders
 from ..stack.edit import operations
 from ..stack.fields import file as files
 from ..stack.fields import id_properties
+from .base import report
 
 _TEMPLATES = Path(__file__).parent.parent / "custom"
 _SUFFIXES = {"glsl": ".glsl", "isf": ".fs"}
@@ -61,7 +62,7 @@ class POSTFX_OT_new_shader(bpy.types.Operator):
         try:
             item = _item(context) or operations.add(context.scene, "glsl")
         except PostFXError as error:
-            self.report({"ERROR"}, str(error))
+            report(self, "ERROR", str(error))
             return None
         suffix = _SUFFIXES[item.type]
         text = bpy.data.texts.new(f"Shader{suffix}")
@@ -111,7 +112,7 @@ class POSTFX_OT_reload_file(bpy.types.Operator):
                 if isinstance(param, File) and self.name in ("", param.name):
                     files.reload(item.params, param)
                     if error := getattr(item.params, f"{param.name}_error"):
-                        self.report({"WARNING"}, error)
+                        report(self, "WARNING", error)
             if declared and user_shaders.is_shader(declared):
                 id_properties.bring_up_to_date(item.params, declared)
         return {"FINISHED"}

@@ -51,6 +51,7 @@ def as_param(setting: Setting) -> Param:
     if isinstance(param, Choice):
         numbers = {option: index for index, option in enumerate(param.options)}
         common: dict[str, Any] = {"label": param.title, "options": param.options}
+        common["context"] = param.context
         numbers = dict(getattr(param, "numbers", numbers))
         return Menu(setting.key, value, param.description, numbers=numbers, **common)
     default = _typed(param, value)

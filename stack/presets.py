@@ -94,8 +94,9 @@ def _effect_type(given: Any) -> str:
         raise PostFXError('"type" must name an effect')
     if given.lower() not in EFFECTS:
         similar = difflib.get_close_matches(given[:100].lower(), EFFECTS, n=1)
-        hint = f'; did you mean "{similar[0]}"?' if similar else ""
-        raise PostFXError(f"unknown type {quote(given)}{hint}")
+        if similar:
+            raise PostFXError(f'unknown type {quote(given)}; did you mean "{similar[0]}"?')
+        raise PostFXError(f"unknown type {quote(given)}")
     return given.lower()
 
 

@@ -19,10 +19,12 @@ from bpy.props import (
 
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
+from ..host.translation import contexts
 from ..pipeline import Effect, Mask, Space, Values
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS
 from ..scene import moving_images
+from . import shown_names
 from .fields.base import properties_of
 from .fields.mask import MaskSettings, mask_properties
 from .fields.references import ObjectSlot
@@ -40,6 +42,13 @@ class EffectItem(bpy.types.PropertyGroup):
     """An entry of the list. Its values are in the group named after its type: `item.bloom`."""
 
     name: StringProperty(name="Name", description="A name of your own for this effect")
+    shown_name: StringProperty(
+        name="Name",
+        description="A name of your own for this effect",
+        get=shown_names.name_of,
+        set=shown_names.rename,
+        options={"HIDDEN"},
+    )
     type: StringProperty(options={"HIDDEN"})
     uid: StringProperty(options={"HIDDEN"})
     enabled: BoolProperty(name="Enabled", description="Use this effect", default=True)
@@ -183,7 +192,8 @@ def add_effect_type(effect: Effect) -> None:
     namespace = {"__annotations__": properties_of(effect.params, effect.space)}
     group = type(f"POSTFX_PG_{effect.type}", (bpy.types.PropertyGroup,), namespace)
     bpy.utils.register_class(group)
-    setattr(EffectItem, effect.type, PointerProperty(type=group, name=effect.label))
+    title: Any = {"name": effect.label, "translation_context": contexts.EFFECT}
+    setattr(EffectItem, effect.type, PointerProperty(type=group, **title))
     _groups[effect.type] = group
     EFFECTS[effect.type] = effect
 

@@ -79,7 +79,8 @@ def draw_setting(layout: UILayout, item: Any, param: Param) -> None:
     if _is_uniform(item, param):
         id_properties.draw(layout, item.params, [param], _BOX_AND_BUTTON)
     else:
-        setting(layout, _holder(item, param), param.name, param.title, _BOX_AND_BUTTON)
+        holder = _holder(item, param)
+        setting(layout, holder, param.name, param.title, _BOX_AND_BUTTON, param.context)
 
 
 def set_overrides(owner: Object, target: Any, given: Mapping[str, Any]) -> Any:

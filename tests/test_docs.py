@@ -25,18 +25,18 @@ def test_the_reference_is_up_to_date():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_and_picture_exists(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text())
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/*.md")), ids=lambda page: page.name)
 def test_every_source_file_and_heading_that_a_page_names_exists(page):
-    text, sources = page.read_text(), [x.as_posix() for x in ROOT.glob("[!.]*/**/*.*")]
+    text, sources = page.read_text("utf-8"), [x.as_posix() for x in ROOT.glob("[!.]*/**/*.*")]
     sources += [x.as_posix() for x in ROOT.iterdir()]
     named = re.findall(r"`([\w/]+\.(?:py|glsl))`", text)
     assert [x for x in named if not any(path.endswith(f"/{x}") for path in sources)] == []
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#([^)]+)\)", text):
-        other = (page.parent / target).read_text() if target else text
+        other = (page.parent / target).read_text("utf-8") if target else text
         titles = re.findall(r"(?m)^#+ (.*)", other.lower())
         assert anchor in [re.sub(r"[^\w -]", "", x).replace(" ", "-") for x in titles]
 

@@ -80,7 +80,11 @@ def test_files_and_the_pipeline_know_no_context(name):
 
 def test_the_zip_holds_the_extension_and_no_tests_docs_or_tools():
     folders = {name.partition("/")[0] for name in SHIPPED if "/" in name}
-    assert folders - {"wheels"} == set(LAYERS) - {"api", "lifecycle"} | {"shaders", "looks"}
+    assert folders - {"wheels"} == set(LAYERS) - {"api", "lifecycle"} | {
+        "shaders",
+        "looks",
+        "translations",
+    }
     assert {"blender_manifest.toml", "__init__.py", "LICENSE"} <= set(SHIPPED)
 
 

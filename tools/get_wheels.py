@@ -14,6 +14,9 @@ SHA256 = {
     "blender_asset_tracer-1.23-py3-none-any.whl": (
         "dd176f58ceac43621d7ae1e539604e9859b102cbb6b5106b666953f8b3683998"
     ),
+    "polib-1.2.0-py2.py3-none-any.whl": (
+        "1c77ee1b81feb31df9bca258cbc58db1bbb32d10214b173882452c73af06d62d"
+    ),
 }
 
 

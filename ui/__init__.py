@@ -4,7 +4,18 @@ from typing import Any
 
 import bpy
 
-from . import handles, look_picker, menus, overrides, panels, sequencer, shared_look, wipe_handle
+from ..host.translation.contexts import use_own_context
+from . import (
+    handles,
+    look_picker,
+    menus,
+    overrides,
+    panels,
+    sequencer,
+    shared_look,
+    translations,
+    wipe_handle,
+)
 from .old_bloom import draw_in_status_bar
 
 _MODULES = (handles, menus, overrides, panels, sequencer, shared_look, wipe_handle)
@@ -15,6 +26,8 @@ _VIEW_MENU: Any = bpy.types.VIEW3D_MT_view
 
 
 def register() -> None:
+    translations.register()
+    use_own_context(_CLASSES)
     look_picker.register()
     for cls in _CLASSES:
         bpy.utils.register_class(cls)
@@ -30,3 +43,4 @@ def unregister() -> None:
     for cls in reversed(_CLASSES):
         bpy.utils.unregister_class(cls)
     look_picker.unregister()
+    translations.unregister()

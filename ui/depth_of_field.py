@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
+from ..host.translation import contexts
 from ..host.ui_text import message
 from ..pipeline.record.effect import Layer
 from .widgets import button
@@ -16,13 +17,14 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
     if dof and _follows_camera(item):
         row = layout.row()
         row.active = dof.focus_object is None
-        row.prop(dof, "focus_distance", text="Focus")
+        row.prop(dof, "focus_distance", text="Focus", text_ctxt=contexts.GENERAL)
         layout.prop(dof, "focus_object", text="Focus Object")
         layout.prop(dof, "aperture_fstop")
     button(layout, "postfx.pick_focus", {"icon": "EYEDROPPER"}, index=index)
     if dof and (dof.use_dof or not item.show_render):
-        where = "The viewport shows" if item.show_render else "The viewport and final frames show"
-        text = f"{where} the engine's own depth of field"
+        text = "The viewport and final frames show the engine's own depth of field"
+        if item.show_render:
+            text = "The viewport shows the engine's own depth of field"
         column = message(layout, text if dof.use_dof else "Final frames have none", icon="INFO")
         column.use_property_split = False
         column.prop(dof, "use_dof", text="Engine's Depth of Field")

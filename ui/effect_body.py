@@ -51,7 +51,7 @@ def draw(layout: UILayout, context: Context, item: Any, index: int) -> None:
         try:
             item_values.draw(own, item)
         except PostFXError as error:
-            message(own, f"{describe(error)}. Its settings are kept")
+            message(own, ". ".join((describe(error), "Its settings are kept")))
         if draw_extra_rows := _EXTRA_ROWS.get(item.type):
             draw_extra_rows(own, context, item, index, layer)
     if effect is None:

@@ -5,13 +5,16 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from bpy.app.translations import pgettext_iface
 from bpy.types import Context, UILayout
 
 from ..effects import EFFECTS
+from ..host.translation import contexts
 from ..host.ui_text import panel_width, text_width
 from ..library import linked_file
 from ..operators.gestures import POSTFX_OT_drag
 from ..operators.hover import GRIP
+from ..stack.shown_names import name_of
 from .widgets import CATEGORY_ICONS, button, underlay, viewport_settings
 
 # Pixels at an interface scale of 1.
@@ -30,7 +33,8 @@ def hidden_type(item: Any) -> str:
     """Returns the label of the item's effect, unless its name has that in it."""
     label = EFFECTS[item.type].label if item.type in EFFECTS else ""
     is_copied_look = item.type == "look" and linked_file.is_local(item.look)  # it is not shared
-    return "" if label in item.name or is_copied_look else label
+    is_named = label in item.name or is_copied_look
+    return "" if is_named else pgettext_iface(label, contexts.EFFECT) or ""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class EffectHeader:
         self._draw_icon(layout, context, item)
         row = layout.row(align=True)
         row.active = item.enabled
-        row.prop(item, "name", text="")
+        row.prop(item, "name" if name_of(item) == item.name else "shown_name", text="")
         self._draw_type(row, item)
         if (cost := self.milliseconds) is not None:
             label = row.row()
@@ -72,10 +76,10 @@ class EffectHeader:
         if not item.show_expanded and (label := hidden_type(item)):
             width = text_width(label) + _BUTTON / 2
             buttons = sum(self.spare >= least for least in (_DELETE, _SWITCHES, _SWITCHES, _ICON))
-            if text_width(item.name) + width <= _NAME + self.spare - buttons * _BUTTON:
+            if text_width(name_of(item)) + width <= _NAME + self.spare - buttons * _BUTTON:
                 cell = layout.row()
                 cell.ui_units_x, cell.alignment, cell.active = width / _BUTTON, "RIGHT", False
-                cell.label(text=label)
+                cell.label(text=label, translate=False)
 
     def _draw_icon(self, layout: UILayout, context: Context, item: Any) -> None:
         settings, effect = viewport_settings(context), EFFECTS.get(item.type)

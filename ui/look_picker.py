@@ -55,7 +55,7 @@ def _draw_look(cell: UILayout, context: Context, look: Look | None) -> None:
     if look:
         operator, is_current = "postfx.use_look", browsing.is_current(context.scene, look)
         chosen = {"name": look.path.stem, "mode": _choice().mode, "is_shared": _choice().is_shared}
-        title = {"text": look.title, "translate": not look.is_own}
+        title = {"text": look.title, "text_ctxt": look.context}
     else:
         operator, is_current = "postfx.use_no_look", not browsing.looks_in_use(context.scene)
     button(underlay(cell, _SIZE), operator, {"text": " ", "depress": is_current}, **chosen)

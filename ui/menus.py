@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+from bpy.app.translations import pgettext_iface
 from bpy.types import Context, Menu, UILayout
 
 from ..effects import EFFECTS, by_category
+from ..host.translation import contexts
 from ..library.catalog import all_looks
 from ..operators.copying import other_scenes
 from ..operators.hover import target_index
-from ..pipeline import Category
+from ..pipeline import Category, Effect
 from .effect_header import hidden_type
 from .widgets import CATEGORY_ICONS, button, viewport_settings
 
@@ -18,11 +20,22 @@ from .widgets import CATEGORY_ICONS, button, viewport_settings
 def _category_menu(category: Category) -> type:
     def draw(self: Any, context: Context) -> None:
         for effect in by_category().get(category, ()):
-            style = {"text": effect.label, "icon": CATEGORY_ICONS[category]}
+            style = {"text": effect.label, "text_ctxt": contexts.EFFECT}
+            style["icon"] = CATEGORY_ICONS[category]
             button(self.layout, "postfx.add", style, type=effect.type)
 
     name = f"POSTFX_MT_add_{category.name.lower()}"
-    return type(name, (Menu,), {"bl_label": category.value, "draw": draw})
+    title = {"bl_label": category.value, "bl_translation_context": contexts.CATEGORY}
+    return type(name, (Menu,), {**title, "draw": draw})
+
+
+def search_text(effect: Effect) -> str:
+    """Returns the effect's label and keywords. In another language, the English ones follow."""
+    label, keywords = pgettext_iface(effect.label, contexts.EFFECT), ", ".join(effect.keywords)
+    words = dict.fromkeys(
+        (label, pgettext_iface(keywords, contexts.KEYWORDS), effect.label, keywords)
+    )
+    return "  ·  ".join(filter(None, words))
 
 
 def _draw_for_search(layout: UILayout) -> None:
@@ -34,7 +47,7 @@ def _draw_for_search(layout: UILayout) -> None:
     for category, effects in by_category().items():
         weight = -1 if category is Category.GAME_ENGINES else 0
         for effect in effects:
-            text = "  ·  ".join(filter(None, (effect.label, ", ".join(effect.keywords))))
+            text = search_text(effect)
             style = {"text": text, "icon": CATEGORY_ICONS[category], "search_weight": weight}
             button(layout, "postfx.add", style, type=effect.type)
 
@@ -78,8 +91,10 @@ class POSTFX_MT_presets(Menu):
 
     def draw(self, context: Context) -> None:
         layout, index = self.layout, target_index(context)
-        for title in EFFECTS[context.postfx_item.type].presets:
-            button(layout, "postfx.use_preset", {"text": title}, index=index, name=title)
+        kind = context.postfx_item.type
+        for title in EFFECTS[kind].presets:
+            style = {"text": title, "text_ctxt": contexts.of_presets(kind)}
+            button(layout, "postfx.use_preset", style, index=index, name=title)
 
 
 class POSTFX_MT_add(Menu):
@@ -187,9 +202,12 @@ def draw_in_view_menu(self: Any, context: Context) -> None:
     if context.scene.postfx.effects:
         self.layout.separator()
         self.layout.operator_context = "INVOKE_REGION_WIN"
-        for kind, icon in (("Image", "RENDER_STILL"), ("Animation", "RENDER_ANIMATION")):
-            style = {"text": f"Viewport Render {kind} with Effects", "icon": icon}
-            button(self.layout, "postfx.playblast", style, animation=kind == "Animation")
+        for text, icon in (
+            ("Viewport Render Image with Effects", "RENDER_STILL"),
+            ("Viewport Render Animation with Effects", "RENDER_ANIMATION"),
+        ):
+            style = {"text": text, "icon": icon}
+            button(self.layout, "postfx.playblast", style, animation=icon == "RENDER_ANIMATION")
 
 
 CLASSES = (

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from bpy.app.translations import pgettext_iface
 from bpy.types import Context
 
+from ..host.translation import contexts
+from ..host.translation.sentences import translated
 from ..pipeline import File, Mask
 from ..pipeline.graph.panorama import NO_MIDDLE
 from ..pipeline.record.effect import Layer
@@ -65,7 +68,8 @@ def _as_measured(context: Context, layer: Layer) -> str:
         return ""
     sentences = [effect.why_unseen or "It changes nothing in this view"]
     if limits:
-        sentences.append(f"It is limited by its {' and '.join(limits)}")
+        names = f" {pgettext_iface('and', contexts.GENERAL)} ".join(map(translated, limits))
+        sentences.append(f"It is limited by its {names}")
     elif effect.adds_light and "threshold" in effect.by_name and _is_solid(context):
         sentences.append("Try Rendered shading: Solid has no bright light")
     return ". ".join(sentences)

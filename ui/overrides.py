@@ -8,9 +8,11 @@ from bpy.types import Context, Menu, UILayout
 
 from ..effects import EFFECTS
 from ..host.errors import PostFXError
+from ..host.translation.sentences import translated
 from ..host.ui_text import message, setting
 from ..pipeline import Effect
 from ..stack import volumes
+from ..stack.shown_names import name_of
 from .widgets import CATEGORY_ICONS, button
 
 
@@ -33,7 +35,7 @@ def draw_overrides(layout: UILayout, context: Context) -> None:
             continue
         target = targets.get(item.uid)
         box.active = target is not None
-        title = target.name if target else f"{item.name} (not in this scene)"
+        title = name_of(target) if target else translated(f"{name_of(item)} (not in this scene)")
         box.label(text=title, icon=CATEGORY_ICONS[EFFECTS[item.type].category], translate=False)
         for param in volumes.overridden(owner, item.uid, _effect(target or item)):
             row = box.row()
@@ -62,8 +64,8 @@ class POSTFX_MT_add_override(Menu):
             layout.label(text="Add an effect to the scene first")
         for item in items:
             layout.context_pointer_set("postfx_item", item)
-            icon = CATEGORY_ICONS[EFFECTS[item.type].category]
-            layout.menu("POSTFX_MT_override_setting", text=item.name, icon=icon, translate=False)
+            name, icon = name_of(item), CATEGORY_ICONS[EFFECTS[item.type].category]
+            layout.menu("POSTFX_MT_override_setting", text=name, icon=icon, translate=False)
 
 
 class POSTFX_MT_override_setting(Menu):
@@ -75,7 +77,7 @@ class POSTFX_MT_override_setting(Menu):
         item = context.postfx_item
         index = list(context.scene.postfx.effects).index(item)
         for name, param in volumes.overridable(_effect(item)).items():
-            style = {"text": param.title}
+            style = {"text": param.title, "text_ctxt": param.context}
             button(self.layout, "postfx.add_override", style, index=index, setting=name)
 
 

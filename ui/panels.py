@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Context, Panel, UILayout
 
+from ..host.translation.sentences import translated
 from ..host.ui_text import paragraph, setting
 from ..pipeline.execute import pass_stats
 from ..viewport import stats_text
@@ -99,7 +100,7 @@ class POSTFX_PT_inspect(_InSidebar, Panel):
         route, obstacle = stats_text.capture_mode_text(context.area)
         column = layout.column(align=True)
         column.active = False
-        column.label(text=f"Route: {route}")
+        column.label(text=translated(f"Route: {route}"))
         if obstacle:
             paragraph(column, f"Direct: {obstacle}")
         row = layout.row()
@@ -115,7 +116,7 @@ def _draw_plan(layout: UILayout, context: Context) -> None:
         row = layout.split(factor=0.66)
         row.label(text=stats_text.owners_of(step, context.scene) or step.name, translate=False)
         row.label(text=f"{step.size[0]}×{step.size[1]}")
-    layout.label(text=pass_stats.totals(steps))
+    layout.label(text=translated(pass_stats.totals(steps)))
 
 
 class POSTFX_PT_volumes(_InSidebar, Panel):

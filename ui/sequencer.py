@@ -78,7 +78,7 @@ class POSTFX_MT_add_look_strip(Menu):
         if assets:
             layout.separator()
         for each in all_looks():
-            style = {"text": each.title, "icon": "PRESET", "translate": False}
+            style = {"text": each.title, "icon": "PRESET", "text_ctxt": each.context}
             button(layout, "postfx.add_look_strip", style, name=each.path.stem)
 
 

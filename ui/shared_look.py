@@ -7,14 +7,17 @@ from typing import Any
 
 from bpy.types import Context, Menu, UILayout
 
+from ..effects import look
 from ..host import ui_text
 from ..host.errors import PostFXError
+from ..host.translation.sentences import translated
 from ..host.ui_text import message, popup_text
 from ..library import linked_file, sharing
 from ..pipeline.record import nested_stack
 from ..pipeline.record.effect import Layer
 from ..stack import look_overrides, look_strips
 from ..stack.fields import id_properties
+from ..stack.shown_names import shown_name
 from ..stack.snapshot import read_layer
 from .widgets import CATEGORY_ICONS, button
 
@@ -59,15 +62,18 @@ def _draw_controls(layout: UILayout, item: Any, layer: Layer) -> None:
     controls = [setting for setting in known if setting.is_control and setting.layer.enabled]
     has_several_looks = len({setting.path for setting in controls}) > 1
     for path, group in groupby(controls, lambda setting: setting.path):
+        within = list(group)
         if path and has_several_looks:
-            layout.label(text=" / ".join(path), translate=False)
-        id_properties.draw(layout, item.params, list(map(look_overrides.as_param, group)))
+            layout.label(text=_title(within[0]), translate=False)
+        id_properties.draw(layout, item.params, list(map(look_overrides.as_param, within)))
 
 
 def _why_a_copy(group: Any, layer: Layer) -> str:
     if layer.values.asset or linked_file.file_exists(group) or linked_file.is_local(group):
         return ""
-    return f"Its {'library' if group.asset else 'file'} is not there. This is the last copy"
+    if group.asset:
+        return "Its library is not there. This is the last copy"
+    return "Its file is not there. This is the last copy"
 
 
 def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> None:
@@ -76,9 +82,9 @@ def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> No
     overridden = (
         setting for key, setting in known.items() if key in held and not setting.is_control
     )
-    for path, settings in groupby(overridden, lambda setting: setting.path):
-        box = layout.box().column()
-        box.label(text=" / ".join(path), icon="LIBRARY_DATA_OVERRIDE", translate=False)
+    for _, group in groupby(overridden, lambda setting: setting.path):
+        box, settings = layout.box().column(), list(group)
+        box.label(text=_title(settings[0]), icon="LIBRARY_DATA_OVERRIDE", translate=False)
         for setting in settings:
             row = box.row()
             id_properties.draw(
@@ -87,8 +93,15 @@ def _draw_overrides(layout: UILayout, item: Any, index: int, layer: Layer) -> No
             _revert_button(row, index, setting.key)
     for key in (key for key in held if key not in known and "." in key):
         row = layout.box().row()
-        row.label(text=f"Gone: {key}", icon="ERROR", translate=False)
+        row.label(text=translated(f"Gone: {key}"), icon="ERROR", translate=False)
         _revert_button(row, index, key)
+
+
+def _title(setting: nested_stack.Setting) -> str:
+    """Returns the names of the looks around a setting's effect, and that effect's."""
+    *looks, name = setting.path
+    around = (shown_name(each, look.EFFECT) for each in looks)
+    return " / ".join((*around, shown_name(name, setting.layer.effect)))
 
 
 def _revert_button(layout: UILayout, index: int, key: str) -> None:
@@ -109,7 +122,7 @@ class POSTFX_MT_override_in_look(Menu):
         own = read_layer(item, is_final=False).values
         columns, rows = self.layout.row(), _MENU_ROWS
         settings = filter(_is_shown, nested_stack.settings(nested_stack.with_overrides(own)))
-        for path, group in groupby(settings, lambda setting: setting.path):
+        for _, group in groupby(settings, lambda setting: setting.path):
             within = list(group)
             if rows + len(within) >= _MENU_ROWS:
                 column, rows = columns.column(), 0
@@ -117,11 +130,12 @@ class POSTFX_MT_override_in_look(Menu):
                 column.separator()
             rows += len(within) + 1
             icon = CATEGORY_ICONS[within[0].layer.effect.category]
-            column.label(text=" / ".join(path), icon=icon, translate=False)
+            column.label(text=_title(within[0]), icon=icon, translate=False)
             for setting in within:
                 row = column.row()
                 row.enabled = setting.key not in own.overrides
-                style = {"text": setting.param.title, "icon": "BLANK1"}
+                style = {"text": setting.param.title, "text_ctxt": setting.param.context}
+                style["icon"] = "BLANK1"
                 button(row, "postfx.override_in_look", style, index=index, key=setting.key)
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from bpy.types import Context, UILayout
 
+from ..host.translation import contexts
 from ..pipeline import Category
 
 CATEGORY_ICONS = {
@@ -30,6 +31,7 @@ def viewport_settings(context: Context) -> Any:
 
 def button(layout: UILayout, operator: str, style: dict[str, Any], **properties: Any) -> None:
     """Draws an operator. `style` goes to `layout.operator`, and `properties` to the operator."""
+    style = {"text_ctxt": contexts.GENERAL, **style}
     made = layout.operator(operator, **style)
     for name, value in properties.items():
         setattr(made, name, value)

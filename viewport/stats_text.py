@@ -5,6 +5,7 @@ from __future__ import annotations
 from bpy.types import Area, Scene
 
 from ..pipeline.execute import pass_stats
+from ..stack.shown_names import name_of
 from . import draw_handlers, zero_copy
 from .capture_mode import CaptureMode
 from .region_renderer import RegionRenderer
@@ -34,7 +35,7 @@ def plan_in(area: Area) -> list[pass_stats.PassStat]:
 
 def owners_of(step: pass_stats.PassStat, scene: Scene) -> str:
     """The names of the effects in a pass."""
-    names = {item.uid: item.name for item in scene.postfx.effects}
+    names = {item.uid: name_of(item) for item in scene.postfx.effects}
     return ", ".join(names[uid] for uid in step.owners if uid in names)
 
 

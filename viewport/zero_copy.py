@@ -26,6 +26,7 @@ from bpy.types import Context
 from gpu.types import GPUFrameBuffer, GPUTexture
 
 from ..host.errors import PostFXError, describe
+from ..host.translation.sentences import translated
 from ..pipeline import Size
 from ..pipeline.execute.runner import plain_state
 
@@ -207,6 +208,6 @@ class Preferences(bpy.types.AddonPreferences):
     def draw(self, context: Context) -> None:
         self.layout.prop(self, "use_direct_route")
         if self.use_direct_route and (cause := _obstacle or depth_obstacle()):
-            lost = "Not in use" if _obstacle else "Not in use for depth"
-            self.layout.label(text=f"{lost}: {cause}", icon="INFO")
+            lost = f"Not in use: {cause}" if _obstacle else f"Not in use for depth: {cause}"
+            self.layout.label(text=translated(lost), icon="INFO")
             self.layout.label(text="Turn it off and on to try again", icon="BLANK1")

@@ -142,9 +142,12 @@ def _numbers(words: list[str], count: int, what: str) -> Triple:
     if len(numbers) == count and sum(map(abs, numbers)) < _LARGEST:
         return numbers
     text = " ".join(words)
-    needed = {0: "takes no value", 1: "needs 1 number"}.get(count, f"needs {count} finite numbers")
-    hint = "; use spaces between numbers and a point for decimals" if "," in text else ""
-    raise PostFXError(f"{what} {needed}, not {_quote(text)}{hint}")
+    given = _quote(text)
+    few = {0: f"{what} takes no value, not {given}", 1: f"{what} needs 1 number, not {given}"}
+    error = few.get(count, f"{what} needs {count} finite numbers, not {given}")
+    if "," in text:
+        error = f"{error}; use spaces between numbers and a point for decimals"
+    raise PostFXError(error)
 
 
 def _full_range(video: Entries) -> Entries:

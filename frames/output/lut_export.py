@@ -25,6 +25,7 @@ from ..processor import FrameProcessor
 from ..raw import RawFrame, RawView
 from . import image_writer
 
+_GRAIN, _MOVED = "only its grain", "made for scene light"
 SUFFIXES = {"cube": ".cube"} | dict.fromkeys(
     ("strip_down", "strip_up", "grid", "hald", "atlas"), ".png"
 )
@@ -47,8 +48,8 @@ class Export:
         log = LOG_SPACES.get(self.input_space)
         return "sRGB" if log and log.is_camera_log else self.view.display
 
-    def summary(self) -> list[str]:
-        """Lines that say what the LUT holds, for the dialog, the report and the file's header."""
+    def summary(self, one_each: bool = False) -> list[str]:
+        """Lines that say what the LUT holds. With `one_each`, a line tells of one effect's loss."""
         if self.input_space == "display":
             ends = [
                 f"Input: Display ({self.view.display}, after the view transform)",
@@ -64,8 +65,11 @@ class Export:
                 f"Input: {LOG_SPACES[self.input_space].label} (scene light{primaries})",
                 f"Output: {screen}, with {mapper} in it",
             ]
-        lists = {"Holds": self.included, "Left out": self.left_out, "Approximate": self.moved}
-        return ends + [f"{title}: {', '.join(names)}" for title, names in lists.items() if names]
+        lines = [*ends, f"Holds: {', '.join(self.included)}"] if self.included else ends
+        for title, names in (("Left out", self.left_out), ("Approximate", self.moved)):
+            groups = names if one_each or not names else [", ".join(names)]
+            lines += [f"{title}: {group}" for group in groups]
+        return lines
 
 
 def plan(stack: Stack, view: ViewSettings, input_space: str = "auto") -> Export:
@@ -93,9 +97,9 @@ def plan(stack: Stack, view: ViewSettings, input_space: str = "auto") -> Export:
             layers.append(layer)
             included.append(layer.name)
             if layer.values != whole.values:
-                left_out.append(f"{layer.name} (only its grain)")
+                left_out.append(f"{layer.name} ({_GRAIN})")
             if is_before_input and not shows:
-                moved.append(f"{layer.name} (made for scene light)")
+                moved.append(f"{layer.name} ({_MOVED})")
         is_before_input = is_before_input and not shows
     layers.append(VIEW_TRANSFORM)
     return Export(input_space, view, tuple(layers), tuple(included), tuple(left_out), tuple(moved))
@@ -126,8 +130,10 @@ def bake(export: Export, size: int) -> Entries:
 def write(export: Export, path: Path, file_format: str, size: int) -> None:
     """Bake a LUT and save it. The file appears whole or not at all."""
     if not export.included:
-        reasons = f". Left out: {', '.join(export.left_out)}" if export.left_out else ""
-        raise PostFXError(f"The stack has no color effect that a LUT can hold{reasons}")
+        reasons = [f"Left out: {', '.join(export.left_out)}"] if export.left_out else []
+        raise PostFXError(
+            ". ".join(["The stack has no color effect that a LUT can hold", *reasons])
+        )
     table = bake(export, size)
     if file_format == "cube":
         content = cube.encode(table, path.stem, ["Made with PostFX", *export.summary()])

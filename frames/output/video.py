@@ -112,8 +112,10 @@ class Video:
             for x in lines
             if x.startswith(video_worker.FAILURE)
         ]
-        died = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
-        cause = said[-1] if said else f"its encoder {died}"
+        died = f"its encoder ended with status {status}"
+        if status < 0:
+            died = f"its encoder was ended by signal {-status}"
+        cause = said[-1] if said else died
         return PostFXError(f"Can't write {self._target}: {cause}")
 
     def _printed(self) -> list[str]:

@@ -65,9 +65,9 @@ def totals(steps: list[PassStat]) -> str:
     passes = [step for step in steps if not step.crosses_bus]
     read, written = sum(x.read for x in passes), sum(x.written for x in passes)
     copied = sum(step.read + step.written for step in steps if step.crosses_bus)
-    through_cpu = f", {megabytes(copied)} MB through the CPU" if copied else ""
-    count = "1 pass" if len(passes) == 1 else f"{len(passes)} passes"
-    return f"{count}, {megabytes(read)} / {megabytes(written)} MB{through_cpu}"
+    sizes = f"{megabytes(read)} / {megabytes(written)}"
+    what = f"1 pass, {sizes} MB" if len(passes) == 1 else f"{len(passes)} passes, {sizes} MB"
+    return f"{what}, {megabytes(copied)} MB through the CPU" if copied else what
 
 
 def megabytes(count: int) -> str:

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ...host.translation import contexts
+
 Range = tuple[float, float]
 UNBOUNDED: Range = (-1e6, 1e6)
 
@@ -44,6 +46,7 @@ class Param:
     description: str
     _: KW_ONLY
     label: str = ""
+    context: str = contexts.GENERAL  # in which its label and its options are translated
     shown: Callable[[Values], bool] | None = None  # the panel hides it while this is false
 
     @property

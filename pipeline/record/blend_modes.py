@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...host.translation import contexts
 from ..graph.nodes import Image
 from ..graph.params import Choice
 from .recorder import Recorder
@@ -10,6 +11,7 @@ BLEND = Choice(
     "blend",
     "normal",
     "How the effect's result is laid over the picture",
+    context=contexts.BLEND_MODE,
     options={
         "normal": ("Normal", "The result takes the picture's place"),
         "add": ("Add", "The light of both"),

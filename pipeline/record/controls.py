@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ...host.translation import contexts
 from ..graph.params import Float, Range
 
 
@@ -24,7 +25,8 @@ class Control:
     @cached_property
     def param(self) -> Float:
         ranges: Any = {"limits": self.limits, "soft": self.limits}
-        return Float(self.name, self.default, self.description, label=self.name, **ranges)
+        title: Any = {"label": self.name, "context": contexts.CONTROL}
+        return Float(self.name, self.default, self.description, **title, **ranges)
 
     def toward(self, position: float) -> tuple[dict[str, Any], float]:
         """The values at the limit that `position` lies toward, and the share of the way there."""

@@ -339,8 +339,10 @@ class Regrader:
         frame.refocus(shot)
         is_scene_same = partial(self._edits.is_unchanged, scene, slot.rendered)
         stack, names = _without(stack, frame.provide(scene, stack.needs(), is_scene_same))
-        cause = ", and an object has changed since" if names and not is_scene_same() else ""
-        note = f"Render again to see {names}. This render lacks a pass for that{cause}"
+        cause = "This render lacks a pass for that"
+        if names and not is_scene_same():
+            cause = "This render lacks a pass for that, and an object has changed since"
+        note = f"Render again to see {names}. {cause}"
         slot.left_out = note if names else ""
         frame.apply(scene, stack)
         if is_chosen:

@@ -43,7 +43,7 @@ class Field:
         return value
 
     def draw(self, layout: UILayout, group: Any, param: Any) -> None:
-        setting(layout, group, param.name, param.title)
+        setting(layout, group, param.name, param.title, context=param.context)
 
 
 def add_fields(*fields: Field) -> None:
@@ -56,7 +56,7 @@ def field_of(param: Param) -> Field:
 
 def properties_of(params: tuple[Param, ...], space: Space) -> dict[str, Any]:
     return {
-        name: prop
+        name: prop.function(**prop.keywords, translation_context=param.context)
         for param in params
         for name, prop in field_of(param).properties(param, space).items()
     }

@@ -73,11 +73,13 @@ def draw(layout: UILayout, group: Any, params: Sequence[Param], taken: float | N
         if param.name not in stored:
             continue  # until the next poll
         if isinstance(param, ShaderImage):
-            layout.template_ID(stored, path, open="image.open", text=param.title)
+            layout.template_ID(
+                stored, path, open="image.open", text=param.title, text_ctxt=param.context
+            )
             draw_frame_offset(layout, stored[param.name])
         else:
             is_bounded = getattr(param, "soft", 0) == getattr(param, "limits", 1)
-            setting(layout, stored, path, param.title, taken, slider=is_bounded)
+            setting(layout, stored, path, param.title, taken, param.context, slider=is_bounded)
 
 
 def shader_image(image: Any) -> Any:

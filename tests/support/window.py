@@ -5,6 +5,7 @@ import os
 import struct
 import time
 from collections import Counter
+from contextlib import contextmanager
 
 import bpy
 import gpu
@@ -82,6 +83,16 @@ def in_viewport():
 
 def preferences():
     return bpy.context.preferences.addons[ADD_ON].preferences
+
+
+@contextmanager
+def in_language(locale):
+    view = bpy.context.preferences.view
+    before, view.language = view.language, locale
+    try:
+        yield
+    finally:
+        view.language = before
 
 
 def shrink_viewport(width, height):

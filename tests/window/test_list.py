@@ -168,12 +168,7 @@ def test_a_long_name_takes_no_button_from_any_header(scene):
     assert (yield from buttons()) == before
 
 
-def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
-    space().shading.postfx.enabled = False
-    wanted = {"glare": "bloom", "god rays": "light_shafts", "dof": "depth_of_field"}
-    wanted |= {"ssao": "ambient_occlusion", "toon": "outline", "noise": "film_grain"}
-    wanted |= {"glow": "bloom", "exposure": "exposure", "godot glow": "glow"}
-    wanted |= {"eevee": "eevee_bloom"}
+def search_for(wanted):
     yield from press("ESC")
     for count, (word, kind) in enumerate(wanted.items(), 1):
         before = names()
@@ -181,14 +176,29 @@ def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
             bpy.ops.wm.call_menu(name="POSTFX_MT_add")
         yield
         for letter in word:
-            key = "SPACE" if letter == " " else letter.upper()
+            key = "SPACE" if letter == " " else letter.upper() if letter.isascii() else "A"
             window.window().event_simulate(key, "PRESS", **IN_VIEWPORT, unicode=letter)
             yield
         yield from send("RET", "PRESS", **IN_VIEWPORT)
         yield from until(lambda: len(effects()) == count, seconds=20)  # noqa: B023
         assert [item.type for item in effects() if item.name not in before] == [kind], word
+
+
+def test_the_search_finds_what_people_type_and_undo_takes_it_away(scene):
+    space().shading.postfx.enabled = False
+    wanted = {"glare": "bloom", "god rays": "light_shafts", "dof": "depth_of_field"}
+    wanted |= {"ssao": "ambient_occlusion", "toon": "outline", "noise": "film_grain"}
+    wanted |= {"glow": "bloom", "exposure": "exposure", "godot glow": "glow"}
+    wanted |= {"eevee": "eevee_bloom"}
+    yield from search_for(wanted)
     yield from undo()
     assert len(effects()) == len(wanted) - 1
+
+
+def test_the_search_takes_chinese_and_english_words_in_chinese(scene):
+    space().shading.postfx.enabled = False
+    with window.in_language("zh_HANS"):
+        yield from search_for({"辉光": "bloom", "描边": "outline", "dof": "depth_of_field"})
 
 
 def test_a_handle_drags_its_setting_and_undo_takes_that_back(small_scene):

@@ -1,0 +1,1 @@
+"""Shows the interface in the language of Blender's preferences."""

@@ -30,11 +30,15 @@ def on_main_thread(function, *arguments, **named):
 
 
 def drive(steps):
+    """Run a test's steps. It yields seconds to wait, or a function to call off the main thread."""
     if not inspect.isgenerator(steps):
         return
     done = object()
     while (pause := on_main_thread(next, steps, done)) is not done:
-        time.sleep(pause or 0.02)
+        if callable(pause):
+            pause()
+        else:
+            time.sleep(pause or 0.02)
 
 
 class _MainThreadTests:

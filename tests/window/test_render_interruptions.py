@@ -316,9 +316,9 @@ def test_a_render_from_a_thread_gets_its_effects_from_the_main_one(scene, tmp_pa
     stage(scene, tmp_path, display="NONE").id_data.render.filepath += "still"
     yield from window.turns()
     said = []
-    thread = threading.Thread(target=lambda: said.append(bpy.ops.render.render(write_still=True)))
-    thread.start()
-    yield from until(lambda: not thread.is_alive())
+    # No step of the test may run meanwhile: Blender crashes if an override of the context ends
+    # while another thread's operator reads it.
+    yield lambda: said.append(bpy.ops.render.render(write_still=True))
     assert said == [{"FINISHED"}] and backgrounds(tmp_path) == [FINISHED] and not sessions
 
 

@@ -88,6 +88,15 @@ class Collected(NamedTuple):
     asks_depth: bool = False  # some shape has `Opacity.asks_depth`
 
 
+class _Facts(NamedTuple):
+    """What holds for at least one of some shapes. `Collected` explains each."""
+
+    is_inexact: bool = False
+    has_pane: bool = False
+    takes_engine: bool = False
+    asks_depth: bool = False
+
+
 @dataclass(eq=False)
 class _Part:
     """All placements of one object by one owner."""
@@ -100,7 +109,7 @@ class _Part:
     is_instanced: bool = False
     is_collected: bool = False
     groups: list[Instances] = field(default_factory=list)  # if outdated, they keep meshes cached
-    facts: tuple[bool, ...] = (False,) * 4  # of the groups: see `_facts_of`
+    facts: _Facts = field(default_factory=_Facts)  # of the groups
 
     @property
     def effort(self) -> int:
@@ -145,11 +154,16 @@ class LiveScene:
         shown = [x for x in held.values() if x.is_collected or x.is_slow_to_read]
         is_behind = len(now) < len(due)
         is_whole = not (is_cut or is_behind or len(held) < len(parts))
-        facts = map(any, zip(*(part.facts for part in shown), _Part.facts, strict=True))
-        is_inexact, *others = facts
+        facts = _Facts(*map(any, zip(*(part.facts for part in shown), strict=True)))
         groups = [group for part in shown for group in part.groups]
         self.collected = Collected(
-            groups, is_whole, is_behind, is_whole and not is_inexact, *others
+            groups,
+            is_whole,
+            is_behind,
+            is_exact=is_whole and not facts.is_inexact,
+            has_pane=facts.has_pane,
+            takes_engine=facts.takes_engine,
+            asks_depth=facts.asks_depth,
         )
         self._parts, self._setup, self._budget = parts, setup, budget
         self._moment, self._is_cut = source.changes.count, is_cut
@@ -257,17 +271,16 @@ def _collect(
         part.facts = _facts_of(part)
 
 
-def _facts_of(part: _Part) -> tuple[bool, ...]:
-    """Whether it is inexact, then its `has_pane`, `takes_engine` and `asks_depth`."""
+def _facts_of(part: _Part) -> _Facts:
     opacities = [group.shape.opacity for group in part.groups]
     is_exact = (
         part.is_settled
         and all(isinstance(group.shape, Mesh) for group in part.groups)
         and all(x.is_solid or not x.is_in_depth for x in opacities)
     )
-    return (
-        not is_exact,
-        any(map(is_pane, part.groups)),
-        any(x.takes_engine for x in opacities),
-        any(x.asks_depth for x in opacities),
+    return _Facts(
+        is_inexact=not is_exact,
+        has_pane=any(map(is_pane, part.groups)),
+        takes_engine=any(x.takes_engine for x in opacities),
+        asks_depth=any(x.asks_depth for x in opacities),
     )

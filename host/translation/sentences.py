@@ -21,6 +21,8 @@ TWO_SENTENCES, ABOUT_EFFECT = "{first}. {second}", "{name}: {error}"
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _BREAK = re.compile(r"[.:] ")
+_BREAKS_IN_ENTRY = 8  # the most that are tried as its end, with those of the names before it
+_MOST_BREAKS = 100  # a longer text, such as a compiler's log, stays English
 _entries: set[str] = set()
 
 
@@ -58,20 +60,43 @@ def translated(text: str, lookup: Callable[..., str | None] = pgettext_iface) ->
 
 @lru_cache(maxsize=256)
 def _parse(text: str) -> _Message | None:
+    """Finds the entries of a message, which may have several sentences."""
+    breaks = list(_BREAK.finditer(text))
+    if len(breaks) > _MOST_BREAKS:
+        return None
+    if whole := _match(text):
+        return whole
+    for found in breaks[:_BREAKS_IN_ENTRY]:
+        head, tail = text[: found.start()], text[found.end() :]
+        if found[0] == ". " and (first := _parse_one(head)):
+            return _Message(TWO_SENTENCES, {"first": first, "second": _parse(tail) or tail})
+    if breaks and (rest := _parse(text[breaks[0].end() :])):
+        head = text[: breaks[0].start()]
+        if breaks[0][0] == ". ":
+            return _Message(TWO_SENTENCES, {"first": head, "second": rest})
+        return _about(head, rest)
+    return None
+
+
+def _parse_one(text: str) -> _Message | None:
+    """Finds one entry, which may follow names, as in "Bloom: it has no type"."""
+    if whole := _match(text):
+        return whole
+    found = _BREAK.search(text)
+    rest = _parse_one(text[found.end() :]) if found and found[0] == ": " else None
+    return _about(text[: found.start()], rest) if found and rest else None
+
+
+def _about(name: str, error: _Message) -> _Message:
+    return _Message(ABOUT_EFFECT, {"name": _Message(name, {}, contexts.EFFECT), "error": error})
+
+
+def _match(text: str) -> _Message | None:
     if text in _entries:
         return _Message(text, {})
     for entry, pattern in _patterns():
         if found := pattern.fullmatch(text):
             return _Message(entry, {name: _value(name, x) for name, x in found.groupdict().items()})
-    for found in _BREAK.finditer(text):
-        head, tail = text[: found.start()], text[found.end() :]
-        if found[0] == ". " and (first := _parse(head)):
-            return _Message(TWO_SENTENCES, {"first": first, "second": _parse(tail) or tail})
-    if (found := _BREAK.search(text)) and (rest := _parse(text[found.end() :])):
-        head = text[: found.start()]
-        if found[0] == ". ":
-            return _Message(TWO_SENTENCES, {"first": head, "second": rest})
-        return _Message(ABOUT_EFFECT, {"name": _Message(head, {}, contexts.EFFECT), "error": rest})
     return None
 
 

@@ -113,6 +113,12 @@ def test_a_message_is_translated_around_its_names(chinese, english, expected):
         assert translated(english) == english
 
 
+@pytest.mark.parametrize("count", [60, 2000])
+def test_a_message_of_many_unknown_sentences_stays_as_it_is(chinese, count):
+    text = ". ".join(f"Note {number}" for number in range(count))
+    assert translated(text) == text
+
+
 def test_a_background_blender_reports_in_english(scene):
     with in_language("zh_HANS"), pytest.raises(RuntimeError, match="There is no look"):
         bpy.ops.postfx.use_look(name="none such")

@@ -19,14 +19,14 @@ from ..pipeline.record.controls import Control
 from ..pipeline.record.effect import Stack
 from ..pipeline.record.nested_stack import Setting
 from . import look_overrides
-from .fields.base import check_keys, field_of, parse_values, quote
+from .fields.base import check_keys, field_of, is_text, parse_values, quote
 from .fields.overrides import dumped
 
 MAX_CONTROLS = 16
 
 _NUMBERS = (Float("default", 1.0, ""), Vector("range", (0.0, 2.0), ""))
 # A name is also a custom property's, and the last part of a key.
-_NAME = re.compile(r'[^."\\\x00-\x1f\ud800-\udfff]+')
+_NAME = re.compile(r'[^."\\\x00-\x1f]+')
 _TAKEN = (nested_stack.MIX.name, *look.EFFECT.by_name)
 
 
@@ -86,12 +86,12 @@ def _parse_control(entry: Any, known: dict[str, Setting]) -> Control:
     rest = dict(entry)
     name, description = rest.pop("name", None), rest.pop("description", "")
     settings = rest.pop("settings", None)
-    is_plain = isinstance(name, str) and _NAME.fullmatch(name) and name not in _TAKEN
+    is_plain = is_text(name) and _NAME.fullmatch(name) and name not in _TAKEN
     if not is_plain or nested_stack.key_for((), name) != name:
         raise PostFXError(
             f'"name" must be a short text with no dot or quote, such as "Glow", not {quote(name)}'
         )
-    if not isinstance(description, str):
+    if not is_text(description):
         raise PostFXError(f'"description" must be text, not {quote(description)}')
     numbers = parse_values(_NUMBERS, rest, Path())
     default, (low, high) = dumped(numbers.default), dumped(numbers.range)

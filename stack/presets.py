@@ -16,7 +16,7 @@ from ..pipeline import Bool, Float, Int
 from ..pipeline.record.blend_modes import BLEND
 from ..pipeline.record.effect import MAX_EFFECTS, Layer, Stack
 from . import item_values, look_controls
-from .fields.base import check_keys, dump_values, parse_values, quote
+from .fields.base import check_keys, dump_values, is_text, parse_values, quote
 from .migration import FORMAT, check_format, upgraded_entry
 from .properties import MASK
 
@@ -79,7 +79,7 @@ def _parse_layer(entry: Any, number: int, stored_format: int, folder: Path) -> L
         kind = _effect_type(settings.pop("type", None))
         place += f" ({kind})"
         name = settings.pop("name", EFFECTS[kind].label)
-        if not isinstance(name, str):
+        if not is_text(name):
             raise PostFXError(f'"name" must be text, not {quote(name)}')
         settings = upgraded_entry(settings, kind, stored_format)
         effect, own = item_values.parse(EFFECTS[kind], settings.pop("params"), folder)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn
 
@@ -13,6 +14,8 @@ from ...host.ui_text import setting
 from ...pipeline import Param, Space, Values
 
 _fields: dict[type[Param], Field] = {}
+
+_NOT_STORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 class Field:
@@ -106,6 +109,12 @@ def refuse(param: Param, expected: str, given: Any) -> NoReturn:
     raise PostFXError(f'"{param.name}" must be {expected}, not {quote(given)}')
 
 
+def is_text(given: Any) -> bool:
+    """Whether Blender can store it as a string. JSON can spell a NUL, or half a surrogate pair."""
+    return isinstance(given, str) and not _NOT_STORABLE.search(given)
+
+
 def quote(given: Any) -> str:
     text = json.dumps(given, ensure_ascii=False, default=repr)
+    text = text.encode(errors="backslashreplace").decode()
     return text if len(text) <= 60 else text[:57] + "..."

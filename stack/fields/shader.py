@@ -13,7 +13,7 @@ from ...custom.params import Menu, Rgba, ShaderFile, ShaderImage, ShaderText, Te
 from ...effects import EFFECTS
 from ...pipeline import Param, Space
 from . import id_properties, trust
-from .base import Field, check_keys, refuse
+from .base import Field, check_keys, is_text, refuse
 from .file import FileField
 from .plain import VectorField
 from .references import PictureField
@@ -78,7 +78,7 @@ class ShaderTextField(Field):
         if isinstance(given, dict):
             check_keys(given, ["name", "source"])
             name, source = given.get("name", name), given.get("source")
-        if not (_is_text(name) and _is_text(source)):
+        if not (is_text(name) and is_text(source)):
             refuse(param, "source code or the name of a Text", given)
         if isinstance(given, str) and given in bpy.data.texts:
             return TextData(given, bpy.data.texts[given].as_string())
@@ -96,11 +96,6 @@ class ShaderTextField(Field):
             row.operator("postfx.edit_shader", text="", icon="GREASEPENCIL")
         else:
             row.operator("postfx.new_shader", text="New", icon="ADD")
-
-
-def _is_text(given: Any) -> bool:
-    """Whether Blender can store it as a string. JSON can spell half a surrogate pair."""
-    return isinstance(given, str) and given.encode(errors="replace").decode() == given
 
 
 class RgbaField(VectorField):

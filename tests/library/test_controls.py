@@ -116,6 +116,8 @@ def test_unpacking_never_drops_a_controls_keyframes(scene, tmp_path):
         ({"name": "mix"}, '"name" must be'),
         ({"name": "光" * 30}, '"name" must be'),
         ({"name": "Light"}, "another control"),
+        ({"description": "a\0b"}, '"description" must be text'),
+        ({"description": "\ud800"}, '"description" must be text'),
         ({"default": 9}, 'hold "default"'),
         ({"min": 0}, 'unknown key "min"'),
         ({"settings": {}}, '"settings" must be'),

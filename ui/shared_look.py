@@ -13,6 +13,7 @@ from ..host.errors import PostFXError
 from ..host.translation.sentences import translated
 from ..host.ui_text import message, popup_text
 from ..library import linked_file, sharing
+from ..pipeline import Choice, Values
 from ..pipeline.record import nested_stack
 from ..pipeline.record.effect import Layer
 from ..stack import look_overrides, look_strips
@@ -50,9 +51,8 @@ def draw(layout: UILayout, context: Context, item: Any, index: int, layer: Layer
     row.menu("POSTFX_MT_override_in_look", icon="ADD")
     button(row, "postfx.unpack_look", {"icon": "UNLINKED"}, index=index)
     known = look_overrides.settings(layer.values)
-    if any(
-        not known[key].is_control for key in layer.values.overrides
-    ) and not sharing.why_not_writable(item):
+    has_overrides = any(not known[key].is_control for key in layer.values.overrides)
+    if has_overrides and not sharing.why_not_writable(item):
         button(layout, "postfx.apply_to_look", {"icon": "EXPORT"}, index=index)
 
 
@@ -121,7 +121,7 @@ class POSTFX_MT_override_in_look(Menu):
         index = list(context.scene.postfx.effects).index(item)
         own = read_layer(item, is_final=False).values
         columns, rows = self.layout.row(), _MENU_ROWS
-        settings = filter(_is_shown, nested_stack.settings(nested_stack.with_overrides(own)))
+        settings = filter(is_offered, nested_stack.settings(nested_stack.with_overrides(own)))
         for _, group in groupby(settings, lambda setting: setting.path):
             within = list(group)
             if rows + len(within) >= _MENU_ROWS:
@@ -149,9 +149,14 @@ class POSTFX_MT_look_report(Menu):
         popup_text(self.layout, linked_file.notes(item.params) if item.type == "look" else ())
 
 
-def _is_shown(setting: nested_stack.Setting) -> bool:
-    shown = setting.param.shown
-    return not setting.is_control and (shown is None or shown(setting.layer.values))
+def is_offered(setting: nested_stack.Setting) -> bool:
+    """Whether the effect's panel has the setting, on any of its tabs."""
+    shown, values = setting.param.shown, setting.layer.values
+    tabs = [x for x in setting.layer.effect.params if isinstance(x, Choice) and x.is_tab]
+    if setting.is_control or setting.param in tabs:
+        return False
+    pages = (Values(values | {tab.name: option}) for tab in tabs for option in tab.options)
+    return shown is None or shown(values) or any(map(shown, pages))
 
 
 CLASSES = (POSTFX_MT_override_in_look, POSTFX_MT_look_report)

@@ -5,7 +5,10 @@ import pytest
 
 from bl_ext.user_default.postfx import api
 from bl_ext.user_default.postfx.effects import EFFECTS
+from bl_ext.user_default.postfx.pipeline.record import nested_stack
+from bl_ext.user_default.postfx.stack import presets
 from bl_ext.user_default.postfx.ui.effect_header import hidden_type
+from bl_ext.user_default.postfx.ui.shared_look import is_offered
 from support.pictures import effect, preset
 
 MOST_MAIN = 6
@@ -46,3 +49,9 @@ def test_a_stored_ellipse_keeps_its_hard_edge(scene, tmp_path, given):
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hard.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "hard.blend"))
     assert [item.mask.feather for item in bpy.context.scene.postfx.effects] == [0, 0]
+
+
+def test_a_look_offers_overrides_for_the_settings_on_every_tab():
+    settings = nested_stack.settings(presets.parse(preset(effect("channel_mixer"))))
+    offered = {setting.param.name for setting in settings if is_offered(setting)}
+    assert offered == {"mix", *EFFECTS["channel_mixer"].by_name} - {"output"}

@@ -104,13 +104,14 @@ def _bring_back(item: Any) -> None:
 
 
 def _put_away(scene: Scene, index: int) -> None:
-    if _is_as_it_came(scene, index):
+    if _is_unchanged(scene, index):
         operations.remove(scene, index)
     else:
         operations.set_aside(scene.postfx.effects[index])
 
 
-def _is_as_it_came(scene: Scene, index: int) -> bool:
+def _is_unchanged(scene: Scene, index: int) -> bool:
+    """Whether a click on the look's thumbnail would give the same entry, so that it can go."""
     item = scene.postfx.effects[index]
     owners: Any = bpy.data.objects
     if fcurve_snapshot.read(scene, index) or fcurves.readers(scene, index):
@@ -122,7 +123,8 @@ def _is_as_it_came(scene: Scene, index: int) -> bool:
     except PostFXError:
         return False
     has_values = layer.values.overrides or not layer.is_whole or layer.values.asset
-    has_lost_ones = set(look_overrides.keys(item.params)) - {*look_overrides.settings(layer.values)}
-    if has_values or has_lost_ones or not (layer.show_viewport and layer.show_render):
+    known = look_overrides.settings(layer.values)
+    has_stale_overrides = any(key not in known for key in look_overrides.keys(item.params))
+    if has_values or has_stale_overrides or not (layer.show_viewport and layer.show_render):
         return False
     return any(item.name == look.title and _holds(item, look) for look in all_looks())

@@ -22,17 +22,18 @@ from ..stack.edit import operations
 
 _SWITCH = "eevee.use_bloom"
 
-_has_looked = False  # at the open file, which may have been loaded before PostFX was enabled
+_is_file_checked = False  # the open file may have been loaded before PostFX was enabled
 
 
 def register() -> None:
-    global _has_looked
-    _has_looked = False
+    global _is_file_checked
+    _is_file_checked = False
 
 
 def after_load() -> None:
-    global _has_looked
-    _has_looked = True
+    """Reads the bloom of an old file from disk, and puts it on offer in each scene that had it."""
+    global _is_file_checked
+    _is_file_checked = True
     saved_by: Any = bpy.data.version
     if not bpy.data.filepath or not (2, 80) <= tuple(saved_by) < (4, 2):
         return
@@ -52,7 +53,7 @@ def after_load() -> None:
 
 
 def catch_up() -> None:
-    if not _has_looked:
+    if not _is_file_checked:
         after_load()
 
 

@@ -64,7 +64,7 @@ def import_stack(scene: Scene, stack: Stack, replaces: bool) -> list[str]:
     settings, notes = scene.postfx, list[str]()
     going = list(look_strips.always_on(scene)) if replaces else []
     if keyed := [settings.effects[i].name for i in going if fcurve_snapshot.read(scene, i)]:
-        notes.append(f"Undo brings back the keyframes and drivers of: {', '.join(keyed)}")
+        notes.append(f"Deleted with their keyframes and drivers: {', '.join(keyed)}")
     if len(going) == len(settings.effects):
         return notes + replace_all(scene, stack)
     operations.check_capacity(scene, len(stack.layers) - len(going))

@@ -30,7 +30,7 @@ from ..scene.view_transform import ViewSettings
 from ..viewport.sampling import sampler
 
 _SLICE = 0.015  # seconds of work, after which the interface gets its turn
-_WAIT = 0.1  # seconds between two looks at whether the grid is still open
+_WAIT = 0.1  # seconds between two checks of whether the grid is still open
 _LIGHT_SCENE = (1_000_000, 2_500)  # corners and placements; more take too long to collect for depth
 
 Shot = tuple[RawView, ViewSettings]

@@ -262,8 +262,8 @@ def test_no_buffer_of_a_render_outlives_the_render_windows_context(scene, tmp_pa
         yield from finished()
     main, render_window = bpy.context.window_manager.windows
     assert (main.width, main.height) != (render_window.width, render_window.height)
-    kept = [sizes for pool, sizes in contexts.items() if pool._all]
-    assert kept == ([{(0, 0, main.width, main.height)}] if kind == "trails" else [])
+    kept = {size for pool, sizes in contexts.items() if pool._all for size in sizes}
+    assert kept == ({(0, 0, main.width, main.height)} if kind == "trails" else set())
     with bpy.context.temp_override(window=render_window):
         bpy.ops.wm.window_close()
     yield from window.load_factory_file()

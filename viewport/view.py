@@ -76,8 +76,9 @@ def free_camera(region_data: RegionView3D, space: SpaceView3D, scene: Scene, siz
 
 def eye_of(region_data: RegionView3D) -> Matrix:
     """The view matrix. Unlike Blender's, an orthographic view stands back from its pivot."""
-    back = region_data.view_distance if region_data.view_perspective == "ORTHO" else 0.0
-    return Matrix.Translation((0, 0, -back)) @ region_data.view_matrix
+    if region_data.view_perspective != "ORTHO":
+        return region_data.view_matrix.copy()
+    return Matrix.Translation((0, 0, -region_data.view_distance)) @ region_data.view_matrix
 
 
 def looked_through(region_data: RegionView3D, space: SpaceView3D, scene: Scene) -> Any:
@@ -145,6 +146,8 @@ def _shown_camera(space: SpaceView3D, scene: Scene, camera: Any) -> Camera:
 
 def _standing_back(lens: Lens, region_data: RegionView3D, projection: Matrix) -> Camera:
     view = eye_of(region_data)
+    if region_data.view_perspective != "ORTHO":
+        return Camera(lens, view, projection.copy())
     back = region_data.view_matrix[2][3] - view[2][3]
     return Camera(lens, view, projection @ Matrix.Translation((0, 0, back)))
 

@@ -62,6 +62,8 @@ def _rebind(
 
     False if the effect has to be recorded again.
     """
+    if edited & stage.read_by_python:  # asked first, to spare working out `bindings`
+        return False
     if _setup(stage.layer) != _setup(layer) or not edited <= stage.bindings.keys():
         return False
     places = [(name, *place) for name in edited for place in stage.bindings[name]]

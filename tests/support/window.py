@@ -273,7 +273,7 @@ def load_factory_file(overlays=True):
     loaded = []
 
     def load():
-        loaded.append(bpy.ops.wm.read_homefile(use_factory_startup=True, load_ui=True))
+        loaded.append(bpy.ops.wm.read_homefile(use_factory_startup=True))
         space().overlay.show_overlays = overlays
         if gpu.platform.backend_type_get() == "VULKAN":
             space().clip_start = VULKAN_CLIP_START

@@ -10,7 +10,7 @@ from support.window import press, settle, until
 
 def test_the_status_bar_restores_it_and_undo_brings_the_offer_back(scene, capsys):
     def load():
-        bpy.ops.wm.open_mainfile(filepath=str(DATA / "blender-3.4.blend"), load_ui=False)
+        bpy.ops.wm.open_mainfile(filepath=str(DATA / "blender-3.4.blend"))
 
     bpy.app.timers.register(load)
     yield from until(lambda: bpy.data.filepath)

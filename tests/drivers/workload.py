@@ -217,12 +217,12 @@ def strands(opacity, profile=StrandProfile.ROUND):
 
 
 def rasterize(shapes, camera=CAMERA):
-    """Depth, normals and a mask, and then motion as a whole and point by point."""
+    """Depth alone and with normals and a mask, and then motion as a whole and point by point."""
     place, earlier = Matrix.Translation((0, 0, -6)), Matrix.Translation((0.5, 0, -6))
     scene = [Instances(shape, frozenset({"Chosen"}), True, [place]) for shape in shapes]
     drawer, engine_depth = GeometryPass(), upload(depth())
-    needs = [Input.DEPTH, Input.NORMAL, Selection(("Chosen",))]
-    yield from drawer.draw(scene, needs, camera, SIZE, RECT, engine_depth).values()
+    for needs in ([Input.DEPTH], [Input.DEPTH, Input.NORMAL, Selection(("Chosen",))]):
+        yield from drawer.draw(scene, needs, camera, SIZE, RECT, engine_depth).values()
     for deforms in () if camera.panorama else (False, True):
         movers = [Mover(x, [earlier], x.shape.positions / 2 if deforms else None) for x in scene]
         yield drawer.velocity(Motion(movers, 1), camera, SIZE, RECT, engine_depth)

@@ -6,6 +6,7 @@ a click on its thumbnail would bring the same back.
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +18,7 @@ from ..host.blend_paths import relative
 from ..host.errors import PostFXError
 from ..pipeline import Phase
 from ..scene import fcurves
-from ..stack import look_overrides, look_strips
+from ..stack import look_controls, look_overrides, look_strips
 from ..stack.edit import fcurve_snapshot, operations
 from ..stack.snapshot import read_layer
 from . import linked_file, sharing
@@ -31,7 +32,7 @@ def looks_in_use(scene: Scene) -> list[Any]:
 
 def is_current(scene: Scene, look: Look) -> bool:
     """Whether the scene shows this look. An earlier version of it is known by its name."""
-    return any(x.name == look.title or _holds(x, look) for x in looks_in_use(scene))
+    return any(_is_named(x, look) or _holds(x, look) for x in looks_in_use(scene))
 
 
 def choose(scene: Scene, look: Look, replaces: bool = True, is_linked: bool = False) -> Any:
@@ -81,6 +82,11 @@ def _index(scene: Scene, uid: str) -> int:
     return [item.uid for item in scene.postfx.effects].index(uid)
 
 
+def _is_named(item: Any, look: Look) -> bool:
+    """Whether the item has the look's title, or that with the number of a second entry."""
+    return look.title in (item.name, re.sub(r"\.\d{3}$", "", item.name))
+
+
 def _holds(item: Any, look: Look) -> bool:
     data = linked_file.cached(look.path)
     return bool(data and data.digest == item.look.file_digest)
@@ -89,12 +95,14 @@ def _holds(item: Any, look: Look) -> bool:
 def _own_look(scene: Scene) -> list[Any]:
     """Returns the effects that amount to a look, if the list has a tone map as an unpacked one has.
 
-    Those of the scene and the camera, such as fog and depth of field, belong to no look.
+    Those of the scene and the camera, such as fog and depth of field, belong to a look only if
+    its controls move them.
     """
     items = [x for x in look_strips.always_on(scene).values() if x.enabled and x.type in EFFECTS]
     if not any(EFFECTS[item.type].tone_maps for item in items):
         return []
-    return [item for item in items if EFFECTS[item.type].natural_phase >= Phase.GLARE]
+    moved = look_controls.moved_effects(scene)
+    return [x for x in items if x.name in moved or EFFECTS[x.type].natural_phase >= Phase.GLARE]
 
 
 def _bring_back(item: Any) -> None:
@@ -127,4 +135,4 @@ def _is_unchanged(scene: Scene, index: int) -> bool:
     has_stale_overrides = any(key not in known for key in look_overrides.keys(item.params))
     if has_values or has_stale_overrides or not (layer.show_viewport and layer.show_render):
         return False
-    return any(item.name == look.title and _holds(item, look) for look in all_looks())
+    return any(_is_named(item, look) and _holds(item, look) for look in all_looks())

@@ -77,6 +77,12 @@ def with_stored(owner: Any, stack: Stack) -> Stack:
     return replace(stack, controls=tuple(controls))
 
 
+def moved_effects(owner: Any) -> set[str]:
+    """Returns the names of the effects that the owner's stored controls move."""
+    entries = json.loads(owner.postfx.controls or "[]")
+    return {key.rpartition(".")[0] for entry in entries for key in entry["settings"]}
+
+
 def _settings(stack: Stack) -> dict[str, Setting]:
     return nested_stack.settings_by_key(nested_stack.as_look(stack))
 

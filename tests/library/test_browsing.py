@@ -72,6 +72,26 @@ def test_a_list_that_is_a_look_itself_makes_room_and_comes_back(scene):
     assert api.dump_preset(scene) == before
 
 
+def test_an_unpacked_look_takes_its_lines_along_and_leaves_the_users_fog(scene):
+    api.use_look(scene, "Toon")
+    bpy.ops.postfx.unpack_look(index=0)
+    api.add_effect(scene, "fog")
+    before = api.dump_preset(scene)
+    api.use_look(scene, "Noir")
+    assert {x.name for x in scene.postfx.effects if x.enabled} == {"Fog", "Noir"}
+    bpy.ops.postfx.use_no_look()
+    assert api.dump_preset(scene) == before
+
+
+def test_a_look_beside_its_earlier_version_leaves_when_it_is_unchanged(scene, tmp_path):
+    earlier = tmp_path / "noir.json"
+    api.write_preset(earlier, preset(effect("vignette")))
+    bpy.ops.postfx.load_preset(filepath=str(earlier), is_shared=True)
+    for name in ("Noir", "Dream"):
+        api.use_look(scene, name)
+    assert listed(scene) == ["Dream", "(Noir)"]
+
+
 def test_add_keeps_the_current_look(scene):
     for name in ("Cinematic", "Noir"):
         bpy.ops.postfx.use_look(name=name, mode="add")

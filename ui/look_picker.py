@@ -12,7 +12,9 @@ from ..library.catalog import Look, all_looks
 from . import look_thumbnails
 from .widgets import button, underlay
 
-_COLUMNS, _SIZE = 6, 4.8  # in rows' heights
+_MOST_COLUMNS = 6
+_SIZE, _CELL = 4.8, 16 / 3  # a thumbnail's side and a column's width, in rows' heights
+_ROW = 22  # a row's height in pixels at scale 1, with room for the popover's margins
 
 
 class POSTFX_PT_looks(Panel):
@@ -22,10 +24,10 @@ class POSTFX_PT_looks(Panel):
     bl_description = "Try finished looks on your shot. Your own effects and keyframes stay"
     bl_space_type = "VIEW_3D"
     bl_region_type = "HEADER"
-    bl_ui_units_x = 32
 
     def draw(self, context: Context) -> None:
         look_thumbnails.start(context)
+        self.layout.ui_units_x = _CELL * _columns(context)
         looks, row = all_looks(), self.layout.row()
         own = [look for look in looks if look.is_own]
         row.row().prop(_choice(), "mode", expand=True)
@@ -37,10 +39,17 @@ class POSTFX_PT_looks(Panel):
             _draw_grid(self.layout, context, [*own])
 
 
+def _columns(context: Context) -> int:
+    """Returns as many as fit, since Blender cuts a popover off at the window's side."""
+    room = context.window.width / (_ROW * (context.preferences.system.ui_scale or 1))
+    return min(max(int(room / _CELL), 2), _MOST_COLUMNS)
+
+
 def _draw_grid(layout: UILayout, context: Context, looks: list[Look | None]) -> None:
-    for start in range(0, len(looks), _COLUMNS):
-        row = layout.split(factor=1 / _COLUMNS)
-        for index in range(start, start + _COLUMNS):
+    columns = _columns(context)
+    for start in range(0, len(looks), columns):
+        row = layout.split(factor=1 / columns)
+        for index in range(start, start + columns):
             cell = row.column(align=True)
             if index < len(looks):
                 _draw_look(cell, context, looks[index])

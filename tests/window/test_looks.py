@@ -73,6 +73,14 @@ def test_thumbnails_beside_a_render_show_that_render(small_scene, look):
     editor.type = "VIEW_3D"
 
 
+def test_the_grid_is_no_wider_than_a_small_window(small_scene, look):
+    yield from wall(small_scene, (0.1, 0.1, 0.1))
+    yield from open_grid(window.in_viewport())
+    width = look_thumbnails._session[0]._region.width  # Blender cuts it to the window's
+    yield from press("ESC")
+    assert window.window().width / 2 < width < window.window().width - 20
+
+
 def test_a_keyframed_control_shows_in_the_viewport(small_scene, look):
     yield from wall(small_scene, (0.1, 0.1, 0.1))
     bpy.ops.postfx.load_preset(filepath=str(look.path))

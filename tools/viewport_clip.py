@@ -15,7 +15,6 @@ import numpy as np
 import OpenImageIO as oiio
 
 from bl_ext.user_default.postfx import api
-from bl_ext.user_default.postfx.library import catalog
 
 ROOT = Path(__file__).parent.parent
 sys.path += [str(ROOT / "tools"), str(ROOT / "tests")]
@@ -82,10 +81,9 @@ def record() -> Steps:
     yield from slide(add("glare", threshold=12), "intensity", 0.02, 0.35)
     focus = add("depth_of_field", use_camera=False, f_stop=0.3, focal_length=42, blades=6)
     yield from slide(focus, "focus_distance", 30, 7)
+    bpy.ops.postfx.clear()
     for title in ("Cinematic", "Neon", "Oil Painting", "Comic"):
-        api.load_preset(bpy.context.scene, api.read_preset(catalog.find(title).path))
-        for item in bpy.context.scene.postfx.effects:
-            item.show_expanded = False
+        api.use_look(bpy.context.scene, title)
         yield from shoot(HOLD)
 
 

@@ -138,7 +138,7 @@ class Pipeline:
         self._loops.begin_frame(plan.counted_steps, self._frame_key, frame.precise)
         is_light = plan.steps[-1].work <= bands.MAX_DRAW
         defers_last = may_defer and plan.can_defer_last_pass and is_light
-        if not (self._schedule and self._schedule.plan is plan):
+        if not (self._is_warming_up or (self._schedule and self._schedule.plan is plan)):
             plan.compile(defers_last)  # first, so that history outlasts a `CompileLimitReached`
 
         try:

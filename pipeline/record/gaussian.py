@@ -95,7 +95,8 @@ def convolve_both(fx: Recorder, image: Image, across: Kernel, up: Kernel) -> Ima
     if pairs > _MAX_SQUARE_PAIRS:
         return convolve(fx, convolve(fx, image, *across, (1, 0)), *up, (0, 1))
     given = {"centers": (across[0], up[0]), "across": _packed(across[1]), "up": _packed(up[1])}
-    return fx.draw("lib/resample:convolve_both", image.size, source=image, pairs=pairs, **given)
+    counts = {"pairs": pairs, "rows": pairs}
+    return fx.draw("lib/resample:convolve_both", image.size, source=image, **counts, **given)
 
 
 def narrow_gaussian(fx: Recorder, image: Image, sigma: float, axis: tuple[int, int]) -> Image:

@@ -52,6 +52,13 @@ def test_a_depth_effect_uses_the_frames_own_depth_after_an_object_has_moved(
     found, said = result(tmp_path), note()
     scene.objects["Card"].delta_location.y = 0
     expected = yield from new_f12(tmp_path)
+    if source == "the user's pass":
+        # A new render has the Mist pass too, and so knows more of the pixels on a silhouette.
+        assert (np.abs(found - expected) > 1.001 / 255).mean() < 0.002
+        scene.postfx.effects.remove(1)
+        yield from new_f12(tmp_path)
+        yield from graded_again(lambda: add_ink(scene))
+        expected = result(tmp_path)
     assert np.abs(expected - plain).mean() > 0.005 and not said
     np.testing.assert_allclose(found, expected, atol=1.001 / 255)
 

@@ -46,6 +46,7 @@ GPU = {
 NARROW_ON_XE = {
     *("depth_verdicts", "dof_collect", "dof_spread", "fog", "ink_marks"),
     *("motion_blur", "occlusion_horizons", "steady_depth"),
+    *("mask_background", "shake"),  # only where a look fuses them with a long chain
 }
 
 SOURCES = {
@@ -149,7 +150,7 @@ def test_a_planted_fault_is_caught(compiled, kinds, body):
 def test_its_shaders_are_within_the_bounds(topic, faults):
     for _, draw in workload.TOPICS[topic]():
         assert list(draw())
-    assert faults() == []
+    assert not (found := faults()), "\n".join(found)
 
 
 def test_each_switch_of_the_geometry_pass_was_compiled(compiled):
@@ -187,4 +188,4 @@ def test_all_other_shaders_are_within_the_bounds(compiled, faults, capsys):
         print(
             f"\n{len(compiled)} shaders; at worst {size / 1024:.0f} KB, {occupancy:.0%} occupancy"
         )
-    assert faults() == []
+    assert not (found := faults()), "\n".join(found)

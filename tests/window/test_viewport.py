@@ -134,6 +134,9 @@ def test_an_error_goes_to_the_panel_and_leaves_the_plain_picture(scene, capsys):
     window.smooth_edges()
     space().overlay.show_overlays = False
     yield from rest()
+    bpy.data.objects["Cube"].update_tag()  # Blender's own edges change with the next update
+    yield from rest()
+    yield from rest()
     plain = shown()
     api.load_preset(scene, preset(effect("exposure", stops=2) | {"mask": {"type": "image"}}))
     yield from rest()

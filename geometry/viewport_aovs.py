@@ -189,7 +189,9 @@ class ViewInputs:
         )
         kind, plain = state.depth_kind, None
         drawn = self._depth_of("guide", self._guide, known, view_rect)
-        is_hidden = scene.takes_engine and buffer.has_grid and state.source.space.overlay.show_floor
+        # A grid that writes no depth still tints the pixels, so the repair distrusts them all.
+        shows_floor = buffer.overlays is not None and state.source.space.overlay.show_floor
+        is_hidden = scene.takes_engine and shows_floor
         if is_hidden and scene.is_whole and kind is DepthKind.SLOPE_BIASED:
             plain = self._depth_of("plain", self._plain, scene.groups, view_rect)
         uniforms = pack_frame_uniforms(camera, rect, size)

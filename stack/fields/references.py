@@ -15,6 +15,7 @@ from bpy.types import UILayout
 from ...host.compat import MAX_FRAME
 from ...host.datablocks import find
 from ...host.errors import PostFXError
+from ...host.temp_data import assign
 from ...host.ui_text import setting
 from ...pipeline import Int, Picture, Placement, SceneObject, Space
 from ...pipeline.graph.nodes import Borrowed
@@ -135,7 +136,8 @@ class PictureField(Field):
         return borrow(getattr(group, param.name))
 
     def write(self, group: Any, param: Any, value: Borrowed | None) -> None:
-        setattr(group, param.name, value and bpy.data.images[value.name])
+        # Even the same image would rebuild the dependency graph, and redo the sequencer's preview.
+        assign(group, {param.name: value and bpy.data.images[value.name]})
 
     def parse(self, param: Any, given: Any, folder: Path) -> Borrowed | None:
         offset = 0

@@ -1,3 +1,5 @@
+import os
+
 import bpy
 import pytest
 
@@ -9,6 +11,7 @@ HAS = {
     "since_4_4": bpy.app.version >= (4, 4),
     "sound": bpy.app.build_options.audaspace,
     "ffmpeg_log": bool(bpy.app.binary_path) or bpy.app.version < (5, 0),
+    "ray_tracing": os.environ.get("POSTFX_BACKEND") != "vulkan",
 }
 
 

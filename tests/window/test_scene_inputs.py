@@ -400,7 +400,7 @@ def test_moving_and_bending_objects_blur_as_on_the_final_frame(small_scene, tmp_
         assert changed > 1 and window.distance(view[half], final[half]) < without + 0.15 * changed
 
 
-@pytest.mark.parametrize("mode", ["eevee", "cycles"])
+@pytest.mark.parametrize("mode", [pytest.param("eevee", marks=pytest.mark.ray_tracing), "cycles"])
 def test_a_window_hides_no_outline(small_scene, mode):
     look_through_camera(small_scene, mode)
     card(small_scene, "Card", 0, 0, 6, 1, (0.2, 0.2, 0.2))

@@ -94,9 +94,9 @@ def convolve_both(fx: Recorder, image: Image, across: Kernel, up: Kernel) -> Ima
     pairs = max(len(across[1]), len(up[1]))
     if pairs > _MAX_SQUARE_PAIRS:
         return convolve(fx, convolve(fx, image, *across, (1, 0)), *up, (0, 1))
-    given = {"centers": (across[0], up[0]), "across": _packed(across[1]), "up": _packed(up[1])}
-    counts = {"pairs": pairs, "rows": pairs}
-    return fx.draw("lib/resample:convolve_both", image.size, source=image, **counts, **given)
+    taps = {"across": _packed(across[1]), "up": _packed(up[1])[:4]}
+    given = {"centers": (across[0], up[0]), "pairs": pairs, "rows": pairs, **taps}
+    return fx.draw("lib/resample:convolve_both", image.size, source=image, **given)
 
 
 def narrow_gaussian(fx: Recorder, image: Image, sigma: float, axis: tuple[int, int]) -> Image:

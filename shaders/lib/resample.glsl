@@ -59,17 +59,17 @@ vec4 convolve(
   return sum;
 }
 
-/* `convolve` along both axes at once. `rows` is `pairs` again, as a uniform: unrolled, all fetches
- * would be in flight together, and RDNA 3 would run few waves. */
+/* `convolve` along both axes at once, for up to two pairs. `rows` is `pairs` again, as a uniform:
+ * unrolled, all fetches would be in flight together, and RDNA 3 would run few waves. */
 /* @filter */
 /* @taps 4 * pairs * pairs + 4 * pairs + 1 */
-vec4 convolve_both(vec2 uv, vec2 texel, sampler2D source, vec2 centers, mat4 across, mat4 up,
+vec4 convolve_both(vec2 uv, vec2 texel, sampler2D source, vec2 centers, mat4 across, vec4 up,
                    const int pairs, int rows)
 {
   const vec2 axis = vec2(1.0, 0.0);
   vec4 sum = centers.y * convolve(uv, texel, source, axis, centers.x, across, pairs);
   for (int i = 0; i < rows; i++) {
-    vec2 entry = packed_tap(up, i);
+    vec2 entry = i == 0 ? up.xy : up.zw;
     vec2 offset = vec2(0.0, entry.x * texel.y);
     sum += entry.y * (convolve(uv + offset, texel, source, axis, centers.x, across, pairs) +
                       convolve(uv - offset, texel, source, axis, centers.x, across, pairs));

@@ -97,7 +97,7 @@ def test_a_displayed_colour_is_saved_as_it_is(shot, tmp_path):
         assert_allclose(card_and_world(tmp_path / name), [(1, 1, 0)] * 2, atol=0.005)
 
 
-def test_a_video_is_rendered_and_then_graded_or_refused_by_name(shot, tmp_path, capfd):
+def test_a_video_is_rendered_and_then_graded(shot, tmp_path):
     scenes.set_format(shot, "FFMPEG")
     shot.render.ffmpeg.format, shot.render.ffmpeg.codec = "MPEG4", "H264"
     shot.render.filepath = str(tmp_path / "film.mp4")
@@ -107,10 +107,6 @@ def test_a_video_is_rendered_and_then_graded_or_refused_by_name(shot, tmp_path, 
     look = scenes.write_preset(tmp_path, preset(effect("exposure", stops=1)))
     graded = tmp_path / "graded.mp4"
     status = cli.main(["apply", shot.render.filepath, f"--preset={look}", f"--output={graded}"])
-    if bpy.app.version >= (5, 0):
-        assert status == 1 and "hides a video's tags" in capfd.readouterr().err
-        assert not graded.exists()
-        return
     assert status == 0
     assert bpy.data.movieclips.load(str(graded)).frame_duration == 3
     assert_allclose(card_and_world(graded), to_srgb(2 * expected()), atol=0.06)

@@ -229,7 +229,8 @@ def test_the_picture_keeps_its_samples_while_a_slider_is_dragged(scene, mode):
     assert item.params.stops != 1, "the drag missed the slider"
     yield from window.polls(12)  # Cycles reports that it is done a second later
     scene.cycles.preview_samples = 1  # or it may be done before the next look
-    tilted.location.z += 1e-4  # on Vulkan a mere tag leaves Cycles' picture, also with no add-on
+    scene.update_tag()  # only then does Cycles get that number
+    tilted.location.z += 1e-4
     assert (yield from worst_change_during(())) > 20, "a restart would not show"
 
 
